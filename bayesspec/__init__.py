@@ -1,0 +1,1 @@
+"""Exact answers and worked solutions for probability problems declared in TOML."""

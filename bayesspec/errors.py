@@ -1,0 +1,105 @@
+"""What can be wrong with a spec or a call, and where."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+Code = Literal[
+    "syntax",
+    "schema",
+    "bad-probability",
+    "not-a-partition",
+    "missing-row",
+    "cycle",
+    "unknown-name",
+    "ambiguous-name",
+    "bad-query",
+    "inconsistent-facts",
+    "bad-data",
+    "zero-variance",
+    "unseen-value",
+    "too-large",
+    "unsupported",
+]
+KeyPath = tuple[str | int, ...]
+
+
+class Fault(NamedTuple):
+    """One thing that is wrong. The message says what, and how to mend it.
+
+    Code that finds a fault gives the `key` in the spec, and `offset` within that key's string;
+    `Source.place` turns these into a line and column. A fault in another file (a CSV, a BIF)
+    gives `path`, `line` and `column` itself. `details` lets a handout explain it in any language.
+    """
+
+    code: Code
+    message: str
+    key: KeyPath = ()
+    offset: int | None = None
+    path: str = ""
+    line: int = 0
+    column: int = 0
+    details: Mapping[str, object] = {}
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}:{self.column}: " if self.line else ""
+        return f"{place}{self.code}: {self.message}"
+
+
+class SpecError(Exception):
+    """A spec, a query or a file that one names has these faults."""
+
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.faults))
+
+    def at(self, key: KeyPath) -> "SpecError":
+        """The same error, with `key` as the place of each fault that has none yet."""
+        return SpecError(*(f if f.key or f.line else f._replace(key=key) for f in self.faults))
+
+
+class UsageError(Exception):
+    """The call cannot be carried out: a missing extra or font, a file that is not ours."""
+
+
+def error(
+    code: Code, message: str, key: KeyPath = (), offset: int | None = None, **details: object
+) -> SpecError:
+    return SpecError(Fault(code, message, key, offset, details=details))
+
+
+class Faults:
+    """Gathers the faults of independent parts, so that a file's errors are reported together."""
+
+    def __init__(self) -> None:
+        self.found: list[Fault] = []
+
+    def add(self, failure: SpecError, key: KeyPath = ()) -> None:
+        self.found.extend(failure.at(key).faults)
+
+    def __iter__(self) -> Iterator[Fault]:
+        return iter(self.found)
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise SpecError(*self.found)
+
+
+def nearest(word: str, candidates: Iterable[str]) -> str:
+    """A remedy for an unknown word: the likeliest intended ones, or else what there is."""
+    from difflib import get_close_matches
+
+    names = list(dict.fromkeys(candidates))
+    by_folded = {name.casefold(): name for name in names}
+    if close := get_close_matches(word[:100].casefold(), by_folded, n=3, cutoff=0.5):
+        return f"did you mean {listing([by_folded[name] for name in close], 'or')}?"
+    return f"use one of {listing(names, 'or')}" if names else "declare it first"
+
+
+def listing(names: Iterable[object], conjunction: str = "and", most: int = 8) -> str:
+    quoted = [f"`{name}`" for name in names]
+    if len(quoted) > most:
+        quoted[most - 1 :] = [f"{len(quoted) - most + 1} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))

@@ -1,0 +1,1 @@
+"""Solutions as documents, and documents in each output format."""
