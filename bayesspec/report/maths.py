@@ -3,38 +3,44 @@
 A label is always a `Words` leaf, so no writer can mistake it for markup.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 
-class Letter(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Letter:
     """A symbol in italics: P, A, x, μ."""
 
     letter: str
 
 
-class Digits(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Digits:
     """A numeral as it is to be printed: 0.03, 10,000, 3%."""
 
     digits: str
 
 
-class Sign(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Sign:
     """An operator, relation or mark, as one Unicode character: = ≈ + − × · | , ∩ ∪ ∈ ≤ ! … ∑."""
 
     sign: str
 
 
-class Words(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Words:
     """Upright text, which may hold any character: a label, or a function's name."""
 
     words: str
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Row:
     parts: tuple["Maths", ...]
 
 
-class Fenced(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Fenced:
     """Brackets that grow with their content: ( ), [ ], { } or | |."""
 
     body: "Maths"
@@ -42,33 +48,39 @@ class Fenced(NamedTuple):
     closing: str = ")"
 
 
-class Ratio(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Ratio:
     numerator: "Maths"
     denominator: "Maths"
 
 
-class Binomial(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Binomial:
     """n over k, in brackets."""
 
     n: "Maths"
     k: "Maths"
 
 
-class Scripted(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Scripted:
     base: "Maths"
     below: "Maths | None" = None
     above: "Maths | None" = None
 
 
-class Root(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Root:
     radicand: "Maths"
 
 
-class Overline(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Overline:
     negated: "Maths"
 
 
-class Bold(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Bold:
     """The final answer."""
 
     stressed: "Maths"
