@@ -1,8 +1,23 @@
 """The bars of a distribution."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bayesspec.report.document import Drawing
+from bayesspec.report.figures.axes import Scale, draw_x_axis, draw_y_axis, plottable
+from bayesspec.report.figures.canvas import Canvas, rectangle
+from bayesspec.report.figures.legend import Swatch, add_legend
+from bayesspec.report.figures.palette import ACCENT, INK, MUTED, TINT
+from bayesspec.report.figures.text import ELLIPSIS, LEADING, SMALL, measure, widest, wrap
+
+_WIDTH = 400
+_WIDEST = 480
+_HEIGHT = 180
+_ROW_LENGTH = 240
+_FEW = 30  # up to this many bars, each can have its label
+_NEGLIGIBLE = 1 / 500  # of the tallest bar: under half a pixel
+_SHORT_LABEL = 44
+_TEXT = 11.0
 
 
 @dataclass(frozen=True)
@@ -26,5 +41,155 @@ class Bars:
     event: str = ""
 
 
+_GAP = Bar(ELLIPSIS, 0)
+
+
 def draw(bars: Bars) -> Drawing | None:
-    return None
+    shown = list(bars.bars)
+    positions = [bar.position for bar in shown if bar.position is not None]
+    if not all(0 <= bar.height < 1e290 for bar in shown) or not plottable(positions):
+        return None
+    if max((bar.height for bar in shown), default=0) < 1e-290:
+        return None
+    numeric = len(set(positions)) == len(shown)
+    if numeric:
+        shown.sort(key=lambda bar: bar.position or 0)
+    canvas = Canvas()
+    label_width = widest((bar.label for bar in shown), SMALL)
+    if len(shown) > _FEW:
+        upright = numeric or label_width <= _SHORT_LABEL
+    else:
+        upright = (label_width + 6) * len(shown) <= _WIDEST or (numeric and _is_regular(positions))
+    if upright:
+        centre = _draw_upright(canvas, bars, shown, numeric) / 2
+    else:
+        _draw_rows(canvas, bars, _tallest(shown))
+        centre = (canvas.bounds()[0] + canvas.bounds()[2]) / 2
+    if any(bar.marked for bar in shown):
+        add_legend(canvas, [(Swatch(ACCENT), bars.event)], centre)
+    return canvas.finish()
+
+
+def _step(positions: list[float]) -> float:
+    return min((b - a for a, b in pairwise(sorted(positions))), default=0)
+
+
+def _is_regular(positions: list[float]) -> bool:
+    """Whether bars drawn to scale would be wide enough to see, unlike a lottery's prizes."""
+    span = max(positions) - min(positions)
+    return (
+        max(map(abs, positions)) * 1e-11 < span <= _step(positions) * max(_FEW, 3 * len(positions))
+    )
+
+
+def _without_tails(bars: list[Bar]) -> list[Bar]:
+    """Drop the bars too low to see from both ends, but never all the marked ones."""
+    if len(bars) <= _FEW:
+        return bars
+    floor = max(bar.height for bar in bars) * _NEGLIGIBLE
+    kept = [i for i, bar in enumerate(bars) if bar.height >= floor]
+    marked = [i for i, bar in enumerate(bars) if bar.marked]
+    if marked:
+        kept.append(min(marked, key=lambda i: max(kept[0] - i, i - kept[-1])))
+    return bars[max(min(kept) - 2, 0) : max(kept) + 3]
+
+
+def _tallest(bars: list[Bar]) -> list[Bar]:
+    """The marked and the tallest bars, in their order; a last row stands for the rest."""
+    if len(bars) <= _FEW:
+        return bars
+    ranked = sorted(range(len(bars)), key=lambda i: (not bars[i].marked, -bars[i].height))
+    tallest = max(range(len(bars)), key=lambda i: bars[i].height)
+    return [*(bars[i] for i in sorted({tallest, *ranked[: _FEW - 2]})), _GAP]
+
+
+def _draw_upright(canvas: Canvas, bars: Bars, every: list[Bar], numeric: bool) -> float:
+    """Draw vertical bars, and return the width of the plot."""
+    shown = _without_tails(every)
+    positions = [bar.position or 0.0 for bar in shown]
+    span = positions[-1] - positions[0]
+    crowded = len(shown) > _FEW and span > max(map(abs, positions)) * 1e-11
+    numeric = numeric and (crowded or _is_regular(positions))
+    if not numeric:
+        positions = [float(i) for i in range(len(shown))]
+    span, step = positions[-1] - positions[0], _step(positions) or 1
+    room = max(step * 0.65, span * 0.01)
+    scale = Scale(positions[0] - room, positions[-1] + room)
+    slots = (scale.high - scale.low) / step
+    labels = widest((bar.label for bar in shown), SMALL) + 6
+    texts = widest((bar.text for bar in shown), _TEXT) + 3
+    wishes = [need * slots for need in (labels, texts) if need * slots <= _WIDEST]
+    width = max([min(_WIDTH, max(280, 56 * slots)), *wishes])
+    slot, xs = width / slots, [width * scale.share(position) for position in positions]
+    heights = Scale(0, max(bar.height for bar in shown) * 1.12)
+    draw_y_axis(canvas, heights, width, _HEIGHT, bars.height_title)
+    tops = [_HEIGHT * (1 - heights.share(bar.height)) for bar in shown]
+    _fill_bars(canvas, shown, xs, tops, slot)
+    for bar, x, top in zip(shown, xs, tops, strict=True):
+        if texts <= slot + 0.01:
+            canvas.text(x, top - 9, bar.text, size=_TEXT, bold=False, colour=_colour(bar))
+        elif slot >= 14 and (bar.marked or not any(other.marked for other in shown)):
+            canvas.text(x, top - 5, bar.text, "start", _TEXT, _colour(bar), upright=False)
+    for x, end in ((6, 0), (width - 6, -1)):
+        if shown[end] is not every[end] and canvas.is_free(x, _HEIGHT + 15, 14, 14):
+            canvas.text(x, _HEIGHT + 15, ELLIPSIS, size=SMALL, colour=MUTED)
+    if numeric and labels > slot + 0.01:
+        whole = all(position == int(position) for position in positions)
+        draw_x_axis(canvas, scale, width, _HEIGHT, bars.value_title, whole)
+    else:
+        _label_bars(canvas, shown, xs, int(labels / slot - 0.01) + 1)
+        canvas.line((0, _HEIGHT), (width, _HEIGHT), stroke=MUTED)
+        canvas.lines(width / 2, _HEIGHT + 35, wrap(bars.value_title, width, 1))
+    return width
+
+
+def _colour(bar: Bar) -> str:
+    return ACCENT if bar.marked else MUTED
+
+
+def _fill_bars(
+    canvas: Canvas, bars: list[Bar], xs: list[float], tops: list[float], slot: float
+) -> None:
+    """Marked bars are dark and also underlined, which shows those too low to see."""
+    apart = slot >= 5
+    width = min(slot * 0.76, 56) if apart else max(slot, 1) + 0.3
+    for marked in (False, True):
+        tallest: dict[float, float] = {}  # bars within one pixel are drawn as one
+        for bar, x, top in zip(bars, xs, tops, strict=True):
+            if bar.marked == marked:
+                left = (x if slot >= 1 else round(x)) - width / 2
+                tallest[left] = min(top, tallest.get(left, top))
+        outline = "".join(rectangle(x, top, width, _HEIGHT - top) for x, top in tallest.items())
+        canvas.path(outline, ACCENT if apart else "none", 0.8, ACCENT if marked else TINT)
+        if marked:
+            canvas.path(
+                "".join(rectangle(x, _HEIGHT, width, 3) for x in tallest), "none", fill=ACCENT
+            )
+        elif not apart:
+            canvas.path(
+                "".join(f"M{x:z.1f} {top:.1f}h{width:.1f}" for x, top in tallest.items()), ACCENT
+            )
+
+
+def _label_bars(canvas: Canvas, bars: list[Bar], xs: list[float], stride: int) -> None:
+    for bar, x in zip(bars[::stride], xs[::stride], strict=True):
+        if canvas.is_free(x, _HEIGHT + 15, measure(bar.label, SMALL), SMALL):
+            canvas.text(x, _HEIGHT + 15, bar.label, size=SMALL)
+            if stride > 1:
+                canvas.line((x, _HEIGHT), (x, _HEIGHT + 5), stroke=MUTED)
+
+
+def _draw_rows(canvas: Canvas, bars: Bars, shown: list[Bar]) -> None:
+    labels = [wrap(bar.label, 160, 2 if len(shown) <= 20 else 1, SMALL) for bar in shown]
+    pitch = max(max(map(len, labels)) * SMALL * LEADING + 5, 24)
+    scale = Scale(0, max(bar.height for bar in shown) * 1.04)
+    for index, (bar, lines) in enumerate(zip(shown, labels, strict=True)):
+        y, length = (index + 0.5) * pitch, _ROW_LENGTH * scale.share(bar.height)
+        canvas.lines(-8, y, lines, "end", SMALL, INK)
+        if bar is not _GAP:
+            canvas.rect(0, y - 8, length, 16, ACCENT if bar.marked else TINT, ACCENT, 0.8)
+            canvas.text(length + 6, y, bar.text, "start", SMALL, _colour(bar), bar.marked)
+    bottom = len(shown) * pitch + 4
+    canvas.line((0, 0), (0, bottom), stroke=MUTED)
+    canvas.lines(-8, -12, wrap(bars.value_title, 160, 1, SMALL, True), "end", SMALL, bold=True)
+    draw_x_axis(canvas, scale, _ROW_LENGTH, bottom, bars.height_title)
