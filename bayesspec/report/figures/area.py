@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from math import fsum
 
 from bayesspec.report.document import Drawing
 from bayesspec.report.figures.axes import plottable, ticks
@@ -43,7 +44,7 @@ def draw(area: Area) -> Drawing | None:
     """Widths are always true. If all likelihoods are small, their axis is stretched and broken."""
     columns = area.columns
     numbers = [number for column in columns for number in (column.prior, column.likelihood)]
-    total = sum(column.prior for column in columns)
+    total = fsum(column.prior for column in columns)
     if len(columns) > _MAX_COLUMNS or not total > 0 or not all(0 <= n < 1.001 for n in numbers):
         return None
     edges = [edge / total for edge in accumulate((c.prior for c in columns), initial=0.0)]
@@ -74,11 +75,11 @@ def _label_width(column: Column, lines: list[str]) -> float:
 
 def _column_labels(columns: tuple[Column, ...]) -> list[list[str]] | None:
     """The labels, wrapped to stand side by side; None if they cannot."""
-    if sum(measure(column.likelihood_text, SMALL) + 10 for column in columns) > _WIDTH:
+    if fsum(measure(column.likelihood_text, SMALL) + 10 for column in columns) > _WIDTH:
         return None
     for width in (170, 115, 84):
         labels = [wrap(column.label, width, 3, SIZE, column.stressed) for column in columns]
-        if sum(map(_label_width, columns, labels)) <= _WIDTH + 20:
+        if fsum(map(_label_width, columns, labels)) <= _WIDTH + 20:
             return labels
     return None
 
@@ -86,7 +87,12 @@ def _column_labels(columns: tuple[Column, ...]) -> list[list[str]] | None:
 def _shade(canvas: Canvas, column: Column, *box: float) -> None:
     if column.prior > 0 and column.likelihood > 0:
         x, y, width, height = box
-        canvas.rect(x, y, width, height, TINT, ACCENT, 1.8 if column.stressed else 0.8)
+        thickness = min(width, height)
+        if thickness < 2:  # an outline would make a sliver look several times its true area
+            canvas.rect(x, y, width, height, ACCENT, ACCENT, 0.3)
+            return
+        heavy = column.stressed and thickness > 8
+        canvas.rect(x, y, width, height, TINT, ACCENT, 1.8 if heavy else 0.8)
         if column.stressed:
             canvas.hatch(x, y, width, height)
 
@@ -163,7 +169,7 @@ def _draw_rows(canvas: Canvas, columns: tuple[Column, ...], edges: list[float]) 
     stretch, marks = _axis(columns)
     labels = [wrap(c.label, 150, 2 if len(columns) <= 20 else 1, SIZE, c.stressed) for c in columns]
     sizes = [_ROW + (max(len(lines), 1) - 1) * SIZE * LEADING for lines in labels]
-    height = max(240, sum(sizes))
+    height = max(240, fsum(sizes), min(1.25 * fsum(sizes), 520))
     spans = list(pairwise(edge * height for edge in edges))
     places = spread_within([(top + bottom) / 2 for top, bottom in spans], sizes, 0, height)
     canvas.rect(0, 0, _ROW_LENGTH, height, WASH, LINE)

@@ -37,23 +37,39 @@ class Ticks(NamedTuple):
         return short + suffix if short else self.factor
 
 
-def ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:
+def ticks(
+    low: float, high: float, most: int, whole: bool = False, far: float | None = None
+) -> Ticks:
     """Multiples of 1, 2 or 5 times a power of ten, at most `most` steps from `low` to `high`."""
     start, end = Decimal(f"{low:.15g}"), Decimal(f"{high:.15g}")
     least = max((end - start) / most, Decimal(whole))
     steps = (Decimal(digit).scaleb(least.adjusted()) for digit in (1, 2, 5, 10))
     step = next(step for step in steps if step >= least).normalize()
     values = [step * n for n in range(math.ceil(start / step), math.floor(end / step) + 1)]
-    power = max(map(abs, values), default=step).adjusted()
-    if -3 <= power <= 5 or (power > 0 and step < 100):
-        power = 0
-    return Ticks(
-        [
-            (float(value), f"{value.scaleb(-power):f}".replace("-", "−") if value else "0")
-            for value in values
-        ],
-        f"× 10{str(power).translate(_SUPERSCRIPTS)}" if power else "",
-    )
+    largest = max(map(abs, values), default=step) or step
+    plain = -3 <= largest.adjusted() <= 5 or (largest > 1 and step < 100)
+    power = 0 if plain else (largest / 2).adjusted()
+    marks = [(float(value), _digits(value.scaleb(-power))) for value in values]
+    if far is not None:
+        marks.insert(0, (far, _far_text(Decimal(far), end, power)))
+    return Ticks(marks, _times_ten(power) if power else "")
+
+
+def _digits(value: Decimal) -> str:
+    return f"{value:f}".replace("-", "−") if value else "0"
+
+
+def _times_ten(power: int) -> str:
+    return f"× 10{str(power).translate(_SUPERSCRIPTS)}"
+
+
+def _far_text(far: Decimal, near: Decimal, power: int) -> str:
+    """With enough digits to tell it from the rest of the axis."""
+    place = (far - near).adjusted() - 2
+    value = Decimal(round(far.scaleb(-place))).scaleb(place - power).normalize()
+    if value.adjusted() <= 5:
+        return _digits(value)
+    return f"{_digits(value.scaleb(-value.adjusted()))} {_times_ten(value.adjusted())}"
 
 
 @dataclass(frozen=True)
@@ -102,8 +118,11 @@ def draw_x_axis(
     """An axis from (0, y) to (width, y), with as many ticks as fit."""
     length = width * (scale.share(scale.high) - scale.share(scale.low))
     for most in (9, 6, 4, 3, 2):
-        found = ticks(scale.low, scale.high, most, whole)
-        if widest((text for _, text in found.marks), SMALL) + 12 < length / most:
+        found = ticks(scale.low, scale.high, most, whole, scale.far)
+        if (
+            widest((text for at, text in found.marks if at != scale.far), SMALL) + 12
+            < length / most
+        ):
             break
     canvas.line((0, y), (width, y), stroke=MUTED)
     canvas.cover(0, y, width, y)
@@ -119,7 +138,7 @@ def draw_x_axis(
 
 def draw_y_axis(canvas: Canvas, scale: Scale, width: float, height: float, title: str) -> None:
     """Ticks left of a plot from (0, 0) to (width, height), with a faint rule across at each."""
-    found = ticks(scale.low, scale.high, 6)
+    found = ticks(scale.low, scale.high, 6, far=scale.far)
     for value, text in found.marks:
         y = height * (1 - scale.share(value))
         canvas.line((0, y), (width, y), stroke=RULE, weight=0.7)

@@ -7,7 +7,7 @@ from bayesspec.report.document import Drawing
 from bayesspec.report.figures.axes import Scale, draw_x_axis, draw_y_axis, plottable
 from bayesspec.report.figures.canvas import Canvas, rectangle
 from bayesspec.report.figures.legend import Swatch, add_legend
-from bayesspec.report.figures.palette import ACCENT, INK, MUTED, TINT
+from bayesspec.report.figures.palette import ACCENT, INK, MUTED, RULE, TINT
 from bayesspec.report.figures.text import ELLIPSIS, LEADING, SMALL, measure, widest, wrap
 
 _WIDTH = 400
@@ -18,6 +18,7 @@ _FEW = 30  # up to this many bars, each can have its label
 _NEGLIGIBLE = 1 / 500  # of the tallest bar: under half a pixel
 _SHORT_LABEL = 44
 _TEXT = 11.0
+_SEAM = 0.3  # bars that touch overlap by this much, or hairlines would show between them
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,14 @@ def _step(positions: list[float]) -> float:
     return min((b - a for a, b in pairwise(sorted(positions))), default=0)
 
 
+def _is_resolvable(positions: list[float]) -> bool:
+    return max(positions) - min(positions) > max(map(abs, positions)) * 1e-11
+
+
 def _is_regular(positions: list[float]) -> bool:
     """Whether bars drawn to scale would be wide enough to see, unlike a lottery's prizes."""
-    span = max(positions) - min(positions)
-    return (
-        max(map(abs, positions)) * 1e-11 < span <= _step(positions) * max(_FEW, 3 * len(positions))
-    )
+    longest = _step(positions) * max(_FEW, 3 * len(positions))
+    return _is_resolvable(positions) and max(positions) - min(positions) <= longest
 
 
 def _without_tails(bars: list[Bar]) -> list[Bar]:
@@ -103,44 +106,59 @@ def _tallest(bars: list[Bar]) -> list[Bar]:
     return [*(bars[i] for i in sorted({tallest, *ranked[: _FEW - 2]})), _GAP]
 
 
+def _true_positions(bars: list[Bar]) -> list[float] | None:
+    """The positions, if the bars can stand at them and still be told apart."""
+    positions = [bar.position or 0.0 for bar in bars]
+    crowded = len(bars) > _FEW and _is_resolvable(positions)
+    return positions if crowded or _is_regular(positions) else None
+
+
 def _draw_upright(canvas: Canvas, bars: Bars, every: list[Bar], numeric: bool) -> float:
     """Draw vertical bars, and return the width of the plot."""
     shown = _without_tails(every)
-    positions = [bar.position or 0.0 for bar in shown]
-    span = positions[-1] - positions[0]
-    crowded = len(shown) > _FEW and span > max(map(abs, positions)) * 1e-11
-    numeric = numeric and (crowded or _is_regular(positions))
-    if not numeric:
-        positions = [float(i) for i in range(len(shown))]
-    span, step = positions[-1] - positions[0], _step(positions) or 1
-    room = max(step * 0.65, span * 0.01)
+    true_positions = _true_positions(shown) if numeric else None
+    positions = true_positions or [float(i) for i in range(len(shown))]
+    step = _step(positions) or 1
+    room = max(step * 0.65, (positions[-1] - positions[0]) * 0.01)
     scale = Scale(positions[0] - room, positions[-1] + room)
     slots = (scale.high - scale.low) / step
-    labels = widest((bar.label for bar in shown), SMALL) + 6
-    texts = widest((bar.text for bar in shown), _TEXT) + 3
-    wishes = [need * slots for need in (labels, texts) if need * slots <= _WIDEST]
+    label_width = widest((bar.label for bar in shown), SMALL) + 6
+    needs = (label_width, widest((bar.text for bar in shown), _TEXT) + 3)
+    wishes = [need * slots + 0.1 for need in needs if need * slots <= _WIDEST]
     width = max([min(_WIDTH, max(280, 56 * slots)), *wishes])
     slot, xs = width / slots, [width * scale.share(position) for position in positions]
-    heights = Scale(0, max(bar.height for bar in shown) * 1.12)
-    draw_y_axis(canvas, heights, width, _HEIGHT, bars.height_title)
-    tops = [_HEIGHT * (1 - heights.share(bar.height)) for bar in shown]
-    _fill_bars(canvas, shown, xs, tops, slot)
-    for bar, x, top in zip(shown, xs, tops, strict=True):
-        if texts <= slot + 0.01:
-            canvas.text(x, top - 9, bar.text, size=_TEXT, bold=False, colour=_colour(bar))
-        elif slot >= 14 and (bar.marked or not any(other.marked for other in shown)):
-            canvas.text(x, top - 5, bar.text, "start", _TEXT, _colour(bar), upright=False)
-    for x, end in ((6, 0), (width - 6, -1)):
-        if shown[end] is not every[end] and canvas.is_free(x, _HEIGHT + 15, 14, 14):
-            canvas.text(x, _HEIGHT + 15, ELLIPSIS, size=SMALL, colour=MUTED)
-    if numeric and labels > slot + 0.01:
+    _draw_heights(canvas, shown, xs, slot, width, bars.height_title)
+    if true_positions and label_width > slot:
         whole = all(position == int(position) for position in positions)
         draw_x_axis(canvas, scale, width, _HEIGHT, bars.value_title, whole)
     else:
-        _label_bars(canvas, shown, xs, int(labels / slot - 0.01) + 1)
+        _label_bars(canvas, shown, xs, int(label_width / slot) + 1)
         canvas.line((0, _HEIGHT), (width, _HEIGHT), stroke=MUTED)
         canvas.lines(width / 2, _HEIGHT + 35, wrap(bars.value_title, width, 1))
+    for x, end in ((6, 0), (width - 6, -1)):
+        if shown[end] is not every[end] and canvas.is_free(x, _HEIGHT + 15, 14, 14):
+            canvas.text(x, _HEIGHT + 15, ELLIPSIS, size=SMALL, colour=MUTED)
     return width
+
+
+def _draw_heights(
+    canvas: Canvas, bars: list[Bar], xs: list[float], slot: float, width: float, title: str
+) -> None:
+    """The bars with their texts; rules run across only where some bar has no text to read."""
+    scale = Scale(0, max(bar.height for bar in bars) * 1.12)
+    tops = [_HEIGHT * (1 - scale.share(bar.height)) for bar in bars]
+    all_fit = 0 < widest((bar.text for bar in bars), _TEXT) <= slot - 3
+    draw_y_axis(canvas, scale, -4 if all_fit else width, _HEIGHT, title)
+    canvas.cover(0, 0, width, _HEIGHT)
+    if all_fit:
+        canvas.line((0, 0), (0, _HEIGHT), stroke=RULE)
+    _fill_bars(canvas, bars, xs, tops, slot)
+    any_marked = any(bar.marked for bar in bars)
+    for bar, x, top in zip(bars, xs, tops, strict=True):
+        if all_fit:
+            canvas.text(x, top - 9, bar.text, size=_TEXT, colour=_colour(bar))
+        elif slot >= 14 and bar.marked == any_marked:
+            canvas.text(x, top - 5, bar.text, "start", _TEXT, _colour(bar), upright=False)
 
 
 def _colour(bar: Bar) -> str:
@@ -152,7 +170,7 @@ def _fill_bars(
 ) -> None:
     """Marked bars are dark and also underlined, which shows those too low to see."""
     apart = slot >= 5
-    width = min(slot * 0.76, 56) if apart else max(slot, 1) + 0.3
+    width = min(slot * 0.76, 56) if apart else max(slot, 1) + _SEAM
     for marked in (False, True):
         tallest: dict[float, float] = {}  # bars within one pixel are drawn as one
         for bar, x, top in zip(bars, xs, tops, strict=True):
@@ -163,12 +181,20 @@ def _fill_bars(
         canvas.path(outline, ACCENT if apart else "none", 0.8, ACCENT if marked else TINT)
         if marked:
             canvas.path(
-                "".join(rectangle(x, _HEIGHT, width, 3) for x in tallest), "none", fill=ACCENT
+                "".join(rectangle(x, _HEIGHT + 3, width, 2) for x in tallest), "none", fill=ACCENT
             )
         elif not apart:
-            canvas.path(
-                "".join(f"M{x:z.1f} {top:.1f}h{width:.1f}" for x, top in tallest.items()), ACCENT
-            )
+            canvas.path(_skyline(tallest, width), ACCENT, 0.8)
+
+
+def _skyline(tops: dict[float, float], width: float) -> str:
+    """The outline of bars that touch."""
+    steps, end = [], None
+    for x, top in tops.items():
+        move = "L" if end is not None and x <= end else "M"
+        steps.append(f"{move}{x:z.1f} {top:.1f}h{width - _SEAM:.1f}")
+        end = x + width
+    return "".join(steps)
 
 
 def _label_bars(canvas: Canvas, bars: list[Bar], xs: list[float], stride: int) -> None:

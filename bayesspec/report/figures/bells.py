@@ -14,12 +14,13 @@ _WIDTH = 380
 _HEIGHT = 170
 _REACH = 3.5  # in standard deviations
 _SAMPLES = [step / 10 for step in range(-45, 46)]
+_TOLD_BY_DASHES = 5
 _SPIKE = 25  # a peak this many times the lowest runs off the top, so as not to flatten the rest
 
 
 @dataclass(frozen=True)
 class Bell:
-    """`text` follows the label in the legend (the density at the query, say)."""
+    """`text` follows the label in the legend, in brackets (the density at the query, say)."""
 
     label: str
     mean: float
@@ -37,7 +38,7 @@ class Bells:
 
 
 def draw(bells: Bells) -> Drawing | None:
-    """Markers show where the query's line meets each curve; with no query, the peaks."""
+    """Markers show where the query's line meets each curve; or its peak, to identify it."""
     curves, query = bells.curves, bells.query
     if not 0 < len(curves) <= len(SERIES) or not all(bell.deviation > 0 for bell in curves):
         return None
@@ -59,9 +60,12 @@ def draw(bells: Bells) -> Drawing | None:
     if query is not None:
         _draw_query(canvas, _WIDTH * values.share(query), bells.query_text)
     for bell, series in zip(curves, SERIES, strict=False):
-        at = bell.mean if query is None else query
-        density = _density(bell, (at - bell.mean) / bell.deviation)
-        canvas.marker(_WIDTH * values.share(at), _y(density, heights), series)
+        places = [] if query is None else [query]
+        if query is None or len(curves) > _TOLD_BY_DASHES:
+            places.append(bell.mean)
+        for at in places:
+            density = _density(bell, (at - bell.mean) / bell.deviation)
+            canvas.marker(_WIDTH * values.share(at), _y(density, heights), series)
     keys = [(Curve(series), _name(bell)) for bell, series in zip(curves, SERIES, strict=False)]
     add_legend(canvas, keys, _WIDTH / 2)
     return canvas.finish()
@@ -97,4 +101,4 @@ def _draw_query(canvas: Canvas, x: float, text: str) -> None:
 def _name(bell: Bell) -> str:
     if not clean(bell.text):
         return bell.label
-    return f"{''.join(wrap(bell.label, 170, 1, SMALL))} · {bell.text}"
+    return f"{''.join(wrap(bell.label, 170, 1, SMALL))} ({bell.text})"

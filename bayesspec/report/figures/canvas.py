@@ -1,6 +1,8 @@
 """An SVG under construction. Its view box grows round what is drawn, so nothing is cut off."""
 
+import re
 from collections.abc import Sequence
+from math import fsum
 from typing import Literal
 
 from bayesspec.report.document import Drawing
@@ -20,6 +22,9 @@ _FONTS = (
     "Helvetica Neue,Segoe UI,Noto Sans,Noto Sans CJK SC,Arial,PingFang SC,Microsoft YaHei,"
     "DejaVu Sans,sans-serif"
 )
+# Many fonts have only some of the raised digits, and a mixture sits at different heights.
+_EXPONENT = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]{2,}|⁰")
+_IN_ONE_FONT = r'<tspan font-family="Segoe UI,Noto Sans,DejaVu Sans,Lucida Grande">\g<0></tspan>'
 
 
 def polyline(points: Sequence[Point]) -> str:
@@ -135,6 +140,8 @@ class Canvas:
         if bold:
             extra += ' font-weight="bold"'
         escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        if not text.isascii():
+            escaped = _EXPONENT.sub(_IN_ONE_FONT, escaped)
         self._parts.append(
             f'<text x="{x:z.1f}" y="{y:z.1f}" text-anchor="{anchor}" font-size="{size:g}"'
             f' fill="{colour}"{extra}>{escaped}</text>'
@@ -192,7 +199,7 @@ def spread_within(
 ) -> list[float]:
     """As `spread`, but between `low` and `high`, which must have room for all."""
     centres = []
-    high -= sum(sizes)
+    high -= fsum(sizes)
     for centre, size in zip(spread(wanted, sizes), sizes, strict=True):
         centres.append(min(max(centre, low + size / 2), high + size / 2))
         low, high = low + size, high + size

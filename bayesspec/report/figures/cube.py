@@ -174,21 +174,20 @@ def _draw_frame(canvas: Canvas, names: Sequence[str], scales: Sequence[Scale]) -
     _stroke(
         canvas, [(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1), (-1, -1, -1)], RULE, 1, WASH
     )
-    found = [ticks(scale.low, scale.high, 5) for scale in scales]
+    found = [ticks(scale.low, scale.high, 5, far=scale.far) for scale in scales]
     room = [widest((text for _, text in own.marks), SMALL) for own in found]
     for axis, side in ((0, -1), (1, 1)):
-        title = found[axis].title(names[axis], 130)
+        title = found[axis].title(names[axis], 150)
         shift = side * (min(room[axis], 40) / 2 + measure(title) / 2), 38
         _label(canvas, _rule(axis, 0.5)[0], shift, title, SIZE, INK)
-    _label(canvas, (_FAR, _NEAR, 1), (-14, -20), found[2].title(names[2], 130), SIZE, INK)
+    _label(canvas, (_FAR, _NEAR, 1), (-14, -20), found[2].title(names[2], 150), SIZE, INK)
     for axis, (side, down) in enumerate(((-0.7, 12), (1, 9), (-1, 0))):
         scale = scales[axis]
-        for share in (0, 1):
+        for share in (0.0, 1.0):
             _stroke(canvas, _rule(axis, share), RULE, 1)
         if scale.far is not None:
-            rule = _rule(axis, scale.break_share())
-            _stroke(canvas, rule, LINE, 1, dash="2 2")
-            _label(canvas, rule[0], (side * 10, down), "//", SMALL, INK)
+            for share in (scale.break_share() - 0.01, scale.break_share() + 0.01):
+                _stroke(canvas, _rule(axis, share), LINE, 0.8, dash="2 2")
         for value, text in found[axis].marks:
             rule = _rule(axis, scale.share(value))
             _stroke(canvas, rule, RULE, 0.7)

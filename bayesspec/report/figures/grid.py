@@ -12,6 +12,7 @@ _MAX_SIDE = 32
 _ROOM = 520  # for the cells and the row labels
 _TALLEST = 600
 _SMALLEST = 15
+_DOT = "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0"
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def _dot_the_event(
 ) -> None:
     """Dots survive a photocopier that loses the tint."""
     dots = (
-        f"M{(j + 0.5) * width - 2.5:.1f} {(i + 0.5) * height:.1f}a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0"
+        f"M{(j + 0.5) * width:.1f} {(i + 0.5) * height:.1f}{_DOT}"
         for (i, j), cell in cells.items()
         if cell.shaded and not cell.impossible
     )

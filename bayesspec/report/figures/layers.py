@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from itertools import combinations, pairwise
+from math import fsum
 
 from bayesspec.report.figures.canvas import spread
 
@@ -82,7 +83,7 @@ class Layers:
 
 
 def _mean(places: dict[int, int] | dict[int, float], neighbours: list[int], vertex: int) -> float:
-    return sum(places[v] for v in neighbours) / len(neighbours) if neighbours else places[vertex]
+    return fsum(places[v] for v in neighbours) / len(neighbours) if neighbours else places[vertex]
 
 
 def _depths(parents: Sequence[Sequence[int]], capacity: int) -> list[int]:

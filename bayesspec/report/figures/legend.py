@@ -1,6 +1,7 @@
 """The legend under a figure."""
 
 from collections.abc import Iterable
+from math import fsum
 from typing import NamedTuple
 
 from bayesspec.report.figures.canvas import Canvas
@@ -39,7 +40,7 @@ def add_legend(canvas: Canvas, keys: Iterable[tuple[Key, str]], centre: float) -
     left, _, right, top = canvas.bounds()
     room = max(2 * min(centre - left, right - centre), 300)
     rows = _rows([_entry(key, name, room) for key, name in named], room)
-    widths = [sum(entry.width + _GAP for entry in row) - _GAP for row in rows]
+    widths = [fsum(entry.width + _GAP for entry in row) - _GAP for row in rows]
     top += 10
     for row in rows:
         x = centre - max(widths) / 2
@@ -58,7 +59,7 @@ def _entry(key: Key, name: str, room: float) -> _Entry:
 
 
 def _rows(entries: list[_Entry], room: float) -> list[list[_Entry]]:
-    if sum(entry.width + _GAP for entry in entries) - _GAP <= room:
+    if fsum(entry.width + _GAP for entry in entries) - _GAP <= room:
         return [entries]
     width = max(entry.width for entry in entries)
     across = max(1, int((room + _GAP) / (width + _GAP)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from graphlib import CycleError
 from itertools import pairwise
+from math import fsum
 from typing import NamedTuple
 
 from bayesspec.report.document import Drawing
@@ -65,7 +66,7 @@ def draw(network: Network) -> Drawing | None:
         layers.untangle()
         for label_width, most_lines in ((120, 2), (84, 3), (96, 1)):
             boxes = [_box(node, label_width, most_lines) for node in network.nodes]
-            for downwards, pull in ((True, 12), (True, 0), (False, 12), (False, 0)):
+            for downwards, pull in ((True, 30), (True, 0), (False, 30), (False, 0)):
                 drawing = _Layout(layers, boxes, downwards, pull).render(network)
                 if drawing and drawing.width <= _COMFORTABLE_WIDTH:
                     return drawing
@@ -108,8 +109,8 @@ class _Layout:
             for upper, lower in pairwise(route):
                 row, reach = self.layers.depths[upper], abs(self.along[upper] - self.along[lower])
                 gaps[row] = max(gaps[row], min(32 + reach / 4, 130))
-        room = (MAX_HEIGHT - 70 if self.downwards else MAX_WIDTH - 20) - sum(thickness)
-        squeeze = min(1, room / (sum(gaps[:-1]) or 1))
+        room = (MAX_HEIGHT - 70 if self.downwards else MAX_WIDTH - 20) - fsum(thickness)
+        squeeze = min(1, room / (fsum(gaps[:-1]) or 1))
         bands, start = [], 0.0
         for size, gap in zip(thickness, gaps, strict=True):
             bands.append((start, start + size))

@@ -59,7 +59,9 @@ _SHAPES = (
 )
 # Neighbours alternate solid and hollow; no two series share both shape and filling.
 SERIES = tuple(
-    Series(_HUES[i % 5], _DASHES[i % 5], _SHAPES[i % 5], PAPER if i % 2 else _HUES[i % 5])
+    Series(
+        _HUES[i % 5], _DASHES[(i + i // 5) % 5], _SHAPES[i % 5], PAPER if i % 2 else _HUES[i % 5]
+    )
     for i in range(10)
 )
 STAR = Series(

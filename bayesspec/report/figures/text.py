@@ -6,6 +6,7 @@ Widths are those of DejaVu Sans, the widest font a reader is likely to get, so r
 import re
 import unicodedata
 from collections.abc import Iterable
+from math import fsum
 
 SIZE = 13.0
 SMALL = 12.0
@@ -55,7 +56,7 @@ def clean(text: str) -> str:
 
 
 def measure(text: str, size: float = SIZE, bold: bool = False) -> float:
-    return sum(map(_EMS.__getitem__, text)) * size * (_BOLD if bold else 1)
+    return fsum(map(_EMS.__getitem__, text)) * size * (_BOLD if bold else 1)
 
 
 def widest(texts: Iterable[str], size: float = SIZE, bold: bool = False) -> float:

@@ -10,7 +10,7 @@ from bayesspec.report.figures.text import ELLIPSIS, LEADING, SIZE, SMALL, widest
 
 _MAX_LEAVES = 27
 _MAX_DEPTH = 8
-_ROW = 30
+_ROW = 31
 _PADDING = 7
 _COMFORTABLE_WIDTH = 500
 # Roomiest first: the width and lines of a label, and the width over which branches fan out.
@@ -182,8 +182,8 @@ def _draw_node(canvas: Canvas, node: _Node, levels: list[_Level], top: float) ->
         y = _draw_fan(canvas, node.children, levels[1:], top, node.height, box + 7)
     colour = ACCENT if node.on_path else MUTED
     if branch is not _FOLDED:
-        look = (GLOW, ACCENT, 1.5) if node.on_path else (WASH, RULE, 1)
-        canvas.rect(level.left, y - box / 2, level.right - level.left, box, *look, radius=5)
+        fill, stroke, weight = (GLOW, ACCENT, 1.5) if node.on_path else (WASH, RULE, 1)
+        canvas.rect(level.left, y - box / 2, level.right - level.left, box, fill, stroke, weight, 5)
     canvas.lines((level.left + level.right) / 2, y, node.lines)
     x = (level.straight + level.left) / 2 - 1
     canvas.text(x, y - 9.5, branch.probability, size=SMALL, colour=colour)
