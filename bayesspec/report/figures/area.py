@@ -8,7 +8,7 @@ from bayesspec.report.document import Drawing
 from bayesspec.report.figures.axes import plottable, ticks
 from bayesspec.report.figures.canvas import Canvas, spread_within
 from bayesspec.report.figures.legend import Swatch, add_legend
-from bayesspec.report.figures.palette import ACCENT, INK, LINE, MUTED, PAPER, TINT, WASH
+from bayesspec.report.figures.palette import ACCENT, INK, LINE, MUTED, PAPER, RULE, TINT, WASH
 from bayesspec.report.figures.text import LEADING, SIZE, SMALL, measure, widest, wrap
 
 _WIDTH = 380
@@ -89,7 +89,7 @@ def _shade(canvas: Canvas, column: Column, *box: float) -> None:
         x, y, width, height = box
         thickness = min(width, height)
         if thickness < 2:  # an outline would make a sliver look several times its true area
-            canvas.rect(x, y, width, height, ACCENT, ACCENT, 0.3)
+            canvas.rect(x, y, width, height, ACCENT, ACCENT, 0.5)
             return
         heavy = column.stressed and thickness > 8
         canvas.rect(x, y, width, height, TINT, ACCENT, 1.8 if heavy else 0.8)
@@ -98,7 +98,8 @@ def _shade(canvas: Canvas, column: Column, *box: float) -> None:
 
 
 def _draw_break(canvas: Canvas, length: float, at: float, level: bool) -> None:
-    teeth = [(length * i / 48, at + (2 if i % 2 else -2)) for i in range(49)]
+    start = -13 if level else 0  # through the axis too
+    teeth = [(start + (length - start) * i / 48, at + (2 if i % 2 else -2)) for i in range(49)]
     points = teeth if level else [(x, y) for y, x in teeth]
     canvas.line(*points, weight=5.5)
     canvas.line(*points, stroke=PAPER, weight=4)
@@ -110,16 +111,18 @@ def _draw_columns(
     stretch, marks = _axis(columns)
     spans = list(pairwise(edge * _WIDTH for edge in edges))
     tops = [_HEIGHT * (1 - column.likelihood * stretch) for column in columns]
-    canvas.rect(0, 0, _WIDTH, _HEIGHT, WASH, LINE)
-    canvas.path("".join([f"M{left:.1f} 0v{_HEIGHT}" for left, _ in spans[1:]]), LINE, 0.8)
-    if stretch != 1:
-        _draw_break(canvas, _WIDTH, _HEIGHT * (1 - _BREAK), level=True)
+    canvas.rect(0, 0, _WIDTH, _HEIGHT, WASH, RULE)
+    canvas.path("".join([f"M{left:.1f} 0v{_HEIGHT}" for left, _ in spans[1:]]), LINE, 0.5)
     for index in sorted(range(len(columns)), key=lambda i: columns[i].stressed):
         (left, right), top = spans[index], tops[index]
         _shade(canvas, columns[index], left, top, right - left, _HEIGHT - top)
-    canvas.path("".join([f"M0 {_HEIGHT * (1 - share):z.1f}h-4" for share, _ in marks]))
+    # The axis stands apart, or it would hide a first column as thin as itself.
+    notches = "".join([f"M-9 {_HEIGHT * (1 - share):z.1f}h-4" for share, _ in marks])
+    canvas.path(f"M-9 0v{_HEIGHT}{notches}", LINE, 0.8)
     for share, text in marks:
-        canvas.text(-7, _HEIGHT * (1 - share), text, "end", SMALL, MUTED)
+        canvas.text(-16, _HEIGHT * (1 - share), text, "end", SMALL, MUTED)
+    if stretch != 1:
+        _draw_break(canvas, _WIDTH, _HEIGHT * (1 - _BREAK), level=True)
     _write_likelihoods(canvas, columns, spans, tops)
     _write_labels(canvas, columns, spans, labels)
 

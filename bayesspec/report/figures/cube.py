@@ -176,7 +176,7 @@ def _draw_frame(canvas: Canvas, names: Sequence[str], scales: Sequence[Scale]) -
     )
     found = [ticks(scale.low, scale.high, 5, far=scale.far) for scale in scales]
     room = [widest((text for _, text in own.marks), SMALL) for own in found]
-    for axis, side in ((0, -1), (1, 1)):
+    for axis, side in enumerate((-1.0, 1.0)):
         title = found[axis].title(names[axis], 150)
         shift = side * (min(room[axis], 40) / 2 + measure(title) / 2), 38
         _label(canvas, _rule(axis, 0.5)[0], shift, title, SIZE, INK)

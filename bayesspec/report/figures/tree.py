@@ -14,7 +14,7 @@ _ROW = 31
 _PADDING = 7
 _COMFORTABLE_WIDTH = 500
 # Roomiest first: the width and lines of a label, and the width over which branches fan out.
-_FITS = ((130, 2, 38), (96, 3, 28), (130, 1, 24), (72, 3, 20), (72, 1, 16), (48, 2, 12))
+_FITS = ((130, 2, 38), (96, 3, 28), (130, 1, 24), (72, 3, 20), (72, 1, 16))
 
 
 @dataclass(frozen=True)
