@@ -72,6 +72,7 @@ class Scripted:
 @dataclass(frozen=True, slots=True)
 class Root:
     radicand: "Maths"
+    index: "Maths | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,36 @@ class Bold:
     """The final answer."""
 
     stressed: "Maths"
+
+
+@dataclass(frozen=True, slots=True)
+class Accented:
+    """`accent` is a combining character: a hat, tilde, dot or arrow."""
+
+    base: "Maths"
+    accent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stacked:
+    """Like `Scripted`, but directly under and over the base."""
+
+    base: "Maths"
+    below: "Maths | None" = None
+    above: "Maths | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A matrix, cases or aligned lines. `align` has an l, c or r for each column."""
+
+    rows: tuple[tuple["Maths", ...], ...]
+    align: str
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    ems: float
 
 
 Maths = (
@@ -99,6 +130,10 @@ Maths = (
     | Root
     | Overline
     | Bold
+    | Accented
+    | Stacked
+    | Grid
+    | Space
 )
 
 

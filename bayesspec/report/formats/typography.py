@@ -1,0 +1,112 @@
+"""What every format needs to know about text: its width, its safety, how titles and tables sit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from unicodedata import combining, east_asian_width
+
+from bayesspec.report.document import Formula, Language, Link, Picture, Styled, Table, TeX, Text
+from bayesspec.report.formats.formulas import width
+from bayesspec.report.phrases import Phrases
+
+# Terminal escapes, what XML cannot hold, and the overrides that reorder what a reader sees.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LINE_END = re.compile("[\t-\r\u2028\u2029]")
+CELL_PADDING = 1.2  # ems
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", _LINE_END.sub(" ", text))
+
+
+def code_lines(code: str) -> list[str]:
+    return [one_line(line.expandtabs(4)) for line in code.splitlines()]
+
+
+def columns(text: str) -> int:
+    """How many cells of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
+
+
+def run_in(title: Text, language: Language) -> Text:
+    """A title that shares its line with what follows ends in a mark."""
+    if not title or (isinstance(title[-1], str) and title[-1].endswith(tuple(".:?!。：？！"))):
+        return title
+    return (*title, *Phrases(language)("layout.after-title"))
+
+
+def with_aside(title: Text, aside: str, language: Language) -> Text:
+    """For formats with no margin to put the aside in."""
+    if not aside:
+        return title
+    if aside.startswith(tuple("([（")):
+        return (*title, f" {aside}")
+    return (*title, *Phrases(language)("layout.aside", aside=aside))
+
+
+def letter(number: int) -> str:
+    """A, B … Z, AA."""
+    before, last = divmod(number - 1, 26)
+    return (letter(before) if before > 0 else "") + chr(ord("A") + last)
+
+
+def text_width(text: Text) -> float:
+    """Roughly, in ems, on one line."""
+    total = 0.0
+    for item in text:
+        if isinstance(item, str):
+            total += 0.56 * columns(item)
+        elif isinstance(item, Formula):
+            total += width(item.maths)
+        elif isinstance(item, Styled | Link):
+            total += text_width(item.text)
+        elif isinstance(item, TeX | Picture):
+            total += 8 if isinstance(item, Picture) else 0.45 * len(item.source)
+    return total
+
+
+def all_rows(table: Table) -> list[tuple[Text, ...]]:
+    return [cells for cells in (table.header, *table.rows, table.footer) if cells]
+
+
+def column_widths(table: Table) -> list[float]:
+    """What each column needs, in ems, given that a long cell wraps."""
+    return [
+        min(max(map(text_width, column)), 12) + CELL_PADDING
+        for column in zip(*all_rows(table), strict=True)
+    ]
+
+
+def bands(table: Table, room: float, widths: list[float]) -> list[Table]:
+    """The table cut into parts that each fit `room` and each repeat its first column."""
+    if sum(widths) <= room or len(widths) <= 2:
+        return [table]
+    count = len(list(_runs(widths, room)))
+    while room > 1 and len(list(_runs(widths, room - 1))) == count < len(widths) - 1:
+        room -= 1  # the same number of parts, more alike in width
+    return [_band(table, run) for run in _runs(widths, room)]
+
+
+def _runs(widths: list[float], room: float) -> Iterator[slice]:
+    start, used = 1, widths[0]
+    for position in range(1, len(widths)):
+        if used + widths[position] > room and position > start:
+            yield slice(start, position)
+            start, used = position, widths[0]
+        used += widths[position]
+    yield slice(start, None)
+
+
+def _band(table: Table, run: slice) -> Table:
+    return replace(
+        table,
+        header=table.header[:1] + table.header[run],
+        rows=tuple(cells[:1] + cells[run] for cells in table.rows),
+        footer=table.footer[:1] + table.footer[run],
+        align=table.align[:1] + table.align[run],
+        caption=table.caption if run.start == 1 else (),
+    )
