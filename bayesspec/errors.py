@@ -1,6 +1,6 @@
 """What can be wrong with a spec or a call, and where."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 Code = Literal[
@@ -79,12 +79,14 @@ class Faults:
     def add(self, failure: SpecError, key: KeyPath = ()) -> None:
         self.found.extend(failure.at(key).faults)
 
-    def __iter__(self) -> Iterator[Fault]:
-        return iter(self.found)
-
     def raise_any(self) -> None:
         if self.found:
-            raise SpecError(*self.found)
+            raise SpecError(*distinct(self.found))
+
+
+def distinct(faults: Iterable[Fault]) -> list[Fault]:
+    """Each fault once, though several parts of a spec may have run into it."""
+    return list({fault[:-1]: fault for fault in faults}.values())
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str:

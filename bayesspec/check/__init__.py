@@ -1,0 +1,1 @@
+"""Comparing computed answers with those that a spec expects."""

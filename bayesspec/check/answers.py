@@ -1,0 +1,235 @@
+"""An answer as someone wrote it, and the rules by which it matches a computed value."""
+
+import re
+from collections.abc import Mapping
+from decimal import ROUND_DOWN, Decimal, InvalidOperation
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from bayesspec.arithmetic import approximate, compare, multiply, subtract, too_many_digits
+from bayesspec.errors import KeyPath, SpecError, error
+from bayesspec.query.lexer import ASCII, tokens
+from bayesspec.query.scope import Sort
+from bayesspec.spec.numbers import Params, read_exact, read_number
+from bayesspec.spec.rows import split_key_remedy
+from bayesspec.spec.schema import Tolerance
+from bayesspec.values import (
+    SIGNIFICANT_DIGITS,
+    NoValue,
+    Number,
+    Tie,
+    Value,
+    exact,
+    is_number,
+    label,
+    label_text,
+    significant,
+    truth,
+)
+
+_NUMERAL = re.compile(r"([~≈]?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)", re.ASCII)
+_NO_VALUE = {member.value: member for member in NoValue}
+_APPROXIMATION = Fraction(5, 10**12)
+
+
+class Figure(NamedTuple):
+    """A written number.
+
+    For a numeral, `digits` is it as written (a percentage as its hundredth). It is `rounded` if it
+    stands for every value that rounds to it. A `margin` replaces those rules.
+    """
+
+    value: Number
+    digits: Decimal | None = None
+    rounded: bool = False
+    margin: Number | None = None
+
+    def matches(self, value: Number) -> bool:
+        if self.margin is not None:
+            return _within(value, self.value, self.margin)
+        if self.rounded:
+            return self.is_rounding_of(value)
+        if isinstance(value, Decimal) or isinstance(self.value, Decimal):
+            return _within(value, self.value, multiply(_APPROXIMATION, _size(self.value)))
+        return value == self.value
+
+    def is_rounding_of(self, value: Number) -> bool:
+        """Whether the value rounds to these digits; a tie may go either way."""
+        if self.digits is None:
+            return False
+        _, digits, exponent = self.digits.as_tuple()
+        assert isinstance(exponent, int)
+        if len(digits) <= SIGNIFICANT_DIGITS:
+            return _within(value, self.value, _half_unit(exponent))
+        half = _half_unit(exponent + len(digits) - SIGNIFICANT_DIGITS)
+        readings = (
+            significant(self.digits, SIGNIFICANT_DIGITS),
+            significant(self.digits, SIGNIFICANT_DIGITS, ROUND_DOWN),
+        )
+        return any(_within(value, exact(reading), half) for reading in readings)
+
+
+class Answer(NamedTuple):
+    """`meaning` is a Figure, a state, a Tie, a truth value, a NoValue or a table of Figures."""
+
+    text: str
+    meaning: Any
+    names_a_parameter: bool = False
+    why: str = ""
+
+    def matches(self, value: Value) -> bool:
+        meaning = self.meaning
+        if isinstance(meaning, Figure):
+            return is_number(value) and meaning.matches(value)  # type: ignore[arg-type]
+        if isinstance(meaning, dict):
+            if not isinstance(value, dict):
+                return False
+            computed = {_state(state): p for state, p in value.items()}
+            return computed.keys() <= meaning.keys() and all(
+                figure.matches(computed.get(state, 0)) for state, figure in meaning.items()
+            )
+        if isinstance(value, dict) or isinstance(meaning, NoValue) or isinstance(value, NoValue):
+            return meaning is value
+        tied = value.states if isinstance(value, Tie) else (value,)
+        expected = meaning.states if isinstance(meaning, Tie) else (meaning,)
+        return sorted(map(_state, tied)) == sorted(map(_state, expected))
+
+    def wants_tilde(self, value: Value) -> bool:
+        """Whether it would match if its coarse numerals were marked as rounded."""
+
+        def marked(figure: Figure) -> Figure:
+            return figure._replace(rounded=figure.digits is not None)
+
+        if isinstance(self.meaning, dict):
+            figures = {state: marked(figure) for state, figure in self.meaning.items()}
+            return self._replace(meaning=figures).matches(value)
+        is_figure = isinstance(self.meaning, Figure)
+        return is_figure and self._replace(meaning=marked(self.meaning)).matches(value)
+
+
+def _state(state: Any) -> str:
+    """One spelling for each state. A number and a truth value are never the same."""
+    if (holds := truth(state)) is not None:
+        state = holds
+    elif isinstance(state, str) and "/" in state and state.replace("/", "", 1).isdigit():
+        numerator, denominator = map(Decimal, state.split("/"))
+        state = Fraction(int(numerator), int(denominator)) if denominator else state
+    return label_text(state)
+
+
+def _size(number: Number) -> Number:
+    return number.copy_abs() if isinstance(number, Decimal) else abs(number)
+
+
+def _half_unit(exponent: int) -> Fraction:
+    return Fraction(10**exponent, 2) if exponent >= 0 else Fraction(1, 2 * 10**-exponent)
+
+
+def _within(value: Number, centre: Number, margin: Number) -> bool:
+    if isinstance(value, Decimal):
+        centre = approximate(centre)
+    return compare(_size(subtract(value, centre)), margin) <= 0
+
+
+def written(raw: object) -> str:
+    """A TOML value as its author typed it, less the quotes."""
+    if isinstance(raw, dict):
+        return "{ " + ", ".join(f"{key} = {written(item)}" for key, item in raw.items()) + " }"
+    if isinstance(raw, list):
+        return "[" + ", ".join(map(written, raw)) + "]"
+    return (
+        str(raw) if isinstance(raw, str) else str(Decimal(raw) if type(raw) is int else raw).lower()
+    )
+
+
+class AnswerReader:
+    """Reads the answers to one question, whose query is of this `sort`."""
+
+    def __init__(self, sort: Sort, params: Params, tolerance: Tolerance | None = None) -> None:
+        self.sort, self.params, self.tolerance = sort, params, tolerance
+        self._named = False
+
+    def read(self, raw: object, key: KeyPath = ()) -> Answer:
+        self._named = False
+        try:
+            return Answer(written(raw), self._meaning(raw, key), self._named)
+        except SpecError as failure:
+            raise failure.at(key) from None
+
+    def read_wrong(self, raw: object, key: KeyPath) -> Answer:
+        if not isinstance(raw, dict) or not ({"answer", "why"} & raw.keys()):
+            return self.read(raw, key)
+        why = raw.get("why", "")
+        if "answer" not in raw or raw.keys() - {"answer", "why"} or not isinstance(why, str):
+            raise error("schema", 'write this as { answer = "1/2", why = "…" }', key)
+        return self.read(raw["answer"], (*key, "answer"))._replace(why=why)
+
+    def _meaning(self, raw: object, key: KeyPath) -> object:
+        if isinstance(raw, str) and raw.strip().lower() in _NO_VALUE:
+            return _NO_VALUE[raw.strip().lower()]
+        if isinstance(raw, dict):
+            return self._distribution(raw, key)
+        if isinstance(raw, list):
+            if not all(isinstance(state, str | int | Decimal) for state in raw):
+                raise error("schema", "a list here is of tied states; write labels in it")
+            return Tie(tuple(map(label, raw)))
+        if not isinstance(raw, str | int | Decimal):
+            raise error("schema", "this cannot be an answer; write a number or a state")
+        if self.sort == "label" and not (isinstance(raw, str) and raw in self.params):
+            return label(raw)
+        if (holds := truth(raw)) is not None:
+            return holds
+        return self._figure(raw, key)
+
+    def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, Figure]:
+        figures = {}
+        for name, p in raw.items():
+            place = (*key, name)
+            if isinstance(p, dict | bool) or not isinstance(p, str | int | Decimal):
+                remedy = split_key_remedy(name, p) or "write its probability"
+                raise error("schema", f"`{name}` needs a number; {remedy}", place)
+            if (state := _state(label(name))) in figures:
+                raise error("schema", f"`{name}` is already listed; keep one", place)
+            figures[state] = self._figure(p, place)
+        return figures
+
+    def _figure(self, raw: str | int | Decimal, key: KeyPath) -> Figure:
+        figure = _numeral(raw if isinstance(raw, str) else str(Decimal(raw)))
+        if figure is None:
+            text = str(raw).translate(ASCII).strip()
+            if text.startswith(("~", "≈")):
+                raise error("schema", '`~` marks a rounded decimal, as in "~0.5"; remove it', key)
+            value = read_number(raw, self.params, key).value
+            self._named |= any(token.text in self.params for token in tokens(str(raw)))
+            figure = Figure(value)  # type: ignore[arg-type]
+        return figure._replace(margin=self._margin(figure.value, key)) if self.tolerance else figure
+
+    def _margin(self, centre: Number, key: KeyPath) -> Number:
+        assert self.tolerance
+        place, (absolute, relative) = (
+            (*key[:2], "tolerance"),
+            (self.tolerance.abs, self.tolerance.rel),
+        )
+        if (absolute is None) == (relative is None):
+            raise error("schema", "a tolerance is { abs = … } or { rel = … }; give one", place)
+        margin = read_exact(relative if absolute is None else absolute, self.params, place)
+        if margin < 0:
+            raise error("schema", "a tolerance cannot be negative; drop the sign", place)
+        return multiply(margin, _size(centre)) if absolute is None else margin
+
+
+def _numeral(text: str) -> Figure | None:
+    match = _NUMERAL.fullmatch(text.translate(ASCII).strip())
+    if not match:
+        return None
+    tilde, numeral, percent = match.groups()
+    try:
+        sign, digits, exponent = Decimal(numeral).as_tuple()
+    except InvalidOperation:
+        raise too_many_digits() from None
+    assert isinstance(exponent, int)
+    decimal = Decimal((sign, digits, exponent - 2 * len(percent)))
+    value = exact(decimal)
+    is_whole = not percent and numeral.lstrip("+-").isdigit()
+    is_coarse = is_whole or len(digits) == 1 or value in (0, 1)
+    return Figure(value, decimal, rounded=bool(tilde) or not is_coarse)

@@ -1,0 +1,162 @@
+"""Whether a spec's answers hold: question by question, and as a whole."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bayesspec.check.answers import Answer, AnswerReader
+from bayesspec.check.wording import check_wording
+from bayesspec.errors import Fault, Faults, SpecError, distinct
+from bayesspec.query.scope import Typed
+from bayesspec.solve.model import BrokenModel
+from bayesspec.solve.problem import Problem
+from bayesspec.spec.loader import Source, load
+from bayesspec.spec.schema import Question
+from bayesspec.values import Value
+
+Status = Literal["passed", "failed", "unchecked", "error"]
+
+
+class Solved(NamedTuple):
+    """A query with its value. `problem` is the spec's, under the question's `with` and `assume`."""
+
+    problem: Problem
+    query: Typed
+    value: Value
+
+
+class QuestionVerdict(NamedTuple):
+    """A question that is not in error has `solved`."""
+
+    id: str
+    question: Question
+    status: Status
+    solved: Solved | None = None
+    expected: Answer | None = None
+    wrong: tuple[Answer, ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def missed(self) -> bool:
+        """Whether `expect` does not match."""
+        return bool(self.solved and self.expected and not self.expected.matches(self.solved.value))
+
+    @property
+    def not_wrong(self) -> list[Answer]:
+        """The `wrong` answers that match."""
+        return [a for a in self.wrong if self.solved and a.matches(self.solved.value)]
+
+
+class Verdict(NamedTuple):
+    """`faults` are placed, and include the questions'. There is no `problem` if they prevent it."""
+
+    path: Path
+    status: Status
+    faults: tuple[Fault, ...] = ()
+    questions: tuple[QuestionVerdict, ...] = ()
+    source: Source | None = None
+    problem: Problem | None = None
+
+
+def check_file(path: Path, allowed: Iterable[Path] = ()) -> Verdict:
+    try:
+        return check_source(load(path, allowed))
+    except SpecError as failure:
+        return Verdict(path, "error", failure.faults)
+
+
+def check_source(source: Source) -> Verdict:
+    try:
+        problem = base_problem(source)
+    except SpecError as failure:
+        return judge(source, None, failure.faults, ())
+    ids = source.spec.question_ids()
+    questions = [check_question(source, problem, index, name) for index, name in enumerate(ids)]
+    return judge(source, problem, (), questions)
+
+
+def base_problem(source: Source) -> Problem:
+    """The spec at its base values. If it is broken, all the faults that can be found, placed."""
+    faults = Faults()
+    binder = None
+    try:
+        problem = Problem(source.spec, source.folders)
+        binder = problem.model.binder
+    except SpecError as failure:
+        faults.add(failure)
+        binder = failure.binder if isinstance(failure, BrokenModel) else None
+    check_wording(source.spec, faults)
+    if not faults.found and not source.faults:
+        return problem
+    for index, question in enumerate(source.spec.question):
+        try:
+            if binder:
+                binder.query(question.ask)
+        except SpecError as failure:
+            faults.add(failure, ("question", index, "ask"))
+    # What follows from a key that had to be left out is not a fault of its own.
+    spoiled = {fault.key[:2] for fault in source.faults}
+    found = [*source.faults, *(f for f in faults.found if f.key[:2] not in spoiled)]
+    raise SpecError(*_in_file_order(source, found))
+
+
+def solve_question(problem: Problem, question: Question, index: int) -> Solved:
+    key = ("question", index)
+    try:
+        problem = problem.supposing(question.suppose, question.assume, key)
+    except SpecError as failure:
+        raise failure.at(key) from None
+    try:
+        query = problem.bind(question.ask)
+        return Solved(problem, query, problem.answer(query.expr))
+    except SpecError as failure:
+        raise failure.at((*key, "ask")) from None
+
+
+def check_question(source: Source, problem: Problem, index: int, name: str) -> QuestionVerdict:
+    """On a variant, only the answers that name a parameter are checked."""
+    question, key = source.spec.question[index], ("question", index)
+    try:
+        solved = solve_question(problem, question, index)
+        reader = AnswerReader(solved.query.sort, solved.problem.params, question.tolerance)
+        expected = (
+            None if question.expect is None else reader.read(question.expect, (*key, "expect"))
+        )
+        wrong = [reader.read_wrong(raw, (*key, "wrong", n)) for n, raw in enumerate(question.wrong)]
+    except SpecError as failure:
+        return QuestionVerdict(
+            name, question, "error", faults=_in_file_order(source, failure.faults)
+        )
+    if problem.variant:
+        expected = expected if expected and expected.names_a_parameter else None
+        wrong = [answer for answer in wrong if answer.names_a_parameter]
+    status: Status = "passed" if expected else "unchecked"
+    verdict = QuestionVerdict(name, question, status, solved, expected, tuple(wrong))
+    return verdict._replace(status="failed") if verdict.missed or verdict.not_wrong else verdict
+
+
+def judge(
+    source: Source,
+    problem: Problem | None,
+    faults: Iterable[Fault],
+    questions: Iterable[QuestionVerdict],
+) -> Verdict:
+    questions = tuple(questions)
+    found = tuple(distinct([*faults, *(fault for q in questions for fault in q.faults)]))
+    flaw = source.spec.expect_error
+    statuses = {q.status for q in questions}
+    status: Status
+    if any(fault.code != flaw for fault in found):
+        status = "error"
+    elif "failed" in statuses or (flaw and not found):
+        status = "failed"
+    else:
+        status = "passed" if flaw or "passed" in statuses else "unchecked"
+    if flaw and status != "error":
+        questions = tuple(q._replace(status="passed") if q.faults else q for q in questions)
+    return Verdict(source.path, status, found, questions, source, problem)
+
+
+def _in_file_order(source: Source, faults: Iterable[Fault]) -> tuple[Fault, ...]:
+    placed = map(source.place, distinct(faults))
+    return tuple(sorted(placed, key=lambda fault: (fault.path, fault.line, fault.column)))

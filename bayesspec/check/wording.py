@@ -1,0 +1,38 @@
+"""Faults in the parts of a spec that no solver reads: ids, marks, and blanks in its text."""
+
+from collections.abc import Iterator
+
+from bayesspec.errors import Faults, KeyPath, SpecError, error
+from bayesspec.spec.blanks import check_blanks
+from bayesspec.spec.numbers import read_exact
+from bayesspec.spec.schema import Spec
+
+
+def check_wording(spec: Spec, faults: Faults) -> None:
+    seen = set()
+    for index, (name, question) in enumerate(zip(spec.question_ids(), spec.question, strict=True)):
+        key = ("question", index)
+        if name in seen or not name.strip():
+            message = f"the id `{name}` is empty or already taken; give each question its own"
+            faults.add(error("schema", message, (*key, "id")))
+        seen.add(name)
+        try:
+            if question.marks != 1 and read_exact(question.marks, {}, (*key, "marks")) < 0:
+                raise error("schema", "marks cannot be negative; write 0 or more", (*key, "marks"))
+        except SpecError as failure:
+            faults.add(failure)
+    for place, text in _texts(spec):
+        try:
+            check_blanks(text, spec.params)
+        except SpecError as failure:
+            faults.add(failure, place)
+
+
+def _texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:
+    yield ("title",), spec.title or ""
+    yield ("statement",), spec.statement
+    for index, question in enumerate(spec.question):
+        yield ("question", index, "text"), question.text
+        for n, wrong in enumerate(question.wrong):
+            if isinstance(wrong, dict) and isinstance(why := wrong.get("why"), str):
+                yield ("question", index, "wrong", n, "why"), why

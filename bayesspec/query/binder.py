@@ -1,0 +1,207 @@
+"""Syntax to a typed tree: names are resolved, and textbook notation becomes and, or, not."""
+
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+
+from bayesspec import arithmetic, limits
+from bayesspec.query.comparisons import bind_comparison, bind_membership, bind_pattern
+from bayesspec.query.functions import bind_call
+from bayesspec.query.names import Names
+from bayesspec.query.operators import evaluate
+from bayesspec.query.parser import Syntax, nested_too_deeply, parse
+from bayesspec.query.scope import Scope, Sort, Typed
+from bayesspec.query.sorts import applied, bad_query, joined, require, single
+from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves, negation
+from bayesspec.values import exact, label, value_text
+
+
+class Binder:
+    def __init__(
+        self, scope: Scope, definitions: Mapping[str, str], params: Mapping[str, Const]
+    ) -> None:
+        self.scope = scope
+        self.names = Names(scope, definitions, params, self.bind_text)
+        self._depth = 0
+
+    def query(self, text: str) -> Typed:
+        """A question: something with one answer."""
+        typed = single(self.bind_text(text), 0)
+        if typed.random:
+            wanted = {"event": "P(…)", "number": "E(…) or dist(…)"}.get(typed.sort, "dist(…)")
+            raise bad_query(f"this is random, so it has no one value; ask for {wanted} of it", 0)
+        return typed
+
+    def bind_text(self, text: str) -> Typed:
+        typed = self.bind(parse(text))
+        if self.names.definitions:
+            _check_size(typed.expr)
+        return typed
+
+    def bind_as(self, sort: Sort, node: Syntax) -> Typed:
+        return require(self.bind(node), sort, node.at)
+
+    def bind(self, node: Syntax) -> Typed:
+        if self._depth > limits.NESTING:
+            raise nested_too_deeply()
+        self._depth += 1
+        try:
+            return _RULES.get(node.kind, Binder._arithmetic)(self, node)
+        finally:
+            self._depth -= 1
+
+    def _number(self, node: Syntax) -> Typed:
+        try:
+            return Typed(Const(exact(Decimal(node.text)), node.text), "number")
+        except InvalidOperation:
+            raise arithmetic.too_many_digits() from None
+
+    def _word(self, node: Syntax) -> Typed:
+        if found := self.names.meaning(node.text, node.at):
+            return found
+        if not isinstance(number := label(node.text), str):
+            return Typed(Const(number), "number")
+        return joined("and", self.names.events(node), node.at)
+
+    def _logic(self, node: Syntax) -> Typed:
+        return joined(node.kind, [self.bind_as("event", arg) for arg in node.args], node.at)
+
+    def _not(self, node: Syntax) -> Typed:
+        event = self.bind_as("event", node.args[0])
+        if node.args[0].kind in ("+", "-"):
+            message = "it is unclear how far this negation reaches; write (¬A) + B or ¬(A + B)"
+            raise bad_query(message, node.at)
+        return _negated(event)
+
+    def _complement(self, operand: Syntax) -> Typed:
+        """A', where the mark belongs to the last event of a word such as AB."""
+        if operand.kind == "word" and not self.names.meaning(operand.text, operand.at):
+            *others, last = self.names.events(operand)
+            return joined("and", [*others, _negated(last)], operand.at)
+        return _negated(self.bind_as("event", operand))
+
+    def _power(self, node: Syntax) -> Typed:
+        base, exponent = node.args
+        typed = self.bind(base)
+        if typed.sort != "event":
+            parts = [require(typed, "number", base.at), self.bind_as("number", exponent)]
+            return applied("^", "number", parts, node.at)
+        following = _after_c(exponent.args[0] if exponent.kind == "group" else exponent)
+        events = [self._complement(base), *(self.bind_as("event", rest) for rest in following)]
+        return joined("and", events, node.at)
+
+    def _arithmetic(self, node: Syntax) -> Typed:
+        parts = [self.bind(arg) for arg in node.args]
+        if node.kind in _ON_EVENTS and all(part.sort == "event" for part in parts):
+            if node.kind == "-":
+                parts[1] = _negated(parts[1])
+            return joined(_ON_EVENTS[node.kind], parts, node.at)
+        if node.kind == "beside" and node.args[1].kind not in ("call", "group", "^"):
+            message = "two things stand side by side; put an operator between, or quote a label"
+            raise bad_query(message, node.at)
+        if node.kind == "beside" and node.args[0].kind == "/":
+            message = "it is unclear whether this multiplies or divides; add `*` or brackets"
+            raise bad_query(message, node.at)
+        for part, arg in zip(parts, node.args, strict=True):
+            require(part, "number", arg.at)
+        name = {"beside": "*", "!": "factorial"}.get(node.kind, node.kind)
+        return applied(name, "number", parts, node.at)
+
+    def _signed(self, node: Syntax) -> Typed:
+        """A minus or per cent sign, which is part of a numeral that it stands by."""
+        operand = self.bind_as("number", node.args[0])
+        expr = operand.expr
+        whole = Op("neg", (expr,)) if node.kind == "neg" else Op("/", (expr, Const(100)))
+        if type(expr) is not Const or node.args[0].kind not in ("number", "%"):
+            return operand._replace(expr=whole, states=())
+        written = f"-{expr.written}" if node.kind == "neg" else f"{expr.written}%"
+        return Typed(constant(whole)._replace(written=written), "number")
+
+    def _copy(self, node: Syntax) -> Typed:
+        """`hand[2]`, `hand.rank` or `hand[2].rank`."""
+        name, index = _dotted(node)
+        typed = self._word(Syntax("quoted", node.at, text=name))
+        if index is None:
+            return typed
+        var = typed.expr
+        if type(var) is not Var or not (typed.copies or var.copy) or name in self.names.definitions:
+            raise bad_query(f"`{name}` has no copies; remove the index, or add `repeat`", node.at)
+        position = self.bind_as("number", index).expr
+        if leaves(position):
+            raise bad_query("an index cannot be random; write a number or a parameter", index.at)
+        copy, copies = evaluate(position), typed.copies or 1
+        if not isinstance(copy, int) or not 1 <= copy <= copies:
+            message = f"there is no `{name}[{value_text(copy)}]`; use an index from 1 to {copies}"
+            raise bad_query(message, index.at)
+        return typed._replace(expr=var._replace(copy=copy), copies=0)
+
+
+_ON_EVENTS = {"+": "or", "-": "and", "*": "and", "beside": "and"}
+_RULES = {
+    "number": Binder._number,
+    "word": Binder._word,
+    "quoted": Binder._word,
+    "group": lambda binder, node: binder.bind(node.args[0]),
+    "and": Binder._logic,
+    "or": Binder._logic,
+    "not": Binder._not,
+    "'": lambda binder, node: binder._complement(node.args[0]),
+    "^": Binder._power,
+    "neg": Binder._signed,
+    "%": Binder._signed,
+    "index": Binder._copy,
+    "field": Binder._copy,
+    "call": bind_call,
+    "compare": bind_comparison,
+    "in": bind_membership,
+    "not in": bind_membership,
+    "list": bind_pattern,
+}
+
+
+def constant(expr: Expr) -> Const:
+    """The value of a tree that has nothing but numbers in it."""
+    value = evaluate(expr)
+    assert not isinstance(value, dict | tuple)
+    return Const(value)
+
+
+def _negated(event: Typed) -> Typed:
+    return event._replace(expr=negation(event.expr), states=())
+
+
+def _after_c(exponent: Syntax) -> list[Syntax]:
+    """What follows the c of `A^c`: in `A^cB^c` the parser has taken all of it for an exponent."""
+    if exponent.kind == "word" and exponent.text[0] in "cC":
+        rest = exponent._replace(text=exponent.text[1:], at=exponent.at + 1)
+        return [rest] if rest.text else []
+    if exponent.kind == "call" and exponent.text == "c" and len(exponent.args) == 1:
+        return [exponent._replace(kind="group")]
+    if exponent.kind in ("^", "'") and (rest_of_base := _after_c(exponent.args[0])):
+        return [exponent._replace(args=(*rest_of_base, *exponent.args[1:]))]
+    raise bad_query("an event has no powers; its complement is `A^c`", exponent.at)
+
+
+def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
+    fields, indices = [], []
+    while node.kind in ("index", "field"):
+        if node.kind == "field":
+            fields.append(node.text)
+        else:
+            indices.append(node.args[1])
+        node = node.args[0]
+    if node.kind not in ("word", "quoted") or len(indices) > 1:
+        raise bad_query("only a variable takes an index or a field; write `hand[1].rank`", node.at)
+    return ".".join([node.text, *reversed(fields)]), indices[0] if indices else None
+
+
+def _check_size(expr: Expr) -> None:
+    """Definitions within definitions can make a tree far larger than its text."""
+    level, size = [expr], 0
+    for _ in range(limits.NESTING):
+        size += len(level)
+        if size > limits.QUERY_PARTS:
+            what = "with its definitions written out, this has too many parts"
+            raise limits.too_large(what, limits.QUERY_PARTS, "simplify them")
+        if not (level := [child for node in level for child in children(node)]):
+            return
+    raise nested_too_deeply()

@@ -1,0 +1,133 @@
+"""Comparisons and `in`, where a word is first looked up among the states of the other side."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from bayesspec.query.operators import evaluate
+from bayesspec.query.parser import Syntax
+from bayesspec.query.scope import Typed
+from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
+from bayesspec.query.tree import Const, Each, Op, equals, leaves, negation
+from bayesspec.values import is_number, label_text
+
+if TYPE_CHECKING:
+    from bayesspec.query.binder import Binder
+
+_WORDS = ("word", "quoted")
+
+
+def bind_comparison(binder: "Binder", node: Syntax) -> Typed:
+    links = [
+        _link(binder, relation, left, right)
+        for relation, (left, right) in zip(node.text.split(), pairwise(node.args), strict=True)
+    ]
+    return joined("and", links, node.at)
+
+
+def _anchor(binder: "Binder", side: Syntax) -> Typed | None:
+    """A side's meaning, unless it is a word that may yet turn out to be a state."""
+    if side.kind not in _WORDS:
+        return binder.bind(side)
+    names = binder.names
+    return None if side.text in names.defining else names.declared(side.text, side.at)
+
+
+def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed:
+    first = _anchor(binder, left)
+    if first and (first.sort == "text" or binder.names.state(right, first) is not None):
+        return _related(binder, relation, first, _beside(binder, right, first), right.at)
+    second = _anchor(binder, right)
+    if second and (not first or binder.names.state(left, second) is not None):
+        first = _beside(binder, left, second)
+    first = first or binder.bind(left)
+    return _related(binder, relation, first, second or _beside(binder, right, first), right.at)
+
+
+def _beside(binder: "Binder", side: Syntax, anchor: Typed) -> Typed:
+    """The meaning of what stands beside `anchor`."""
+    if side.kind not in _WORDS:
+        return binder.bind(side)
+    if anchor.sort == "text":
+        return Typed(Const(side.text), "text")
+    if (state := binder.names.state(side, anchor)) is not None:
+        return Typed(Const(state), anchor.sort)
+    if anchor.sort == "label" and not binder.names.declared(side.text, side.at):
+        raise binder.names.unknown_state(side.text, anchor, side.at)
+    return binder.bind(side)
+
+
+def _related(binder: "Binder", relation: str, left: Typed, right: Typed, at: int) -> Typed:
+    if relation not in ("=", "!="):
+        parts = [require(left, "number", at), require(right, "number", at)]
+        return applied(relation, "event", parts, at)
+    if not leaves(left.expr) and leaves(right.expr):
+        left, right = right, left
+    _check_comparable(binder, left, right, at)
+    if type(right.expr) is not Const:
+        return applied(relation, "event", [left, right], at)
+    state = right.expr.value
+    if isinstance(state, bool):
+        expr = equals(left.expr, state == (relation == "="))
+    else:
+        # A state is one thing however it is spelled; a result keeps the author's digits.
+        expr = Op(relation, (left.expr, Const(state) if left.sort == "label" else right.expr))
+        if left.random and isinstance(state, int):
+            expr = Op(relation, (left.expr, Const(state)))
+    return built(expr, "event", [left], at)
+
+
+def _check_comparable(binder: "Binder", left: Typed, right: Typed, at: int) -> None:
+    if left.sort == "distribution":
+        raise mismatch(left.sort, "number", at)
+    if {left.sort, right.sort} != {"label", "number"}:
+        require(right, left.sort, at)
+        return
+    labelled, number = (left, right) if left.sort == "label" else (right, left)
+    if labelled.states and not any(map(is_number, labelled.states)):
+        if type(number.expr) is Const:
+            raise binder.names.unknown_state(label_text(number.expr.value), labelled, at)
+        raise mismatch("label", "number", at)
+
+
+def bind_membership(binder: "Binder", node: Syntax) -> Typed:
+    member, collection = node.args
+    if collection.kind == "list":
+        event = _one_of(binder, member, collection)
+    else:
+        event = _among_copies(binder, member, binder.bind(collection), collection.at)
+    return event._replace(expr=negation(event.expr)) if node.kind == "not in" else event
+
+
+def _one_of(binder: "Binder", member: Syntax, options: Syntax) -> Typed:
+    subject = binder.bind(member)
+    parts = [_beside(binder, option, subject) for option in options.args]
+    if not parts:
+        raise bad_query("this list is empty; put the values in it", options.at)
+    for part, option in zip(parts, options.args, strict=True):
+        _check_comparable(binder, subject, part, option.at)
+    return applied("in", "event", [subject, *parts], options.at)
+
+
+def _among_copies(binder: "Binder", member: Syntax, copies: Typed, at: int) -> Typed:
+    if copies.sort == "text":
+        if member.kind not in (*_WORDS, "number") or len(member.text.split()) != 1:
+            raise bad_query('`in` looks for one word; write it as in `"Tokyo" in words`', member.at)
+        return Typed(Op("has", (copies.expr, Const(member.text.strip()))), "event", True)
+    if not copies.random:
+        raise bad_query("after `in`, put a list such as [2, 4, 6] or a repeated variable", at)
+    sought = _beside(binder, member, copies)
+    if sought.copies:
+        raise bad_query("`in` looks for one value; pick a copy, as in `x[1] in y`", member.at)
+    each = _related(binder, "=", copies, sought, member.at)
+    return Typed(Each("any", each.expr, each.copies), "event", True) if each.copies else each
+
+
+def bind_pattern(binder: "Binder", node: Syntax) -> Typed:
+    sizes = []
+    for arg in node.args:
+        typed = binder.bind_as("number", arg)
+        size = None if leaves(typed.expr) else evaluate(typed.expr)
+        if not isinstance(size, int) or size < 1:
+            raise bad_query("a pattern lists sizes, as [3, 2] does; for a choice use `in`", arg.at)
+        sizes.append(size)
+    return Typed(Const(tuple(sorted(sizes, reverse=True))), "pattern")

@@ -1,0 +1,70 @@
+"""Query text to tokens, with full-width and mathematical spellings read as the ASCII ones."""
+
+import re
+from typing import NamedTuple
+
+from bayesspec import limits
+from bayesspec.errors import error
+
+# One character for one, so that offsets into the folded text hold for the original.
+ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "“”„「」‘’′´{}｛｝【】〔〕、∣│−–—×·⋅∗÷∼\u200b\ufeff",
+    '"""""\'\'\'\'()()[][],||---****/~  ',
+)
+
+_SPELLINGS = {
+    "=": ["=="],
+    "!=": ["≠", "<>"],
+    "<=": ["≤", "⩽", "≦"],
+    ">=": ["≥", "⩾", "≧"],
+    "^": ["**"],
+    "'": ["ᶜ"],
+    "not": ["¬", "~", "非"],
+    "and": ["∩", "&", "&&", "∧", "且"],
+    "or": ["∪", "∨", "或"],
+    "in": ["∈"],
+    "not in": ["∉"],
+}
+_CANONICAL = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings}
+_KEYWORDS = {"not", "and", "or", "in", "非", "且", "或"}
+# A word is anything but spaces and signs, which admits every script's combining marks.
+_LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f≠≤⩽≦≥⩾≧¬∩∧∪∨∈∉ᶜ]"
+_TOKEN = re.compile(
+    rf"""\s*(?:
+      (?P<number>(?>(?:[0-9]+(?:\.[0-9]+|\.(?![\w.]))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+                 (?:(?!{_LETTER})|(?=[A-Za-z]+[0-9]*\()))
+    | (?P<word>{_LETTER}+)
+    | (?P<quoted>"[^"]*"|`[^`]*`|(?<![^\s(\[,|=<>!&~≠¬∩∪])'[^']*')
+    | (?P<sign>==|!=|<>|<=|>=|\*\*|&&|\|\||\S)
+    )""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    """`kind` is number, word, quoted, end, or the sign itself."""
+
+    kind: str
+    text: str
+    at: int
+
+
+def tokens(text: str) -> list[Token]:
+    folded = text.translate(ASCII).rstrip()
+    found = []
+    for match in _TOKEN.finditer(folded):
+        kind = match.lastgroup or ""
+        start, end = match.span(kind)
+        piece = folded[start:end]
+        if kind == "quoted":
+            piece = text[start + 1 : end - 1]
+        elif kind == "sign" or piece in _KEYWORDS:
+            kind = _CANONICAL.get(piece, piece)
+            if piece in '"`':
+                raise error("bad-query", "this quotation is never closed; close it", offset=start)
+        elif kind == "word":
+            piece = text[start:end]
+        found.append(Token(kind, piece, start))
+        if len(found) > limits.QUERY_PARTS:
+            raise limits.too_large("this has too many parts", limits.QUERY_PARTS, "shorten it")
+    return [*found, Token("end", "", len(folded))]

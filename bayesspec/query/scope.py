@@ -1,0 +1,66 @@
+"""The variables that a model offers to queries, and the sorts of thing a query deals in."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from bayesspec.errors import Code
+from bayesspec.query.tree import Expr, Var
+from bayesspec.values import Label, Scalar
+
+Sort = Literal["event", "number", "label", "text", "pattern", "distribution"]
+
+
+class Typed(NamedTuple):
+    """A tree with its sort.
+
+    It is `random` until a measure such as P(…) is taken of it, and has `copies` while it stands
+    for each copy of a repeated variable. `states` are the labels that it can be compared with.
+    """
+
+    expr: Expr
+    sort: Sort
+    random: bool = False
+    copies: int = 0
+    states: Collection[Scalar] = ()
+
+
+def variable(var: Var, states: Collection[Label], copies: int = 0) -> Typed:
+    kinds = set(map(type, states))
+    sort: Sort = "event" if bool in kinds else "label" if str in kinds else "number"
+    return Typed(var, sort, True, copies, states)
+
+
+class Scope:
+    """Variables by name; a deck's field is named `hand.rank`."""
+
+    # Whether `count`, `sum` and the like run over the rows of a table of data.
+    over_rows = False
+    unknown_state: Code = "unknown-name"
+
+    def __init__(self, variables: dict[str, Typed]) -> None:
+        self.variables = variables
+
+    def names(self) -> Iterable[str]:
+        return self.variables
+
+    def find(self, name: str) -> Typed | None:
+        return self.variables.get(name)
+
+    def words(self) -> Iterable[str]:
+        """Every state that a query could name by itself."""
+        return self._owners
+
+    def owners(self, state: str) -> list[str]:
+        """The names of the variables that have this state."""
+        return self._owners.get(state, [])
+
+    @cached_property
+    def _owners(self) -> dict[str, list[str]]:
+        owners: dict[str, list[str]] = {}
+        for name, typed in self.variables.items():
+            if typed.sort == "label":
+                for state in typed.states:
+                    if isinstance(state, str):
+                        owners.setdefault(state, []).append(name)
+        return owners

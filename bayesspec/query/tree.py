@@ -1,0 +1,169 @@
+"""A query with its names resolved. The formulas of a worked solution are such trees too.
+
+Nodes are named tuples because those hash quickly; no two kinds have the same shape.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from bayesspec.values import Scalar
+
+
+class Const(NamedTuple):
+    """A number, label, pattern or truth value. `written` is the author's spelling of a number."""
+
+    value: Scalar
+    written: str = ""
+
+
+class Var(NamedTuple):
+    """A variable, or one `copy` of it (from 1), or one `field` of a deck's cards.
+
+    A yes/no variable is an event by itself. A repeated one has no `copy` only within an `Each`.
+    """
+
+    name: str
+    copy: int = 0
+    field: str = ""
+
+
+class Op(NamedTuple):
+    """One of `operators.OPERATORS`, applied to its arguments."""
+
+    op: str
+    args: tuple["Expr", ...]
+
+
+class Each(NamedTuple):
+    """`count`, `any`, `sum`, `min`, `max`, `distinct` or `pattern`, over so many copies."""
+
+    op: str
+    arg: "Expr"
+    copies: int
+
+
+class Measure(NamedTuple):
+    """What the model says about events or quantities: the result is no longer random.
+
+    `kind` is P, E, Var, SD, Cov, dist, argmax, independent, disjoint, lower, upper, likelihood,
+    score or freq; in a fact, partition or implies; on data, rows, sum, min, max or distinct.
+    """
+
+    kind: str
+    args: tuple["Expr", ...]
+    given: "Expr | None" = None
+
+
+class Symbol(NamedTuple):
+    """A letter that stands for something in a formula, such as μ, with its subscripts."""
+
+    letter: str
+    below: tuple["Expr", ...] = ()
+    above: str = ""
+    arguments: tuple["Expr", ...] = ()
+
+
+Expr = Const | Var | Op | Each | Measure | Symbol
+TRUE = Const(True, "true")
+FALSE = Const(False, "false")
+
+
+def op(name: str, *args: Expr) -> Op:
+    return Op(name, args)
+
+
+def chained(name: str, parts: Iterable[Expr], empty: Expr) -> Expr:
+    args = tuple(parts)
+    return Op(name, args) if len(args) > 1 else args[0] if args else empty
+
+
+def all_of(events: Iterable[Expr]) -> Expr:
+    return chained("and", events, TRUE)
+
+
+def any_of(events: Iterable[Expr]) -> Expr:
+    return chained("or", events, FALSE)
+
+
+def sum_of(terms: Iterable[Expr]) -> Expr:
+    return chained("+", terms, Const(0))
+
+
+def product_of(factors: Iterable[Expr]) -> Expr:
+    return chained("*", factors, Const(1))
+
+
+def negation(event: Expr) -> Expr:
+    return event.args[0] if type(event) is Op and event.op == "not" else Op("not", (event,))
+
+
+def equals(quantity: Expr, state: Scalar) -> Expr:
+    """The event that a quantity has this state, in the form that the binder gives it."""
+    if isinstance(state, bool):
+        return quantity if state else negation(quantity)
+    return Op("=", (quantity, Const(state)))
+
+
+def assignment(event: Expr) -> tuple[Var, Scalar] | None:
+    """The variable and its state, if that is all the event says."""
+    if type(event) is Var:
+        return event, True
+    if type(event) is Op and type(first := event.args[0]) is Var:
+        if event.op == "not":
+            return first, False
+        if event.op == "=" and type(second := event.args[1]) is Const:
+            return first, second.value
+    return None
+
+
+def probability(event: Expr, given: Iterable[Expr] = ()) -> Measure:
+    conditions = tuple(given)
+    return Measure("P", (event,), all_of(conditions) if conditions else None)
+
+
+def operands(expr: Expr | None, name: str) -> list[Expr]:
+    """The parts of an `and`, an `or`, a sum or a product, however it is bracketed."""
+    if type(expr) is Op and expr.op == name:
+        return [part for arg in expr.args for part in operands(arg, name)]
+    return [] if expr is None else [expr]
+
+
+def conjuncts(event: Expr | None) -> list[Expr]:
+    return operands(event, "and")
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    if type(expr) is Op:
+        return expr.args
+    if type(expr) is Measure:
+        return expr.args if expr.given is None else (*expr.args, expr.given)
+    return (expr.arg,) if type(expr) is Each else ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """The node and all beneath it, parents first and left to right."""
+    pending = [expr]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed(children(node)))
+
+
+def leaves(expr: Expr) -> list[Expr]:
+    """What the operators apply to, constants aside: each once, from left to right."""
+    if type(expr) is Op:
+        return list(dict.fromkeys(leaf for arg in expr.args for leaf in leaves(arg)))
+    return [] if type(expr) is Const else [expr]
+
+
+def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
+    """The tree with each outermost node for which `replace` gives something replaced by that."""
+    if (replacement := replace(expr)) is not None:
+        return replacement
+    if type(expr) is Op:
+        return Op(expr.op, tuple([rewrite(arg, replace) for arg in expr.args]))
+    if type(expr) is Measure:
+        args = tuple([rewrite(arg, replace) for arg in expr.args])
+        return Measure(expr.kind, args, expr.given and rewrite(expr.given, replace))
+    if type(expr) is Each:
+        return Each(expr.op, rewrite(expr.arg, replace), expr.copies)
+    return expr

@@ -1,0 +1,213 @@
+"""Repeated variables in one query: a table for the few copies it names and its totals over all.
+
+Copies are exchangeable, so the named ones are drawn first and the others are only tallied. States
+that the query cannot tell apart are merged before either.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from bayesspec.query.operators import compiled
+from bayesspec.query.tree import Each, Expr, Op, Var, leaves
+from bayesspec.solve.chance.inference import EVALUATION, Inference, Rows
+from bayesspec.solve.chance.tally import Tally
+from bayesspec.spec.variables import Variable
+
+Values = tuple[Any, ...]
+_SPELLED_OUT = {"any": "or", "sum": "+"}
+
+
+class Copies:
+    """Collects what a query needs of repeated variables, then adds their tables to it."""
+
+    def __init__(self, inference: Inference) -> None:
+        self.inference, self.model = inference, inference.model
+        # A view is an expression of one copy; these are by variable, then by copy.
+        self.views: dict[str, dict[int, list[Expr]]] = {}
+        self.aggregates: list[tuple[Each, set[str]]] = []
+        self._parents: list[Expr] = []
+
+    def add_view(self, view: Expr) -> None:
+        var = leaves(view)[0]
+        assert type(var) is Var
+        self.views.setdefault(var.name, {}).setdefault(var.copy, []).append(view)
+        parents = self.model.variables[var.name].parents
+        self._parents.extend(self.model.at_copy(parent, var.copy) for parent in parents)
+
+    def add_aggregate(self, each: Each) -> Expr | None:
+        """Or, where copies pair up with an urn that empties, give it copy by copy instead."""
+        names = self._paired(each.arg)
+        variables = [self.model.variables[name] for name in names]
+        if len(names) > 1 and not all(v.replace for v in variables):
+            terms = (self.model.at_copy(each.arg, copy) for copy in range(1, each.copies + 1))
+            return Op(_SPELLED_OUT.get(each.op, each.op), tuple(terms))
+        self.aggregates.append((each, names))
+        self._parents.extend(self._outside([each.arg], variables))
+        return None
+
+    def need_parents(self) -> bool:
+        parents, self._parents = self._parents, []
+        for parent in parents:
+            self.inference.need(parent)
+        return bool(parents)
+
+    def _paired(self, expr: Expr) -> set[str]:
+        """The variables whose copies an expression goes over, and those paired as their parents."""
+        names = {v.name for v in leaves(expr) if type(v) is Var and self.model.is_each_copy(v)}
+        parents = [parent for name in names for parent in self.model.variables[name].parents]
+        return names.union(*map(self._paired, parents))
+
+    def _outside(self, args: Sequence[Expr], variables: Sequence[Variable]) -> list[Expr]:
+        """What these depend on that is the same for every copy."""
+        found = []
+        for expr in [*args, *(parent for v in variables for parent in v.parents)]:
+            shared = [leaf for leaf in leaves(expr) if not self.model.is_each_copy(leaf)]
+            found.extend([expr] if shared == leaves(expr) else shared)
+        return list(dict.fromkeys(found))
+
+    def relate(self) -> None:
+        blocks: list[set[str]] = []
+        for _, names in self.aggregates:
+            joined = names.union(*(block for block in blocks if block & names))
+            blocks = [block for block in blocks if not block & names] + [joined]
+        for block in blocks:
+            variables = [v for name, v in self.model.variables.items() if name in block]
+            aggregates = [each for each, names in self.aggregates if names <= block]
+            views: dict[int, list[Expr]] = {}
+            for v in variables:
+                for copy, exprs in self.views.pop(v.name, {}).items():
+                    views.setdefault(copy, []).extend(exprs)
+            outside = self._outside([each.arg for each in aggregates], variables)
+            _Block(self.inference, variables, views, aggregates, outside).relate()
+        for name, views in self.views.items():
+            v = self.model.variables[name]
+            for part in [{copy: views[copy]} for copy in views] if v.replace else [views]:
+                parents = [self.model.at_copy(parent, min(part)) for parent in v.parents]
+                _Block(self.inference, [v], part, [], parents, alone=True).relate()
+
+
+class _Block:
+    """Variables whose copies are drawn together, given the values of what is `outside` them."""
+
+    def __init__(
+        self,
+        inference: Inference,
+        variables: list[Variable],
+        views: dict[int, list[Expr]],
+        aggregates: list[Each],
+        outside: list[Expr],
+        alone: bool = False,
+    ) -> None:
+        self.inference, self.variables, self.outside = inference, variables, outside
+        self.views, self.aggregates = views, aggregates
+        self.replace = variables[0].replace
+        own = [Var(v.name, 0, field) for v in variables for field in ("", *v.fields)]
+        slots: list[Expr] = [*outside, *own]
+        self.parents = [
+            [compiled(parent, slots) for parent in (outside if alone else v.parents)]
+            for v in variables
+        ]
+        # A view is computed from its own copy, even where it is also among what is outside.
+        hidden: list[Expr] = [Var("")] * len(outside)
+        self.seen = [
+            [compiled(view, hidden + [var._replace(copy=copy) for var in own]) for view in exprs]
+            for copy, exprs in views.items()
+        ]
+        args = list(dict.fromkeys(each.arg for each in aggregates))
+        self.columns = [compiled(arg, slots) for arg in args]
+        self.tally = Tally(
+            [(each.op, args.index(each.arg)) for each in aggregates], self.replace, inference.budget
+        )
+
+    def relate(self) -> None:
+        inference = self.inference
+        domains = [self._domain(expr) for expr in self.outside]
+        states = math.prod(len(v.states) for v in self.variables)
+        inference.budget.spend(math.prod(map(len, domains)) * states * EVALUATION)
+        parts = {context: self._distribution(context) for context in product(*domains)}
+        scale = math.lcm(*{total for _, total in parts.values()})
+        rows = {
+            context + values: weight * multiplier
+            for context, (table, total) in parts.items()
+            for multiplier in [scale // total]
+            for values, weight in table.items()
+        }
+        inference.scales.append(scale)
+        views = [view for exprs in self.views.values() for view in exprs]
+        inference.relate(self.outside, [*views, *self.aggregates], rows)
+
+    def _domain(self, expr: Expr) -> list[Any]:
+        if type(expr) is Var and not expr.copy:
+            return self.inference.domain(expr)
+        return self.inference.model.support(expr)
+
+    def _kinds(self, context: Values) -> tuple[dict[Values, int], int]:
+        """Everything that one copy can be, with its weight, and the sum of the weights."""
+        kinds, total = {context: 1}, 1
+        for v, parents in zip(self.variables, self.parents, strict=True):
+            rows = {kind: v.rows.get(tuple([p(kind) for p in parents])) for kind in kinds}
+            scale = math.lcm(*{row.total for row in rows.values() if row})
+            kinds = {
+                (*kind, state, *[values[state] for values in v.fields.values()]): (
+                    kinds[kind] * weight * (scale // row.total)
+                )
+                for kind, row in rows.items()
+                if row
+                for state, weight in row.weights.items()
+                if weight
+            }
+            total *= scale
+        return kinds, total
+
+    def _distribution(self, context: Values) -> tuple[Rows, int]:
+        kinds, total = self._kinds(context)
+        sorts: Counter[tuple[Values, Values]] = Counter()
+        for kind, weight in kinds.items():
+            looks = tuple([tuple([view(kind) for view in views]) for views in self.seen])
+            sorts[looks, tuple([column(kind) for column in self.columns])] += weight
+        named = len(self.views)
+        others = self.variables[0].copies - named if self.aggregates else 0
+        table: Rows = {}
+        stock: Counter[Values] = Counter()
+        for (_, counted), weight in sorts.items():
+            stock[counted] += weight
+        for (looks, held), ways in self._named_copies(sorts).items():
+            totals = self.tally(stock, held, others) if self.aggregates else {(): 1}
+            self.inference.budget.spend(len(totals))
+            for values, more_ways in totals.items():
+                table[looks + values] = table.get(looks + values, 0) + ways * more_ways
+        if self.replace or not kinds:
+            return table, total ** (named + others)
+        return table, math.perm(total, named) * math.comb(total - named, others)
+
+    def _named_copies(
+        self, sorts: Counter[tuple[Values, Values]]
+    ) -> dict[tuple[Values, Values], int]:
+        """The ways to draw the named copies, by what is seen of them and what they add to totals."""
+        choices = [list(self._choices(sorts, turn)) for turn in range(len(self.views))]
+        self.inference.budget.spend(math.prod(map(len, choices)) * len(choices) * 4)
+        stock = list(sorts.values())
+        found: dict[tuple[Values, Values], int] = {}
+        for drawn in product(*choices):
+            ways, seen = 1, ()
+            taken: list[int] = []
+            for sort, look, _ in drawn:
+                ways *= stock[sort] - (0 if self.replace else taken.count(sort))
+                taken.append(sort)
+                seen += look  # type: ignore[assignment]
+            if ways > 0:
+                key = (seen, tuple([counted for _, _, counted in drawn]))
+                found[key] = found.get(key, 0) + ways
+        return found
+
+    def _choices(
+        self, sorts: Counter[tuple[Values, Values]], turn: int
+    ) -> Iterator[tuple[int, Values, Values]]:
+        views, evidence = list(self.views.values())[turn], self.inference.evidence
+        required = [(i, evidence[view]) for i, view in enumerate(views) if view in evidence]
+        for sort, (looks, counted) in enumerate(sorts):
+            if all(looks[turn][i] == value for i, value in required):
+                yield sort, looks[turn], counted

@@ -1,0 +1,66 @@
+"""A network of variables, answered by eliminating those that a query depends on."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bayesspec.arithmetic import divide
+from bayesspec.query.binder import Binder
+from bayesspec.query.tree import Each, Expr, Var, conjuncts, rewrite
+from bayesspec.solve.chance.factors import Layout
+from bayesspec.solve.chance.inference import Inference
+from bayesspec.solve.model import Joint, Model, may_be_undefined
+from bayesspec.spec.variables import Variable
+from bayesspec.values import UNDEFINED, Number, Scalar, Value
+
+if TYPE_CHECKING:
+    from bayesspec.solve.steps import Working
+
+
+class ChanceModel(Model):
+    kind = "chance"
+
+    def __init__(self, variables: dict[str, Variable], binder: Binder) -> None:
+        self.variables = variables
+        self.binder = binder
+        self.layout = Layout()
+        self._supports: dict[Expr, list[Scalar]] = {}
+
+    def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
+        return Inference(self, quantities, conditions).joint()
+
+    def probability(self, event: Expr, given: Expr | None) -> Value:
+        events, conditions = conjuncts(event), conjuncts(given)
+        if len(events) == 1 or may_be_undefined(events + conditions):
+            return super().probability(event, given)
+        # As conditions, the parts cut the tables down; as one quantity they would tie them up.
+        evidence = self._chance_of_all(conditions) if conditions else 1
+        return divide(self._chance_of_all(events + conditions), evidence) if evidence else UNDEFINED
+
+    def _chance_of_all(self, events: Sequence[Expr]) -> Number:
+        inference = Inference(self, (), events)
+        return divide(inference.joint().get((), 0), inference.denominator())
+
+    def explain(self, query: Expr) -> "Working":
+        from bayesspec.solve.chance.working import explain
+
+        return explain(self, query)
+
+    def support(self, quantity: Expr) -> list[Scalar]:
+        """The values that a quantity takes with positive probability, in order."""
+        if quantity not in self._supports:
+            values = [value for (value,) in self.weights([quantity], ())]
+            self._supports[quantity] = self.ordered(quantity, values)
+        return self._supports[quantity]
+
+    def is_each_copy(self, expr: Expr) -> bool:
+        return type(expr) is Var and not expr.copy and self.variables[expr.name].copies > 0
+
+    def at_copy(self, expr: Expr, copy: int) -> Expr:
+        """What stands for each copy, made to stand for this one."""
+
+        def pick(node: Expr) -> Expr | None:
+            if type(node) is Var and self.is_each_copy(node):
+                return node._replace(copy=copy)
+            return node if type(node) is Each else None
+
+        return rewrite(expr, pick)

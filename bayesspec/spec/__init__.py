@@ -1,0 +1,1 @@
+"""A spec file: its schema, its loading, and the numbers and tables in it."""

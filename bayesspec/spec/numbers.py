@@ -1,0 +1,119 @@
+"""A spec's numbers and parameters, exact and with the spelling that the author gave them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import lru_cache
+
+from bayesspec import limits
+from bayesspec.errors import Faults, KeyPath, SpecError, error
+from bayesspec.query.binder import Binder
+from bayesspec.query.operators import evaluate
+from bayesspec.query.scope import Scope
+from bayesspec.query.tree import Const, Op, leaves
+from bayesspec.spec.schema import RawNumber
+from bayesspec.values import Exact, exact, is_number, value_text
+
+Params = Mapping[str, Const]
+_NO_VARIABLES = Scope({})
+_RATIO = re.compile(r"-?\d+/\d+")
+
+
+def read_number(raw: object, params: Params, key: KeyPath = ()) -> Const:
+    """A TOML number or a string of arithmetic. It is approximate only if it has roots or logs."""
+    try:
+        if isinstance(raw, str):
+            return params[raw] if raw in params else _calculated(raw, params)
+        if isinstance(raw, Decimal):
+            return _numeral(str(raw))
+        if type(raw) is int:
+            return Const(raw)
+    except SpecError as failure:
+        raise failure.at(key) from None
+    raise error("schema", 'a number is needed here; write one such as 0.25, "1/4" or "25%"', key)
+
+
+@lru_cache(maxsize=4096)
+def _numeral(text: str) -> Const:
+    return Const(exact(Decimal(text)), text)
+
+
+def _calculated(text: str, params: Params) -> Const:
+    expr = Binder(_NO_VARIABLES, {}, params).bind_text(text).expr
+    value = None if leaves(expr) else evaluate(expr)
+    if not is_number(value):
+        raise error("schema", f"`{text}` has no value as a number; write arithmetic that has one")
+    assert isinstance(value, Exact | Decimal)
+    if type(expr) is Const:
+        return expr
+    if type(expr) is Op and expr.op == "/" and all(type(arg) is Const for arg in expr.args):
+        ratio = "/".join(value_text(evaluate(arg)) for arg in expr.args)
+        return Const(value, ratio if _RATIO.fullmatch(ratio) else "")
+    return Const(value)
+
+
+def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:
+    value = read_number(raw, params, key).value
+    if not isinstance(value, Exact):
+        message = "a model's numbers must be exact, and this is irrational; round it yourself"
+        raise error("unsupported", message, key)
+    return value
+
+
+def read_whole(raw: object, params: Params, key: KeyPath, least: int, most: int) -> int:
+    value = read_exact(raw, params, key)
+    if not isinstance(value, int) or value < least:
+        message = f"this is {value_text(value)}; write a whole number, {least} or more"
+        raise error("schema", message, key)
+    if value > most:
+        raise limits.too_large("this number is too large", most, "make it smaller").at(key)
+    return value
+
+
+class _Parameters(Mapping[str, Const]):
+    """Parameters read on demand, so that one can be written in terms of others."""
+
+    def __init__(self, raw: Mapping[str, RawNumber | Const], keys: Mapping[str, KeyPath]) -> None:
+        self.raw, self.places = dict(raw), keys
+        self.reading: list[str] = []
+
+    def __getitem__(self, name: str) -> Const:
+        raw = self.raw[name]
+        if isinstance(raw, Const):
+            return raw
+        key = self.places.get(name, ("params", name))
+        if name in self.reading:
+            loop = " → ".join([*self.reading[self.reading.index(name) :], name])
+            raise error("cycle", f"parameters depend on each other: {loop}; give one a number", key)
+        if len(self.reading) > limits.PARAMETER_DEPTH:
+            what = "too many parameters stand between this one and a number"
+            raise limits.too_large(what, limits.PARAMETER_DEPTH, "write some of them out").at(key)
+        self.reading.append(name)
+        try:
+            value = self.raw[name] = read_number(raw, self, key)
+        finally:
+            self.reading.pop()
+        return value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.raw
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.raw)
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+
+def read_params(
+    raw: Mapping[str, RawNumber | Const], keys: Mapping[str, KeyPath]
+) -> dict[str, Const]:
+    """The value of each parameter. `keys` places those that do not come from `[params]`."""
+    lazy, values, faults = _Parameters(raw, keys), {}, Faults()
+    for name in raw:
+        try:
+            values[name] = lazy[name]
+        except SpecError as failure:
+            faults.add(failure)
+    faults.raise_any()
+    return values

@@ -1,0 +1,220 @@
+"""The keys of a spec file, as pydantic models. Numbers stay as written until a problem is built."""
+
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic_core import core_schema
+
+from bayesspec.errors import Code
+
+RawNumber = int | Decimal | str
+RawLabel = str | bool | int | Decimal
+
+
+def _one_of(wanted: str, json_types: list[str], *types: type) -> GetPydanticSchema:
+    """A plain check of type, with one message where a union would give one for each member."""
+    schema = core_schema.union_schema(
+        [
+            core_schema.int_schema(strict=True)
+            if kind is int
+            else core_schema.is_instance_schema(kind)
+            for kind in types
+        ],
+        mode="left_to_right",
+        custom_error_type="kind",
+        custom_error_message=wanted,
+    )
+    return GetPydanticSchema(lambda *_: schema, lambda *_: {"type": json_types})
+
+
+Numeric = Annotated[
+    RawNumber,
+    _one_of(
+        'a number, or arithmetic in quotes such as "1/3"', ["number", "string"], Decimal, str, int
+    ),
+]
+Cell = Annotated[
+    RawLabel,
+    _one_of("a label or a number", ["string", "number", "boolean"], str, Decimal, bool, int),
+]
+# Tables nest as deeply as they have parents, so `spec.rows` checks what is inside these.
+Rows = Annotated[
+    Any,
+    _one_of(
+        "a number or a table of states", ["number", "string", "object"], dict, Decimal, str, int
+    ),
+]
+Contents = Annotated[
+    Any,
+    _one_of(
+        'a list, a range such as "1..6" or a table', ["array", "string", "object"], list, str, dict
+    ),
+]
+Names = Annotated[
+    str | list[Any], _one_of("a name or a list of names", ["string", "array"], str, list)
+]
+Prior = Annotated[
+    str | dict[str, Any],
+    _one_of(
+        '"frequency", "smoothed", "uniform" or a table of classes', ["string", "object"], str, dict
+    ),
+]
+Answer = Annotated[
+    Any,
+    _one_of(
+        "a number, a state, a list of tied states, true or false, or a table of probabilities",
+        ["number", "string", "boolean", "array", "object"],
+        *(Decimal, str, bool, int, list, dict),
+    ),
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class Group(Section):
+    """A complete group of events. Give one of `p`, `counts` and `outcomes`."""
+
+    p: Rows = Field(
+        None,
+        description='A probability for each state (one may be "rest"), or one for a yes/no event.',
+    )
+    counts: Rows = Field(None, description="States in these proportions.")
+    outcomes: Contents = Field(None, description='Equally likely states: a list, or "1..6".')
+    normalize: bool = Field(False, description="Scale each row to sum to 1.")
+    repeat: Numeric | None = Field(None, description="So many copies, NAME[1] to NAME[N].")
+
+
+class Table(Group):
+    """A conditional table, nested by its parents' states in the order of `given`."""
+
+    given: Names = Field(description="The parent, or a list of parents.")
+
+
+class Draw(Section):
+    """Things taken from an urn. Give `from` or `deck`."""
+
+    contents: Contents = Field(None, alias="from", description="What the urn holds.")
+    deck: dict[str, Contents] | None = Field(None, description="One thing for each combination.")
+    copies: Numeric = Field(1, description="So many of each thing.")
+    take: Numeric = Field(1, description="How many are drawn.")
+    replace: bool = Field(False, description="Put each back before the next.")
+    given: Names = Field([], description="`from` is nested by these parents' states.")
+
+
+class Network(Section):
+    """Groups and tables from a BIF file."""
+
+    file: str
+
+
+class Facts(Section):
+    """A few probabilities, and no full model."""
+
+    events: list[str]
+    known: list[str] = Field([], description='Facts such as "P(A | B) = 1/2" or "disjoint(A, B)".')
+
+
+class Data(Section):
+    """A table of examples. Give `file`, or `columns` with `rows` or `counts`."""
+
+    columns: list[str] | None = None
+    rows: list[list[Cell]] | None = None
+    counts: dict[str, Any] | None = Field(None, description="A cross-table, nested by `columns`.")
+    file: str | None = Field(None, description="A CSV, TSV or Excel file, relative to the spec.")
+    sheet: str | int | None = Field(None, description="The worksheet of an Excel file.")
+    encoding: str | None = Field(None, description='For a file that is not UTF-8, such as "gbk".')
+    weight: str | None = Field(None, description="The column that says how many rows each is.")
+    ignore: list[str] = Field([], description="Columns left out of the model and the handout.")
+    values: dict[str, list[Cell]] = Field({}, description="All the possible values of a column.")
+
+
+class NaiveBayes(Section):
+    """A naive Bayes classifier over the data."""
+
+    target: str = Field(alias="class", description="The column to predict.")
+    gaussian: list[str] = []
+    categorical: list[str] = []
+    multinomial: list[str] = []
+    bernoulli: list[str] = []
+    smoothing: Numeric = Field(0, description="α, added to each count.")
+    prior: Prior = "frequency"
+    variance: Literal["sample", "population"] = "sample"
+    evidence: Literal["total", "marginals"] = "total"
+
+
+class Parameter(Section):
+    """A number that variants change. Give `choices`, or `from`, `to` and `step`."""
+
+    value: Numeric = Field(description="Its value in the base problem.")
+    choices: list[Numeric] | None = None
+    start: Numeric | None = Field(None, alias="from")
+    to: Numeric | None = None
+    step: Numeric | None = None
+
+
+class Variants(Section):
+    require: list[str] = Field([], description="Queries that must be true of every variant.")
+
+
+class Tolerance(Section):
+    """Give `abs` or `rel`, in place of matching at the digits written."""
+
+    abs: Numeric | None = None
+    rel: Numeric | None = None
+
+
+class Question(Section):
+    ask: str = Field(description="The query, such as P(carrier | positive).")
+    text: str = Field("", description="The question in words; Markdown.")
+    id: Cell | None = Field(None, description="Its name in test ids and handouts.")
+    expect: Answer = Field(None, description="The answer to check.")
+    tolerance: Tolerance | None = None
+    wrong: list[Answer] = Field(
+        [], description="Known wrong answers, each alone or as { answer, why }."
+    )
+    suppose: dict[str, Any] = Field(
+        {}, alias="with", description="Parameters or naive Bayes settings for this question alone."
+    )
+    assume: list[str] = Field([], description="More facts for this question alone.")
+    marks: Numeric = 1
+    choices: int | None = Field(
+        None, ge=2, le=8, description="Set it as multiple choice, with so many options."
+    )
+
+
+def _parameter(source: Any, handler: Any) -> core_schema.CoreSchema:
+    return core_schema.no_info_before_validator_function(
+        lambda raw: raw if isinstance(raw, dict) else {"value": raw}, handler(source)
+    )
+
+
+def _parameter_json(schema: Any, handler: Any) -> dict[str, Any]:
+    return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
+
+
+class Spec(Section):
+    """One probability problem: a model (chance, facts or data) and its questions."""
+
+    title: str | None = Field(None, description="By default, the file's name.")
+    lang: Literal["en", "zh"] = Field("en", description="The language of the handout.")
+    source: str = Field("", description="Where the problem comes from.")
+    tags: list[str] = []
+    statement: str = Field("", description="The problem in words: Markdown, with $maths$.")
+    expect_error: Code | None = Field(None, description="The problem has this flaw on purpose.")
+    params: dict[str, Annotated[Parameter, GetPydanticSchema(_parameter, _parameter_json)]] = {}
+    variants: Variants | None = None
+    group: dict[str, Group] = {}
+    table: dict[str, Table] = {}
+    draw: dict[str, Draw] = {}
+    network: Network | None = None
+    define: dict[str, str] = Field({}, description="Names for events and quantities.")
+    facts: Facts | None = None
+    data: Data | None = None
+    naive_bayes: NaiveBayes | None = None
+    question: list[Question] = []
+
+    def question_ids(self) -> list[str]:
+        return [str(n if q.id is None else q.id) for n, q in enumerate(self.question, start=1)]
