@@ -137,7 +137,8 @@ def _table(node: SyntaxTreeNode, folders: Folders) -> Table:
 def _text(node: SyntaxTreeNode, folders: Folders) -> Text:
     text: list[Inline] = []
     for plain, run in groupby(_inlines(node.children, folders), lambda i: isinstance(i, str)):
-        text.extend(["".join(map(str, run))] if plain else run)
+        items = list(run)
+        text.extend(["".join(map(str, items))] if plain else items)
     return tuple(text)
 
 

@@ -217,6 +217,17 @@ def fixed_lines(equation: Equation, room: float) -> tuple[m.Maths | None, list[m
     return equation.left if beside else None, found
 
 
+def folded(maths: m.Maths, room: float) -> m.Maths:
+    """The same formula, with the halves of each over-wide fraction on several lines."""
+
+    def half(part: m.Maths) -> m.Maths:
+        found = [folded(line, room) for line in _filled(part, room)]
+        return m.Grid(tuple((line,) for line in found), "l") if len(found) > 1 else found[0]
+
+    halves = [(part, wide_ratio([part], room)) for part in parts_of(maths)]
+    return m.row(*(m.Ratio(*map(half, pair)) if pair else part for part, pair in halves))
+
+
 def _filled(maths: m.Maths, room: float) -> list[m.Maths]:
     found: list[list[m.Maths]] = []
     used = 0.0

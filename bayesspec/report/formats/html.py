@@ -39,7 +39,7 @@ def fragment(document: d.Document, templates: Path | None = None) -> str:
 def portable(
     blocks: Iterable[d.Block], language: d.Language, source: Callable[[d.Picture], str]
 ) -> str:
-    r"""For a site with its own styles and MathJax: maths as `\( \)`, images at `source(picture)`."""
+    r"""For a site with its own MathJax: maths as `\( \)`, images at `source(picture)`."""
     return _Portable(language, source).blocks(blocks, 3)
 
 
@@ -192,7 +192,8 @@ class _Layout:
         def cells(row: tuple[d.Text, ...], tag: str = "td") -> Markup:
             return Markup(
                 "".join(
-                    f'<{tag} style="{self.cell_style}text-align:{_SIDES[side]}">{self.inline(cell)}</{tag}>'
+                    f'<{tag} style="{self.cell_style}text-align:{_SIDES[side]}">'
+                    f"{self.inline(cell)}</{tag}>"
                     for cell, side in zip(row, table.align, strict=False)
                 )
             )

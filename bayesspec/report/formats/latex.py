@@ -7,15 +7,20 @@ import re
 
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation
-from bayesspec.report.formats.formulas import fixed_lines, is_tall, needs_gap, whole
+from bayesspec.report.formats.formulas import fixed_lines, folded, is_tall, needs_gap, whole
 from bayesspec.report.formats.typography import one_line
 
 _ROOM = 44
 # Renderers disagree on escapes inside \text{}, so these are written between \text{}s.
 _LITERAL = {
     **{character: f"\\{character}" for character in "_$%&#{}"},
-    **{"\\": r"\backslash", "<": r"\lt", ">": r"\gt", "|": r"\vert", "~": r"\sim"},
-    **{"^": r"\hat{\ }", "`": r"\grave{\ }"},
+    "\\": r"\backslash",
+    "<": r"\lt",
+    ">": r"\gt",
+    "|": r"\vert",
+    "~": r"\sim",
+    "^": r"\hat{\ }",
+    "`": r"\grave{\ }",
 }
 _SPECIAL = re.compile(f"([{re.escape(''.join(_LITERAL))}])")
 _NAMES = (
@@ -25,8 +30,12 @@ _NAMES = (
 )
 _SYMBOLS = {**_LITERAL, "−": "-", "′": "{}'", **{n[0]: f"\\{n[1:]}" for n in _NAMES.split()}}
 _ACCENTS = {
-    **{"\u0302": "hat", "\u0303": "tilde", "\u0307": "dot"},
-    **{"\u0308": "ddot", "\u20d7": "vec", "\u030c": "check"},
+    "\u0302": "hat",
+    "\u0303": "tilde",
+    "\u0307": "dot",
+    "\u0308": "ddot",
+    "\u20d7": "vec",
+    "\u030c": "check",
 }
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 
@@ -34,8 +43,8 @@ _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 def display(equation: Equation, new_line: str = "\n") -> str:
     left, lines = fixed_lines(equation, _ROOM)
     if len(lines) == 1:
-        return write(whole(equation))
-    body = f" \\\\{new_line}&".join(map(write, lines))
+        return write(folded(whole(equation), _ROOM))
+    body = f" \\\\{new_line}&".join(write(folded(line, _ROOM)) for line in lines)
     start = f"{write(left)} &" if left else "&"
     return new_line.join([r"\begin{aligned}", start + body, r"\end{aligned}"])
 

@@ -84,7 +84,7 @@ def _node(element: Element) -> m.Maths:
         case "mphantom", _:
             return m.Space(1)
         case "mfrac", [above, below] if element.get("linethickness") == "0":
-            return m.Grid(((_node(above),), (_node(below),)), "c")
+            return m.Binomial(_node(above), _node(below))
         case "mfrac", [above, below]:
             return m.Ratio(_node(above), _node(below))
         case "msqrt", _:
@@ -197,6 +197,8 @@ def _bracketed(parts: Iterable[m.Maths]) -> m.Maths:
         elif isinstance(base, m.Sign) and base.sign == _CLOSING.get(stack[-1][0]):
             opening, inside = stack.pop()
             pair: m.Maths = m.Fenced(_barred(inside), opening, base.sign)
+            if opening == "(" and len(inside) == 1 and isinstance(inside[0], m.Binomial):
+                pair = inside[0]
             if isinstance(part, m.Scripted):
                 pair = m.Scripted(pair, part.below, part.above)
             stack[-1][1].append(pair)

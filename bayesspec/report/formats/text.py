@@ -148,6 +148,8 @@ def _equation(equation: d.Equation) -> str:
     if columns(one := formula(f.whole(equation))) <= WIDTH - 4:
         return one
     left, lines = f.fixed_lines(equation, WIDTH / 2)
+    if len(lines) == 1 and left:  # fractions are wider here than on paper
+        lines = [f.link(*pair) for pair in equation.chain]
     start = f"{formula(left)} " if left else ""
     body = "\n".join(_continued(line) for line in lines)
     return _indented(body, start, " " * columns(start))

@@ -1,0 +1,121 @@
+// The look of a PDF handout. pdf.py writes calls to these functions.
+
+#let chinese-serif = ("Source Han Serif SC", "Noto Serif CJK SC", "Noto Serif SC", "Songti SC", "SimSun")
+#let chinese-sans = ("Source Han Sans SC", "Noto Sans CJK SC", "Noto Sans SC", "PingFang SC", "Microsoft YaHei", "SimHei")
+#let sans = ("Noto Sans", "Arial", "Helvetica", "DejaVu Sans", ..chinese-sans)
+#let accent = rgb("#17548c")
+#let warning = rgb("#9a4a00")
+#let wash = rgb("#edf4fb")
+#let faint = rgb("#5a626d")
+#let rule = rgb("#c5cbd3")
+
+#let seq(..parts) = parts.pos().map(part => [#part]).sum(default: [])
+#let aligned = $&$.body
+#let nothing = math.class("normal", sym.zws)
+#let formula(body) = math.equation(body)
+#let words(body) = math.class("normal", text(body))
+#let given = math.class("relation", symbol("|"))
+#let cells(sides, ..rows) = math.mat(delim: none, align: sides, column-gap: 0.8em, ..rows)
+
+// Widths are estimated beforehand; whatever is still too wide is scaled, never cut off.
+#let fit(body) = layout(room => {
+  let needed = measure(body).width
+  if needed > room.width { scale(room.width / needed * 100%, reflow: true, box(width: needed, body)) } else { body }
+})
+
+#let equation(body) = block(inset: (left: 1.6em), above: 0.95em, below: 0.95em, fit(math.equation(block: true, body)))
+
+// On one page, unless it is so long that this would leave most of a page empty.
+#let together(body, ..style) = layout(room => block(
+  width: 100%, breakable: measure(body, width: room.width).height > 16cm, ..style, body,
+))
+
+#let panel(colour, fill, body) = together(body, fill: fill, stroke: (left: 2pt + colour), inset: (x: 0.9em, y: 0.75em))
+#let roles = (
+  step: together,
+  answer: panel.with(accent, wash),
+  mistake: panel.with(warning, rgb("#fdf5ea")),
+  note: panel.with(rule, none),
+  quote: panel.with(rule, none),
+)
+#let section(role, body) = block(above: 1.25em, below: 1.25em, roles.at(role)(body))
+#let run-in(role, title) = text(fill: (answer: accent, mistake: warning).at(role, default: black), strong(title))
+
+#let headed(role, level, title, aside) = block(
+  sticky: true, width: 100%, above: if role == "problem" { 2.4em } else { 1.8em }, below: 0.9em,
+  ..if role == "question" { (stroke: (top: 0.5pt + rule), inset: (top: 1em)) },
+  grid(
+    columns: (1fr, auto), column-gutter: 1em,
+    {
+      show heading: set text(size: if role == "problem" { 14pt } else { 12pt }, fill: if role == "problem" { black } else { accent })
+      heading(level: level, title)
+    },
+    layout(room => box(width: calc.min(measure(aside).width, 5cm), text(size: 0.9em, fill: faint, aside))),
+  ),
+)
+
+#let caption(body) = if body != [] { align(center, text(size: 0.88em, fill: faint, body)) }
+#let drawing(name, width, words) = block(breakable: false, width: 100%, above: 1.5em, below: 1.5em, {
+  set text(font: sans)
+  layout(room => align(center, image(name, width: calc.min(width, room.width), alt: words)))
+  v(-0.4em)
+  caption(seq(words))
+})
+#let picture(name, words) = context {
+  let natural = measure(image(name))
+  box(image(name, alt: words, width: natural.width * calc.min(1, 13cm / natural.width, 18cm / natural.height)))
+}
+
+#let tabulate(title, size, columns, sides, marked, header, rows, footer) = block(above: 1.4em, below: 1.4em, together({
+  set align(center)
+  block(sticky: true, below: 0.7em, caption(title))
+  set text(size: size)
+  set par(justify: false)
+  table(
+    columns: columns, align: sides.map(side => side + horizon), stroke: none, inset: (x: 0.6em, y: 0.5em),
+    fill: (_, y) => if y in marked { wash },
+    table.hline(stroke: 0.9pt),
+    ..if header != () { (table.header(..header.map(strong), table.hline(stroke: 0.5pt)),) },
+    ..rows,
+    ..if footer != () { (table.hline(stroke: 0.5pt + rule), ..footer) },
+    table.hline(stroke: 0.9pt),
+  )
+}))
+
+#let writing(lines) = for _ in range(lines) {
+  block(width: 100%, height: 9mm, spacing: 0pt, stroke: (bottom: 0.4pt + rule))
+}
+
+#let handout(title, subtitle, colophon, language, page-label, body) = {
+  let latin = if language == "zh" { (name: "New Computer Modern", covers: "latin-in-cjk") } else { "New Computer Modern" }
+  set document(title: title, date: none)
+  set text(font: (latin, ..chinese-serif), size: 10.5pt, lang: language, region: if language == "zh" { "cn" })
+  set par(leading: if language == "zh" { 0.85em } else { 0.7em }, spacing: 1em)
+  set page(paper: "a4", margin: (x: 22mm, top: 22mm, bottom: 24mm), footer: context caption(
+    page-label(counter(page).display(), str(counter(page).final().first())),
+  ))
+  show math.equation: set text(font: ((name: "New Computer Modern Math", covers: regex("[^\u{2e80}-\u{ffef}]")), ..chinese-serif))
+  show math.equation.where(block: true): set align(left)
+  show math.equation.where(block: true): set block(breakable: true)
+  show math.equation.where(block: true): set par(leading: 0.8em)
+  show selector.or(heading, strong): set text(font: (latin, ..chinese-sans))
+  show heading: set text(size: 10.5pt)
+  show link: set text(fill: accent)
+  show raw: set text(font: ("DejaVu Sans Mono", ..chinese-sans))
+  show raw.where(block: true): block.with(width: 100%, fill: luma(246), inset: 0.8em)
+  // Chinese has no italics: emphasis is a dot under each character.
+  show emph: it => {
+    show regex("\p{Han}"): c => box({ text(style: "normal", c); place(bottom + center, dy: 0.42em, circle(radius: 0.07em, fill: black)) })
+    it
+  }
+  set list(indent: 0.6em, spacing: 0.9em)
+  set enum(indent: 0.6em, spacing: 0.9em)
+  block(width: 100%, stroke: (bottom: 1.2pt + accent), inset: (bottom: 0.9em), below: 1.4em, {
+    text(size: 18pt, strong(title))
+    if subtitle != "" { block(above: 1em, text(fill: faint, subtitle)) }
+  })
+  body
+  if colophon != "" {
+    block(width: 100%, above: 2em, stroke: (top: 0.5pt + rule), inset: (top: 0.7em), text(size: 0.8em, fill: faint, colophon))
+  }
+}

@@ -1,0 +1,162 @@
+"""Writes files whole or not at all, and never overwrites or removes one that is not ours.
+
+Each file ends in a comment with the hash of the rest, so it vouches for itself in any clone, and
+stops being ours as soon as someone edits it. A handout's `files` are as `formats.render` gives
+them: names relative to the output folder, the main file first.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from bayesspec.errors import UsageError
+
+_TEXT = {
+    **dict.fromkeys([".md", ".html", ".svg", ".xml"], b"\n<!-- %s -->\n"),
+    **dict.fromkeys([".gift", ".txt"], b"\n// %s\n"),
+}
+# Readers of these formats skip what follows the end of the data.
+_BINARY = dict.fromkeys([".pdf", ".png", ".jpg", ".gif", ".webp"], b"\n%% %s\n")
+_ZIP_END, _ZIP_END_SIZE = b"PK\x05\x06", 22
+_FIGURE = re.compile(r"\d+\.\w+")
+
+
+def write(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """Brings one handout up to date, and returns the paths that had to be written."""
+    with _reporting(folder):
+        changed = _changed(folder, files)
+        for path in changed:
+            if os.path.lexists(path) and not _is_ours(path):
+                raise UsageError(
+                    f"`{path}` was not written by bayesspec, or has been edited since, so it is "
+                    "left as it is; move or delete it, or choose another place for the output"
+                )
+        _replace(changed)
+        _delete(_leftovers(folder, next(iter(files)), files), folder)
+        return list(changed)
+
+
+def write_file(path: Path, content: bytes) -> bool:
+    """Writes one file, such as a question bank. False if it was already up to date."""
+    return bool(write(path.parent, {path.name: content}))
+
+
+def stale(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """The paths that `write` would create, change, remove or refuse. Nothing is written."""
+    with _reporting(folder):
+        return [*_changed(folder, files), *_leftovers(folder, next(iter(files)), files)]
+
+
+def remove(folder: Path, name: str) -> list[Path]:
+    """Removes the handout `STEM.EXT` and its figures, as far as they are ours."""
+    with _reporting(folder):
+        path = _inside(folder, name)
+        if os.path.lexists(path) and not _is_ours(path):
+            return []  # an edited handout still needs its figures
+        doomed = [path] * path.exists() + _leftovers(folder, name, {})
+        _delete(doomed, folder)
+        return doomed
+
+
+@contextmanager
+def _reporting(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise UsageError(
+            f"cannot write in `{folder}`: {failure.strerror or failure}; check that it is a folder "
+            "you may write to, that the disk has room, and that no other program has the file open"
+        ) from None
+
+
+def _inside(folder: Path, name: str) -> Path:
+    path = folder / name
+    if not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(folder)):
+        raise UsageError(
+            f"`{path}` leads out of `{folder}`; remove the link, or choose another folder"
+        )
+    return path
+
+
+def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:
+    wanted = {_inside(folder, name): content for name, content in files.items()}
+    marked = {path: _marked(path, content) for path, content in wanted.items()}
+    return {path: content for path, content in marked.items() if _read(path) != content}
+
+
+def _leftovers(folder: Path, name: str, kept: Mapping[str, bytes]) -> list[Path]:
+    figures = folder / f"{name.removesuffix('.md')}.figures"
+    if not name.endswith(".md") or figures.is_symlink() or not figures.is_dir():
+        return []
+    unused = set(figures.iterdir()) - {folder / each for each in kept}
+    return sorted(path for path in unused if _FIGURE.fullmatch(path.name) and _is_ours(path))
+
+
+def _read(path: Path) -> bytes | None:
+    if path.is_symlink() or not path.is_file():
+        return None
+    return _as_committed(path, path.read_bytes())
+
+
+def _as_committed(path: Path, content: bytes) -> bytes:
+    """Git may check a text file out with CRLF."""
+    return re.sub(rb"\r+\n", b"\n", content) if path.suffix.lower() in _TEXT else content
+
+
+def _mark(content: bytes) -> bytes:
+    return b"bayesspec " + sha256(content).hexdigest()[:16].encode()
+
+
+def _marked(path: Path, content: bytes) -> bytes:
+    content = _as_committed(path, content)
+    if content[-_ZIP_END_SIZE:].startswith(_ZIP_END):
+        mark = _mark(content)
+        return content[:-2] + len(mark).to_bytes(2, "little") + mark
+    comment = _comment(path, content)
+    return content + comment % _mark(content) if comment else content
+
+
+def _comment(path: Path, content: bytes) -> bytes | None:
+    suffix = ".xml" if content.startswith(b"<?xml") else path.suffix.lower()
+    return _TEXT.get(suffix) or _BINARY.get(suffix)
+
+
+def _is_ours(path: Path) -> bool:
+    content = _read(path)
+    if not content:
+        return False
+    blank = _mark(b"")
+    if content[-len(blank) - _ZIP_END_SIZE :].startswith(_ZIP_END):
+        return content == _marked(path, content[: -len(blank) - 2] + b"\0\0")
+    comment = _comment(path, content)
+    return comment is not None and content == _marked(path, content[: -len(comment % blank)])
+
+
+def _replace(files: Mapping[Path, bytes]) -> None:
+    """Every file is complete on disk before any takes its place, and the main one goes last."""
+    staged = {path: path.with_name(f".{os.urandom(8).hex()}.tmp") for path in files}
+    try:
+        for path, temporary in staged.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with temporary.open("xb") as file:
+                file.write(files[path])
+            if path.exists():
+                shutil.copymode(path, temporary)
+        for path, temporary in reversed(staged.items()):
+            temporary.replace(path)
+    finally:
+        for temporary in staged.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _delete(paths: list[Path], folder: Path) -> None:
+    for path in paths:
+        path.unlink()
+        if path.parent != folder and path.parent.suffix == ".figures":
+            with suppress(OSError):  # it is not empty
+                path.parent.rmdir()
