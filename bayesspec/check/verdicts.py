@@ -29,6 +29,7 @@ class QuestionVerdict(NamedTuple):
     """A question that is not in error has `solved`."""
 
     id: str
+    position: int
     question: Question
     status: Status
     solved: Solved | None = None
@@ -125,13 +126,13 @@ def check_question(source: Source, problem: Problem, index: int, name: str) -> Q
         wrong = [reader.read_wrong(raw, (*key, "wrong", n)) for n, raw in enumerate(question.wrong)]
     except SpecError as failure:
         return QuestionVerdict(
-            name, question, "error", faults=_in_file_order(source, failure.faults)
+            name, index, question, "error", faults=_in_file_order(source, failure.faults)
         )
     if problem.variant:
         expected = expected if expected and expected.names_a_parameter else None
         wrong = [answer for answer in wrong if answer.names_a_parameter]
     status: Status = "passed" if expected else "unchecked"
-    verdict = QuestionVerdict(name, question, status, solved, expected, tuple(wrong))
+    verdict = QuestionVerdict(name, index, question, status, solved, expected, tuple(wrong))
     return verdict._replace(status="failed") if verdict.missed or verdict.not_wrong else verdict
 
 

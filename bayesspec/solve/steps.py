@@ -63,8 +63,8 @@ def by_formula(
     return derive(rule, subject, formula, map(explain, leaves(formula)), detail)
 
 
-def in_order(last: Step) -> Iterator[Step]:
-    """Every step once, each after those that it uses."""
+def in_order(last: Step, stop: Callable[[Step], bool] = lambda step: False) -> Iterator[Step]:
+    """Every step once, each after those that it uses, but nothing behind one to `stop` at."""
     seen: set[Step] = set()
     pending = [(last, False)]
     while pending:
@@ -74,4 +74,5 @@ def in_order(last: Step) -> Iterator[Step]:
         elif step not in seen:
             seen.add(step)
             pending.append((step, True))
-            pending.extend((earlier, False) for earlier in reversed(step.inputs))
+            if not stop(step):
+                pending.extend((earlier, False) for earlier in reversed(step.inputs))

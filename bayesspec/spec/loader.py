@@ -11,9 +11,8 @@ from pydantic import ValidationError
 
 from bayesspec.errors import Fault, SpecError
 from bayesspec.files import Folders
-from bayesspec.spec.schema import Spec
-
-SUFFIX = ".bayes.toml"
+from bayesspec.spec.finding import SUFFIX
+from bayesspec.spec.schema import Question, Spec
 
 
 class Source(NamedTuple):
@@ -24,10 +23,21 @@ class Source(NamedTuple):
     spec: Spec
     folders: Folders
     faults: tuple[Fault, ...] = ()
+    # Whether the questions came from the command line or a program, and so are on no line.
+    asked: bool = False
 
     @property
     def name(self) -> str:
         return self.path.name.removesuffix(SUFFIX).removesuffix(".toml")
+
+    def asking(self, query: str, answer: object = None, **keys: object) -> "Source":
+        """The same problem with this one question in place of its own."""
+        ask = unicodedata.normalize("NFC", query)
+        question = Question.model_validate({"ask": ask, **keys}).model_copy(
+            update={"expect": answer}
+        )
+        spec = self.spec.model_copy(update={"question": [question], "expect_error": None})
+        return self._replace(spec=spec, asked=True)
 
     def place(self, fault: Fault) -> Fault:
         """The fault with its file, line and column."""

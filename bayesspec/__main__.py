@@ -1,0 +1,5 @@
+"""`python -m bayesspec`."""
+
+from bayesspec.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,52 @@
+"""The `bayesspec` command. Each subcommand's module is imported only when it is run."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bayesspec.cli.arguments import parser
+from bayesspec.errors import SpecError, UsageError
+
+_INTERRUPTED, _CLOSED_PIPE = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Looking for pydantic's plugins reads every installed package's metadata.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    try:
+        arguments = parser().parse_args(argv)
+        status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _CLOSED_PIPE
+    except SpecError as failure:
+        return _complain(str(failure))
+    except UsageError as failure:
+        return _complain(f"bayesspec: {failure}")
+    except OSError as failure:
+        _discard_output()
+        return _complain(f"bayesspec: {failure}")
+    return status
+
+
+def _complain(message: str) -> int:
+    from bayesspec.cli.terminal import harmless
+
+    print(harmless(message), file=sys.stderr)
+    return 2
+
+
+def _discard_output() -> None:
+    """Or Python would try to flush it again on the way out, and print that failure."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

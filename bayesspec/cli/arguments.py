@@ -1,0 +1,140 @@
+"""Every command's options and help."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from pathlib import Path
+
+_STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when something is in error"
+
+
+def _count(text: str) -> int | str:
+    if text != "all" and not (text.isascii() and text.isdigit() and 0 < int(text[:12])):
+        raise ArgumentTypeError(f"`{text}` is not a number of variants; give 1 or more, or `all`")
+    return text if text == "all" else int(text[:12])
+
+
+def parser() -> ArgumentParser:
+    main = ArgumentParser(
+        prog="bayesspec",
+        description="Exact answers and worked solutions for probability problems written in TOML.",
+        epilog="To begin: bayesspec new first, then bayesspec check, then bayesspec report.",
+    )
+    commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, example: str, reads: str = "") -> ArgumentParser:
+        sub = commands.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.",
+            epilog=f"example:\n  bayesspec {name} {example}\n\n{_STATUS}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        if reads == "paths":
+            where = "spec files and folders (default: specs, or else the current folder)"
+            sub.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=where)
+        elif reads == "file":
+            sub.add_argument("file", type=Path, metavar="FILE", help="a spec file")
+        if reads:
+            sub.add_argument(
+                "--allow",
+                action="append",
+                default=[],
+                type=Path,
+                metavar="DIR",
+                help="let specs read data files and images from this folder too",
+            )
+        return sub
+
+    def language(sub: ArgumentParser) -> None:
+        sub.add_argument("--lang", choices=["en", "zh"], help="in place of each spec's own `lang`")
+
+    def variants(sub: ArgumentParser, purpose: str) -> None:
+        sub.add_argument("--variants", type=_count, metavar="N|all", help=purpose)
+        sub.add_argument("--seed", type=int, default=0, metavar="S", help="which ones (default: 0)")
+
+    def form(sub: ArgumentParser) -> None:
+        sub.add_argument("--form", metavar="CODE", help="the variant with this printed form code")
+
+    def choices(sub: ArgumentParser) -> None:
+        sub.add_argument(
+            "--choices",
+            type=int,
+            choices=range(2, 9),
+            metavar="N",
+            help="set every question as multiple choice, with N options (2 to 8)",
+        )
+
+    def templates(sub: ArgumentParser) -> None:
+        sub.add_argument("--templates", type=Path, metavar="DIR", help="your own Jinja templates")
+
+    check = command("check", "check the expected answers of specs", "specs --json", "paths")
+    check.add_argument("--json", action="store_true", help="print one JSON object, for programs")
+    variants(check, "also check so many variants of each spec")
+
+    solve = command(
+        "solve", "print a worked solution", 'first.bayes.toml --ask "P(positive)"', "file"
+    )
+    solve.add_argument("--ask", metavar="QUERY", help="solve this in place of the spec's questions")
+    solve.add_argument("--answer", metavar="X", help="say whether X answers --ask, and if not why")
+    language(solve)
+    form(solve)
+
+    report = command("report", "write handouts", "specs --format pdf --edition student", "paths")
+    report.add_argument(
+        "--out",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="where to write them (default: reports)",
+    )
+    report.add_argument(
+        "--format",
+        action="append",
+        choices=["md", "html", "pdf", "docx"],
+        help="may be repeated (default: md and html)",
+    )
+    report.add_argument(
+        "--edition",
+        action="append",
+        choices=["solution", "student", "key"],
+        help="may be repeated (default: solution; with --variants, all three)",
+    )
+    report.add_argument(
+        "--worksheet", metavar="TITLE", help="bind the specs into one numbered sheet"
+    )
+    report.add_argument(
+        "--check", action="store_true", help="write nothing; fail if a file is stale"
+    )
+    language(report)
+    variants(report, "a sheet for each of so many variants")
+    form(report)
+    choices(report)
+    templates(report)
+
+    export = command("export", "write a question bank", "specs --to moodle --out bank.xml", "paths")
+    export.add_argument(
+        "--to", required=True, choices=["moodle", "canvas"], help="Moodle XML, or a Canvas QTI zip"
+    )
+    export.add_argument("--out", required=True, type=Path, metavar="FILE", help="the file to write")
+    language(export)
+    variants(export, "so many variants of each spec")
+    choices(export)
+
+    serve = command("serve", "preview handouts in a browser as you edit", "specs", "paths")
+    serve.add_argument(
+        "--port", type=int, default=8000, help="on 127.0.0.1 (default: 8000; 0: any free one)"
+    )
+    language(serve)
+    templates(serve)
+
+    new = command("new", "write a starter spec", "first --kind urn")
+    new.add_argument("name", metavar="NAME", help="writes NAME.bayes.toml")
+    new.add_argument(
+        "--kind",
+        choices=["table", "urn", "facts", "data"],
+        default="table",
+        help="the kind of problem (default: table)",
+    )
+    language(new)
+
+    command("schema", "print the JSON Schema of a spec, for editors", "> bayesspec.schema.json")
+    return main

@@ -1,0 +1,29 @@
+"""The specs that a command was given."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from bayesspec.errors import UsageError
+from bayesspec.spec.finding import SUFFIX, Found, default_paths, find_specs
+
+_EXIT_STATUS = {"passed": 0, "unchecked": 0, "failed": 1, "error": 2}
+
+
+def named_specs(arguments: Namespace) -> list[Found]:
+    paths = arguments.paths or default_paths()
+    if found := find_specs(paths):
+        return found
+    raise UsageError(
+        f"no file ending in {SUFFIX} is under {', '.join(map(str, paths))}; "
+        "name a spec or a folder, or start one with `bayesspec new NAME`"
+    )
+
+
+def allowed_folders(arguments: Namespace) -> list[Path]:
+    """Those from which specs may read: the ones named, and the ones allowed."""
+    return [*arguments.allow, *filter(Path.is_dir, getattr(arguments, "paths", ()))]
+
+
+def exit_status(statuses: Iterable[str]) -> int:
+    return max((_EXIT_STATUS[status] for status in statuses), default=0)

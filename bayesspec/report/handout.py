@@ -1,0 +1,192 @@
+"""A checked spec as a document, in one of three editions."""
+
+import re
+from collections.abc import Sequence
+
+from bayesspec.check.answers import Figure
+from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
+from bayesspec.errors import KeyPath, SpecError
+from bayesspec.report import mistakes
+from bayesspec.report.document import (
+    Block,
+    Document,
+    Edition,
+    Language,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    WritingSpace,
+)
+from bayesspec.report.flaws import explain_flaw
+from bayesspec.report.narration import narrator_for
+from bayesspec.report.narration.narrator import cells
+from bayesspec.report.phrases import Phrases
+from bayesspec.report.working import Teller
+from bayesspec.solve.problem import Problem
+from bayesspec.solve.steps import Working, in_order
+from bayesspec.spec.blanks import fill
+from bayesspec.spec.numbers import Params, read_exact, read_params
+from bayesspec.spec.schema import Question
+from bayesspec.values import SIGNIFICANT_DIGITS, label_text
+
+# A question's own words are enough if they ask or tell the student something.
+_ASKS = re.compile(r"[?？]|求|^(find|compute|calculate|give|estimate|show)\b", re.IGNORECASE)
+
+
+class Handout:
+    """The parts of one problem's handout. Each question's working is found once."""
+
+    def __init__(self, verdict: Verdict, language: Language | None = None) -> None:
+        assert verdict.source
+        self.verdict, self.source, self.spec = verdict, verdict.source, verdict.source.spec
+        self.language = language or self.spec.lang
+        self.say = Phrases(self.language)
+        self.params = verdict.problem.params if verdict.problem else self._readable_params()
+        self.title = fill(self.spec.title or self.source.name, self.params)
+        self.questions = {question.position: question for question in verdict.questions}
+        self._workings: dict[int, Working] = {}
+        self._tellers: dict[str, Teller] = {}
+
+    def _readable_params(self) -> Params:
+        try:
+            return read_params({name: p.value for name, p in self.spec.params.items()}, {})
+        except SpecError:
+            return {}
+
+    def document(self, edition: Edition = "solution", subtitle: str = "") -> Document:
+        source = self.spec.source and self.say.plain("handout.source", source=self.spec.source)
+        lines = [self.say.plain(f"handout.{edition}"), subtitle]
+        return Document(
+            self.title,
+            self.language,
+            tuple(self.blocks(edition)),
+            " · ".join(filter(None, lines)),
+            source if edition == "solution" else "",
+        )
+
+    def blocks(self, edition: Edition) -> list[Block]:
+        self._tellers.clear()
+        if edition == "key":
+            return self._key()
+        blocks = self.setting(for_student=edition == "student")
+        if edition == "solution":
+            blocks += self._flaws()
+        for index in range(len(self.spec.question)):
+            rest = self.solution(index) if edition == "solution" else [self._space(index)]
+            blocks.append(self._question(index, rest))
+        if edition == "student" and not self.spec.question:
+            blocks.append(WritingSpace(6))
+        return blocks
+
+    def prose(self, markdown: str, key: KeyPath, params: Params | None = None) -> list[Block]:
+        if not markdown.strip():
+            return []
+        from bayesspec.report import prose
+
+        try:
+            return list(prose.blocks(fill(markdown, params or self.params), self.source.folders))
+        except SpecError as failure:
+            raise SpecError(*map(self.source.place, failure.at(key).faults)) from None
+
+    def setting(self, for_student: bool) -> list[Block]:
+        """The statement, and the model that it comes to."""
+        blocks = self.prose(self.spec.statement, ("statement",))
+        if not self.verdict.problem:
+            return blocks
+        narrator = self.teller(self.verdict.problem).narrator
+        if givens := narrator.givens(for_student) + narrator.definitions():
+            blocks.append(Section("part", self.say("handout.given"), tuple(givens)))
+        return blocks + ([] if for_student else narrator.groundwork())
+
+    def teller(self, problem: Problem) -> Teller:
+        """Questions that suppose the same things share one, and so share their results."""
+        key = repr((problem.suppose, problem.setup.assumed))
+        if key not in self._tellers:
+            self._tellers[key] = Teller(narrator_for(problem, self.say))
+        return self._tellers[key]
+
+    def _solved(self, index: int) -> Solved | None:
+        return self.questions[index].solved if index in self.questions else None
+
+    def working(self, index: int) -> Working:
+        if index not in self._workings:
+            solved = self._solved(index)
+            assert solved
+            self._workings[index] = solved.problem.explain(solved.query.expr)
+        return self._workings[index]
+
+    def prompt(self, index: int) -> list[Block]:
+        """What the question supposes and asks."""
+        question, solved = self.spec.question[index], self._solved(index)
+        params = solved.problem.params if solved else None
+        blocks = self.prose(question.text, ("question", index, "text"), params)
+        if not solved:
+            return blocks or [Paragraph(self.say("handout.find", query=question.ask))]
+        narrator = self.teller(solved.problem).narrator
+        if suppositions := narrator.suppositions():
+            blocks.insert(
+                0, Paragraph(self.say("handout.suppose", what=self.say.series(suppositions)))
+            )
+        if not _ASKS.search(question.text.strip()):
+            key = "handout.decide" if solved.query.sort == "event" else "handout.find"
+            blocks.append(Paragraph(self.say(key, query=narrator.notation(solved.query.expr))))
+        return blocks
+
+    def solution(self, index: int) -> list[Block]:
+        """The steps, the answer, what goes with it, and the known mistakes."""
+        if not (solved := self._solved(index)):
+            return [Paragraph(self.say("handout.no-answer"))]
+        verdict, working = self.questions[index], self.working(index)
+        teller = self.teller(solved.problem)
+        return [
+            *teller.steps(working, verdict.id, _digits(verdict)),
+            Section("answer", self.say("handout.answer"), (Paragraph(self.answer(index)),)),
+            *teller.exhibits(working),
+            *mistakes.sections(self, index),
+        ]
+
+    def answer(self, index: int) -> Text:
+        if not (solved := self._solved(index)):
+            return self.say("handout.no-answer")
+        narrator = self.teller(solved.problem).narrator
+        return narrator.answer(self.working(index).result, _digits(self.questions[index]))
+
+    def _question(self, index: int, rest: Sequence[Block]) -> Section:
+        title = self.say("handout.question", id=self.spec.question_ids()[index])
+        marks = self.marks(self.spec.question[index])
+        return Section("question", title, (*self.prompt(index), *rest), marks)
+
+    def marks(self, question: Question) -> str:
+        marks = read_exact(question.marks, {}, ())
+        return self.say.plain("handout.marks", n=marks if marks == 1 else label_text(marks))  # type: ignore[arg-type]
+
+    def _space(self, index: int) -> WritingSpace:
+        """Room in proportion to the working."""
+        if not self._solved(index):
+            return WritingSpace(4)
+        steps = [s for s in in_order(self.working(index).result) if s.formula is not None]
+        return WritingSpace(min(12, 3 + 2 * len(steps)))
+
+    def _flaws(self) -> list[Block]:
+        faults = self.verdict.faults
+        return [explain_flaw(fault, self.say) for fault in faults]
+
+    def _key(self) -> list[Block]:
+        if not self.verdict.questions:
+            return self._flaws()
+        header = cells(*(self.say(f"handout.{key}") for key in ("number", "answer", "marks-head")))
+        rows = tuple(
+            cells(verdict.id, self.answer(index), label_text(read_exact(question.marks, {}, ())))
+            for index, verdict in self.questions.items()
+            for question in [verdict.question]
+        )
+        return [*self._flaws(), Table(header, rows, "llr")]
+
+
+def _digits(verdict: QuestionVerdict) -> int:
+    """As many as the author gave, so that their answer can be seen in ours."""
+    figure = verdict.expected and verdict.expected.meaning
+    if not isinstance(figure, Figure) or figure.digits is None or not figure.rounded:
+        return 0
+    return min(len(figure.digits.as_tuple().digits), SIGNIFICANT_DIGITS)

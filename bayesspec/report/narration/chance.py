@@ -1,0 +1,1 @@
+from bayesspec.report.narration.narrator import Narrator as NARRATOR  # noqa

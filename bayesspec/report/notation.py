@@ -1,0 +1,281 @@
+"""Queries and formulas in a textbook's notation."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+
+from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves
+from bayesspec.report import maths as m
+from bayesspec.report.maths import Maths, Sign, Words, row
+from bayesspec.report.numerals import numeral
+from bayesspec.report.phrases import Phrases
+from bayesspec.solve.model import Model
+from bayesspec.values import NoValue, Scalar
+
+_LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
+_RELATIONS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+_MOST_TERMS = 12
+SPACE = "\N{NO-BREAK SPACE}"
+Values = Mapping[Expr, Maths]
+
+
+def separated(parts: Iterable[Maths], sign: str = ",") -> Maths:
+    """The parts with a sign between them, and the middle of very many left out."""
+    items = list(parts)
+    if len(items) > _MOST_TERMS:
+        items[4:-2] = [Sign("…")]
+    return row(*[piece for item in items for piece in (Sign(sign), item)][1:])
+
+
+def name(word: str) -> Maths:
+    """A lone letter, with any digits as its subscript, is a symbol; anything else is text."""
+    if match := _LETTER.fullmatch(word):
+        letter = m.Letter(match[1])
+        return m.Scripted(letter, m.Digits(match[2])) if match[2] else letter
+    return Words(word)
+
+
+def call(function: Maths, *args: Maths) -> Maths:
+    return row(function, m.Fenced(separated(args)))
+
+
+class Notation:
+    def __init__(self, model: Model, say: Phrases) -> None:
+        self.scope, self.say = model.scope, say
+        names = model.binder.names
+        defined = {names.definition(word).expr: word for word in reversed(list(names.definitions))}
+        self.defined = {expr: word for expr, word in defined.items() if type(expr) is not Const}
+        self._taken = {*names.definitions, *names.params}
+
+    def __call__(self, expr: Expr, values: Values = {}) -> Maths:
+        """The tree as maths, with `values` put in for the parts that they name."""
+        return self._within(expr, values, _OR)
+
+    def definition(self, expr: Expr) -> Maths:
+        """What a defined name stands for."""
+        return self._spelled_out(expr, {})[0]
+
+    def text(self, expr: Expr) -> str:
+        """As plain text, for a figure."""
+        from bayesspec.report.formats.text import formula
+
+        return formula(self(expr))
+
+    def state(self, value: Scalar) -> Maths:
+        if isinstance(value, bool):
+            return Words(self.state_text(value))
+        if isinstance(value, int | Fraction | Decimal):
+            return numeral(value, decimal=True).maths
+        if isinstance(value, tuple):
+            return m.Fenced(separated(m.Digits(str(size)) for size in value), "[", "]")
+        return name(self.state_text(value))
+
+    def state_text(self, value: Scalar) -> str:
+        if isinstance(value, bool):
+            return self.say.plain("general.yes" if value else "general.no")
+        if isinstance(value, NoValue):
+            return self.say.plain(f"general.{value.value}-word")
+        if isinstance(value, tuple):
+            return "[" + ", ".join(map(str, value)) + "]"
+        return value if isinstance(value, str) else numeral(value, decimal=True).text
+
+    def _within(self, expr: Expr, values: Values, tightest: int) -> Maths:
+        maths, level = self._leveled(expr, values)
+        return m.Fenced(maths) if level < tightest else maths
+
+    def _leveled(self, expr: Expr, values: Values) -> tuple[Maths, int]:
+        if expr in values:
+            return values[expr], _level_of_number(values[expr])
+        if expr in self.defined:
+            return name(self.defined[expr]), _ATOM
+        return self._spelled_out(expr, values)
+
+    def _spelled_out(self, expr: Expr, values: Values) -> tuple[Maths, int]:
+        if type(expr) is Op:
+            return self._operation(expr, values)
+        if type(expr) is Const:
+            if isinstance(expr.value, int | Fraction | Decimal) and type(expr.value) is not bool:
+                number = numeral(expr.value, True, expr.written).maths
+                return number, _level_of_number(number)
+            return self.state(expr.value), _ATOM
+        if type(expr) is Var:
+            return self._variable(expr), _ATOM
+        if type(expr) is Each:
+            return self._aggregate(expr)
+        if type(expr) is Measure:
+            return self._measure(expr), _ATOM
+        assert type(expr) is Symbol
+        return self._symbol(expr), _ATOM
+
+    def _variable(self, var: Var) -> Maths:
+        base = name(var.name)
+        declared = self.scope.find(var.name)
+        if var.copy and declared and declared.copies:
+            base = m.Scripted(
+                Words(var.name) if type(base) is m.Scripted else base, _digits(var.copy)
+            )
+        return row(base, Words(f".{var.field}")) if var.field else base
+
+    def _function(self, key: str) -> Maths:
+        return name(self.say.plain(f"notation.{key}"))
+
+    def _aggregate(self, each: Each) -> tuple[Maths, int]:
+        arg = each.arg
+        if each.op == "any" and type(arg) is Op:
+            return row(self(arg.args[1]), Sign("∈"), self(arg.args[0])), _COMPARE
+        if each.op == "any":
+            return row(self(each._replace(op="count")), Sign("≥"), _digits(1)), _COMPARE
+        return call(self._function(each.op), self(arg)), _ATOM
+
+    def _measure(self, measure: Measure) -> Maths:
+        inside = separated(self.events(arg) for arg in measure.args)
+        if measure.kind not in ("P", "freq", "score", "likelihood", "rows"):
+            inside = separated(map(self, measure.args))
+        if measure.given:
+            inside = row(inside, Sign("|"), self.events(measure.given))
+        return row(self._function(measure.kind), m.Fenced(inside))
+
+    def events(self, event: Expr) -> Maths:
+        """An event directly inside P(…), where a comma can stand for “and”."""
+        parts = self._conjuncts(event)
+        if all(map(self._is_lettered, parts)):
+            return self(event)
+        return separated(self._within(part, {}, _AND if len(parts) > 1 else _OR) for part in parts)
+
+    def _conjuncts(self, event: Expr) -> list[Expr]:
+        if type(event) is Op and event.op == "and" and event not in self.defined:
+            return [part for arg in event.args for part in self._conjuncts(arg)]
+        return [event]
+
+    def _symbol(self, symbol: Symbol) -> Maths:
+        maths: Maths = m.Letter(symbol.letter) if len(symbol.letter) == 1 else Words(symbol.letter)
+        if symbol.below or symbol.above:
+            below = separated(map(self, symbol.below)) if symbol.below else None
+            maths = m.Scripted(maths, below, m.Digits(symbol.above) if symbol.above else None)
+        return call(maths, *map(self.events, symbol.arguments)) if symbol.arguments else maths
+
+    def _alone(self, event: Expr) -> str | None:
+        """The state by which `test = positive` can be called just `positive`."""
+        if type(event) is Op and event.op == "=" and type(var := event.args[0]) is Var:
+            state = event.args[1].value if type(event.args[1]) is Const else None
+            declared = self.scope.find(var.name)
+            if isinstance(state, str) and state not in self._taken and declared:
+                is_clear = self.scope.owners(state) == [var.name] and not self.scope.find(state)
+                is_word = state[:1].isalpha() and state.lower() not in _VAGUE
+                return state if is_clear and is_word and declared.expr == var else None
+        return None
+
+    def _is_lettered(self, event: Expr) -> bool:
+        """Whether an event is made of single letters, which take bars and set signs."""
+        word = self.defined.get(event) or self._alone(event)
+        if not word and type(event) is Op and event.op in ("and", "or", "not"):
+            return all(map(self._is_lettered, event.args))
+        return bool(_LETTER.fullmatch(word or (event.name if type(event) is Var else "")))
+
+    def _operation(self, expr: Op, values: Values) -> tuple[Maths, int]:
+        sign, args = expr
+
+        def parts(tightest: int) -> list[Maths]:
+            return [self._within(arg, values, tightest) for arg in args]
+
+        if state := self._alone(expr):
+            return name(state), _ATOM
+        if sign in _RELATIONS:
+            return separated(parts(_SUM), _RELATIONS[sign]), _COMPARE
+        if sign in ("and", "or", "not"):
+            return self._logic(expr, values)
+        if sign == "in":
+            subject, *options = parts(_SUM)
+            return row(subject, Sign("∈"), m.Fenced(separated(options), "{", "}")), _COMPARE
+        if sign == "has":
+            return row(self(args[1]), Sign("∈"), self(args[0])), _COMPARE
+        if sign in ("+", "-"):
+            later = [self._term(arg, values, _SUM + (sign == "-")) for arg in args[1:]]
+            terms = [self._within(args[0], values, _SUM), *later]
+            return separated(terms, "+" if sign == "+" else "−"), _SUM
+        if sign == "*":
+            return self._product(args, values), _PRODUCT
+        if sign == "neg":
+            return row(Sign("−"), *parts(_PRODUCT)), _SUM
+        if sign == "/":
+            return m.Ratio(*parts(_OR)), _POWER
+        if sign == "^":
+            base = self._within(args[0], values, _ATOM)
+            base = m.Fenced(base, "[", "]") if type(base) is m.Row else base
+            return m.Scripted(base, above=self(args[1], values)), _POWER
+        if sign == "factorial":
+            return row(*parts(_ATOM), Sign("!")), _POWER
+        return self._named_function(sign, parts(_OR)), _ATOM
+
+    def _term(self, arg: Expr, values: Values, tightest: int) -> Maths:
+        maths = self._within(arg, values, tightest)
+        is_negative = type(maths) is m.Row and maths.parts[0] == Sign("−")
+        return m.Fenced(maths) if is_negative else maths
+
+    def _named_function(self, function: str, args: list[Maths]) -> Maths:
+        if function == "C" and self.say.language == "zh":
+            return m.Scripted(m.Letter("C"), *args)
+        if function == "C":
+            return m.Binomial(*args)
+        if function == "sqrt":
+            return m.Root(args[0])
+        if function == "abs":
+            return m.Fenced(args[0], "|", "|")
+        if function == "pi":
+            return m.Letter("π")
+        if function.startswith("log"):
+            return call(m.Scripted(Words("log"), m.Digits(function[3:])), *args)
+        return call(
+            Words(function) if function in ("ln", "exp") else self._function(function), *args
+        )
+
+    def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
+        factors = [self._within(arg, values, _PRODUCT) for arg in args]
+        if len(factors) > _MOST_TERMS:
+            return separated(factors, "×")
+        pieces = factors[:1]
+        for before, arg, maths in zip(args, args[1:], factors[1:], strict=False):
+            symbolic = type(arg) is Measure and arg not in values and before not in values
+            joins = symbolic or arg == Op("pi", ())
+            pieces += [maths] if joins else [Sign("×"), maths]
+        return row(*pieces)
+
+    def _logic(self, event: Op, values: Values) -> tuple[Maths, int]:
+        lettered = self._is_lettered(event)
+        if event.op == "not":
+            inner, level = self._leveled(event.args[0], values)
+            if lettered or (self.say.language == "zh" and level == _ATOM):
+                return m.Overline(inner), _ATOM
+            negated = m.Fenced(inner) if level < _ATOM else inner
+            return row(Words(self.say.plain("notation.not") + SPACE), negated), _NOT
+        # Brackets go round an “and” within an “or” too: few readers know which binds tighter.
+        level = _AND if event.op == "and" else _OR
+        args = self._conjuncts(event) if event.op == "and" else event.args
+        args = event.args if args == [event] else args
+        if lettered and self.say.language == "zh":
+            parts = [self._within(arg, values, _AND) for arg in args]
+            return (row(*parts) if level == _AND else separated(parts, "∪")), level
+        parts = [self._within(arg, values, _NOT) for arg in args]
+        if lettered or any(type(leaf) is not Measure for leaf in leaves(event)):
+            sign = "∩" if level == _AND else "∪"
+            if lettered or all(self._leveled(arg, values)[1] == _ATOM for arg in args):
+                return separated(parts, sign), level
+        word = Words(f"{SPACE}{self.say.plain(f'notation.{event.op}')}{SPACE}")
+        return row(*[piece for part in parts for piece in (word, part)][1:]), level
+
+
+# States that say nothing without their variable's name.
+_VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
+
+
+def _digits(number: int) -> Maths:
+    return m.Digits(str(number))
+
+
+def _level_of_number(number: Maths) -> int:
+    if type(number) is m.Row:
+        return _SUM if number.parts[0] == Sign("−") else _PRODUCT
+    is_percent = type(number) is m.Digits and number.digits.endswith("%")
+    return _POWER if type(number) is m.Ratio or is_percent else _ATOM

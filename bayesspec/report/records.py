@@ -1,0 +1,46 @@
+"""A verdict as the JSON that `check --json` prints."""
+
+from typing import Any
+
+from bayesspec.check.answers import written
+from bayesspec.check.verdicts import QuestionVerdict, Verdict
+from bayesspec.errors import Fault
+from bayesspec.values import Tie, Value, decimal_text, is_number, label_text, value_text
+
+
+def record(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "path": str(verdict.path),
+        "status": verdict.status,
+        "errors": [_error(fault) for fault in verdict.faults],
+        "questions": [_question(question) for question in verdict.questions],
+    }
+
+
+def _error(fault: Fault) -> dict[str, Any]:
+    return {key: getattr(fault, key) for key in ("code", "message", "path", "line", "column")}
+
+
+def _question(verdict: QuestionVerdict) -> dict[str, Any]:
+    solved, expect = verdict.solved, verdict.question.expect
+    value: Any = solved and solved.value
+    is_state = bool(solved and solved.query.sort == "label")
+    return {
+        "id": verdict.id,
+        "ask": verdict.question.ask,
+        "status": verdict.status,
+        "value": _value(value, is_state) if solved else None,
+        "decimal": decimal_text(value) if is_number(value) and not is_state else None,
+        "expected": None if expect is None else written(expect),
+        "diagnoses": [],
+    }
+
+
+def _value(value: Value, is_state: bool) -> object:
+    if isinstance(value, dict):
+        return {label_text(state): value_text(p) for state, p in value.items()}
+    if isinstance(value, Tie):
+        return list(map(label_text, value.states))
+    if is_state:
+        return label_text(value)
+    return value if isinstance(value, bool) else value_text(value)

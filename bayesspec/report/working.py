@@ -1,0 +1,65 @@
+"""One question's working as numbered steps, less what an earlier question has shown."""
+
+from itertools import groupby
+
+from bayesspec.query.tree import Expr
+from bayesspec.report.document import Block, Paragraph, Section
+from bayesspec.report.equations import stated
+from bayesspec.report.narration import Narrator
+from bayesspec.solve.steps import Step, Working, in_order
+from bayesspec.values import is_number
+
+# Steps by these rules are put into later ones, and are not told by themselves.
+_SILENT = ("given", "tabulated")
+
+
+class Teller:
+    """Tells the workings of one problem's questions in turn, remembering what it has shown."""
+
+    def __init__(self, narrator: Narrator) -> None:
+        self.narrator, self.say = narrator, narrator.say
+        self._found_in: dict[Expr, str] = {}
+        self._shown: list[object] = []
+
+    def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
+        result, narrator = working.result, self.narrator
+        if result.subject in self._found_in:
+            earlier = self._found_in[result.subject]
+            return [Paragraph(self.say("handout.found-before", question=earlier))]
+        steps = list(in_order(result, stop=lambda step: step.subject in self._found_in))
+        blocks: list[Block] = self._recalled([s for s in steps if s.subject in self._found_in])
+        new = [s for s in steps if s.subject not in self._found_in and s.rule not in _SILENT]
+        if result.rule in _SILENT:
+            blocks.append(Paragraph(self.say("handout.read-off")))
+        runs = [list(run) for _, run in groupby(narrator.arrange(new), lambda step: step.rule)]
+        for number, run in enumerate(runs, start=1):
+            title = narrator.title(run)
+            if len(runs) > 1:
+                title = self.say("handout.step", number=number, title=title)
+            body: list[Block] = [Paragraph(reason)] if (reason := narrator.reason(run)) else []
+            for step in run:
+                body += self._once(step.detail) + narrator.conclusion(step, step is result, digits)
+            blocks.append(Section("step", title, tuple(body)))
+        self._found_in.update({s.subject: question for s in new if is_number(s.value)})
+        return blocks
+
+    def exhibits(self, working: Working) -> list[Block]:
+        return [block for exhibit in working.exhibits for block in self._once(exhibit)]
+
+    def _once(self, detail: object) -> list[Block]:
+        if detail is None or detail in self._shown:
+            return []
+        self._shown.append(detail)
+        return self.narrator.detail(detail)
+
+    def _recalled(self, steps: list[Step]) -> list[Block]:
+        by_question: dict[str, list[Step]] = {}
+        for step in steps:
+            by_question.setdefault(self._found_in[step.subject], []).append(step)
+        return [
+            Paragraph(
+                self.say("handout.recall", question=question, results=self.say.series(results))
+            )
+            for question, found in by_question.items()
+            for results in [[stated(step, self.narrator.notation) for step in found]]
+        ]

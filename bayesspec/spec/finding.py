@@ -1,0 +1,38 @@
+"""The spec files under the paths that a user names."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+SUFFIX = ".bayes.toml"
+_NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__")
+
+
+class Found(NamedTuple):
+    """A spec file, and the folder that was named to find it (or else its own)."""
+
+    path: Path
+    root: Path
+
+
+def default_paths() -> list[Path]:
+    return [Path("specs") if Path("specs").is_dir() else Path()]
+
+
+def find_specs(paths: Iterable[Path]) -> list[Found]:
+    """Each once, in a fixed order. A path that is not a folder is taken for a spec."""
+    found: dict[str, Found] = {}
+    for path in paths:
+        is_folder = os.path.isdir(path)
+        for file in _under(path) if is_folder else [path]:
+            found.setdefault(os.path.abspath(file), Found(file, path if is_folder else path.parent))
+    return list(found.values())
+
+
+def _under(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _NOT_SEARCHED)
+        # Editors and macOS leave hidden companions, such as `.#a.bayes.toml`, beside a file.
+        names = [name for name in files if name.endswith(SUFFIX) and name[0] != "."]
+        yield from (Path(parent, name) for name in sorted(names))
