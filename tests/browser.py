@@ -13,7 +13,7 @@ OVERFLOW = """() => [...document.querySelectorAll("html, body *:not(svg *)")].fi
     const scrolls = e === document.documentElement || getComputedStyle(e).overflowX === "auto";
     return box.width && (box.right > document.documentElement.clientWidth + 1 || box.left < -1
         || scrolls && e.scrollWidth > e.clientWidth + 1);
-}).slice(0, 3).map(e => `overflow: <${e.localName} class="${e.className}"> ${e.textContent.slice(0, 60)}`)"""
+}).slice(0, 3).map(e => `overflow: <${e.localName}> ${e.textContent.slice(0, 60)}`)"""
 
 
 @contextmanager

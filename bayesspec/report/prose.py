@@ -143,10 +143,11 @@ def _text(node: SyntaxTreeNode, folders: Folders) -> Text:
 
 
 def _inlines(nodes: list[SyntaxTreeNode], folders: Folders) -> Iterator[Inline]:
+    nodes = [node for node in nodes if node.type != "text" or node.content]
     for position, node in enumerate(nodes):
         match node.type:
             case "softbreak":
-                yield _line_end(nodes[position - 1 : position], nodes[position + 1 : position + 3])
+                yield _line_end(nodes[position - 1 : position], nodes[position + 1 : position + 2])
             case "hardbreak":
                 yield LineBreak()
             case "strong" | "em":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation
@@ -9,6 +10,7 @@ from bayesspec.report.document import Equation
 RELATIONS = frozenset("=≈≠<>≤≥⩽⩾∈∉⊂⊆⊃⊇∝∼≡→←↔⇒⇐⇔⟹⟺⊥")
 OPERATORS = frozenset("+−×·⋅÷±∩∪∖∧∨∗")
 BIG = frozenset("∑∏⋃⋂")
+SHORT = 10  # ems
 BAR = m.Sign("|")
 _BREAKS = RELATIONS | frozenset("+−×")
 _WORD = re.compile(r"[!-~]{1,16} *|.[，。、；：）]? *", re.DOTALL)
@@ -49,7 +51,7 @@ def children(maths: m.Maths) -> Sequence[m.Maths]:
         case m.Scripted() | m.Stacked():
             return [part for part in (maths.base, maths.below, maths.above) if part]
         case m.Root():
-            return (maths.radicand,)
+            return (maths.radicand, maths.index) if maths.index else (maths.radicand,)
         case m.Overline():
             return (maths.negated,)
         case m.Bold():
@@ -199,13 +201,19 @@ def lines(equation: Equation, room: float) -> list[list[m.Maths]]:
         return [links] if links else []
     found: list[list[m.Maths]] = []
     used = room
-    for each, needed in zip(links, widths, strict=True):
-        if not found or needed > 10 or used + needed > room:
+    for at, (each, needed) in enumerate(zip(links, widths, strict=True)):
+        # Short links stay together: after a long one only if they all fit there.
+        ahead = sum(takewhile(_is_short, widths[at:])) if at and widths[at - 1] > SHORT else needed
+        if not found or needed > SHORT or used + ahead > room:
             found.append([])
             used = 0
         found[-1].append(each)
         used += needed
     return found
+
+
+def _is_short(ems: float) -> bool:
+    return ems <= SHORT
 
 
 def fixed_lines(equation: Equation, room: float) -> tuple[m.Maths | None, list[m.Maths]]:

@@ -13,9 +13,15 @@
 #let aligned = $&$.body
 #let nothing = math.class("normal", sym.zws)
 #let formula(body) = math.equation(body)
+#let large-formula(body) = {
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+  math.equation(math.display(body))
+}
 #let words(body) = math.class("normal", text(body))
 #let given = math.class("relation", symbol("|"))
-#let cells(sides, ..rows) = math.mat(delim: none, align: sides, column-gap: 0.8em, ..rows)
+#let cells(sides, ..rows) = math.mat(
+  delim: none, align: sides, column-gap: 0.8em, row-gap: 0.4em, ..rows.pos().map(row => row.map(math.inline)),
+)
 
 // Widths are estimated beforehand; whatever is still too wide is scaled, never cut off.
 #let fit(body) = layout(room => {
@@ -56,14 +62,13 @@
 
 #let caption(body) = if body != [] { align(center, text(size: 0.88em, fill: faint, body)) }
 #let drawing(name, width, words) = block(breakable: false, width: 100%, above: 1.5em, below: 1.5em, {
-  set text(font: sans)
-  layout(room => align(center, image(name, width: calc.min(width, room.width), alt: words)))
+  layout(room => align(center, text(font: sans, image(name, width: calc.min(width, room.width), alt: words))))
   v(-0.4em)
   caption(seq(words))
 })
-#let picture(name, words) = context {
+#let picture(name, words, widest: 13cm) = context {
   let natural = measure(image(name))
-  box(image(name, alt: words, width: natural.width * calc.min(1, 13cm / natural.width, 18cm / natural.height)))
+  box(image(name, alt: words, width: natural.width * calc.min(1, widest / natural.width, 18cm / natural.height)))
 }
 
 #let tabulate(title, size, columns, sides, marked, header, rows, footer) = block(above: 1.4em, below: 1.4em, together({
@@ -75,7 +80,7 @@
     columns: columns, align: sides.map(side => side + horizon), stroke: none, inset: (x: 0.6em, y: 0.5em),
     fill: (_, y) => if y in marked { wash },
     table.hline(stroke: 0.9pt),
-    ..if header != () { (table.header(..header.map(strong), table.hline(stroke: 0.5pt)),) },
+    ..if header != () { (table.header(..header.map(title => { show math.equation: set text(weight: 400); text(weight: 700, title) }), table.hline(stroke: 0.5pt)),) },
     ..rows,
     ..if footer != () { (table.hline(stroke: 0.5pt + rule), ..footer) },
     table.hline(stroke: 0.9pt),
@@ -83,7 +88,7 @@
 }))
 
 #let writing(lines) = for _ in range(lines) {
-  block(width: 100%, height: 9mm, spacing: 0pt, stroke: (bottom: 0.4pt + rule))
+  block(width: 100%, height: 9mm, breakable: false, spacing: 0pt, stroke: (bottom: 0.4pt + rule))
 }
 
 #let handout(title, subtitle, colophon, language, page-label, body) = {
@@ -100,6 +105,7 @@
   show math.equation.where(block: true): set par(leading: 0.8em)
   show selector.or(heading, strong): set text(font: (latin, ..chinese-sans))
   show heading: set text(size: 10.5pt)
+  show heading: set block(above: 1.6em, below: 0.9em)
   show link: set text(fill: accent)
   show raw: set text(font: ("DejaVu Sans Mono", ..chinese-sans))
   show raw.where(block: true): block.with(width: 100%, fill: luma(246), inset: 0.8em)

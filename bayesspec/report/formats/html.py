@@ -1,5 +1,6 @@
 """HTML: a page that needs nothing else, a fragment for a notebook, a fragment for a quiz site."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable
 from hashlib import sha256
@@ -24,6 +25,7 @@ from bayesspec.report.formats.typography import (
 PAGE, PHONE = 52, 27
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 _SIDES = {"l": "left", "c": "center", "r": "right"}
+_UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
 _LANGUAGES = {"en": "en", "zh": "zh-Hans"}
 
 
@@ -73,7 +75,8 @@ class _Layout:
         self.scripts: dict[str, None] = {}
 
     def words(self, words: str) -> str:
-        return escape(one_line(words), quote=False)
+        escaped = escape(one_line(words), quote=False)
+        return _UNBROKEN.sub(lambda found: "<wbr>".join(re.findall(".{1,10}", found[0])), escaped)
 
     def formula(self, maths: m.Maths) -> str:
         return mathml.flowing(maths)

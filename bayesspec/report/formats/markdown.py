@@ -14,7 +14,7 @@ from bayesspec.report.formats.templating import Templates
 from bayesspec.report.formats.typography import code_lines, one_line, run_in, with_aside
 
 _MARKUP = re.compile(
-    r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)|(?<=\{)[{%]|!$|(?<=\s)#(?=#*\s*$)"
+    r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)|(?<=\{)[{%]|(?<!\S)#(?=#*\s*$)"
 )
 _STARTS_BLOCK = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#+-]+(?:\s|$)|[>=]|:-))", re.MULTILINE)
 _RULES = {"l": ":--", "c": ":-:", "r": "--:"}
@@ -95,7 +95,9 @@ class _Layout:
         text = _merged(text)
         written = [self.item(item, typeset) for item in text]
         for at, item in enumerate(text):
-            if isinstance(item, d.Styled) and item.style != "code":
+            if isinstance(item, d.Link) and at and written[at - 1].endswith("!"):
+                written[at - 1] = written[at - 1][:-1] + r"\!"  # or the link is an image
+            elif isinstance(item, d.Styled) and item.style != "code":
                 before = "".join(written[max(at - 1, 0) : at])[-1:]
                 after = "".join(written[at + 1 : at + 2])[:1]
                 written[at] = _emphasised(written[at], item.style, before, after)

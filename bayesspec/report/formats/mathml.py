@@ -9,9 +9,9 @@ from bayesspec.report.document import Equation
 from bayesspec.report.formats import formulas as f
 from bayesspec.report.formats.typography import one_line
 
-PHONE, PAGE = 16, 40  # ems of room
+PHONE, PAGE = 16, 37  # ems of room
 _GAP = '<mspace width="0.17em"></mspace>'
-_SPACING_ACCENTS = str.maketrans("\u0302\u0303\u0307\u0308\u20d7\u030c", "ˆ˜˙¨→ˇ")
+_SPACING_ACCENTS = str.maketrans("\u0302\u0303\u0307\u0308\u20d7\u030c", "^~˙¨→ˇ")
 
 
 def equation(equation: Equation) -> str:
@@ -108,7 +108,9 @@ def write(maths: m.Maths) -> str:
         case m.Letter():
             return f"<mi>{_text(maths.letter)}</mi>"
         case m.Row():
-            return f"<mrow>{_row(maths.parts)}</mrow>"
+            # Among nothing but <mtext>, a sign would give its spacing to the row as a whole.
+            anchor = "<mi></mi>" if maths.parts and type(maths.parts[0]) is m.Words else ""
+            return f"<mrow>{anchor}{_row(maths.parts)}</mrow>"
         case m.Fenced():
             return _fenced(maths.opening, write(maths.body), maths.closing, f.is_tall(maths.body))
         case m.Ratio():

@@ -88,6 +88,8 @@ def _part(maths: m.Maths, bold: bool) -> str:
             return _run(text, bold, "words")
         case m.Row():
             return _write(maths, bold)
+        case m.Fenced(body, "(", ")") if not f.is_tall(body):
+            return _run("(", bold, "plain") + _write(body, bold) + _run(")", bold, "plain")
         case m.Fenced(body, opening, closing):
             return _element("d", _set(begChr=opening, endChr=closing), bold, e=body)
         case m.Ratio(numerator, denominator):

@@ -112,6 +112,7 @@ class _Layout:
         self.language = language
         self.pictures: dict[str, d.Picture] = {}
         self.room = LINE - 2
+        self.in_answer = False
 
     def file(self, picture: d.Picture) -> str:
         name = str(len(self.pictures))
@@ -144,7 +145,8 @@ class _Layout:
     def formula(self, maths: m.Maths) -> str:
         pieces = [f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room)]
         if f.width(maths) <= self.room:
-            return f"formula({_maths(maths)})"
+            large = self.in_answer and f.is_tall(maths)
+            return f"{'large-formula' if large else 'formula'}({_maths(maths)})"
         later = (f"sym.zws,formula(seq(nothing,{_maths(piece)}))" for piece in pieces[1:])
         return _seq([f"formula({_maths(pieces[0])})", *later])
 
@@ -200,7 +202,7 @@ class _Layout:
         room, self.room = self.room, self.room / 2 - 1
         columns = ",".join(self.section(section, level) for section in sections)
         self.room = room
-        return f"block(above:1.8em,grid(columns:(1fr,1fr),gutter:1.6em,{columns}))"
+        return f"block(spacing:1.8em,grid(columns:(1fr,1fr),gutter:1.6em,{columns}))"
 
     def section(self, section: d.Section, level: int) -> str:
         role, blocks = string(section.role), section.blocks
@@ -215,7 +217,10 @@ class _Layout:
             start.append(gap if runs_on else "parbreak()")
         if section.aside:
             start.insert(1, string(f" {section.aside}"))
-        return f"section({role},{_seq([*start, self.blocks(blocks, level)])})"
+        self.in_answer = section.role == "answer"
+        body = self.blocks(blocks, level)
+        self.in_answer = False
+        return f"section({role},{_seq([*start, body])})"
 
     def table(self, table: d.Table) -> str:
         size = max(SMALLEST, min(0.95, self.room / sum(column_widths(table))))

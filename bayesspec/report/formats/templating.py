@@ -40,7 +40,7 @@ class Templates:
 def _environment(folder: Path | None) -> ImmutableSandboxedEnvironment:
     # The last entry lets a user's template extend `templates/NAME`, ours of the same name.
     folders = [folder, OURS, OURS.parent] if folder else [OURS]
-    return ImmutableSandboxedEnvironment(
+    environment = ImmutableSandboxedEnvironment(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
         autoescape=select_autoescape(["html.j2"]),
         undefined=StrictUndefined,
@@ -49,6 +49,9 @@ def _environment(folder: Path | None) -> ImmutableSandboxedEnvironment:
         cache_size=0 if folder else 50,  # a user may add or edit theirs while a preview runs
         auto_reload=False,
     )
+    if not folder:
+        environment.globals.clear()  # ours use none, and each render would copy them
+    return environment
 
 
 def _check(folder: Path) -> None:

@@ -13,9 +13,9 @@ from xml.etree.ElementTree import Element
 
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation, Inline, TeX, Text
-from bayesspec.report.formats.formulas import BAR, parts_of, terms
+from bayesspec.report.formats.formulas import BAR, children, parts_of, terms
 
-LONGEST, DEEPEST = 5000, 40
+LONGEST, DEEPEST = 5000, 24
 _EMPTY = m.Row(())
 _REWRITES = (
     (r"(?<=\d)%", r"\\%"),  # 5% is a percentage; TeX would drop the rest as a comment
@@ -43,8 +43,8 @@ def read(source: str) -> m.Maths | None:
     for pattern, replacement in _REWRITES:
         source = re.sub(pattern, replacement, source)
     try:
-        root = convert_to_element(source)
-        return _row(root) if _depth(root) <= DEEPEST else None
+        maths = _row(convert_to_element(source))
+        return maths if _depth(maths) <= DEEPEST else None
     except Exception:  # latex2mathml's errors share no base class
         return None
 
@@ -68,8 +68,8 @@ def _equation(maths: m.Maths) -> Equation:
     return Equation(m.row(*left), tuple(chain))
 
 
-def _depth(element: Element) -> int:
-    return 1 + max(map(_depth, element), default=0)
+def _depth(maths: m.Maths) -> int:
+    return 1 + max(map(_depth, children(maths)), default=0)
 
 
 def _node(element: Element) -> m.Maths:
@@ -192,7 +192,7 @@ def _bracketed(parts: Iterable[m.Maths]) -> m.Maths:
     stack: list[tuple[str, list[m.Maths]]] = [("", [])]
     for part in parts:
         base = part.base if isinstance(part, m.Scripted) else part
-        if isinstance(part, m.Sign) and part.sign in _CLOSING and len(stack) < DEEPEST // 4:
+        if isinstance(part, m.Sign) and part.sign in _CLOSING:
             stack.append((part.sign, []))
         elif isinstance(base, m.Sign) and base.sign == _CLOSING.get(stack[-1][0]):
             opening, inside = stack.pop()

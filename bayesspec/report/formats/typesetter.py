@@ -39,8 +39,8 @@ def pdf(source: str, pictures: Mapping[str, Picture]) -> bytes:
 def png(picture: Picture, ppi: int) -> bytes:
     _require_glyphs([_lettering(picture)])
     source = (
-        '#import "handout.typ": sans\n#set text(font: sans)\n'
-        '#set page(width: auto, height: auto, margin: 0pt)\n#image("0")'
+        '#import "handout.typ": picture, sans\n#set text(font: sans)\n'
+        '#set page(width: auto, height: auto, margin: 0pt)\n#picture("0", none, widest: 18cm)'
     )
     return _compile(source, {"0": picture}, "png", ppi)
 

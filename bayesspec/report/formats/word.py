@@ -32,6 +32,7 @@ from bayesspec.report.formats.word_styles import border, element
 from bayesspec.report.phrases import Phrases
 
 LINE = 42.0  # ems across the page
+MATHS_LINE = 35.0  # LibreOffice sets all maths at 12 pt
 _SIDES = {
     "l": WD_ALIGN_PARAGRAPH.LEFT,
     "c": WD_ALIGN_PARAGRAPH.CENTER,
@@ -80,7 +81,7 @@ class _Layout:
         self.file = look.blank(language)
         self.styles = {style.name: style.style_id for style in self.file.styles}
         self.written: list[Paragraph] = []
-        self.room = LINE
+        self.room = MATHS_LINE
 
     def number_pages(self) -> None:
         footer = self.file.sections[0].footer.paragraphs[0]
@@ -181,9 +182,9 @@ class _Layout:
                     self.section(block, place)
 
     def equation(self, equation: d.Equation, place: _Place) -> None:
-        left, _ = fixed_lines(equation, LINE)
-        hanging = int(width(left) * 0.88 * look.EM.twips) if left else 0
-        for position, line in enumerate(omml.display(equation, LINE)):
+        left, _ = fixed_lines(equation, MATHS_LINE)
+        hanging = int(width(left) * 0.95 * look.EM.twips) if left else 0
+        for position, line in enumerate(omml.display(equation, MATHS_LINE)):
             paragraph = self.add((), place)
             # A first-line indent leaves a panel's border where it is.
             paragraph.paragraph_format.first_line_indent = Twips(340 + hanging * bool(position))
@@ -256,7 +257,7 @@ class _Layout:
                 paragraph._p.style, paragraph.alignment = self.styles["Table Text"], _SIDES[side]
                 paragraph.paragraph_format.keep_with_next = at < len(rows) - 1 < 16
                 self.inline(paragraph, text, ("strong",) * heads)
-        self.room = LINE
+        self.room = MATHS_LINE
         self.add((), _Place()).paragraph_format.line_spacing = Pt(4)  # or two tables would merge
 
 

@@ -12,7 +12,7 @@ from docx.styles.style import ParagraphStyle
 
 from bayesspec.report.document import Language
 
-TEXT_WIDTH, EM = Mm(166), Pt(10.5)
+TEXT_WIDTH, EM = Mm(166), Pt(11)
 ACCENT, WARNING, FAINT, RULE, WASH = "17548C", "9A4A00", "5A626D", "C5CBD3", "EDF4FB"
 PANELS = {
     "answer": ("Answer", ACCENT, WASH),
@@ -39,7 +39,7 @@ def blank(language: Language) -> File:
     for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
         spoken = "zh-CN" if language == "zh" else "en-GB"
         setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
-    _style(file, "Normal", 10.5).paragraph_format.line_spacing = 1.15
+    _style(file, "Normal", 11).paragraph_format.line_spacing = 1.15
     _boxed(_style(file, "Title", 19, "000000", heading=True), border("bottom", ACCENT, 12, 4))
     _style(file, "Subtitle", 10, FAINT)
     for level in range(1, 7):
@@ -49,7 +49,7 @@ def blank(language: Language) -> File:
     for name in ("Caption", "Footer"):
         _style(file, name, 9, FAINT).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for name, colour, fill in PANELS.values():
-        _boxed(_style(file, name, 10.5), border("left", colour, 18, 6), fill)
+        _boxed(_style(file, name, 11), border("left", colour, 18, 6), fill)
     _boxed(_style(file, "Colophon", 8.5, FAINT), border("top", RULE, 4, 6))
     file.styles["Colophon"].paragraph_format.space_before = Pt(20)
     ruled = _style(file, "Writing Line", 10.5)
