@@ -23,6 +23,12 @@
   delim: none, align: sides, column-gap: 0.8em, row-gap: 0.4em, ..rows.pos().map(row => row.map(math.inline)),
 )
 
+// A very long word may break anywhere.
+#let wrapping(body) = {
+  show regex("[!-~]{30,}"): word => word.text.clusters().map(box).join()
+  body
+}
+
 // Widths are estimated beforehand; whatever is still too wide is scaled, never cut off.
 #let fit(body) = layout(room => {
   let needed = measure(body).width
@@ -108,6 +114,7 @@
   show heading: set block(above: 1.6em, below: 0.9em)
   show link: set text(fill: accent)
   show raw: set text(font: ("DejaVu Sans Mono", ..chinese-sans))
+  show raw: wrapping
   show raw.where(block: true): block.with(width: 100%, fill: luma(246), inset: 0.8em)
   // Chinese has no italics: emphasis is a dot under each character.
   show emph: it => {

@@ -15,7 +15,7 @@ from bayesspec.report.phrases import Phrases
 LINE = 44.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
 _SIDES = {"l": "left", "c": "center", "r": "right"}
-_UNBROKEN = re.compile(r"[!-~]{25,}")
+_UNBROKEN = re.compile(r"[!-~]{30,}")
 
 
 def render(document: d.Document) -> bytes:
@@ -102,11 +102,6 @@ def _row(parts: Sequence[m.Maths]) -> str:
     return _seq(written)
 
 
-def _words(text: str) -> str:
-    """A very long word may break anywhere."""
-    return string(_UNBROKEN.sub(lambda found: "\u200b".join(found[0]), text))
-
-
 class _Layout:
     def __init__(self, language: d.Language) -> None:
         self.language = language
@@ -125,14 +120,14 @@ class _Layout:
     def item(self, item: d.Inline) -> str:
         match item:
             case str():
-                return _words(item)
+                return f"wrapping({string(item)})" if _UNBROKEN.search(item) else string(item)
             case d.Formula(maths):
                 return self.formula(maths)
             case d.TeX(source):
                 read = tex.read(source)
-                return self.formula(read) if read else f"raw({_words(source)})"
+                return self.formula(read) if read else f"raw({string(source)})"
             case d.Styled("code", text):
-                return f"raw({_words(plain.inline(text))})"
+                return f"raw({string(plain.inline(text))})"
             case d.Styled(style, text):
                 return f"{'strong' if style == 'strong' else 'emph'}({self.inline(text)})"
             case d.Link(target, text):
@@ -179,7 +174,7 @@ class _Layout:
                 return f"list({body})" if marker == "bullet" else numbered
             case d.Verbatim(code):
                 return (
-                    f'raw(block:true,{_array(map(_words, code_lines(code) or [""]))}.join("\\n"))'
+                    f'raw(block:true,{_array(map(string, code_lines(code) or [""]))}.join("\\n"))'
                 )
             case d.Heading(text):
                 return f"heading(level:{level + 1},{self.inline(text)})"

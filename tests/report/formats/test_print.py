@@ -30,7 +30,7 @@ def pdf_text(handout, *options):
 
 def test_text_never_becomes_typst_code():
     written = re.sub(r"\s", "", pdf_text(SAMPLES["hostile"], "-raw"))
-    assert written.count(HOSTILE.replace(" ", "")) >= 10
+    assert written.count(HOSTILE.replace(" ", "")) == repr(SAMPLES["hostile"]).count(repr(HOSTILE))
 
 
 def test_nothing_crosses_the_margin():
