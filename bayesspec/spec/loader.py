@@ -1,18 +1,28 @@
-"""A spec file to a validated `Source`."""
+"""A spec file to a validated `Source`. What explains a faulty file is imported only for one."""
 
-import unicodedata
+import re
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 import tomli
 from pydantic import ValidationError
 
+from bayesspec import limits
 from bayesspec.errors import Fault, SpecError
 from bayesspec.files import Folders
 from bayesspec.spec.finding import SUFFIX
 from bayesspec.spec.schema import Question, Spec
+from bayesspec.spec.texts import read_text, tidied
+
+# TOML that has no backslash between double quotes, where `\theta` would be a tab and "heta".
+_NO_ESCAPES = (
+    r"""(?:[^"'#]++|#.*+|'''(?s:.*?)'{3,5}|'.*?'|"{3}[^\\]*?"{3,5}|"(?!"")[^"\\\n]*+")*+"""
+)
+# A key of very many parts, or an integer of very many digits: either is slow to work with.
+_OUTSIZED = rf"(?m)^(?:[^.\n]*+\.){{{limits.NESTING}}}|0[xob]\w{{1000}}"
 
 
 class Source(NamedTuple):
@@ -32,31 +42,58 @@ class Source(NamedTuple):
 
     def asking(self, query: str, answer: object = None, **keys: object) -> "Source":
         """The same problem with this one question in place of its own."""
-        ask = unicodedata.normalize("NFC", query)
-        question = Question.model_validate({"ask": ask, **keys}).model_copy(
-            update={"expect": answer}
-        )
+        try:
+            question = Question.model_validate({"ask": tidied(query), **keys})
+        except ValidationError as failure:
+            from bayesspec.spec.rewording import reworded
+
+            raise SpecError(*reworded(failure, ("question", 0))) from None
+        question = question.model_copy(update={"expect": answer})
         spec = self.spec.model_copy(update={"question": [question], "expect_error": None})
         return self._replace(spec=spec, asked=True)
 
     def place(self, fault: Fault) -> Fault:
         """The fault with its file, line and column."""
-        return fault if fault.line else fault._replace(path=str(self.path), line=1, column=1)
+        if fault.line:
+            return fault
+        from bayesspec.spec import positions
+
+        if self.asked and fault.key[:1] == ("question",):
+            return positions.in_query(fault, self.spec.question[0].ask)
+        return positions.in_spec(fault, self.text, self.path)
 
     def question_lines(self) -> list[int]:
         """The line on which each question starts."""
-        return [1] * len(self.spec.question)
+        count = len(self.spec.question)
+        before = f"\n{self.text}".split("\n[[question]]")[:-1]
+        if len(before) == count and not self.asked:
+            return list(accumulate(piece.count("\n") + 1 for piece in before))
+        return [self.place(Fault("schema", "", ("question", n))).line for n in range(count)]
 
 
 def load(path: Path, allowed: Iterable[Path] = ()) -> Source:
     """Read a spec file. A SpecError from here has its faults placed."""
-    return loads(path.read_text("utf-8-sig"), path, allowed)
+    return loads(read_text(path, "a spec", limits.SPEC_BYTES), path, allowed)
 
 
 def loads(text: str, path: Path, allowed: Iterable[Path] = ()) -> Source:
-    text = unicodedata.normalize("NFC", text)
-    try:
-        spec = Spec.model_validate(tomli.loads(text, parse_float=Decimal))
-    except (tomli.TOMLDecodeError, ValidationError) as failure:
-        raise SpecError(Fault("schema", str(failure), path=str(path), line=1, column=1)) from None
-    return Source(path, text, spec, Folders(path.parent, tuple(allowed)))
+    text = tidied(text)
+    folders = Folders(path.parent, tuple(allowed))
+    if not _needs_a_closer_look(text):
+        try:
+            spec = Spec.model_validate(tomli.loads(text, parse_float=Decimal))
+            return Source(path, text, spec, folders)
+        except (ValueError, ArithmeticError, RecursionError):
+            pass
+    from bayesspec.spec.salvage import salvage
+
+    spec, faults = salvage(text, path)
+    return Source(path, text, spec, folders, faults)
+
+
+def _needs_a_closer_look(text: str) -> bool:
+    """Whether TOML may accept something here that it had better not."""
+    if "\\" in text and not re.fullmatch(_NO_ESCAPES, text):
+        return True
+    is_large = len(text) > 4000 or text.count(".") >= limits.NESTING
+    return is_large and bool(re.search(_OUTSIZED, text))

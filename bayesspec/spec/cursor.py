@@ -1,0 +1,122 @@
+"""A forgiving reader of TOML's smallest pieces, which notes each slip with its mending."""
+
+import re
+from typing import NamedTuple
+
+from bayesspec.errors import Code
+from bayesspec.spec.quoting import STRING, quoted, stray_backslashes, unquoted
+
+# Each sign, and then what people type for it.
+SIGNS = {
+    "=": "=＝:：",
+    ",": ",，、;；",
+    ".": ".．。",
+    "[": "[［【",
+    "]": "]］】",
+    "{": "{｛",
+    "}": "}｝",
+}
+QUOTES = "\"'“”„‘’＂＇「」`"
+_SPACE = re.compile(r"[ \t]*(?:#.*)?")
+_SPACE_AND_LINES = re.compile(r"(?:[ \t\n]++|#.*+)*+")
+_ODD_SPACE = re.compile(r"(?:[^\S \t\n]|[\u200b\ufeff])+")
+_ODD_COMMENT = re.compile(r"(＃|//).*")
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+_KEY_LETTER = rf"(?:[<>]=|[^\s\u200b\ufeff#{QUOTES}{re.escape(''.join(SIGNS.values()))}])"
+_WORDS = re.compile(rf"{_KEY_LETTER}++(?: ++{_KEY_LETTER}++)*+")
+_ANY_QUOTATION = re.compile(rf"[{QUOTES}]([^{QUOTES}\n]*+)[{QUOTES}]")
+CURLY = "TOML takes only straight quotes"
+
+
+class Slip(NamedTuple):
+    """What is wrong from `start` to `end`, and what to write there if that is clear."""
+
+    start: int
+    end: int
+    mended: str | None
+    why: str
+    code: Code = "syntax"
+
+
+class Lost(Exception):
+    """The rest of a statement cannot be made out."""
+
+    def __init__(self, at: int, why: str, code: Code = "syntax") -> None:
+        self.slip = Slip(at, at, None, why, code)
+
+
+class Cursor:
+    def __init__(self, text: str) -> None:
+        self.text, self.at = text, 0
+        self.slips: list[Slip] = []
+
+    def sees(self, characters: str) -> bool:
+        return self.text[self.at : self.at + 1] in characters and self.at < len(self.text)
+
+    def at_line_end(self) -> bool:
+        return self.text[self.at : self.at + 1] in "\n"
+
+    def line_end(self) -> int:
+        end = self.text.find("\n", self.at)
+        return len(self.text) if end < 0 else end
+
+    def mend(self, end: int, mended: str, why: str) -> None:
+        """Pass over the text up to `end`, which should have been `mended`."""
+        self.slips.append(Slip(self.at, end, mended, why))
+        self.at = end
+
+    def skip(self, lines: bool = False) -> None:
+        """Pass over spaces and comments."""
+        while space := (_SPACE_AND_LINES if lines else _SPACE).match(self.text, self.at):
+            self.at = space.end()
+            if odd := _ODD_SPACE.match(self.text, self.at):
+                self.mend(odd.end(), " ", "a full-width or invisible space is not a space to TOML")
+            elif odd := _ODD_COMMENT.match(self.text, self.at):
+                self.mend(odd.end(1), "#", "a comment begins with an ordinary `#`")
+                self.at = odd.end()
+            else:
+                return
+
+    def sign(self, sign: str) -> bool:
+        """Pass over this sign or a look-alike, if one is next."""
+        if not self.sees(SIGNS[sign]):
+            return False
+        if (typed := self.text[self.at]) == sign:
+            self.at += 1
+        else:
+            kind = "" if typed.isascii() else "the full-width "
+            mended = " =" if typed in ":：" and self.text[self.at - 1] != " " else sign
+            self.mend(self.at + 1, mended, f"TOML needs `{sign}` in place of {kind}`{typed}`")
+        return True
+
+    def name(self) -> str:
+        """One part of a key."""
+        if string := STRING.match(self.text, self.at):
+            self.string(string[0], is_path=False)
+            return unquoted(string[0])
+        if quotation := _ANY_QUOTATION.match(self.text, self.at):
+            self.mend(quotation.end(), quoted(quotation[1]), CURLY)
+            return quotation[1]
+        if not (words := _WORDS.match(self.text, self.at)):
+            raise Lost(self.at, "a name is missing here; write `name = value`, or `[section]`")
+        if not _BARE_KEY.fullmatch(words[0]):
+            why = "a name needs quotes unless it has only English letters, digits, _ and -"
+            self.mend(words.end(), quoted(words[0]), why)
+        self.at = words.end()
+        return words[0]
+
+    def string(self, string: str, is_path: bool) -> None:
+        """Pass over a string that is properly closed."""
+        start, end = self.at, self.at + len(string)
+        self.at = end
+        if string[0] != '"' or not (strays := list(stray_backslashes(string, is_path))):
+            return
+        command = re.match(r"\\(?:[A-Za-z]{1,20}|.)", string[strays[0] :])
+        assert command
+        why = f"between double quotes, TOML takes the backslash of `{command[0]}` for an escape"
+        if string.startswith('"""'):
+            why += " (between ''' and ''' it would not)"
+        elif len(strays) == string.count("\\") and "'" not in string:
+            self.slips.append(Slip(start, end, f"'{string[1:-1]}'", why))
+            return
+        self.slips += [Slip(start + at, start + at + 1, "\\\\", why) for at in strays]
