@@ -7,7 +7,7 @@ from itertools import takewhile
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation
 
-RELATIONS = frozenset("=≈≠<>≤≥⩽⩾∈∉⊂⊆⊃⊇∝∼≡→←↔⇒⇐⇔⟹⟺⊥")
+RELATIONS = frozenset("=≈≠<>≤≥⩽⩾∈∉⊂⊄⊆⊃⊇∝∼≡→←↔⇒⇐⇔⟹⟺⊥")
 OPERATORS = frozenset("+−×·⋅÷±∩∪∖∧∨∗")
 BIG = frozenset("∑∏⋃⋂")
 SHORT = 10  # ems
@@ -94,7 +94,7 @@ def width(maths: m.Maths) -> float:
         return first + 0.75 * max(others, default=0)
     if type(maths) is m.Bold:
         return 1.1 * first
-    return max([first, *others]) + (1 if isinstance(maths, m.Root | m.Binomial) else 0.2)
+    return max([first, *others]) + (1.4 if isinstance(maths, m.Root | m.Binomial) else 0.4)
 
 
 def parts_of(maths: m.Maths) -> Sequence[m.Maths]:

@@ -14,6 +14,7 @@ from bayesspec.report import maths as m
 from bayesspec.report.formats import latex, mathml, tex
 from bayesspec.report.formats.templating import Templates
 from bayesspec.report.formats.typography import (
+    WIDEST_CELL,
     bands,
     code_lines,
     column_widths,
@@ -23,6 +24,7 @@ from bayesspec.report.formats.typography import (
 
 # The room for a table in ems, at the smallest size that its text may shrink to.
 PAGE, PHONE = 52, 27
+WIDE_FONT = 1.1  # how much wider than our estimates a reader's font may be
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
@@ -71,6 +73,7 @@ class _Layout:
 
     def __init__(self, language: d.Language, templates: Templates) -> None:
         self.language, self.templates = language, templates
+        self.room: float = mathml.PHONE
         self.styles: dict[str, None] = {}
         self.scripts: dict[str, None] = {}
 
@@ -79,7 +82,7 @@ class _Layout:
         return _UNBROKEN.sub(lambda found: "<wbr>".join(re.findall(".{1,10}", found[0])), escaped)
 
     def formula(self, maths: m.Maths) -> str:
-        return mathml.flowing(maths)
+        return mathml.flowing(maths, room=self.room)
 
     def equation(self, equation: d.Equation) -> str:
         return mathml.equation(equation)
@@ -188,8 +191,10 @@ class _Layout:
         )
 
     def tables(self, parts: list[d.Table], kind: str, ems: float) -> str:
+        self.room = WIDEST_CELL - 3
         written = "".join(map(self.band, parts))
-        return f'<div class="table{kind}" style="--ems:{ems:.0f}">{written}</div>'
+        self.room = mathml.PHONE
+        return f'<div class="table{kind}" style="--ems:{ems * WIDE_FONT:.0f}">{written}</div>'
 
     def band(self, table: d.Table) -> str:
         def cells(row: tuple[d.Text, ...], tag: str = "td") -> Markup:

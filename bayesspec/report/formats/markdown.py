@@ -81,9 +81,8 @@ class _Layout:
 
     def inline(self, text: d.Text) -> str:
         # GitHub pairs dollars even when they are escaped; only an element keeps them apart.
-        words = plain.inline(text) if any("$" in str(item) for item in text) else ""
-        has_maths = any(not isinstance(item, str) for item in text)
-        risky = has_maths or re.search(r"\$.*\S\$(?!\d)", words)
+        words = [item for item in text if isinstance(item, str)]
+        risky = len(words) < len(text) or re.search(r"\S\$(?!\d)", "".join(words).partition("$")[2])
         self.dollar = "<span>$</span>" if risky else r"\$"
         return _spaced(self.run(text)).strip()
 

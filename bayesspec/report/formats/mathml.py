@@ -9,7 +9,7 @@ from bayesspec.report.document import Equation
 from bayesspec.report.formats import formulas as f
 from bayesspec.report.formats.typography import one_line
 
-PHONE, PAGE = 16, 37  # ems of room
+PHONE, PAGE = 15, 37  # ems of room
 _GAP = '<mspace width="0.17em"></mspace>'
 _SPACING_ACCENTS = str.maketrans("\u0302\u0303\u0307\u0308\u20d7\u030c", "^~˙¨→ˇ")
 
@@ -20,7 +20,7 @@ def equation(equation: Equation) -> str:
     left = f'<span class="left">{flowing(equation.left, display=True)}</span>'
     if not lines:
         return f'<div class="equation">{left}</div>'
-    widest = min(max(f.width(link) for line in lines for link in line), PHONE + 4)
+    widest = min(max(f.width(link) for line in lines for link in line), PHONE + 5)
     chain = "".join(
         f'<span class="line">{"".join(f"<span>{_link(link)}</span>" for link in line)}</span>'
         for line in lines
@@ -39,14 +39,16 @@ def _link(link: m.Maths) -> str:
     return flowing(link, display=True, continued=True)
 
 
-def flowing(maths: m.Maths, display: bool = False, continued: bool = False) -> str:
-    if not isinstance(maths, m.Row) and f.width(maths) <= PHONE:
+def flowing(
+    maths: m.Maths, display: bool = False, continued: bool = False, room: float = PHONE
+) -> str:
+    if not isinstance(maths, m.Row) and f.width(maths) <= room:
         return _math((maths,), display, continued)
     written = []
     previous: Sequence[m.Maths] = ()
-    for piece in f.pieces(maths, PHONE):
-        if halves := f.wide_ratio(piece, PHONE):
-            written.append(_fraction(halves))
+    for piece in f.pieces(maths, room):
+        if halves := f.wide_ratio(piece, room):
+            written.append(_fraction(halves, room))
         else:
             gap = _GAP if previous and f.needs_gap(previous[-1], piece[0]) else ""
             written.append(_math(piece, display, continued or bool(previous), gap))
@@ -54,8 +56,8 @@ def flowing(maths: m.Maths, display: bool = False, continued: bool = False) -> s
     return "".join(written)
 
 
-def _fraction(halves: tuple[m.Maths, m.Maths]) -> str:
-    above, below = (flowing(half, display=True) for half in halves)
+def _fraction(halves: tuple[m.Maths, m.Maths], room: float = PHONE) -> str:
+    above, below = (flowing(half, display=True, room=room) for half in halves)
     return (
         f'<span class="fraction"><span>{above}</span>'
         f'<span class="unseen"> / </span><span>{below}</span></span>'

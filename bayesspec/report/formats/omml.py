@@ -1,5 +1,6 @@
 """A formula as Office Math, which Word edits like any equation typed into it."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -85,7 +86,9 @@ def _part(maths: m.Maths, bold: bool) -> str:
         case m.Digits(text) if text.replace(".", "").isdigit():
             return _run(text, bold, "plain")
         case m.Words(text) | m.Sign(text) | m.Digits(text):
-            return _run(text, bold, "words")
+            # LibreOffice shows a brace within words with a backslash before it.
+            runs = filter(None, re.split("([{}])", text))
+            return "".join(_run(run, bold, "plain" if run in "{}" else "words") for run in runs)
         case m.Row():
             return _write(maths, bold)
         case m.Fenced(body, "(", ")") if not f.is_tall(body):

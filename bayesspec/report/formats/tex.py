@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation, Inline, TeX, Text
-from bayesspec.report.formats.formulas import BAR, children, parts_of, terms
+from bayesspec.report.formats.formulas import BAR, BIG, children, parts_of, terms
 
 LONGEST, DEEPEST = 5000, 24
 _EMPTY = m.Row(())
@@ -22,12 +22,16 @@ _REWRITES = (
     (r"(\\(?:begin|end))\{(?:aligned|align|split|eqnarray\*?)\}", r"\1{align*}"),
     (r"\\(?:begin|end)\{(?:equation|gather|gathered)\*?\}", ""),
     (r"\\not\s*=", r"\\neq "),
-    (r"(?<=\d)\{,\}(?=\d)", ","),
+    (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
+    (r"\\arg\s*\\?(max|min)(?![a-z])", r"\\operatorname{arg\1}"),
+    (r"\\mathrm\{([A-Za-z])\}", r"\\text{\1}"),
+    (r"\^(?:\\circ\b|\{\\circ\})", "°"),
+    (r"(\\text\{[^{}$\\]*)\$([^$]+)\$", r"\1}{\2}\\text{"),
 )
 # Macros of the author's own can expand without bound.
 _DEFINES = re.compile(r"\\(?:(?:re)?new(?:command|environment)|[gex]?def|let|DeclareMath\w+)\b")
 _ACCENTS = dict(zip("^ˆ~˜˙¨→ˇ", "\u0302\u0302\u0303\u0303\u0307\u0308\u20d7\u030c", strict=True))
-_SAME = str.maketrans("∣⧵*-~", "|∖∗−∼")
+_SAME = str.maketrans("⟂⧵\\*-~", "⊥∖∖∗−∼")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "⟨": "⟩"}
 _ALPHABETS = {"script": "SCRIPT", "double-struck": "DOUBLE-STRUCK", "fraktur": "FRAKTUR"}
 
@@ -78,6 +82,8 @@ def _node(element: Element) -> m.Maths:
             return _token(element)
         case "mrow" | "mstyle" | "mtd", _:
             return _row(element)
+        case "mpadded", _ if element.get("width") != "0":
+            return _row(element)
         case "mspace", _:
             found = re.fullmatch(r"([\d.]+)em", element.get("width", ""))
             return m.Space(min(float(found[1]), 4)) if found else _EMPTY
@@ -105,8 +111,11 @@ def _decorated(tag: str, base: m.Maths, first: m.Maths, second: m.Maths | None =
             return m.Overline(base)
         case "mover" if accent := _ACCENTS.get(mark.replace("∼", "~")):
             return m.Accented(base, accent)
-        case "munder" if mark in "¯―‾_" and isinstance(base, m.Space):
-            return m.Words("______")  # a blank to fill in
+        case "munder" if mark in "¯―‾_":
+            blank = all(isinstance(p, m.Space) or p == m.Words(" ") for p in parts_of(base))
+            return m.Words("______") if blank else base
+        case "munder" | "munderover" if isinstance(base, m.Sign) and base.sign in BIG:
+            return m.Scripted(base, first, second)
         case "msup" if mark in "′″‴":
             return m.row(base, first)
         case "msub" | "msubsup":
@@ -178,6 +187,8 @@ def _joined(parts: Iterable[m.Maths]) -> Iterator[m.Maths]:
     found: list[m.Maths] = []
     for part in parts:
         match *found[-2:], part:
+            case m.Digits(start), m.Words(","), m.Digits(end):
+                found[-2:] = [m.Digits(f"{start},{end}")]
             case *_, m.Words(start), m.Words(end):
                 found[-1] = m.Words(start + end)
             case m.Digits(start), m.Sign(","), m.Digits(end) if re.fullmatch(r"0\d\d", end):
@@ -208,14 +219,13 @@ def _bracketed(parts: Iterable[m.Maths]) -> m.Maths:
 
 
 def _barred(parts: list[m.Maths]) -> m.Maths:
-    """Bars in pairs are |x|; a lone one means "given"."""
-    if parts.count(BAR) % 2:
-        return m.row(*parts)
+    """Bars in pairs are |x|; a lone one, like `\\mid`, means "given"."""
+    paired = parts.count(BAR) % 2 == 0
     runs: list[list[m.Maths]] = [[]]
     for part in parts:
-        if part == BAR:
+        if paired and part == BAR:
             runs.append([])
         else:
-            runs[-1].append(part)
+            runs[-1].append(BAR if part == m.Sign("∣") else part)
     rows = [m.row(*run) for run in runs]
     return m.row(*(m.Fenced(each, "|", "|") if at % 2 else each for at, each in enumerate(rows)))

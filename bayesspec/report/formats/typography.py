@@ -14,7 +14,7 @@ _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_END = re.compile("[\t-\r\u2028\u2029]")
-CELL_PADDING = 1.2  # ems
+CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
 
 
 def one_line(text: str) -> str:
@@ -76,37 +76,43 @@ def all_rows(table: Table) -> list[tuple[Text, ...]]:
 def column_widths(table: Table) -> list[float]:
     """What each column needs, in ems, given that a long cell wraps."""
     return [
-        min(max(map(text_width, column)), 12) + CELL_PADDING
+        min(max(map(text_width, column)), WIDEST_CELL) + CELL_PADDING
         for column in zip(*all_rows(table), strict=True)
     ]
 
 
 def bands(table: Table, room: float, widths: list[float]) -> list[Table]:
-    """The table cut into parts that each fit `room` and each repeat its first column."""
-    if sum(widths) <= room or len(widths) <= 2:
+    """The table cut into parts that each fit `room` and each repeat the columns that name a row."""
+    if sum(widths) <= room or (keys := _key_columns(table)) >= len(widths) - 1:
         return [table]
-    count = len(list(_runs(widths, room)))
-    while room > 1 and len(list(_runs(widths, room - 1))) == count < len(widths) - 1:
+    count = len(list(_runs(widths, keys, room)))
+    while len(list(_runs(widths, keys, room - 1))) == count < len(widths) - keys:
         room -= 1  # the same number of parts, more alike in width
-    return [_band(table, run) for run in _runs(widths, room)]
+    return [_band(table, keys, run) for run in _runs(widths, keys, room)]
 
 
-def _runs(widths: list[float], room: float) -> Iterator[slice]:
-    start, used = 1, widths[0]
-    for position in range(1, len(widths)):
+def _key_columns(table: Table) -> int:
+    """The fewest leading columns that tell the rows apart, if a few do."""
+    counts = range(1, min(len(table.align), 5))
+    return next((n for n in counts if len({r[:n] for r in table.rows}) == len(table.rows)), 1)
+
+
+def _runs(widths: list[float], keys: int, room: float) -> Iterator[slice]:
+    start, used = keys, sum(widths[:keys])
+    for position in range(keys, len(widths)):
         if used + widths[position] > room and position > start:
             yield slice(start, position)
-            start, used = position, widths[0]
+            start, used = position, sum(widths[:keys])
         used += widths[position]
     yield slice(start, None)
 
 
-def _band(table: Table, run: slice) -> Table:
+def _band(table: Table, keys: int, run: slice) -> Table:
     return replace(
         table,
-        header=table.header[:1] + table.header[run],
-        rows=tuple(cells[:1] + cells[run] for cells in table.rows),
-        footer=table.footer[:1] + table.footer[run],
-        align=table.align[:1] + table.align[run],
-        caption=table.caption if run.start == 1 else (),
+        header=table.header[:keys] + table.header[run],
+        rows=tuple(cells[:keys] + cells[run] for cells in table.rows),
+        footer=table.footer[:keys] + table.footer[run],
+        align=table.align[:keys] + table.align[run],
+        caption=table.caption if run.start == keys else (),
     )

@@ -107,6 +107,8 @@ class _Layout:
                     self.words(paragraph, words, styles)
                 case d.Formula(maths):
                     paragraph._p.extend(map(parse_xml, omml.inline(maths, self.room)))
+                    if len(text) == 1:  # Word centres a formula that is alone in its paragraph
+                        paragraph.add_run("\u200b")
                 case d.TeX(source):
                     read = tex.read(source)
                     shown = d.Formula(read) if read else d.Styled("code", (source,))

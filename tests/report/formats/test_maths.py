@@ -74,6 +74,10 @@ def test_any_formula_can_be_printed(format, magic):
     [
         ("P(A|B)", m.row(m.Letter("P"), m.Fenced(m.row(A, S("|"), B)))),
         (r"P(\text{a} \mid 正面)", p("a", "正面")),
+        (r"|x| \mid A", m.row(m.Fenced(X, "|", "|"), S("|"), A)),
+        (r"\arg\max_x 1{,}500", m.row(m.Scripted(W("argmax"), X), N("1,500"))),
+        (r"\text{if $x$ is}", m.row(W("if "), X, W(" is"))),
+        (r"\underline{\quad\quad}", W("______")),
         ("|x|", m.Fenced(X, "|", "|")),
         ("(A+B)^2", m.Scripted(m.Fenced(m.row(A, S("+"), B)), None, N("2"))),
         (r"\binom{A}{B}\bar x", m.row(m.Binomial(A, B), m.Overline(X))),
