@@ -31,8 +31,9 @@ _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
 _LANGUAGES = {"en": "en", "zh": "zh-Hans"}
 
 
-def page(document: d.Document, templates: Path | None = None) -> str:
-    return _render("handout.html.j2", document, templates) + "\n"
+def page(document: d.Document, templates: Path | None = None, watcher: str = "") -> str:
+    """A `watcher` is a script of ours that may ask the page's own server for news."""
+    return _render("handout.html.j2", document, templates, watcher) + "\n"
 
 
 def fragment(document: d.Document, templates: Path | None = None) -> str:
@@ -47,10 +48,11 @@ def portable(
     return _Portable(language, source).blocks(blocks, 3)
 
 
-def _render(template: str, document: d.Document, templates: Path | None) -> str:
+def _render(template: str, document: d.Document, templates: Path | None, watcher: str = "") -> str:
     layout = _Layout(document.language, Templates(templates))
     body = Markup(layout.blocks(document.blocks, 2))
-    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in layout.scripts)
+    scripts = [*layout.scripts, watcher] if watcher else layout.scripts
+    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{each}'" for each in hashes) or "'none'"
     return layout.templates(
         template,
@@ -60,10 +62,11 @@ def _render(template: str, document: d.Document, templates: Path | None) -> str:
         language=_LANGUAGES[document.language],
         body=body,
         figure_styles=Markup("\n".join(layout.styles)),
-        scripts=list(map(Markup, layout.scripts)),
+        scripts=list(map(Markup, scripts)),
         policy=Markup(
             "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
             f"base-uri 'none'; form-action 'none'; script-src {allowed}"
+            + ("; connect-src 'self'" if watcher else "")
         ),
     )
 
