@@ -1,1 +1,36 @@
-"""Exact answers and worked solutions for probability problems declared in TOML."""
+"""Exact answers and worked solutions for probability problems declared in TOML.
+
+The names here load when first used, because pytest imports this package in every run.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bayesspec.api import Problem, Solution, check_spec, load, loads
+    from bayesspec.errors import SpecError, UsageError
+    from bayesspec.values import UNDEFINED, UNDETERMINED, Tie
+
+__all__ = [
+    "UNDEFINED",
+    "UNDETERMINED",
+    "Problem",
+    "Solution",
+    "SpecError",
+    "Tie",
+    "UsageError",
+    "check_spec",
+    "load",
+    "loads",
+]
+
+
+def __getattr__(name: str) -> object:
+    for module in ("errors", "values", "api") if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -99,6 +99,10 @@ def add(a: Number, b: Number) -> Number:
     raise _Cancelled
 
 
+def magnitude(a: Number) -> Number:
+    return negate(a) if a < 0 else a
+
+
 def negate(a: Number) -> Number:
     return a.copy_negate() if isinstance(a, Decimal) else -a
 
@@ -124,12 +128,13 @@ def divide(a: Number, b: Number) -> Number:
 def total(numbers: Iterable[Number]) -> Number:
     terms = list(numbers)
     if all(type(term) is int for term in terms):
-        return sum(terms)  # type: ignore[arg-type]
+        return sum(terms)
     return reduce(add, terms)
 
 
 def product(numbers: Iterable[Number]) -> Number:
-    return reduce(multiply, numbers, 1)
+    one: Number = 1
+    return reduce(multiply, numbers, one)
 
 
 def compare(a: Number, b: Number) -> int:
@@ -163,10 +168,10 @@ def power(base: Number, exponent: Number) -> Number:
         top, bottom = (_whole_root(abs(n), exponent.denominator) for n in base.as_integer_ratio())
         sign = -1 if base < 0 and exponent.numerator % 2 else 1
         if top is None or bottom is None:
-            return multiply(sign, _inexact("power", abs(base), exponent))
+            return multiply(sign, _inexact("power", magnitude(base), exponent))
         return multiply(sign, power(Fraction(top, bottom), exponent.numerator))
     size = max(abs(base.numerator), base.denominator)
-    if size > 1 and abs(exponent) > _MOST_BITS / math.log2(size):
+    if size > 1 and abs(exponent.numerator) > _MOST_BITS / math.log2(size):
         raise too_many_digits()
     return _tidy(Fraction(base) ** exponent.numerator)
 

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from bayesspec.errors import error, nearest
 
 _NETWORK = re.compile(r"[a-zA-Z][\w+.-]+:|[\\/]{2}")
 
 
-class Folders(NamedTuple):
+class Folders:
     """The spec's own folder, and the others that the user has named or allowed."""
 
-    home: Path
-    allowed: Iterable[Path] = ()
+    def __init__(self, home: Path, allowed: Iterable[Path] = ()) -> None:
+        self.home, self.allowed = home, tuple(allowed)
+        # What a live preview must watch, whether or not it is there yet.
+        self.sought: set[Path] = set()
 
     def find(self, name: str) -> Path:
         """The existing local file that a spec calls `name`."""
@@ -34,6 +35,7 @@ class Folders(NamedTuple):
                     f"`{name}` is outside the spec's folder and the current one; "
                     "move it beside the spec, or pass --allow with its folder",
                 )
+            self.sought.add(path)
             if real.is_file():
                 return path
             siblings = sorted(p.name for p in real.parent.glob(f"*{path.suffix[:9]}"))

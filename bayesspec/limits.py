@@ -3,6 +3,7 @@
 from bayesspec.errors import SpecError, error
 
 SPEC_BYTES = 5_000_000
+NETWORK_BYTES = 20_000_000
 NESTING = 100
 PARAMETER_DEPTH = 20
 QUERY_PARTS = 50_000

@@ -6,7 +6,14 @@ from decimal import ROUND_DOWN, Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from bayesspec.arithmetic import approximate, compare, multiply, subtract, too_many_digits
+from bayesspec.arithmetic import (
+    approximate,
+    compare,
+    magnitude,
+    multiply,
+    subtract,
+    too_many_digits,
+)
 from bayesspec.errors import KeyPath, SpecError, error
 from bayesspec.query.lexer import ASCII, tokens
 from bayesspec.query.scope import Sort
@@ -50,7 +57,7 @@ class Figure(NamedTuple):
         if self.rounded:
             return self.is_rounding_of(value)
         if isinstance(value, Decimal) or isinstance(self.value, Decimal):
-            return _within(value, self.value, multiply(_APPROXIMATION, _size(self.value)))
+            return _within(value, self.value, multiply(_APPROXIMATION, magnitude(self.value)))
         return value == self.value
 
     def is_rounding_of(self, value: Number) -> bool:
@@ -117,10 +124,6 @@ def _state(state: Any) -> str:
     return label_text(state)
 
 
-def _size(number: Number) -> Number:
-    return number.copy_abs() if isinstance(number, Decimal) else abs(number)
-
-
 def _half_unit(exponent: int) -> Fraction:
     return Fraction(10**exponent, 2) if exponent >= 0 else Fraction(1, 2 * 10**-exponent)
 
@@ -128,7 +131,7 @@ def _half_unit(exponent: int) -> Fraction:
 def _within(value: Number, centre: Number, margin: Number) -> bool:
     if isinstance(value, Decimal):
         centre = approximate(centre)
-    return compare(_size(subtract(value, centre)), margin) <= 0
+    return compare(magnitude(subtract(value, centre)), margin) <= 0
 
 
 def written(raw: object) -> str:
@@ -215,7 +218,7 @@ class AnswerReader:
         margin = read_exact(relative if absolute is None else absolute, self.params, place)
         if margin < 0:
             raise error("schema", "a tolerance cannot be negative; drop the sign", place)
-        return multiply(margin, _size(centre)) if absolute is None else margin
+        return multiply(margin, magnitude(centre)) if absolute is None else margin
 
 
 def _numeral(text: str) -> Figure | None:

@@ -66,9 +66,9 @@ def check_file(path: Path, allowed: Iterable[Path] = ()) -> Verdict:
         return Verdict(path, "error", failure.faults)
 
 
-def check_source(source: Source) -> Verdict:
+def check_source(source: Source, frame: object = None) -> Verdict:
     try:
-        problem = base_problem(source)
+        problem = base_problem(source, frame)
     except SpecError as failure:
         return judge(source, None, failure.faults, ())
     ids = source.spec.question_ids()
@@ -76,12 +76,14 @@ def check_source(source: Source) -> Verdict:
     return judge(source, problem, (), questions)
 
 
-def base_problem(source: Source) -> Problem:
+def base_problem(source: Source, frame: object = None) -> Problem:
     """The spec at its base values. If it is broken, all the faults that can be found, placed."""
     faults = Faults()
     binder = None
     try:
-        problem = Problem(source.spec, source.folders)
+        problem = Problem(
+            source.spec, source.folders, memo={} if frame is None else {"frame": frame}
+        )
         binder = problem.model.binder
     except SpecError as failure:
         faults.add(failure)

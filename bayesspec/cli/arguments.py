@@ -7,7 +7,7 @@ _STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when some
 
 
 def _count(text: str) -> int | str:
-    if text != "all" and not (text.isascii() and text.isdigit() and 0 < int(text[:12])):
+    if text != "all" and not (text.isascii() and text.isdigit() and int(text[:12]) > 0):
         raise ArgumentTypeError(f"`{text}` is not a number of variants; give 1 or more, or `all`")
     return text if text == "all" else int(text[:12])
 

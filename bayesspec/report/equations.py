@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from bayesspec.query.operators import evaluate
-from bayesspec.query.tree import Const, Expr, Op, leaves, walk
+from bayesspec.query.tree import Const, Expr, Op, walk
 from bayesspec.report import numerals
 from bayesspec.report.document import Equation
 from bayesspec.report.maths import Bold, Maths, Sign, row
@@ -17,11 +17,11 @@ _NUMBERS = (int, Fraction, Decimal)
 _MOST_PARTS = 6
 
 
-def value_of(step: Step, notation: Notation) -> Numeral:
+def value_of(step: Step, notation: Notation, digits: int = 0) -> Numeral:
     """A step's value as later steps put it in."""
     value = step.value
     if isinstance(value, _NUMBERS) and not isinstance(value, bool):
-        return numeral(value, step.decimal, step.written)
+        return numeral(value, step.decimal, step.written, digits)
     text = notation.state_text(value)  # type: ignore[arg-type]
     return Numeral(notation.state(text), text)
 
@@ -37,36 +37,40 @@ def chain(forms: Iterable[Numeral]) -> list[tuple[str, Maths]]:
 
 
 def equation(step: Step, notation: Notation, final: bool = False, digits: int = 0) -> Equation:
-    """The `final` step of an answer ends in bold, with its decimal to so many `digits` or more."""
-    links: list[tuple[str, Maths]] = []
-    exact = True
-    if step.formula is not None:
-        inputs = {earlier.subject: value_of(earlier, notation) for earlier in step.inputs}
-        used = [inputs[node] for node in walk(step.formula) if node in inputs]
-        constants = [n.value for n in walk(step.formula) if type(n) is Const and not n.written]
-        precise = all(numeral(c, True).exact for c in constants if isinstance(c, _NUMBERS))
-        exact = precise and all(form.exact for form in used)
-        values = {subject: form.maths for subject, form in inputs.items()}
-        links.append(("=" if precise else "≈", notation(step.formula)))
-        links.append(("=" if exact else "≈", notation(step.formula, values)))
-        links.extend(_partly_worked(step, notation))
+    """The `final` step ends in bold. What is rounded keeps so many `digits`, or more."""
+    links = _working(step, notation, digits)
     value = step.value
     if isinstance(value, _NUMBERS) and not isinstance(value, bool):
-        forms = (
-            numerals.result(value, step.decimal, digits) if final else [value_of(step, notation)]
-        )
-        if not exact and forms[0].exact:
-            # An exact result cannot follow rounded working with “=”.
-            links = links[:1] if links[0][0] == "=" and leaves(step.formula or step.subject) else []
-        links.extend(chain(forms))
+        forms = [value_of(step, notation, digits)]
+        links.extend(chain(numerals.result(value, step.decimal, digits) if final else forms))
     left = notation(step.subject)
-    distinct = [link for n, link in enumerate(links) if link[1] != (links[n - 1][1] if n else left)]
-    if final and distinct:
-        distinct[-1] = (distinct[-1][0], Bold(distinct[-1][1]))
-    return Equation(left, tuple(distinct))
+    kept: list[tuple[str, Maths]] = []
+    for relation, maths in links:
+        if maths != (kept[-1][1] if kept else left):
+            # Nothing equals a rounded line before it.
+            kept.append(("≈" if kept and kept[-1][0] == "≈" else relation, maths))
+    if final and kept:
+        kept[-1] = (kept[-1][0], Bold(kept[-1][1]))
+    return Equation(left, tuple(kept))
 
 
-def _partly_worked(step: Step, notation: Notation) -> list[tuple[str, Maths]]:
+def _working(step: Step, notation: Notation, digits: int) -> list[tuple[str, Maths]]:
+    if step.formula is None:
+        return []
+    inputs = {earlier.subject: value_of(earlier, notation, digits) for earlier in step.inputs}
+    nodes = list(walk(step.formula))
+    constants = [node.value for node in nodes if type(node) is Const and not node.written]
+    precise = all(numeral(c, True).exact for c in constants if isinstance(c, _NUMBERS))
+    exact = all(inputs[node].exact for node in nodes if node in inputs)
+    values = {subject: form.maths for subject, form in inputs.items()}
+    return [
+        ("=" if precise else "≈", notation(step.formula)),
+        ("=" if exact else "≈", notation(step.formula, values)),
+        *_partly_worked(step, notation, digits),
+    ]
+
+
+def _partly_worked(step: Step, notation: Notation, digits: int) -> list[tuple[str, Maths]]:
     """0.0297 + 0.0485, on the way from the products to their sum."""
     formula = step.formula
     if type(formula) is not Op or formula.op not in ("+", "-", "/"):
@@ -75,12 +79,14 @@ def _partly_worked(step: Step, notation: Notation) -> list[tuple[str, Maths]]:
     compound = [arg for arg in formula.args if type(arg) is Op and arg not in known]
     if not compound or len(formula.args) > _MOST_PARTS:
         return []
-    parts: dict[Expr, Numeral] = {s: value_of(earlier, notation) for s, earlier in known.items()}
+    parts: dict[Expr, Numeral] = {
+        s: value_of(earlier, notation, digits) for s, earlier in known.items()
+    }
     for arg in compound:
         value = evaluate(arg, lambda leaf: known[leaf].value)
         if not isinstance(value, _NUMBERS):
             return []
-        parts[arg] = numeral(value, step.decimal)
+        parts[arg] = numeral(value, step.decimal, digits=digits)
     exact = all(parts[arg].exact for arg in formula.args if arg in parts)
     values = {part: form.maths for part, form in parts.items()}
     return [("=" if exact else "≈", notation(formula, values))]

@@ -49,9 +49,9 @@ class Notation:
         self.defined = {expr: word for expr, word in defined.items() if type(expr) is not Const}
         self._taken = {*names.definitions, *names.params}
 
-    def __call__(self, expr: Expr, values: Values = {}) -> Maths:
+    def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
         """The tree as maths, with `values` put in for the parts that they name."""
-        return self._within(expr, values, _OR)
+        return self._within(expr, values or {}, _OR)
 
     def definition(self, expr: Expr) -> Maths:
         """What a defined name stands for."""

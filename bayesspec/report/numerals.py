@@ -87,17 +87,16 @@ def _short_fraction(number: Exact, longest: int) -> Numeral | None:
     return fraction_numeral(number.numerator, number.denominator)
 
 
-def numeral(number: Number, decimal: bool = False, written: str = "") -> Numeral:
+def numeral(number: Number, decimal: bool = False, written: str = "", digits: int = 0) -> Numeral:
     """Exact if that is short, and as a decimal if the author works in decimals."""
     if written:
         return as_written(written)
-    if isinstance(number, Decimal):
-        return rounded(number, WORKING_DIGITS)
-    longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
-    forms = [_short_fraction(number, longest), _short_decimal(number)]
-    return next(filter(None, forms[::-1] if decimal else forms), None) or rounded(
-        number, WORKING_DIGITS
-    )
+    if not isinstance(number, Decimal):
+        longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
+        forms = [_short_fraction(number, longest), _short_decimal(number)]
+        if short := next(filter(None, forms[::-1] if decimal else forms), None):
+            return short
+    return rounded(number, max(digits, WORKING_DIGITS))
 
 
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from string import Formatter
 
 import tomli
 
-from bayesspec.report.document import Formula, Inline, Language, Text
-from bayesspec.report.maths import Maths
+from bayesspec.report.document import Formula, Inline, Language, Styled, Text
+from bayesspec.report.maths import Maths, Words
 
 MESSAGES = Path(__file__).with_name("messages")
 Filling = Inline | Text | Maths | int
@@ -48,8 +49,20 @@ class Phrases:
             if literal:
                 text.append(literal)
             if field:
-                text.extend(as_text(fillings[field]))
-        return tuple(text)
+                text.extend(self._in_sentence(fillings[field], is_quoted=literal.endswith("“")))
+        return _spaced(text) if self.language == "zh" else tuple(text)
+
+    def _in_sentence(self, filling: Filling, is_quoted: bool = False) -> Text:
+        """A label that stands alone is set off from the sentence's own words."""
+        if not isinstance(filling, Words):
+            return as_text(filling)
+        if self.language == "en":
+            return (Styled("emphasis", (filling.words,)),)
+        return (filling.words if is_quoted else f"“{filling.words}”",)
+
+    def sentences(self, texts: Iterable[Text]) -> Text:
+        gap = (" ",) if self.language == "en" else ()
+        return tuple(part for text in texts for part in (*gap, *text))[len(gap) :]
 
     def plain(self, key: str, /, **fillings: str | int) -> str:
         return "".join(map(str, self(key, **fillings)))
@@ -60,10 +73,28 @@ class Phrases:
 
     def series(self, items: Iterable[Filling], last: str = "and") -> Text:
         """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or` or `comma`."""
-        texts = [as_text(item) for item in items]
+        texts = [self._in_sentence(item) for item in items]
         joined: list[Inline] = []
         for position, text in enumerate(texts):
             if position:
                 joined.extend(self(f"common.{last if position == len(texts) - 1 else 'comma'}"))
             joined.extend(text)
-        return tuple(joined)
+        return _spaced(joined) if self.language == "zh" else tuple(joined)
+
+
+def _spaced(text: list[Inline]) -> Text:
+    """Chinese type has a space between its characters and a formula, a number or a Latin word."""
+    spaced = text[:1]
+    for before, after in pairwise(text):
+        edges = {_script(before, -1), _script(after, 0)}
+        spaced += [" ", after] if edges == {"han", "latin"} else [after]
+    return tuple(spaced)
+
+
+def _script(item: Inline, end: int) -> str:
+    if not isinstance(item, str):
+        return "latin" if isinstance(item, Formula) else ""
+    edge = item[end] if item else " "
+    if "\u3400" <= edge <= "\u9fff":
+        return "han"
+    return "latin" if edge.isascii() and (edge.isalnum() or edge in "%()") else ""

@@ -5,7 +5,8 @@ from itertools import groupby
 from bayesspec.query.tree import Expr
 from bayesspec.report.document import Block, Paragraph, Section
 from bayesspec.report.equations import stated
-from bayesspec.report.narration import Narrator
+from bayesspec.report.narration.narrator import Narrator
+from bayesspec.report.phrases import Filling
 from bayesspec.solve.steps import Step, Working, in_order
 from bayesspec.values import is_number
 
@@ -19,7 +20,6 @@ class Teller:
     def __init__(self, narrator: Narrator) -> None:
         self.narrator, self.say = narrator, narrator.say
         self._found_in: dict[Expr, str] = {}
-        self._shown: list[object] = []
 
     def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
         result, narrator = working.result, self.narrator
@@ -47,19 +47,16 @@ class Teller:
         return [block for exhibit in working.exhibits for block in self._once(exhibit)]
 
     def _once(self, detail: object) -> list[Block]:
-        if detail is None or detail in self._shown:
-            return []
-        self._shown.append(detail)
-        return self.narrator.detail(detail)
+        is_due = detail is not None and self.narrator.is_new(detail)
+        return self.narrator.detail(detail) if is_due else []
 
     def _recalled(self, steps: list[Step]) -> list[Block]:
-        by_question: dict[str, list[Step]] = {}
+        results: dict[str, list[Filling]] = {question: [] for question in self._found_in.values()}
         for step in steps:
-            by_question.setdefault(self._found_in[step.subject], []).append(step)
-        return [
-            Paragraph(
-                self.say("handout.recall", question=question, results=self.say.series(results))
-            )
-            for question, found in by_question.items()
-            for results in [[stated(step, self.narrator.notation) for step in found]]
+            results[self._found_in[step.subject]].append(stated(step, self.narrator.notation))
+        sentences = [
+            self.say("handout.recall", question=question, results=self.say.series(found))
+            for question, found in results.items()
+            if found
         ]
+        return [Paragraph(self.say.sentences(sentences))] if sentences else []

@@ -173,7 +173,7 @@ class Deriver:
             wanted = separately if kind == "independent" else Const(0)
             tests.append(op("=", probability(all_of(some), conditions), wanted))
         tests = [test for test in tests if self.model.answer(test) is False][:1] or tests
-        steps = tuple(self.step(test) for test in tests)
+        steps = tuple(self._from_parts("tabulated", test) for test in tests)
         return Step(f"general.{kind}", measure, apply("and", [s.value for s in steps]), None, steps)
 
 

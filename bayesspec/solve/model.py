@@ -210,7 +210,7 @@ def may_be_undefined(exprs: Sequence[Expr]) -> bool:
 
 
 def _contains(exprs: Sequence[Expr], test: Any) -> bool:
-    for expr in exprs:  # noqa: SIM110 (every query passes here, and a loop is faster)
+    for expr in exprs:
         if type(expr) is not Var and (test(expr) or _contains(children(expr), test)):
             return True
     return False

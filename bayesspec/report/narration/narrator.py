@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from bayesspec.arithmetic import compare
-from bayesspec.query.tree import Const, Measure, Op
+from bayesspec.query.tree import Measure, Op
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Drawing, Equation, Figure, Paragraph, Table, Text
 from bayesspec.report.equations import equation, value_of
@@ -33,6 +34,14 @@ class Narrator:
     def __init__(self, problem: Problem, say: Phrases) -> None:
         self.problem, self.say = problem, say
         self.notation = Notation(problem.model, say)
+        self._told: list[object] = []
+
+    def is_new(self, thing: object) -> bool:
+        """Whether this handout has yet to show it. From now on it has."""
+        if thing in self._told:
+            return False
+        self._told.append(thing)
+        return True
 
     def givens(self, for_student: bool) -> list[Block]:
         """The model as its author stated it. For a student, nothing that was computed."""
@@ -86,6 +95,9 @@ class Narrator:
             return [equation(step, self.notation, final, digits)]
         if step.rule == "general.comparison":
             return self._comparison(step) + ([] if final else [Paragraph(self.answer(step))])
+        if step.rule in ("general.independent", "general.disjoint"):
+            tests = [block for test in step.inputs for block in self._comparison(test)]
+            return tests + ([] if final else [Paragraph(self.answer(step))])
         if step.formula is not None and not isinstance(step.value, bool):
             return [equation(step, self.notation), Paragraph(self.say("general.no-value"))]
         return [] if final else [Paragraph(self.answer(step))]
@@ -143,12 +155,11 @@ class Narrator:
             return []
         sign = "=><"[compare(left.value, right.value)]  # type: ignore[arg-type]
         forms = [value_of(side, self.notation) for side in (left, right)]
-        if forms[0].maths == forms[1].maths or not all(form.exact for form in forms):
-            other = self.notation(right.subject)
-            return [Equation(self.notation(left.subject), ((sign, other),))]
-        links = [("=", forms[0].maths), (sign, forms[1].maths), ("=", self.notation(right.subject))]
-        links = links[type(left.subject) is Const : 3 - (type(right.subject) is Const)]
-        return [Equation(self.notation(left.subject), tuple(links))]
+        first, last = self.notation(left.subject), self.notation(right.subject)
+        if not all(form.exact for form in forms):
+            return [Equation(first, ((sign, last),))]
+        links = [("=", first), ("=", forms[0].maths), (sign, forms[1].maths), ("=", last)]
+        return [Equation(first, tuple(b for a, b in pairwise(links) if a[1] != b[1]))]
 
     def _spread(self, spread: Spread) -> list[Block]:
         from bayesspec.report.figures import bars

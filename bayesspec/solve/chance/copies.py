@@ -13,11 +13,18 @@ from typing import Any
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import Each, Expr, Op, Var, leaves
 from bayesspec.solve.chance.inference import EVALUATION, Inference, Rows
+from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.tally import Tally
 from bayesspec.spec.variables import Variable
 
 Values = tuple[Any, ...]
 _SPELLED_OUT = {"any": "or", "sum": "+"}
+
+
+def spelled_out(model: ChanceModel, each: Each) -> Op:
+    """A total over the copies, with every copy named."""
+    terms = (model.at_copy(each.arg, copy) for copy in range(1, each.copies + 1))
+    return Op(_SPELLED_OUT.get(each.op, each.op), tuple(terms))
 
 
 class Copies:
@@ -42,8 +49,7 @@ class Copies:
         names = self._paired(each.arg)
         variables = [self.model.variables[name] for name in names]
         if len(names) > 1 and not all(v.replace for v in variables):
-            terms = (self.model.at_copy(each.arg, copy) for copy in range(1, each.copies + 1))
-            return Op(_SPELLED_OUT.get(each.op, each.op), tuple(terms))
+            return spelled_out(self.model, each)
         self.aggregates.append((each, names))
         self._parents.extend(self._outside([each.arg], variables))
         return None
@@ -186,7 +192,7 @@ class _Block:
     def _named_copies(
         self, sorts: Counter[tuple[Values, Values]]
     ) -> dict[tuple[Values, Values], int]:
-        """The ways to draw the named copies, by what is seen of them and what they add to totals."""
+        """The ways to draw the named copies, by what is seen of them and what they add."""
         choices = [list(self._choices(sorts, turn)) for turn in range(len(self.views))]
         self.inference.budget.spend(math.prod(map(len, choices)) * len(choices) * 4)
         stock = list(sorts.values())

@@ -72,7 +72,7 @@ class Tally:
         held: Sequence[Values],
         n: int,
     ) -> Totals:
-        """The maximum is m in the draws of nothing above m, less those of nothing above the last."""
+        """The maximum is m in the draws of nothing above m, less those of nothing so high."""
         operation, column = aggregates[position]
         others = aggregates[:position] + aggregates[position + 1 :]
         pick = max if operation == "max" else min

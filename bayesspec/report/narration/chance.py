@@ -1,1 +1,0 @@
-from bayesspec.report.narration.narrator import Narrator as NARRATOR  # noqa

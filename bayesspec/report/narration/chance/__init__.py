@@ -1,0 +1,45 @@
+"""A chance model's steps in words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bayesspec.query.tree import Measure
+from bayesspec.report.document import Block, Text
+from bayesspec.report.narration.chance import bayes, draws, givens
+from bayesspec.report.narration.narrator import Narrator
+from bayesspec.solve.chance.working import details
+from bayesspec.solve.steps import Step
+
+_DETAILS: dict[type, Any] = {
+    details.Paths: bayes.tree,
+    details.BayesTable: bayes.table,
+    details.WholeNumbers: bayes.whole_numbers,
+    details.Outcomes: draws.outcomes,
+    details.Trials: draws.trials,
+    details.Terms: draws.terms,
+    details.Sets: draws.sets,
+    details.Subnetwork: givens.subnetwork,
+}
+
+
+class ChanceNarrator(Narrator):
+    def givens(self, for_student: bool) -> list[Block]:
+        return givens.blocks(self, for_student)
+
+    def reason(self, steps: Sequence[Step]) -> Text:
+        first = steps[0]
+        if first.rule == "chance.total-probability" and len(steps) == 1:
+            assert type(first.subject) is Measure and isinstance(first.detail, tuple)
+            cases = self.say.series(map(self.notation, first.detail))
+            event = self.notation(first.subject.args[0])
+            return self.say("chance.total-probability-of", cases=cases, event=event)
+        return super().reason(steps)
+
+    def detail(self, detail: object) -> list[Block]:
+        if type(detail) in _DETAILS:
+            blocks: list[Block] = _DETAILS[type(detail)](self, detail)
+            return blocks
+        return super().detail(detail)
+
+
+NARRATOR = ChanceNarrator

@@ -1,0 +1,139 @@
+"""Draws: their outcomes listed or on a grid, and what a counting formula's numbers stand for."""
+
+from collections import Counter
+
+from bayesspec.query.tree import Const, Each, Symbol, op, probability
+from bayesspec.report.document import Block, Equation, Paragraph, Text
+from bayesspec.report.maths import Digits, Letter, Sign, row
+from bayesspec.report.narration.narrator import Narrator, figure
+from bayesspec.report.notation import separated
+from bayesspec.solve.chance.working.details import Outcome, Outcomes, Sets, Terms, Thing, Trials
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def _thing(narrator: Narrator, thing: Thing) -> str:
+    number = str(thing.number).translate(_SUBSCRIPTS) if thing.number else ""
+    return narrator.notation.state_text(thing.state) + number
+
+
+def _outcome(narrator: Narrator, outcome: Outcome, ordered: bool) -> str:
+    """AB for single letters, as books write it; otherwise (boy, girl)."""
+    names = [_thing(narrator, thing) for thing in outcome.things]
+    if len(names) == 1 or all(len(name) == 1 and name.isalpha() for name in names):
+        return "".join(names)
+    return ("({})" if ordered else "{{{}}}").format(",\N{NO-BREAK SPACE}".join(names))
+
+
+def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
+    say, notation = narrator.say, narrator.notation
+
+    def listing(chosen: list[Outcome]) -> Text:
+        return say.series((_outcome(narrator, o, listed.ordered) for o in chosen), "comma")
+
+    possible = [outcome for outcome in listed.outcomes if outcome.in_condition]
+    favourable = [outcome for outcome in possible if outcome.in_event]
+    grid = _grid(narrator, listed)
+    places = say.series(map(notation, listed.places))
+    key = "outcomes-drawn" if grid else "outcomes" if listed.ordered else "outcomes-unordered"
+    if not grid and not narrator.is_new([outcome.things for outcome in listed.outcomes]):
+        key = "outcomes-again"
+    everything = () if grid else listing(list(listed.outcomes))
+    text = say(f"chance.{key}", n=len(listed.outcomes), places=places, outcomes=everything)
+    if listed.given:
+        kept = "chance.kept-drawn" if grid and len(possible) > 12 else "chance.kept"
+        text += say(kept, n=len(possible), given=notation(listed.given), outcomes=listing(possible))
+    key = (
+        "favourable-none"
+        if not favourable
+        else "favourable"
+        if len(favourable) <= 12
+        else "favourable-many"
+    )
+    text += say(
+        f"chance.{key}",
+        n=len(favourable),
+        event=notation(listed.event),
+        outcomes=listing(favourable),
+    )
+    return [Paragraph(text), *grid]
+
+
+def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
+    from bayesspec.report.figures.grid import Cell, Grid, draw
+
+    if len(listed.places) != 2 or not listed.ordered or len(listed.outcomes) < 6:
+        return []
+    text = narrator.notation.text
+    firsts, seconds = (list(dict.fromkeys(o.things[n] for o in listed.outcomes)) for n in (0, 1))
+    seconds = firsts if set(firsts) == set(seconds) else seconds
+    found = {
+        outcome.things: Cell(
+            shaded=outcome.in_event and outcome.in_condition,
+            outlined=bool(listed.given) and outcome.in_condition,
+        )
+        for outcome in listed.outcomes
+    }
+    grid = Grid(
+        tuple(_thing(narrator, thing) for thing in firsts),
+        tuple(_thing(narrator, thing) for thing in seconds),
+        tuple(tuple(found.get((a, b), Cell(impossible=True)) for b in seconds) for a in firsts),
+        text(listed.places[0]),
+        text(listed.places[1]),
+        text(listed.event),
+        text(listed.given) if listed.given else "",
+    )
+    return figure(draw(grid), narrator.say.plain("chance.grid"))
+
+
+def trials(narrator: Narrator, drawn: Trials) -> list[Block]:
+    success = narrator.notation(drawn.success)
+    if drawn.chance:
+        chance = narrator.notation(drawn.chance)
+        return [Paragraph(narrator.say("chance.trials", n=drawn.taken, success=success, p=chance))]
+    text = narrator.say(
+        "chance.sample",
+        n=drawn.taken,
+        stock=drawn.stock,
+        hits=drawn.hits,
+        others=drawn.stock - drawn.hits,
+        success=success,
+    )
+    return [Paragraph(text)]
+
+
+def terms(narrator: Narrator, summed: Terms) -> list[Block]:
+    """The general term, and which values of k it is added over."""
+    drawn, notation, k = summed.trials, narrator.notation, Symbol("k")
+    taken = Const(drawn.taken)
+    if drawn.chance:
+        hit, miss = drawn.chance, op("-", Const(1), drawn.chance)
+        term = op("*", op("C", taken, k), op("^", hit, k), op("^", miss, op("-", taken, k)))
+    else:
+        hits = op("C", Const(drawn.hits), k)
+        others = op("C", Const(drawn.stock - drawn.hits), op("-", taken, k))
+        term = op("/", op("*", hits, others), op("C", Const(drawn.stock), taken))
+    exactly = probability(op("=", Each("count", drawn.success, drawn.taken), k))
+    counts = separated(Digits(str(count)) for count in summed.counts)
+    return [
+        *trials(narrator, drawn),
+        Equation(notation(exactly), (("=", notation(term)),)),
+        Paragraph(narrator.say("chance.add-terms", counts=row(Letter("k"), Sign("="), counts))),
+        *(narrator.detail(summed.spread) if summed.spread else []),
+    ]
+
+
+def sets(narrator: Narrator, drawn: Sets) -> list[Block]:
+    say = narrator.say
+    if drawn.replace:
+        key = "chance.different" if max(drawn.pattern) == 1 else "chance.sets-replaced"
+        return [Paragraph(say(key, n=drawn.taken, kinds=drawn.kinds, fewer=drawn.kinds - 1))]
+    choices, left = [], drawn.kinds
+    for size, count in Counter(drawn.pattern).items():
+        choices.append(say("chance.choose-kinds", n=count, left=left, size=size, each=drawn.each))
+        left -= count
+    whole = drawn.kinds * drawn.each
+    text = say("chance.hands", n=drawn.taken, stock=whole, kinds=drawn.kinds, each=drawn.each)
+    for n, choice in enumerate(choices):
+        text += say("chance.then" if n else "chance.first", choice=choice)
+    return [Paragraph(text)]

@@ -1,0 +1,247 @@
+"""A chance model as its author stated it: groups, tables, urns, and the graph that they make."""
+
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from bayesspec.query.tree import Var, equals, probability, walk
+from bayesspec.report.document import Block, Paragraph, Table, Text
+from bayesspec.report.maths import Digits, Letter, Sign, row
+from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.report.notation import call, name, separated
+from bayesspec.report.numerals import numeral
+from bayesspec.report.phrases import Filling
+from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.working.details import Subnetwork
+from bayesspec.solve.chance.working.exhibits import SHOWN_WHOLE
+from bayesspec.solve.chance.working.givens import entry
+from bayesspec.spec.rows import Row
+from bayesspec.spec.variables import Variable
+from bayesspec.values import Label
+
+_MOST_ROWS = 18
+_MOST_STATES = 12
+
+
+def _model(narrator: Narrator) -> ChanceModel:
+    assert isinstance(narrator.problem.model, ChanceModel)
+    return narrator.problem.model
+
+
+def blocks(narrator: Narrator, for_student: bool) -> list[Block]:
+    variables, say = list(_model(narrator).variables.values()), narrator.say
+    scaled = any(v.form == "network" and r.scaled for v in variables for r in v.rows.values())
+    note: list[Block] = [Paragraph(say("chance.network-scaled"))] if scaled else []
+    if len(variables) > SHOWN_WHOLE:
+        return [Paragraph(say("chance.large-network", n=len(variables))), *note]
+    teller = _Givens(narrator, for_student)
+    events = [v for v in variables if _is_one_number(v)]
+    found = teller.events(events)
+    found += [block for v in variables if v not in events for block in teller.variable(v)]
+    roots = [name(v.name) for v in variables if not v.parents]
+    if len(roots) > 1:
+        found.append(Paragraph(say("chance.roots", names=say.series(roots))))
+    if len(variables) > 2 and len(roots) < len(variables):
+        found += _graph(narrator, [v.name for v in variables], (), (), "chance.graph")
+    return found + note
+
+
+def _is_one_number(variable: Variable) -> bool:
+    is_plain = not variable.parents and not variable.copies and variable.form in ("p", "network")
+    return is_plain and True in variable.rows[()].written and _is_yes_or_no(variable)
+
+
+def _is_yes_or_no(variable: Variable) -> bool:
+    return type(next(iter(variable.states))) is bool
+
+
+class _Givens:
+    def __init__(self, narrator: Narrator, for_student: bool) -> None:
+        self.narrator, self.for_student = narrator, for_student
+        self.say, self.notation = narrator.say, narrator.notation
+
+    def events(self, variables: list[Variable]) -> list[Block]:
+        stated = [
+            row(self.notation(probability(Var(v.name))), Sign("="), self.notation(number))
+            for v in variables
+            for number in [v.rows[()].written[True]]
+        ]
+        return [Paragraph(self.say("chance.sentence", text=self.say.series(stated)))] * bool(stated)
+
+    def variable(self, v: Variable) -> list[Block]:
+        if v.form == "urn":
+            return self._urn(v)
+        found = self._table(v) if v.parents else self._group(v)
+        if v.copies > 1:
+            key = "chance.repeated-given" if v.parents else "chance.repeated"
+            parents = self.say.series(map(self.notation, v.parents))
+            text = self.say(key, name=name(v.name), n=v.copies, parents=parents)
+            found.append(Paragraph(text))
+        return found
+
+    def _states(self, states: Collection[Any]) -> Filling:
+        shown = list(map(self.notation.state, states if len(states) <= _MOST_STATES else ()))
+        if shown:
+            return self.say.series(shown)
+        ends = [*islice(states, 3), list(states)[-1]]
+        *first, last = map(self.notation.state, ends)
+        return separated([*first, Sign("…"), last])
+
+    def _entry(self, v: Variable, entries: Row, state: Label) -> Filling:
+        """A student sees the author's numbers, and works out the rest."""
+        if v.form == "counts" and self.for_student:
+            return Digits(str(entries.weights.get(state, 0)))
+        if self.for_student and state in entries.written:
+            return self.notation(entries.written[state])
+        if self.for_student and v.form == "p" and state in entries.weights:
+            return self.say("chance.rest")
+        number = entry(v, entries, state)
+        assert isinstance(number.value, int | Fraction)
+        return in_cell(numeral(number.value, v.form == "network", number.written))
+
+    def _group(self, v: Variable) -> list[Block]:
+        entries, say = v.rows[()], self.say
+        states = list(entries.weights)
+        if v.form == "outcomes" and len(set(entries.weights.values())) == 1:
+            text = say("chance.equally-likely", name=name(v.name), states=self._states(states))
+            return [Paragraph(text)]
+        if len(states) > _MOST_STATES:
+            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(states)))]
+        heading = say(
+            "chance.count" if v.form == "counts" and self.for_student else "general.probability"
+        )
+        heading = say("chance.weight") if entries.scaled and self.for_student else heading
+        table = Table(
+            cells(name(v.name), *map(self.notation.state, states)),
+            (cells(heading, *(self._entry(v, entries, state) for state in states)),),
+            "l" + "c" * len(states),
+        )
+        return [table] if self.for_student else [Paragraph(self._complete(v, entries)), table]
+
+    def _complete(self, v: Variable, entries: Row) -> Text:
+        states = self.say.series(self.notation(equals(Var(v.name), s)) for s in entries.weights)
+        if entries.scaled and v.form == "p":
+            weights: list[Any] = list(entries.written.values())
+            total = numeral(sum(weight.value for weight in weights), decimal=True).maths
+            sums = row(separated(map(self.notation, weights), "+"), Sign("="), total)
+            return self.say("chance.normalized", states=states, sum=sums, total=total)
+        terms = separated((self.notation(entry(v, entries, s)) for s in entries.weights), "+")
+        return self.say("chance.complete", states=states, sum=row(terms, Sign("="), Digits("1")))
+
+    def _table(self, v: Variable) -> list[Block]:
+        notation, say = self.notation, self.say
+        parents = separated(map(notation, v.parents))
+        title = call(Letter("P"), row(name(v.name), Sign("|"), parents))
+        if v.formula:
+            formula = notation(self.narrator.problem.model.binder.bind_text(v.formula).expr)
+            return [Paragraph(say("chance.sentence", text=row(title, Sign("="), formula)))]
+        if len(v.states) > _MOST_STATES:
+            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(v.states)))]
+        is_event = _is_yes_or_no(v) and all(True in r.written for r in v.rows.values())
+        states: list[Label] = [True] if is_event else list(v.states)
+        is_counts = v.form == "counts" and self.for_student
+        columns = [title] if is_event else [notation.state(state) for state in states]
+        rows = tuple(
+            cells(*map(notation.state, combination), *(self._entry(v, r, s) for s in states))
+            for combination, r in islice(v.rows.items(), _MOST_ROWS)
+        )
+        caption = say(
+            "chance.table-of-counts" if is_counts else "chance.table",
+            name=name(v.name),
+            title=title,
+        )
+        align = "l" * len(v.parents) + "c" * len(states)
+        header = cells(*map(notation, v.parents), *columns)
+        found: list[Block] = [Table(header, rows, align, caption=() if is_event else caption)]
+        if len(v.rows) > _MOST_ROWS:
+            found.append(Paragraph(say("chance.more-rows", n=len(v.rows) - _MOST_ROWS)))
+        if v.form == "p" and any(r.scaled for r in v.rows.values()):
+            found.append(
+                Paragraph(
+                    say("chance.rows-are-weights" if self.for_student else "chance.rows-scaled")
+                )
+            )
+        return found
+
+    def _contents(self, v: Variable, stock: Row) -> Text:
+        say, sizes = self.say, set(stock.weights.values())
+        if v.fields:
+            fields = [
+                say("chance.field", name=field, values=self._states(dict.fromkeys(values.values())))
+                for field, values in v.fields.items()
+            ]
+            return say("chance.deck", n=stock.total, fields=say.series(fields))
+        if len(sizes) == 1 and (len(stock.weights) > 3 or sizes == {1}):
+            key = "chance.one-each" if sizes == {1} else "chance.some-of-each"
+            return say(key, n=stock.total, each=min(sizes), states=self._states(stock.weights))
+        kinds = [
+            say("chance.kind", n=count, state=self.notation.state(state))
+            for state, count in islice(stock.weights.items(), _MOST_STATES)
+        ]
+        more = [row(Sign("…"))] * (len(stock.weights) > _MOST_STATES)
+        return say("chance.mixed", n=stock.total, kinds=say.series([*kinds, *more]))
+
+    def _urn(self, v: Variable) -> list[Block]:
+        say = self.say
+        how = "one" if v.copies == 1 else "replaced" if v.replace else "kept"
+        taking = say(f"chance.take-{how}", n=v.copies)
+        if not v.parents:
+            contents = self._contents(v, v.rows[()])
+            return [
+                Paragraph(say("chance.urn", name=name(v.name), taking=taking, contents=contents))
+            ]
+        rows = tuple(
+            cells(*map(self.notation.state, combination), self._contents(v, stock))
+            for combination, stock in islice(v.rows.items(), _MOST_ROWS)
+        )
+        header = cells(*map(self.notation, v.parents), say("chance.contents"))
+        text = say("chance.urn-given", name=name(v.name), taking=taking)
+        return [Paragraph(text), Table(header, rows, "l" * len(header))]
+
+
+def subnetwork(narrator: Narrator, part: Subnetwork) -> list[Block]:
+    """The variables that a question needs, with their tables if they are few."""
+    variables, say = _model(narrator).variables, narrator.say
+    found: list[Block] = [Paragraph(say("chance.needed", n=len(part.names), all=len(variables)))]
+    graph = _graph(narrator, part.names, part.asked, part.observed, "chance.graph-needed")
+    if not graph and len(part.names) > 2:
+        named = part.asked | part.observed
+        near = named.union(*(_parent_names(variables[each]) for each in named))
+        names = [each for each in part.names if each in near]
+        graph = _graph(narrator, names, part.asked, part.observed, "chance.graph-near")
+    if len(part.names) <= 6:
+        teller = _Givens(narrator, for_student=False)
+        found += [block for each in part.names for block in teller.variable(variables[each])]
+    return found + graph
+
+
+def _parent_names(variable: Variable) -> list[str]:
+    nodes = (node for parent in variable.parents for node in walk(parent))
+    return list(dict.fromkeys(node.name for node in nodes if type(node) is Var))
+
+
+def _graph(
+    narrator: Narrator,
+    names: Sequence[str],
+    asked: Collection[str],
+    observed: Collection[str],
+    caption: str,
+) -> list[Block]:
+    from bayesspec.report.figures import network
+
+    if len(names) < 3:
+        return []
+    variables, plain = _model(narrator).variables, narrator.say.plain
+    place = {each: n for n, each in enumerate(names)}
+    nodes = tuple(
+        network.Node(
+            each,
+            tuple(place[parent] for parent in _parent_names(variables[each]) if parent in place),
+            each in asked,
+            each in observed,
+        )
+        for each in names
+    )
+    legend = (plain("chance.asked") * bool(asked), plain("chance.observed") * bool(observed))
+    return figure(network.draw(network.Network(nodes, *legend)), plain(caption))
