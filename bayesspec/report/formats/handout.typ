@@ -18,6 +18,7 @@
   math.equation(math.display(body))
 }
 #let words(body) = math.class("normal", text(body))
+#let heavy(body) = words(text(font: ("New Computer Modern", ..chinese-sans), weight: 700, body))
 #let given = math.class("relation", symbol("|"))
 #let cells(sides, ..rows) = math.mat(
   delim: none, align: sides, column-gap: 0.8em, row-gap: 0.4em, ..rows.pos().map(row => row.map(math.inline)),
@@ -105,7 +106,7 @@
   set page(paper: "a4", margin: (x: 22mm, top: 22mm, bottom: 24mm), footer: context caption(
     page-label(counter(page).display(), str(counter(page).final().first())),
   ))
-  show math.equation: set text(font: ((name: "New Computer Modern Math", covers: regex("[^\u{2e80}-\u{ffef}]")), ..chinese-serif))
+  show math.equation: set text(font: ("New Computer Modern Math", ..chinese-serif))
   show math.equation.where(block: true): set align(left)
   show math.equation.where(block: true): set block(breakable: true)
   show math.equation.where(block: true): set par(leading: 0.8em)

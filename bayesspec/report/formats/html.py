@@ -20,6 +20,7 @@ from bayesspec.report.formats.typography import (
     column_widths,
     one_line,
     run_in,
+    settled,
 )
 
 # The room for a table in ems, at the smallest size that its text may shrink to.
@@ -28,6 +29,7 @@ WIDE_FONT = 1.1  # how much wider than our estimates a reader's font may be
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
+_STOPS = tuple(".,;:?!)，。、；：？！）")
 _LANGUAGES = {"en": "en", "zh": "zh-Hans"}
 
 
@@ -101,7 +103,14 @@ class _Layout:
         return drawing.svg[drawing.svg.index("<svg") :]
 
     def inline(self, text: d.Text) -> str:
-        return "".join(map(self.item, text))
+        written = [self.item(item) for item in settled(text)]
+        for at in range(1, len(written)):
+            # A browser would break between a formula and the full stop after it.
+            if written[at - 1].endswith("</math>") and written[at].startswith(_STOPS):
+                start, tag, last = written[at - 1].rpartition("<math")
+                written[at - 1] = f'{start}<span class="tied">{tag}{last}{written[at][0]}</span>'
+                written[at] = written[at][1:]
+        return "".join(written)
 
     def item(self, item: d.Inline) -> str:
         match item:
@@ -231,8 +240,6 @@ class _Portable(_Layout):
         return escaped.replace("\\", "<span>\\</span>").replace("$", "<span>$</span>")
 
     def formula(self, maths: m.Maths) -> str:
-        if isinstance(maths, m.Digits | m.Words):
-            return self.words(maths.digits if isinstance(maths, m.Digits) else maths.words)
         return rf"\({escape(latex.write(maths), quote=False)}\)"
 
     def equation(self, equation: d.Equation) -> str:

@@ -7,11 +7,10 @@ from unicodedata import category
 from urllib.parse import quote
 
 from bayesspec.report import document as d
-from bayesspec.report import maths as m
 from bayesspec.report.formats import latex, tex
 from bayesspec.report.formats import text as plain
 from bayesspec.report.formats.templating import Templates
-from bayesspec.report.formats.typography import code_lines, one_line, run_in, with_aside
+from bayesspec.report.formats.typography import code_lines, one_line, run_in, settled, with_aside
 
 _MARKUP = re.compile(
     r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)|(?<=\{)[{%]|(?<!\S)#(?=#*\s*$)"
@@ -81,6 +80,7 @@ class _Layout:
 
     def inline(self, text: d.Text) -> str:
         # GitHub pairs dollars even when they are escaped; only an element keeps them apart.
+        text = settled(text)
         words = [item for item in text if isinstance(item, str)]
         risky = len(words) < len(text) or re.search(r"\S\$(?!\d)", "".join(words).partition("$")[2])
         self.dollar = "<span>$</span>" if risky else r"\$"
@@ -91,7 +91,7 @@ class _Layout:
 
     def run(self, text: d.Text, typeset: bool = True) -> str:
         """GitHub typesets no maths in links or italics, so there it is Unicode text."""
-        text = _merged(text)
+        text = settled(text)
         written = [self.item(item, typeset) for item in text]
         for at, item in enumerate(text):
             if isinstance(item, d.Link) and at and written[at - 1].endswith("!"):
@@ -106,8 +106,6 @@ class _Layout:
         match item:
             case str():
                 return _escape(item).replace("$", self.dollar)
-            case d.Formula(m.Digits(words) | m.Words(words)):
-                return self.item(words, typeset)
             case d.Formula(maths) if typeset:
                 return f"{_MATHS}$`{latex.write(maths) or '{}'}`${_MATHS}"
             case d.Formula(maths):
@@ -213,19 +211,6 @@ class _Layout:
         return self.templates(
             "section.md.j2", role=section.role, level=min(level, 6), title=written, body=body
         ).strip()
-
-
-def _merged(text: d.Text) -> d.Text:
-    """Neighbouring strings as one, as markup could otherwise form across the join."""
-    found: list[d.Inline] = []
-    for item in text:
-        if isinstance(item, d.Formula) and isinstance(item.maths, m.Digits | m.Words):
-            item = plain.formula(item.maths)
-        if found and isinstance(item, str) and isinstance(found[-1], str):
-            found[-1] += item
-        else:
-            found.append(item)
-    return tuple(found)
 
 
 def _emphasised(inside: str, style: str, before: str, after: str) -> str:

@@ -42,8 +42,8 @@ def _link(link: m.Maths) -> str:
 def flowing(
     maths: m.Maths, display: bool = False, continued: bool = False, room: float = PHONE
 ) -> str:
-    if not isinstance(maths, m.Row) and f.width(maths) <= room:
-        return _math((maths,), display, continued)
+    if f.width(maths) <= min(room, f.SHORT):
+        return _math(f.parts_of(maths), display, continued)
     written = []
     previous: Sequence[m.Maths] = ()
     for piece in f.pieces(maths, room):

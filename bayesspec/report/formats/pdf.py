@@ -9,7 +9,7 @@ from bayesspec.report.formats import formulas as f
 from bayesspec.report.formats import tex, typesetter
 from bayesspec.report.formats import text as plain
 from bayesspec.report.formats.typesetter import string
-from bayesspec.report.formats.typography import bands, code_lines, column_widths, run_in
+from bayesspec.report.formats.typography import bands, code_lines, column_widths, run_in, settled
 from bayesspec.report.phrases import Phrases
 
 LINE = 44.0  # ems across the page
@@ -75,6 +75,12 @@ def _maths(maths: m.Maths) -> str:
             return f"math.overline({_maths(negated)})"
         case m.Accented(base, accent):
             return f"math.accent({_maths(base)},{string(accent)})"
+        case m.Bold(m.Digits(text) | m.Words(text)):
+            return f"heavy({string(text)})"
+        case m.Bold(m.Ratio(numerator, denominator)):
+            return _maths(m.Ratio(m.Bold(numerator), m.Bold(denominator)))
+        case m.Bold(m.Row()):
+            return _row(f.parts_of(maths))
         case m.Bold(stressed):
             return f"math.bold({_maths(stressed)})"
         case m.Grid(rows, align):
@@ -107,7 +113,7 @@ class _Layout:
         self.language = language
         self.pictures: dict[str, d.Picture] = {}
         self.room = LINE - 2
-        self.in_answer = False
+        self.roomy = False  # whether inline fractions are set full size
 
     def file(self, picture: d.Picture) -> str:
         name = str(len(self.pictures))
@@ -115,7 +121,7 @@ class _Layout:
         return string(name)
 
     def inline(self, text: d.Text) -> str:
-        return _seq(map(self.item, text))
+        return _seq(map(self.item, settled(text)))
 
     def item(self, item: d.Inline) -> str:
         match item:
@@ -138,12 +144,13 @@ class _Layout:
                 return "linebreak()"
 
     def formula(self, maths: m.Maths) -> str:
-        pieces = [f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room)]
-        if f.width(maths) <= self.room:
-            large = self.in_answer and f.is_tall(maths)
-            return f"{'large-formula' if large else 'formula'}({_maths(maths)})"
-        later = (f"sym.zws,formula(seq(nothing,{_maths(piece)}))" for piece in pieces[1:])
-        return _seq([f"formula({_maths(pieces[0])})", *later])
+        wide = f.width(maths) > self.room
+        call = "large-formula" if (self.roomy or wide) and f.is_tall(maths) else "formula"
+        if not wide:
+            return f"{call}({_maths(maths)})"
+        first, *rest = (f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room))
+        later = (f"sym.zws,{call}(seq(nothing,{_maths(piece)}))" for piece in rest)
+        return _seq([f"{call}({_maths(first)})", *later])
 
     def equation(self, equation: d.Equation) -> str:
         left, lines = f.fixed_lines(equation, self.room)
@@ -203,6 +210,14 @@ class _Layout:
         role, blocks = string(section.role), section.blocks
         if section.role in ("problem", "question", "part"):
             head = f"headed({role},{level},{self.inline(section.title)},{string(section.aside)})"
+            if (
+                section.role == "question"
+                and len(blocks) > 1
+                and isinstance(blocks[0], d.Paragraph)
+            ):
+                # What is asked stays with the start of its answer.
+                head += f",block(sticky:true,{self.paragraph(blocks[0].text)})"
+                blocks = blocks[1:]
             return _seq([head, self.blocks(blocks, level + 1)])
         start = []
         if section.title:
@@ -212,17 +227,18 @@ class _Layout:
             start.append(gap if runs_on else "parbreak()")
         if section.aside:
             start.insert(1, string(f" {section.aside}"))
-        self.in_answer = section.role == "answer"
+        self.roomy = section.role == "answer"
         body = self.blocks(blocks, level)
-        self.in_answer = False
+        self.roomy = False
         return f"section({role},{_seq([*start, body])})"
 
     def table(self, table: d.Table) -> str:
         size = max(SMALLEST, min(0.95, self.room / sum(column_widths(table))))
         room, self.room = self.room, max(12, self.room / len(table.align))
+        roomy, self.roomy = self.roomy, True
         header, footer = (_array(map(self.inline, row)) for row in (table.header, table.footer))
         rows = _array(self.inline(cell) for row in table.rows for cell in row)
-        self.room = room
+        self.room, self.roomy = room, roomy
         sides = _array(_SIDES[side] for side in table.align)
         marked = _array(at + bool(table.header) for at in sorted(table.marked))
         shape = f"{size:.2f}em,{len(table.align)},{sides},{marked}"

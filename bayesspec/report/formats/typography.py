@@ -5,8 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from unicodedata import combining, east_asian_width
 
-from bayesspec.report.document import Formula, Language, Link, Picture, Styled, Table, TeX, Text
+from bayesspec.report.document import (
+    Formula,
+    Inline,
+    Language,
+    Link,
+    Picture,
+    Styled,
+    Table,
+    TeX,
+    Text,
+)
 from bayesspec.report.formats.formulas import width
+from bayesspec.report.maths import Digits, Maths, Row, Words
 from bayesspec.report.phrases import Phrases
 
 # Terminal escapes, what XML cannot hold, and the overrides that reorder what a reader sees.
@@ -14,6 +25,7 @@ _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _LINE_END = re.compile("[\t-\r\u2028\u2029]")
+_HAN = re.compile("[\u3400-\u9fff]")
 CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
 
 
@@ -30,6 +42,33 @@ def columns(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
+
+
+def settled(text: Text) -> Text:
+    """The text with plain labels and numerals as words, neighbouring words as one string, and a
+    space between Chinese and a formula."""
+    found: list[Inline] = []
+    for item in text:
+        if isinstance(item, Formula):
+            item = _as_words(item.maths) or item
+        last = found[-1] if found else None
+        if isinstance(last, str) and isinstance(item, str):
+            found[-1] = last + item
+        elif isinstance(last, str) and isinstance(item, Formula | TeX) and _HAN.match(last[-1:]):
+            found[-1:] = [f"{last} ", item]
+        elif isinstance(item, str) and isinstance(last, Formula | TeX) and _HAN.match(item):
+            found.append(f" {item}")
+        else:
+            found.append(item)
+    return tuple(found)
+
+
+def _as_words(maths: Maths) -> str:
+    if isinstance(maths, Digits):
+        return maths.digits
+    parts = maths.parts if isinstance(maths, Row) else (maths,)
+    words = [part.words for part in parts if isinstance(part, Words)]
+    return "".join(words) if len(words) == len(parts) else ""
 
 
 def run_in(title: Text, language: Language) -> Text:

@@ -15,7 +15,6 @@ from docx.shared import Emu, Mm, Pt, RGBColor, Twips
 from docx.text.paragraph import Paragraph
 
 from bayesspec.report import document as d
-from bayesspec.report import maths as m
 from bayesspec.report.formats import omml, tex, typesetter
 from bayesspec.report.formats import word_styles as look
 from bayesspec.report.formats.formulas import fixed_lines, width
@@ -26,6 +25,7 @@ from bayesspec.report.formats.typography import (
     column_widths,
     one_line,
     run_in,
+    settled,
     with_aside,
 )
 from bayesspec.report.formats.word_styles import border, element
@@ -101,9 +101,9 @@ class _Layout:
         return paragraph
 
     def inline(self, paragraph: Paragraph, text: d.Text, styles: tuple[str, ...] = ()) -> None:
-        for item in text:
+        for item in settled(text):
             match item:
-                case str(words) | d.Formula(m.Digits(words) | m.Words(words)):
+                case str(words):
                     self.words(paragraph, words, styles)
                 case d.Formula(maths):
                     paragraph._p.extend(map(parse_xml, omml.inline(maths, self.room)))

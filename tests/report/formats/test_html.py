@@ -39,6 +39,11 @@ def test_hostile_text_shows_as_itself(page):
     assert page.locator("script").count() == 0
 
 
+def test_a_full_stop_stays_with_its_formula(page):
+    page.set_content(html.page(document(say(d.TeX("x"), "."))) + "<style>p { width: 0 }</style>")
+    assert page.locator("p").bounding_box()["height"] < 40  # one line of 17 px text
+
+
 def test_a_figures_script_is_included_once_and_runs(page):
     drawing = d.Drawing(
         SVG.format("a", "b"), 300, 80, script="window.runs = (window.runs || 0) + 1"
