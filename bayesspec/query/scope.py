@@ -1,10 +1,10 @@
 """The variables that a model offers to queries, and the sorts of thing a query deals in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from bayesspec.errors import Code
+from bayesspec.errors import Code, SpecError
 from bayesspec.query.tree import Expr, Var
 from bayesspec.values import Label, Scalar
 
@@ -23,6 +23,8 @@ class Typed(NamedTuple):
     random: bool = False
     copies: int = 0
     states: Collection[Scalar] = ()
+    # For a column of data, the error that names the cell which keeps it from being a number.
+    not_numeric: Callable[[], SpecError] | None = None
 
 
 def variable(var: Var, states: Collection[Label], copies: int = 0) -> Typed:

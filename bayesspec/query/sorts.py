@@ -33,6 +33,8 @@ def mismatch(found: Sort, wanted: Sort, at: int) -> SpecError:
 
 def require(typed: Typed, sort: Sort, at: int) -> Typed:
     if typed.sort != sort:
+        if sort == "number" and typed.not_numeric:
+            raise typed.not_numeric()
         raise mismatch(typed.sort, sort, at)
     return typed
 

@@ -126,6 +126,14 @@ class Data(Section):
     file: str | None = Field(None, description="A CSV, TSV or Excel file, relative to the spec.")
     sheet: str | int | None = Field(None, description="The worksheet of an Excel file.")
     encoding: str | None = Field(None, description='For a file that is not UTF-8, such as "gbk".')
+    separator: Literal[",", ";", "\t", "|"] | None = Field(
+        None, description="What stands between a file's cells, where that is unclear."
+    )
+    header: int | None = Field(None, ge=1, description="The row of a file that names the columns.")
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. The other mark may then set thousands apart."
+    )
+    missing: list[Cell] = Field([], description='Cells that count as empty, such as "NA".')
     weight: str | None = Field(None, description="The column that says how many rows each is.")
     ignore: list[str] = Field([], description="Columns left out of the model and the handout.")
     values: dict[str, list[Cell]] = Field({}, description="All the possible values of a column.")
@@ -135,10 +143,10 @@ class NaiveBayes(Section):
     """A naive Bayes classifier over the data."""
 
     target: str = Field(alias="class", description="The column to predict.")
-    gaussian: list[str] = []
-    categorical: list[str] = []
-    multinomial: list[str] = []
-    bernoulli: list[str] = []
+    gaussian: list[str] = Field([], description="Numeric columns, normal within each class.")
+    categorical: list[str] = Field([], description="Numeric columns whose values are categories.")
+    multinomial: list[str] = Field([], description="Texts, by how often each word occurs.")
+    bernoulli: list[str] = Field([], description="Texts, by which words are present and absent.")
     smoothing: Numeric = Field(0, description="α, added to each count.")
     prior: Prior = "frequency"
     variance: Literal["sample", "population"] = "sample"

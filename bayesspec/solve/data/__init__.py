@@ -1,0 +1,37 @@
+"""Training data: relative frequencies, and naive Bayes."""
+
+from bayesspec.errors import SpecError
+from bayesspec.query.binder import Binder
+from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.data.scope import Columns
+from bayesspec.solve.data.settings import read_settings
+from bayesspec.solve.model import Model
+from bayesspec.solve.problem import Setup
+from bayesspec.spec.data import read_table
+from bayesspec.spec.data.table import Table
+
+
+def build(setup: Setup) -> Model:
+    table = _table(setup)
+    settings = read_settings(setup, table)
+    scope = Columns(table, {*setup.spec.define, *setup.params})
+    rows = Frequencies(table, settings, Binder(scope, setup.spec.define, setup.params))
+    if not setup.spec.naive_bayes:
+        return rows
+    from bayesspec.solve.data.classifier import Classifier
+
+    return Classifier(rows)
+
+
+def _table(setup: Setup) -> Table:
+    """Read once for all of a spec's problems, unless parameters may stand among its counts."""
+    spec, memo = setup.spec, setup.memo
+    assert spec.data
+    params = dict(setup.params) if spec.data.counts else {}
+    if "table" not in memo or memo["table"][0] != params:
+        try:
+            memo["table"] = params, read_table(spec, setup.folders, params, memo.get("frame"))
+        except SpecError as failure:
+            raise failure.at(("data",)) from None
+    table: Table = memo["table"][1]
+    return table

@@ -1,0 +1,171 @@
+"""Naive Bayes: within each class, the features are independent."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from bayesspec.arithmetic import add, divide, multiply, product, subtract, total
+from bayesspec.errors import error
+from bayesspec.limits import Budget
+from bayesspec.query.operators import evaluate
+from bayesspec.query.tree import Expr, Measure, Op, Var, all_of, conjuncts, equals
+from bayesspec.solve.data.atoms import TOGETHER, Chances
+from bayesspec.solve.data.estimates import Estimates, Group
+from bayesspec.solve.data.evidence import Evidence, Sorter, column_of
+from bayesspec.solve.data.frequencies import OF_ROWS, Frequencies
+from bayesspec.solve.data.scope import columns_in
+from bayesspec.solve.model import Joint, Model, may_be_undefined, most_probable
+from bayesspec.values import UNDEFINED, Label, Number, Value
+
+if TYPE_CHECKING:
+    from bayesspec.solve.steps import Working
+
+
+class Classifier(Model):
+    kind = "data"
+
+    def __init__(self, rows: Frequencies) -> None:
+        self.rows, self.binder, self.settings = rows, rows.binder, rows.settings
+        self.estimates = Estimates(rows)
+        self.sorter = Sorter(self.estimates)
+        self.target, self.atoms = self.sorter.target, self.sorter.atoms
+        self._texts: dict[tuple[Expr, Group], Number] = {}
+        if not self.estimates.classes:
+            message = f"no row has a value of `{self.target.name}`; fill in the class column"
+            raise error("bad-data", message, ("naive_bayes", "class"))
+
+    def explain(self, query: Expr) -> "Working":
+        from bayesspec.solve.data.scoring import ScoreDeriver
+
+        return ScoreDeriver(self).working(query)
+
+    def measure(self, measure: Measure) -> Value:
+        if measure.kind in OF_ROWS:
+            return self.rows.measure(measure)
+        try:
+            return self._modelled(measure)
+        except ZeroDivisionError:
+            return UNDEFINED
+
+    def _modelled(self, measure: Measure) -> Value:
+        kind, args, given = measure
+        if kind in ("likelihood", "score"):
+            group, features = self.scored(measure)
+            prior = self.estimates.priors[group] if kind == "score" else 1
+            return prior and multiply(prior, self.likelihood(features, group))
+        self.sorter.check(args, conjuncts(given))
+        if kind == "argmax" and args[0] == self.target:
+            # No denominator changes the order, so the scores decide whatever `evidence` is.
+            scores = self.distribution(args[0], self.joint(args, given))
+            return most_probable(scores) if scores else UNDEFINED
+        if self.settings.evidence == "marginals" and kind in ("P", "dist"):
+            return self._over_marginals(measure)
+        return super().measure(measure)
+
+    def scored(self, measure: Measure) -> tuple[Label, list[Expr]]:
+        """The class and the features of likelihood(features | class) or score(class | features)."""
+        sides = [conjuncts(measure.args[0]), conjuncts(measure.given)]
+        features, named = sides if measure.kind == "likelihood" else sides[::-1]
+        self.sorter.check([], [*features, *named])
+        evidence = self.sorter.sort(named)
+        is_one_class = named and len(evidence.classes) == 1 and not evidence.features
+        if not is_one_class or self.target.name in columns_in(features):
+            form = "features | class" if measure.kind == "likelihood" else "class | features"
+            message = f"write {measure.kind}({form}), with one value of `{self.target.name}`"
+            raise error("bad-query", message)
+        return evidence.classes[0], features
+
+    def likelihood(self, features: Sequence[Expr], group: Group) -> Number:
+        """Within a class; or, for no class, by each feature's own frequency."""
+        evidence = self.sorter.sort(features)
+        if not evidence.classes:
+            return 0
+        chance = total(self._within([], evidence, group, Budget()).values())
+        return multiply(chance, self._densities(evidence, group))
+
+    def _densities(self, evidence: Evidence, group: Group) -> Number:
+        if group is None:
+            return 1
+        return product(self.estimates.density(*pair, group) for pair in evidence.measured.items())
+
+    def chance(self, atom: Expr, value: Any, group: Group) -> Number:
+        if type(atom) is Var:
+            return self.estimates.share(atom.name, value, group).estimate
+        assert type(atom) is Op
+        column, text = column_of(atom), str(evaluate(atom.args[1]))
+        if atom.op == "has":
+            p = self.estimates.word_share(column, text, group).estimate
+        elif (atom, group) in self._texts:
+            p = self._texts[atom, group]
+        else:
+            p = self._texts[atom, group] = self.estimates.text_probability(column, text, group)
+        return p if value else subtract(1, p)
+
+    def _within(
+        self, quantities: Sequence[Expr], evidence: Evidence, group: Group, budget: Budget
+    ) -> Chances:
+        """The quantities' chances within one class, jointly with the discrete evidence."""
+
+        @cache
+        def of_atom(atom: Expr) -> Chances:
+            values = evidence.allowed.get(atom, self.sorter.values(atom))
+            return {value: p for value in values if (p := self.chance(atom, value, group))}
+
+        together = Op(TOGETHER, (*quantities, all_of(evidence.others)))
+        together = self.atoms.fixed(together, {self.target: group})  # type: ignore[assignment]
+        used = set(self.atoms.of(together))
+        apart = product(total(of_atom(a).values()) for a in evidence.allowed if a not in used)
+        chances = self.atoms.chances(together, of_atom, budget) if apart else {}
+        return {v[:-1]: multiply(apart, p) for v, p in chances.items() if v[-1] is True}
+
+    def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
+        evidence, budget = self.sorter.sort(conditions), Budget()
+        if self.is_marginal([*quantities, *conditions]):
+            return self._within(quantities, evidence, None, budget)
+        priors = {c: p for c in evidence.classes if (p := self.estimates.priors[c])}
+        densities = {group: self._densities(evidence, group) for group in priors}
+        parts = {group: self._within(quantities, evidence, group, budget) for group in priors}
+        # With one class left, its densities cancel, and the answer stays exact.
+        is_decided = sum(map(bool, parts.values())) == 1
+        joint: dict[tuple[Any, ...], Number] = {}
+        for group, chances in parts.items():
+            scale = 1 if is_decided else multiply(priors[group], densities[group])
+            for values, p in chances.items():
+                joint[values] = add(joint.get(values, 0), multiply(scale, p))
+        return joint
+
+    def is_marginal(self, exprs: Sequence[Expr]) -> bool:
+        """Whether these go by each feature's own frequency, and not through the classes."""
+        if self.settings.evidence != "marginals" or self.target.name in (
+            names := columns_in(exprs)
+        ):
+            return False
+        for column in (self.rows.table.columns[name] for name in names):
+            if column.role == "gaussian" or column.sort == "text":
+                message = (
+                    f'`evidence = "marginals"` is for categorical features, and `{column.name}` is '
+                    f'{column.role}; use `evidence = "total"`, or ask for score(…) or argmax(…)'
+                )
+                raise error("unsupported", message)
+        return True
+
+    def _over_marginals(self, measure: Measure) -> Value:
+        kind, (subject,), given = measure
+        conditions = conjuncts(given)
+        if not conditions or not self.is_marginal(conditions):
+            return super().measure(measure)
+        if self.is_marginal([subject]) or may_be_undefined([subject, *conditions]):
+            return super().measure(measure)
+        evidence = self.likelihood(conditions, None)
+
+        def share(event: Expr) -> Number:
+            events = [*conjuncts(event), *conditions]
+            classes = self.sorter.sort(events).classes
+            priors = {c: p for c in classes if (p := self.estimates.priors[c])}
+            scores = (multiply(p, self.likelihood(events, c)) for c, p in priors.items())
+            return divide(total(scores), evidence)
+
+        if kind == "P":
+            return share(subject)
+        values = self.distribution(subject, self.joint([subject], given))
+        return {value: share(equals(subject, value)) for value in values} or UNDEFINED

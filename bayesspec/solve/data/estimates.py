@@ -1,0 +1,135 @@
+"""What naive Bayes learns from the counts. Nothing here depends on a query."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from bayesspec import arithmetic
+from bayesspec.arithmetic import add, divide, multiply, power, product, subtract, total
+from bayesspec.errors import error
+from bayesspec.query.tree import Measure, Var, equals
+from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.data.settings import target_of
+from bayesspec.spec.data.counting import Words
+from bayesspec.values import Exact, Label, Number, is_number, label_text
+
+# A class; or None, for all the rows together.
+Group = Label | None
+
+
+class Share(NamedTuple):
+    """A `part` of a `whole`, as one of so many `values` that each get `alpha` added."""
+
+    part: Number
+    whole: Number
+    values: int
+    alpha: Exact
+
+    @property
+    def estimate(self) -> Number:
+        """Raises ZeroDivisionError where there is nothing to go by."""
+        return divide(add(self.part, self.alpha), add(self.whole, self.alpha * self.values))
+
+
+class Estimates:
+    def __init__(self, rows: Frequencies) -> None:
+        self.rows, self.table, self.settings = rows, rows.table, rows.settings
+        self.target = target_of(self.table)
+        self.classes = list(self.target.states)
+        self._counts: dict[str, dict[Group, dict[Any, Number]]] = {}
+        self._wholes: dict[tuple[str, Group], Number] = {}
+        self._vocabularies: dict[str, dict[str, None]] = {}
+
+    def counts(self, column: str, group: Group) -> dict[Any, Number]:
+        """How many rows of a class have each value of a column."""
+        if column not in self._counts:
+            counts = self._counts[column] = {}
+            for values, n in self.table.tally(list(dict.fromkeys([column, self.target.name]))):
+                for within in {values[-1], None} if values[0] is not None else ():
+                    row = counts.setdefault(within, {})
+                    row[values[0]] = add(row.get(values[0], 0), n)
+        return self._counts[column].get(group, {})
+
+    def share(self, column: str, value: Any, group: Group) -> Share:
+        counts, states = self.counts(column, group), self.table.columns[column].states
+        if (column, group) not in self._wholes:
+            self._wholes[column, group] = total(counts.values())
+        whole = self._wholes[column, group]
+        return Share(counts.get(value, 0), whole, len(states), self.settings.alpha)
+
+    def prior_share(self, group: Label) -> Share:
+        share = self.share(self.target.name, group, None)
+        return share if self.settings.prior == "smoothed" else share._replace(alpha=0)
+
+    @cached_property
+    def priors(self) -> dict[Label, Number]:
+        prior = self.settings.prior
+        if not isinstance(prior, str):
+            return {group: prior[group].value for group in self.classes}  # type: ignore[misc]
+        if prior == "uniform":
+            return {group: divide(1, len(self.classes)) for group in self.classes}
+        return {group: self.prior_share(group).estimate for group in self.classes}
+
+    def vocabulary(self, column: str) -> dict[str, None]:
+        if column not in self._vocabularies:
+            texts = self.table.words[column].values()
+            self._vocabularies[column] = {word: None for words in texts for word in words.counts}
+        return self._vocabularies[column]
+
+    def words(self, column: str, group: Group) -> Words:
+        return self.table.words[column].get(group) or Words()
+
+    def word_share(self, column: str, word: str, group: Group) -> Share:
+        words, alpha = self.words(column, group), self.settings.alpha
+        if self.table.columns[column].role == "bernoulli":
+            return Share(words.counts[word], words.texts, 2, alpha)
+        if (column, group) not in self._wholes:
+            self._wholes[column, group] = add(words.counts.total(), 0)
+        whole = self._wholes[column, group]
+        return Share(words.counts[word], whole, len(self.vocabulary(column)), alpha)
+
+    def text_factors(self, column: str, text: str) -> dict[str, int]:
+        """The words that count, with how often. For Bernoulli, 1 if present and 0 if absent."""
+        vocabulary = self.vocabulary(column)
+        known = Counter(word for word in text.split() if word in vocabulary)
+        if self.table.columns[column].role == "bernoulli":
+            return {**dict.fromkeys(known, 1), **{w: 0 for w in vocabulary if w not in known}}
+        return known
+
+    def text_powers(self, column: str, text: str, group: Group) -> dict[Share, int]:
+        """A text's probability as powers of shares: words with equal counts share a factor."""
+        powers = Counter[Share]()
+        for word, times in self.text_factors(column, text).items():
+            share = self.word_share(column, word, group)
+            if not times:
+                share = share._replace(part=subtract(share.whole, share.part))
+            powers[share] += times or 1
+        return powers
+
+    def text_probability(self, column: str, text: str, group: Group) -> Number:
+        powers = self.text_powers(column, text, group)
+        return product(power(share.estimate, times) for share, times in powers.items())
+
+    def statistic(self, kind: str, column: str, group: Label) -> Measure:
+        return Measure(kind, (Var(column),), equals(Var(self.target.name), group))
+
+    def normal(self, column: str, group: Label) -> tuple[Any, Any]:
+        """A feature's mean and variance in a class."""
+        mean, variance = (self.rows.measure(self.statistic(k, column, group)) for k in ("E", "Var"))
+        if is_number(variance) and variance:
+            return mean, variance
+        size = self.rows.sums([Var(column)], self.statistic("E", column, group).given)[0]
+        why = "is the same in every row" if size > 1 else f"has {'one' if size else 'no'} value"
+        raise error(
+            "zero-variance",
+            f"`{column}` {why} in the class `{label_text(group)}`, so it has no normal density "
+            "there; add rows that differ, leave it out of the query, or list it as `categorical`",
+            feature=column,
+            group=group,
+        )
+
+    def density(self, column: str, x: Number, group: Label) -> Number:
+        mean, variance = self.normal(column, group)
+        twice = multiply(2, variance)
+        height = arithmetic.exp(arithmetic.negate(divide(power(subtract(x, mean), 2), twice)))
+        return divide(height, arithmetic.sqrt(multiply(arithmetic.pi(), twice)))

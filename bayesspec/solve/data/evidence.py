@@ -1,0 +1,142 @@
+"""What a query says of the class and of each feature, checked against the model."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from bayesspec.errors import SpecError, error, nearest
+from bayesspec.query.operators import evaluate
+from bayesspec.query.tree import Expr, Op, Var, assignment, conjuncts, leaves, walk
+from bayesspec.solve.data.atoms import Atoms
+from bayesspec.solve.data.estimates import Estimates
+from bayesspec.solve.data.scope import columns_in
+from bayesspec.spec.data.columns import Column
+from bayesspec.values import Label, is_number, label_text
+
+
+class Evidence(NamedTuple):
+    """Conditions, sorted: the `classes` that they allow, the Gaussian features `measured`, the
+    values `allowed` to single atoms, and the `others`, which join several.
+
+    `features` are all those that are not about the class alone, as written.
+    """
+
+    classes: list[Label]
+    measured: dict[str, Any]
+    allowed: dict[Expr, list[Any]]
+    others: list[Expr]
+    features: list[Expr]
+
+
+def column_of(atom: Expr) -> str:
+    return columns_in([atom])[0]
+
+
+class Sorter:
+    def __init__(self, estimates: Estimates) -> None:
+        self.estimates, self.columns = estimates, estimates.table.columns
+        self.target = Var(estimates.target.name)
+        self.atoms = Atoms(estimates.table.words)
+
+    def measurement(self, event: Expr) -> tuple[str, Any] | None:
+        """The column and number of `height = 6`, where that column is Gaussian."""
+        if type(event) is Op and event.op == "=" and type(var := event.args[0]) is Var:
+            if self.columns[var.name].role == "gaussian" and not leaves(event.args[1]):
+                return var.name, evaluate(event.args[1])
+        return None
+
+    def values(self, atom: Expr) -> Iterable[Any]:
+        return self.columns[atom.name].states if type(atom) is Var else (True, False)
+
+    def satisfying(self, event: Expr, atom: Expr, among: Iterable[Any] | None = None) -> list[Any]:
+        if among is None and (pair := assignment(event)) and pair[0] == atom:
+            return [pair[1]]
+        among = self.values(atom) if among is None else among
+        return [v for v in among if evaluate(self.atoms.fixed(event, {atom: v})) is True]
+
+    def sort(self, conditions: Iterable[Expr]) -> Evidence:
+        """It has no classes if the conditions give a feature two measurements."""
+        evidence = Evidence(list(self.estimates.classes), {}, {}, [], [])
+        for event in dict.fromkeys(conditions):
+            atoms = self.atoms.of(event)
+            if atoms == [self.target]:
+                evidence.classes[:] = self.satisfying(event, self.target, evidence.classes)
+                continue
+            evidence.features.append(event)
+            if pair := self.measurement(event):
+                if not is_number(pair[1]) or evidence.measured.setdefault(*pair) != pair[1]:
+                    evidence.classes.clear()
+            elif len(atoms) == 1:
+                among = evidence.allowed.get(atoms[0])
+                evidence.allowed[atoms[0]] = self.satisfying(event, atoms[0], among)
+            else:
+                evidence.others.append(event)
+        return evidence
+
+    def check(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> None:
+        """Refuse what the model gives no meaning to. Only conditions may be measurements."""
+        rest = [*quantities, *(event for event in conditions if not self.measurement(event))]
+        texts: dict[str, list[Expr]] = {}
+        for atom in self.atoms.of(*rest):
+            column = self.columns[column_of(atom)]
+            if column.sort == "text":
+                texts.setdefault(column.name, []).append(atom)
+            elif column.role == "gaussian":
+                raise self._not_an_event(column, rest)
+            elif column.sort == "number" and not column.role:
+                message = (
+                    f"`{column.name}` holds numbers, which may be measurements or categories; "
+                    "list it under `gaussian` or `categorical` in [naive_bayes]"
+                )
+                raise error("bad-query", message)
+        for name, atoms in texts.items():
+            self._check_text(self.columns[name], atoms, rest)
+        for node in (node for expr in rest for node in walk(expr)):
+            self._check_values(node)
+
+    def _not_an_event(self, column: Column, exprs: Sequence[Expr]) -> SpecError:
+        name = column.name
+        if any(self.measurement(event) for expr in exprs for event in conjuncts(expr)):
+            message = (
+                f"`{name}` is Gaussian, so one value has a density and no probability; "
+                f"ask for likelihood({name} = … | class), or freq(…) for its share of the rows"
+            )
+            return error("bad-query", message)
+        message = (
+            f"`{name}` is Gaussian, and the model takes just one value of it, as in "
+            f"P(class | {name} = 6); for a range, freq(…) counts the rows"
+        )
+        return error("unsupported", message)
+
+    def _check_text(self, column: Column, atoms: list[Expr], exprs: Sequence[Expr]) -> None:
+        name, words = column.name, [a for a in atoms if type(a) is Op and a.op == "has"]
+        is_lone = all(len(self.atoms.of(e)) < 2 for x in exprs for e in conjuncts(x))
+        is_mixed = len(atoms) > 1 and (
+            len(words) < len(atoms) or (column.role == "multinomial" and not is_lone)
+        )
+        if Var(name) in atoms or is_mixed:
+            message = (
+                f'give `{name}` one whole text, as in {name} = "a b a", or single words joined '
+                f'by commas, as in "a" in {name}; freq(…) counts rows by any other event'
+            )
+            raise error("unsupported", message)
+        vocabulary = self.estimates.vocabulary(name)
+        for word in (str(evaluate(atom.args[1])) for atom in words):
+            if word not in vocabulary:
+                message = f"no training text has the word `{word}`; {nearest(word, vocabulary)}"
+                raise error("unseen-value", message, variable=name, value=word)
+
+    def _check_values(self, node: Expr) -> None:
+        """The binder has checked labels, but any number can be compared with a numeric column."""
+        if type(node) is not Op or node.op not in ("=", "!=", "in"):
+            return
+        var, *others = node.args
+        if type(var) is not Var or (column := self.columns[var.name]).sort in ("text", "event"):
+            return
+        for value in (evaluate(other) for other in others if not leaves(other)):
+            if is_number(value) and value not in column.states:
+                text = label_text(value)  # type: ignore[arg-type]
+                message = (
+                    f"`{var.name}` has no value `{text}`; if it is a possible value, list it in "
+                    f"`values.{var.name}`; or {nearest(text, map(label_text, column.states))}"
+                )
+                raise error("unseen-value", message, variable=var.name, value=value)

@@ -1,0 +1,105 @@
+"""Data by itself: probabilities are relative frequencies among the rows."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from bayesspec import limits
+from bayesspec.arithmetic import add, divide, multiply, subtract, total
+from bayesspec.query.binder import Binder
+from bayesspec.query.operators import apply, compiled
+from bayesspec.query.tree import TRUE, Expr, Measure, Var, all_of, conjuncts
+from bayesspec.solve.data.scope import columns_in
+from bayesspec.solve.data.settings import Settings
+from bayesspec.solve.model import Joint, Model, may_be_undefined
+from bayesspec.spec.data.sheet import Moments
+from bayesspec.spec.data.table import Table
+from bayesspec.values import UNDEFINED, Number, Value
+
+if TYPE_CHECKING:
+    from bayesspec.solve.steps import Working
+
+# What is always of the rows themselves, whatever the model.
+OF_ROWS = frozenset({"freq", "rows", "E", "Var", "SD", "Cov", "sum", "min", "max", "distinct"})
+# How many rows, the sums of the first and the last quantity, and the sum of their products.
+Sums = tuple[Number, Number, Number, Number]
+
+
+class Frequencies(Model):
+    kind = "data"
+
+    def __init__(self, table: Table, settings: Settings, binder: Binder) -> None:
+        self.table, self.settings, self.binder = table, settings, binder
+
+    def explain(self, query: Expr) -> "Working":
+        from bayesspec.solve.data.counted import RowDeriver
+
+        return RowDeriver(self, self).working(query)
+
+    def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
+        """The number of rows, among those that have every column mentioned."""
+        names = columns_in([*quantities, *conditions])
+        slots = [Var(name) for name in names]
+        holds = compiled(all_of(conditions), slots)
+        parts = [compiled(quantity, slots) for quantity in quantities]
+        counts: dict[tuple[Any, ...], Number] = {}
+        for values, weight in self.table.tally(names):
+            if weight and None not in values and holds(values):
+                key = tuple([part(values) for part in parts])
+                counts[key] = add(counts.get(key, 0), weight)
+                if len(counts) > limits.TABLE_CELLS:
+                    what = "this takes too many different values in the data"
+                    raise limits.too_large(what, limits.TABLE_CELLS, "ask about ranges of them")
+        return counts
+
+    def measure(self, measure: Measure) -> Value:
+        kind, args, given = measure
+        if kind == "freq":
+            return self.probability(args[0], given)
+        if kind == "rows":
+            return self._count(all_of([*args, *conjuncts(given)]))
+        if kind in ("min", "max", "distinct"):
+            values = [value for (value,) in self.joint(args, given)]
+            return apply(kind, values) if values or kind == "distinct" else UNDEFINED
+        if kind in ("sum", "E", "Var", "SD", "Cov"):
+            return self._statistic(kind, args, given)
+        return super().measure(measure)
+
+    def _count(self, event: Expr) -> Value:
+        counts = self.weights([event], [])
+        return UNDEFINED if (UNDEFINED,) in counts else counts.get((True,), 0)
+
+    def _statistic(self, kind: str, args: Sequence[Expr], given: Expr | None) -> Value:
+        size, first, last, products = self.sums(args, given)
+        if kind == "sum":
+            is_undefined = not size and self._count(given or TRUE) != 0
+            return UNDEFINED if is_undefined and may_be_undefined([*args, given or TRUE]) else first
+        if kind == "E":
+            return divide(first, size) if size else UNDEFINED
+        if (divisor := self.divisor(size)) <= 0:
+            return UNDEFINED
+        spread = divide(subtract(products, divide(multiply(first, last), size)), divisor)
+        return apply("sqrt", [spread]) if kind == "SD" else spread
+
+    def divisor(self, size: Number) -> Number:
+        return subtract(size, 1) if self.settings.variance == "sample" else size
+
+    def sums(self, quantities: Sequence[Expr], given: Expr | None) -> Sums:
+        """A column's own sums within categories need no list of its values."""
+        first, condition = quantities[0], given or TRUE
+        by = columns_in([condition])
+        are_categories = all(self.table.columns[name].states for name in by)
+        is_plain = len(quantities) == 1 and not may_be_undefined([condition])
+        if type(first) is Var and is_plain and are_categories:
+            holds, sums = compiled(condition, [Var(name) for name in by]), Moments()
+            for values, part in self.table.moments(first.name, by).items():
+                if None not in values and holds(values):
+                    sums = sums.plus(part)
+            size, whole, squares = (add(number, 0) for number in sums)
+            return size, whole, whole, squares
+        joint = self.joint(quantities, given).items()
+        return (
+            total(weight for _, weight in joint),
+            total(multiply(values[0], weight) for values, weight in joint),
+            total(multiply(values[-1], weight) for values, weight in joint),
+            total(multiply(multiply(values[0], values[-1]), weight) for values, weight in joint),
+        )

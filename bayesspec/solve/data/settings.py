@@ -1,0 +1,95 @@
+"""The conventions of a model of data, from `[naive_bayes]` and a question's `with`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bayesspec import arithmetic
+from bayesspec.errors import KeyPath, error, listing, nearest
+from bayesspec.query.tree import Const
+from bayesspec.solve.problem import SETTINGS, Setup
+from bayesspec.spec.data.columns import Column
+from bayesspec.spec.data.table import Table
+from bayesspec.spec.numbers import Params, read_exact, read_number
+from bayesspec.values import Exact, Label, label, label_text, truth, value_text
+
+_CHOICES = {
+    "prior": ("frequency", "smoothed", "uniform"),
+    "variance": ("sample", "population"),
+    "evidence": ("total", "marginals"),
+}
+_REST = ("rest", "其余")
+
+
+class Settings(NamedTuple):
+    """`smoothing` is α as its author wrote it, and `alpha` its value."""
+
+    smoothing: Const = Const(0)
+    alpha: Exact = 0
+    prior: str | Mapping[Label, Const] = "frequency"
+    variance: str = "sample"
+    evidence: str = "total"
+
+
+def target_of(table: Table) -> Column:
+    return next(column for column in table.columns.values() if column.role == "class")
+
+
+def read_settings(setup: Setup, table: Table) -> Settings:
+    settings, model = Settings(), setup.spec.naive_bayes
+    raw = {name: getattr(model, name) for name in SETTINGS} if model else {}
+    for name, value in {**raw, **setup.settings}.items():
+        key = (*setup.key, "with", name) if name in setup.settings else ("naive_bayes", name)
+        if name == "smoothing":
+            alpha = read_exact(value, setup.params, key)
+            if alpha < 0:
+                raise error("schema", "smoothing cannot be negative; write 0 or more", key)
+            settings = settings._replace(smoothing=read_number(value, setup.params), alpha=alpha)
+        elif name == "prior" and isinstance(value, dict):
+            settings = settings._replace(prior=_priors(value, target_of(table), setup.params, key))
+        elif value in _CHOICES[name]:
+            settings = settings._replace(**{name: value})
+        else:
+            choices = listing(_CHOICES[name], "or") + ", or a table of classes" * (name == "prior")
+            raise error("schema", f"`{name}` cannot be `{value}`; write {choices}", key)
+    return settings
+
+
+def _priors(
+    raw: Mapping[str, Any], target: Column, params: Params, key: KeyPath
+) -> dict[Label, Const]:
+    written = _by_class(raw, target, key)
+    rest = [state for state, word in written.items() if raw[word] in _REST]
+    if len(rest) > 1:
+        message = 'only one class can have the "rest"; give the others numbers'
+        raise error("schema", message, (*key, written[rest[1]]))
+    priors, total = dict[Label, Const](), 0
+    for state, word in written.items():
+        if state not in rest:
+            priors[state] = read_number(raw[word], params, (*key, word))
+            if not 0 <= (p := read_exact(raw[word], params, (*key, word))) <= 1:
+                message = f"a prior of {label_text(p)} is no probability; write one from 0 to 1"
+                raise error("bad-probability", message, (*key, word), number=priors[state])
+            total += p  # type: ignore[assignment]
+    if total > 1 or (total < 1 and not rest):
+        message = f'the priors sum to {label_text(total)}, not 1; correct them, or make one "rest"'
+        raise error("not-a-partition", message, key, terms=priors, total=total)
+    for state in rest:
+        is_decimal = any("." in p.written or "%" in p.written for p in priors.values())
+        left = arithmetic.subtract(1, total)
+        priors[state] = Const(left, label_text(left) if is_decimal else value_text(left))
+    return priors
+
+
+def _by_class(raw: Mapping[str, Any], target: Column, key: KeyPath) -> dict[Label, str]:
+    written: dict[Label, str] = {}
+    for word in raw:
+        state = truth(word) if target.sort == "event" else label(word)
+        if state is None or state not in target.states:
+            remedy = nearest(word, map(label_text, target.states))
+            raise error("unknown-name", f"there is no class `{word}`; {remedy}", (*key, word))
+        if written.setdefault(state, word) != word:
+            raise error("schema", f"`{word}` has a prior already; remove this", (*key, word))
+    if absent := [label_text(state) for state in target.states if state not in written]:
+        message = f"there is no prior for {listing(absent)}; give every class one, if only 0"
+        raise error("missing-row", message, key)
+    return written

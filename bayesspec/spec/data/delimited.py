@@ -1,0 +1,105 @@
+"""CSV and TSV files."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from bayesspec import limits
+from bayesspec.errors import SpecError, error
+from bayesspec.spec.data.layout import TOP_ROWS, FileSheet, find_header, has_names, top_of
+from bayesspec.spec.data.sheet import Batch, Row, bad_data
+from bayesspec.spec.schema import Data
+
+_SEPARATORS = ("\t", ";", ",")
+# Below this, importing Arrow takes longer than it saves.
+LARGE_BYTES = 500_000
+
+
+class Delimited(FileSheet):
+    def __init__(self, path: Path, data: Data, named: Sequence[str]) -> None:
+        if data.sheet is not None:
+            message = "only an Excel file has worksheets; remove `sheet`"
+            raise error("schema", message, ("data", "sheet"))
+        self.path, self.encoding = path, data.encoding or "utf-8"
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+        self.separator = data.separator or self._likeliest_separator(named)
+        self.frees_comma = self.separator != ","
+        self.lay_out(data.header, named)
+
+    def _lines(self) -> Iterator[str]:
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as file:
+                line = file.readline(limits.LINE_CHARACTERS).removeprefix("\ufeff")
+                while line:
+                    if len(line) >= limits.LINE_CHARACTERS - 1:
+                        what = f"a line of `{self.path.name}` is too long"
+                        remedy = "put each row on a line of its own"
+                        raise limits.too_large(what, limits.LINE_CHARACTERS, remedy).at(("data",))
+                    if "\0" in line:
+                        raise UnicodeError
+                    yield line
+                    line = file.readline(limits.LINE_CHARACTERS)
+        except UnicodeError:
+            raise bad_data(
+                f"`{self.path.name}` is not text in {self.encoding}; save it as “CSV UTF-8”, or "
+                'name its encoding in [data]: `encoding = "gbk"` from Chinese Windows, "cp1252" '
+                'from Western Windows, "utf-16" for Excel\'s “Unicode Text”',
+                ("data", "file"),
+            ) from None
+        except (LookupError, ValueError):
+            message = f'`{self.encoding}` is not an encoding; use one such as "gbk" or "cp1252"'
+            raise error("schema", message, ("data", "encoding")) from None
+        except OSError as failure:
+            message = f"cannot read `{self.path.name}`: {failure.strerror}; close it if it is open"
+            raise bad_data(message, ("data", "file")) from None
+
+    def records(self) -> Iterator[Row]:
+        return self._records(self.separator)
+
+    def _records(self, separator: str) -> Iterator[Row]:
+        has_ended = False
+
+        def lines() -> Iterator[str]:
+            nonlocal has_ended
+            yield from self._lines()
+            has_ended = True
+
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+        line = 1
+        with suppress(csv.Error):
+            for cells in reader:
+                if has_ended:
+                    break
+                # Excel may say on the first line what the separator is.
+                is_hint = line == 1 and separator.join(cells).lower() == f"sep={separator}"
+                yield Row(line, [] if is_hint else cells)
+                line = reader.line_num + 1
+            else:
+                return
+        message = f'row {line} opens a quotation that is never closed; close it, or write " as ""'
+        raise self.fault_in_file(message, line)
+
+    def _likeliest_separator(self, named: Sequence[str]) -> str:
+        """The one that finds the named columns, or else splits the top rows most evenly."""
+
+        def fit(separator: str) -> tuple[bool, bool, float]:
+            top: list[Row] = []
+            with suppress(SpecError):
+                top = top_of(islice(self._records(separator), 4 * TOP_ROWS))
+            if not top:
+                return False, False, 0
+            names = find_header(top, named)
+            widths = Counter(len(row.cells) for row in top)
+            # Decimal commas split every row but the header, which then passes for a title.
+            is_split = len(names.cells) > 1 and any(map(str.isalpha, names.cells[-1] or "a"))
+            return has_names(names, named), is_split, widths[len(names.cells)] / len(top)
+
+        fits = {separator: fit(separator) for separator in _SEPARATORS}
+        best = max(fits, key=fits.__getitem__)
+        return best if fits[best][1] or fits[best] > fits[","] else ","
+
+    def batches(self) -> Iterator[Batch]:
+        return super().batches()

@@ -1,0 +1,140 @@
+"""The one pass over the data that finds its columns, and all that naive Bayes counts."""
+
+from functools import partial
+from itertools import islice
+
+from bayesspec import limits
+from bayesspec.spec.data.cells import CellReader
+from bayesspec.spec.data.columns import Column, describe, too_varied
+from bayesspec.spec.data.counting import Counting, Words
+from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
+from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet, bad_data
+from bayesspec.spec.data.table import Table
+from bayesspec.spec.schema import Spec
+from bayesspec.values import Exact
+
+_HEAD_ROWS = 600
+
+
+def survey(sheet: Sheet, spec: Spec) -> Table:
+    assert spec.data
+    if len(sheet.header) > limits.COLUMNS:
+        what = "the data has too many columns"
+        raise limits.too_large(what, limits.COLUMNS, "keep those that are used").at(("data",))
+    roles = assign_roles(sheet, spec)
+    head = [row.cells for row in islice(sheet.rows(), _HEAD_ROWS)]
+    if not head:
+        raise bad_data("the data has no rows; add some under the names of the columns")
+    read = [n for n, role in enumerate(roles.of) if role not in ("ignore", *TEXTS)]
+    reader = CellReader(sheet, spec.data, (row[n] for row in head for n in read))
+    table = Table(sheet, Counting(reader, roles.position("weight")), head)
+    surveys = [
+        _SURVEYS.get(role, _Labels)(Column(name, position, role, "number"), table, roles)
+        for position, (name, role) in enumerate(zip(sheet.header, roles.of, strict=True))
+        if role not in ("ignore", "weight")
+    ]
+    for batch in sheet.batches():
+        table.size += sum(rows for _, rows in batch.tally([]))
+        table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
+        for each in surveys:
+            each.add(batch)
+    table.columns = {each.column.name: each.described() for each in surveys}
+    for each in surveys:
+        each.keep()
+    return table
+
+
+class _Survey:
+    """Of one column, within each class if there is a class."""
+
+    def __init__(self, column: Column, table: Table, roles: Roles) -> None:
+        self.column, self.table, self.counting = column, table, table.counting
+        self.declared = roles.values.get(column.position)
+        target = roles.position("class")
+        self.by = [] if target in (None, column.position) else [target or 0]
+        self.by_names = [table.sheet.header[position] for position in self.by]
+        self.counts: dict[Cells, Exact] = {}
+        self.sums: dict[Cells, Moments] = {}
+        self.words: dict[Cells, Words] = {}
+
+    def add(self, batch: Batch) -> None:
+        raise NotImplementedError
+
+    def described(self) -> Column:
+        return self.column
+
+    def keep(self) -> None:
+        """Hand the counts to the table, once it knows what every column's cells mean."""
+        raise NotImplementedError
+
+
+class _Measurements(_Survey):
+    def add(self, batch: Batch) -> None:
+        self.counting.add_moments(batch, self.column.position, self.by, self.sums)
+
+    def keep(self) -> None:
+        self.table.keep_moments(self.column.name, self.by_names, self.sums)
+
+
+class _Texts(_Survey):
+    def add(self, batch: Batch) -> None:
+        for cells, weight in self.counting.tally(batch, [self.column.position, *self.by]):
+            if (text := self.counting.reader.text(cells[0])) is not None:
+                words = text.split()
+                if self.column.role == "bernoulli":
+                    words = list(dict.fromkeys(words))
+                if cells[1:] not in self.words:
+                    self.words[cells[1:]] = Words()
+                self.words[cells[1:]].add(words, weight)
+
+    def described(self) -> Column:
+        return self.column._replace(sort="text")
+
+    def keep(self) -> None:
+        self.table.keep_words(self.column.name, self.by_names, self.words)
+
+
+class _Labels(_Survey):
+    """Plain numbers that nothing says are categories are passed over until a query needs them."""
+
+    passed_over = False
+    has_others = False
+    is_too_varied = False
+
+    def add(self, batch: Batch) -> None:
+        is_open = not (self.column.role or self.declared or self.has_others)
+        if is_open and self.counting.are_numerals(batch, self.column.position):
+            self.passed_over = True
+            return
+        self.has_others = True
+        if self.is_too_varied:
+            return
+        for cells, weight in self.counting.tally(batch, [self.column.position, *self.by]):
+            self.counts[cells] = self.counts.get(cells, 0) + weight
+        if len(self.counts) > limits.STATES and len(self._cells()) > limits.STATES:
+            if self.column.role:
+                raise too_varied(self.column.name).at(("naive_bayes", self.column.role))
+            self.is_too_varied = True
+
+    def _cells(self) -> dict[str, None]:
+        return dict.fromkeys(cells[0] for cells in self.counts)
+
+    def described(self) -> Column:
+        if self.passed_over and self.has_others:
+            self.counts, self.passed_over, self.is_too_varied = {}, False, False
+            for batch in self.table.sheet.batches():
+                self.add(batch)
+        reader = self.counting.reader
+        if not self.is_too_varied:
+            return describe(self.column, self._cells(), self.declared, reader)
+        if any(isinstance(reader.label(cell), str) for cell in self._cells()):
+            objection = partial(too_varied, self.column.name)
+            return self.column._replace(sort="label", unusable=objection)
+        return self.column
+
+    def keep(self) -> None:
+        if not self.passed_over and not self.is_too_varied:
+            self.table.keep_tally([self.column.name, *self.by_names], self.counts.items())
+
+
+_SURVEYS: dict[str, type[_Survey]] = {"gaussian": _Measurements, **dict.fromkeys(TEXTS, _Texts)}

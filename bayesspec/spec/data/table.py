@@ -1,0 +1,109 @@
+"""Data as counts. The rows are not kept: what the first pass did not count takes another."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from bayesspec import limits
+from bayesspec.spec.data.columns import Column
+from bayesspec.spec.data.counting import Counting, Words
+from bayesspec.spec.data.sheet import Cells, Moments, Sheet
+from bayesspec.values import Exact, truth
+
+# One value for each of some columns; None is a missing cell.
+Values = tuple[Any, ...]
+
+
+class Table:
+    """It has `size` rows, which stand for `weight` rows. `head` has the first, as written."""
+
+    def __init__(self, sheet: Sheet, counting: Counting, head: list[Sequence[str]]) -> None:
+        self.sheet, self.counting, self.head = sheet, counting, head
+        self.size = 0
+        self.weight: Exact = 0
+        self.columns: dict[str, Column] = {}
+        # For each text column, by class.
+        self.words: dict[str, dict[Any, Words]] = {}
+        self._tallies: dict[frozenset[str], tuple[list[str], dict[Values, Exact]]] = {}
+        self._moments: dict[tuple[str, ...], dict[Values, Moments]] = {}
+
+    def meaning(self, name: str) -> Callable[[str], Any]:
+        """What a cell of this column stands for."""
+        column, reader = self.columns[name], self.counting.reader
+        if column.sort == "number":
+            return partial(reader.number, column=column.position)
+        if column.sort == "event":
+            return lambda cell: truth(reader.label(cell))
+        return reader.text if column.sort == "text" else reader.label
+
+    def _reading(self, names: Sequence[str]) -> Callable[[Cells], Values]:
+        meanings = [self.meaning(name) for name in names]
+        return lambda cells: tuple([mean(c) for mean, c in zip(meanings, cells, strict=True)])
+
+    def _positions(self, names: Sequence[str]) -> list[int]:
+        for name in names:
+            if objection := self.columns[name].unusable:
+                raise objection()
+        return [self.columns[name].position for name in names]
+
+    def tally(self, names: Sequence[str]) -> Iterator[tuple[Values, Exact]]:
+        """Each combination of values with a count. One may come several times."""
+        positions = self._positions(names)
+        if not names:
+            yield (), self.weight
+        elif kept := self._tallies.get(frozenset(names)):
+            order = [kept[0].index(name) for name in names]
+            yield from ((tuple([v[n] for n in order]), weight) for v, weight in kept[1].items())
+        else:
+            yield from self._recount(names, positions)
+
+    def _recount(
+        self, names: Sequence[str], positions: list[int]
+    ) -> Iterator[tuple[Values, Exact]]:
+        counts: dict[Cells, Exact] = {}
+        read, is_whole = self._reading(names), True
+        for batch in self.sheet.batches():
+            if len(counts) > limits.STATES:
+                yield from ((read(cells), weight) for cells, weight in counts.items())
+                counts, is_whole = {}, False
+            for cells, weight in self.counting.tally(batch, positions):
+                counts[cells] = counts.get(cells, 0) + weight
+        if is_whole:
+            yield from self.keep_tally(names, counts.items()).items()
+        else:
+            yield from ((read(cells), weight) for cells, weight in counts.items())
+
+    def moments(self, name: str, by: Sequence[str]) -> Mapping[Values, Moments]:
+        """Of a numeric column, within each combination of values of some others."""
+        if (name, *by) not in self._moments:
+            (column, *others), sums = self._positions([name, *by]), dict[Cells, Moments]()
+            for batch in self.sheet.batches():
+                self.counting.add_moments(batch, column, others, sums)
+            self.keep_moments(name, by, sums)
+        return self._moments[name, *by]
+
+    def keep_tally(
+        self, names: Sequence[str], counts: Iterable[tuple[Cells, Exact]]
+    ) -> dict[Values, Exact]:
+        read, merged = self._reading(names), dict[Values, Exact]()
+        for cells, weight in counts:
+            values = read(cells)
+            merged[values] = merged.get(values, 0) + weight
+        self._tallies[frozenset(names)] = list(names), merged
+        return merged
+
+    def keep_moments(self, name: str, by: Sequence[str], sums: Mapping[Cells, Moments]) -> None:
+        read, merged = self._reading(by), dict[Values, Moments]()
+        for cells, part in sums.items():
+            merged[read(cells)] = merged.get(read(cells), Moments()).plus(part)
+        self._moments[name, *by] = merged
+
+    def keep_words(self, name: str, by: Sequence[str], words: Mapping[Cells, Words]) -> None:
+        """A row with no class is no training row, so its words are in no vocabulary."""
+        read, merged = self._reading(by), dict[Any, Words]()
+        for cells, part in words.items():
+            if (group := read(cells)[0]) is not None:
+                kept = merged.setdefault(group, Words())
+                kept.texts += part.texts
+                kept.counts.update(part.counts)
+        self.words[name] = merged
