@@ -49,7 +49,10 @@ def blank(language: Language) -> File:
     for name in ("Caption", "Footer"):
         _style(file, name, 9, FAINT).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for name, colour, fill in PANELS.values():
-        _boxed(_style(file, name, 11), border("left", colour, 18, 6), fill)
+        top, bottom = (
+            border(side, fill.replace("auto", "FFFFFF"), 4, 4) for side in ("top", "bottom")
+        )
+        _boxed(_style(file, name, 11), top + border("left", colour, 18, 6) + bottom, fill)
     _boxed(_style(file, "Colophon", 8.5, FAINT), border("top", RULE, 4, 6))
     file.styles["Colophon"].paragraph_format.space_before = Pt(20)
     ruled = _style(file, "Writing Line", 10.5)

@@ -90,6 +90,8 @@ def test_word_has_real_headings_equations_and_figures(tmp_path):
     assert headings[:2] == ["Given", "Question 1\t4 marks"]
     assert "297" in file.element.xpath("//m:oMathPara//m:f/m:num//m:t/text()")
     assert len(file.inline_shapes) == 2
+    opening = next(each for each in file.paragraphs if each.text.startswith("2. Bayes"))
+    assert opening.paragraph_format.keep_with_next
     assert file.tables[0].cell(1, 4).text == "0.3798"
 
 
