@@ -1,6 +1,11 @@
 """The sizes past which a spec is refused as `too-large`. docs/limits.md lists them."""
 
+from collections.abc import Collection, Iterator
+from typing import TypeVar
+
 from bayesspec.errors import SpecError, error
+
+T = TypeVar("T")
 
 SPEC_BYTES = 5_000_000
 NETWORK_BYTES = 20_000_000
@@ -18,6 +23,12 @@ WORK = 20_000_000
 EVENTS = 10
 FACTS = 200
 CASES = 1_000
+COMBINATION_DIGITS = 60
+VARIANTS = 100_000
+PROBLEMS_TRIED = 10_000
+SEARCH_SECONDS = 10
+FAILURES_KEPT = 100
+SHEETS = 10_000
 
 
 def too_large(what: str, limit: int, remedy: str) -> SpecError:
@@ -41,3 +52,13 @@ class Budget:
     def spend(self, work: float) -> None:
         self.foresee(work)
         self.left -= work
+
+    def paced(self, items: Collection[T]) -> Iterator[T]:
+        """The items, unless the first few show that even the cheapest would add up to too much."""
+        cheapest = float("inf")
+        for done, item in enumerate(items, start=1):
+            before = self.left
+            yield item
+            cheapest = min(cheapest, before - self.left)
+            if done > 2:
+                self.foresee(cheapest * (len(items) - done))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves
 from bayesspec.report import maths as m
@@ -61,7 +62,8 @@ class Notation:
         """As plain text, for a figure."""
         from bayesspec.report.formats.text import formula
 
-        return formula(self(expr))
+        # A line of text has no bar to put over a word.
+        return formula(self(expr)).replace("¬", self.say.plain("notation.not"))
 
     def state(self, value: Scalar) -> Maths:
         if isinstance(value, bool):
@@ -123,7 +125,7 @@ class Notation:
 
     def _aggregate(self, each: Each) -> tuple[Maths, int]:
         arg = each.arg
-        if each.op == "any" and type(arg) is Op:
+        if each.op == "any" and type(arg) is Op and arg.op == "=":
             return row(self(arg.args[1]), Sign("∈"), self(arg.args[0])), _COMPARE
         if each.op == "any":
             return row(self(each._replace(op="count")), Sign("≥"), _digits(1)), _COMPARE
@@ -145,7 +147,11 @@ class Notation:
         return separated(self._within(part, {}, _AND if len(parts) > 1 else _OR) for part in parts)
 
     def _conjuncts(self, event: Expr) -> list[Expr]:
-        if type(event) is Op and event.op == "and" and event not in self.defined:
+        if (
+            type(event) is Op
+            and event.op == "and"
+            and not (event in self.defined or _is_range(event))
+        ):
             return [part for arg in event.args for part in self._conjuncts(arg)]
         return [event]
 
@@ -184,6 +190,12 @@ class Notation:
             return name(state), _ATOM
         if sign in _RELATIONS:
             return separated(parts(_SUM), _RELATIONS[sign]), _COMPARE
+        if _is_range(expr):
+            second: Any = args[1]
+            last = self._within(second.args[1], values, _SUM)
+            return row(
+                self._spelled_out(args[0], values)[0], Sign(_RELATIONS[second.op]), last
+            ), _COMPARE
         if sign in ("and", "or", "not"):
             return self._logic(expr, values)
         if sign == "in":
@@ -237,7 +249,9 @@ class Notation:
             return separated(factors, "×")
         pieces = factors[:1]
         for before, arg, maths in zip(args, args[1:], factors[1:], strict=False):
-            symbolic = type(arg) is Measure and arg not in values and before not in values
+            symbolic = type(arg) is type(before) is Measure and values.keys().isdisjoint(
+                (arg, before)
+            )
             joins = symbolic or arg == Op("pi", ())
             pieces += [maths] if joins else [Sign("×"), maths]
         return row(*pieces)
@@ -268,6 +282,13 @@ class Notation:
 
 # States that say nothing without their variable's name.
 _VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
+
+
+def _is_range(event: Op) -> bool:
+    """Whether it is a chain such as 2 < x ≤ 5."""
+    links = [arg for arg in event.args if type(arg) is Op and arg.op in ("<", "<=", ">", ">=")]
+    is_pair = event.op == "and" and len(links) == len(event.args) == 2
+    return is_pair and links[0].args[1] == links[1].args[0]
 
 
 def _digits(number: int) -> Maths:

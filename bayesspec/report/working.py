@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from bayesspec.query.tree import Expr
-from bayesspec.report.document import Block, Paragraph, Section
+from bayesspec.report.document import Block, Paragraph, Section, Text
 from bayesspec.report.equations import stated
 from bayesspec.report.narration.narrator import Narrator
 from bayesspec.report.phrases import Filling
@@ -32,11 +32,14 @@ class Teller:
         if result.rule in _SILENT:
             blocks.append(Paragraph(self.say("handout.read-off")))
         runs = [list(run) for _, run in groupby(narrator.arrange(new), lambda step: step.rule)]
+        reasons: list[Text] = []
         for number, run in enumerate(runs, start=1):
             title = narrator.title(run)
             if len(runs) > 1:
                 title = self.say("handout.step", number=number, title=title)
-            body: list[Block] = [Paragraph(reason)] if (reason := narrator.reason(run)) else []
+            reason = narrator.reason(run)
+            body: list[Block] = [Paragraph(reason)] if reason and reason not in reasons else []
+            reasons.append(reason)
             for step in run:
                 body += self._once(step.detail) + narrator.conclusion(step, step is result, digits)
             blocks.append(Section("step", title, tuple(body)))

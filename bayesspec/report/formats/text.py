@@ -108,7 +108,7 @@ def _row(row: m.Maths) -> str:
         elif position and f.needs_gap(parts[position - 1], part):
             text = f" {text}"
         written.append(text)
-    return "".join(written).strip()
+    return " ".join("".join(written).split())
 
 
 def _is_factor(parts: Sequence[m.Maths], position: int) -> bool:

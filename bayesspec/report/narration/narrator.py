@@ -9,12 +9,12 @@ from bayesspec.query.tree import Measure, Op
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Drawing, Equation, Figure, Paragraph, Table, Text
 from bayesspec.report.equations import equation, value_of
-from bayesspec.report.maths import Letter, Sign, row
-from bayesspec.report.notation import Notation, call, name
+from bayesspec.report.maths import Sign, row
+from bayesspec.report.notation import Notation, name
 from bayesspec.report.phrases import Filling, Phrases, as_text
 from bayesspec.solve.derivation import Spread
 from bayesspec.solve.problem import Problem
-from bayesspec.solve.steps import Step
+from bayesspec.solve.steps import Step, in_order
 from bayesspec.values import NoValue, Number, Tie, is_number
 
 _MOST_ROWS = 16
@@ -74,8 +74,14 @@ class Narrator:
         return [Paragraph(item) for item in items]
 
     def arrange(self, steps: list[Step]) -> list[Step]:
-        """The order to tell them in. It must keep each step after its inputs."""
-        return steps
+        """The order to tell them in: each after its inputs, and like steps together."""
+        height: dict[Step, int] = {}
+        first: dict[tuple[int, str], int] = {}
+        for position, step in enumerate(steps):
+            behind = (height.get(earlier, 0) for earlier in in_order(step, height.__contains__))
+            height[step] = 1 + max(behind)
+            first.setdefault((height[step], step.rule), position)
+        return sorted(steps, key=lambda step: (height[step], first[height[step], step.rule]))
 
     def title(self, steps: Sequence[Step]) -> Text:
         """Of a run of steps by one rule."""
@@ -165,8 +171,6 @@ class Narrator:
         from bayesspec.report.figures import bars
 
         notation, entries = self.notation, spread.distribution.items()
-        given = (Sign("|"), notation.events(spread.given)) if spread.given else ()
-        heading = call(Letter("P"), row(Sign("·"), *given)) if given else Letter("P")
         blocks: list[Block] = []
         if len(entries) <= _MOST_ROWS:
             rows = tuple(
@@ -174,8 +178,9 @@ class Narrator:
                 for value, p in entries
             )
             marked = frozenset(n for n, (value, _) in enumerate(entries) if value in spread.marked)
-            header = cells(notation(spread.quantity), heading)
-            blocks.append(Table(header, rows, "cc", marked=marked))
+            header = cells(notation(spread.quantity), self.say("general.probability"))
+            under = self.say("general.under", given=notation(spread.given)) if spread.given else ()
+            blocks.append(Table(header, rows, "cc", marked=marked, caption=under))
         if len(entries) < 3:
             return blocks
         chart = bars.Bars(

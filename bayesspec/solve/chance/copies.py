@@ -133,7 +133,10 @@ class _Block:
         domains = [self._domain(expr) for expr in self.outside]
         states = math.prod(len(v.states) for v in self.variables)
         inference.budget.spend(math.prod(map(len, domains)) * states * EVALUATION)
-        parts = {context: self._distribution(context) for context in product(*domains)}
+        contexts = list(product(*domains))
+        parts = {
+            context: self._distribution(context) for context in inference.budget.paced(contexts)
+        }
         scale = math.lcm(*{total for _, total in parts.values()})
         rows = {
             context + values: weight * multiplier
@@ -177,12 +180,13 @@ class _Block:
         named = len(self.views)
         others = self.variables[0].copies - named if self.aggregates else 0
         table: Rows = {}
+        budget = self.inference.budget
         stock: Counter[Values] = Counter()
         for (_, counted), weight in sorts.items():
             stock[counted] += weight
-        for (looks, held), ways in self._named_copies(sorts).items():
+        for (looks, held), ways in budget.paced(self._named_copies(sorts, context).items()):
             totals = self.tally(stock, held, others) if self.aggregates else {(): 1}
-            self.inference.budget.spend(len(totals))
+            budget.spend(len(totals))
             for values, more_ways in totals.items():
                 table[looks + values] = table.get(looks + values, 0) + ways * more_ways
         if self.replace or not kinds:
@@ -190,10 +194,11 @@ class _Block:
         return table, math.perm(total, named) * math.comb(total - named, others)
 
     def _named_copies(
-        self, sorts: Counter[tuple[Values, Values]]
+        self, sorts: Counter[tuple[Values, Values]], context: Values
     ) -> dict[tuple[Values, Values], int]:
         """The ways to draw the named copies, by what is seen of them and what they add."""
-        choices = [list(self._choices(sorts, turn)) for turn in range(len(self.views))]
+        known = {**self.inference.evidence, **dict(zip(self.outside, context, strict=True))}
+        choices = [list(self._choices(sorts, turn, known)) for turn in range(len(self.views))]
         self.inference.budget.spend(math.prod(map(len, choices)) * len(choices) * 4)
         stock = list(sorts.values())
         found: dict[tuple[Values, Values], int] = {}
@@ -210,10 +215,10 @@ class _Block:
         return found
 
     def _choices(
-        self, sorts: Counter[tuple[Values, Values]], turn: int
+        self, sorts: Counter[tuple[Values, Values]], turn: int, known: dict[Expr, Any]
     ) -> Iterator[tuple[int, Values, Values]]:
-        views, evidence = list(self.views.values())[turn], self.inference.evidence
-        required = [(i, evidence[view]) for i, view in enumerate(views) if view in evidence]
+        views = list(self.views.values())[turn]
+        required = [(i, known[view]) for i, view in enumerate(views) if view in known]
         for sort, (looks, counted) in enumerate(sorts):
             if all(looks[turn][i] == value for i, value in required):
                 yield sort, looks[turn], counted

@@ -85,7 +85,7 @@ class Tally:
         allowed: dict[Values, int] = {}
         totals: Counter[Values] = Counter()
         before: Totals = {}
-        for level in sorted(levels, reverse=operation == "min"):
+        for level in self.budget.paced(sorted(levels, reverse=operation == "min")):
             for kind in levels[level]:
                 merged = tuple([value if c in used else None for c, value in enumerate(kind)])
                 allowed[merged] = allowed.get(merged, 0) + stock[kind]

@@ -17,6 +17,7 @@ _DETAILS: dict[type, Any] = {
     details.Outcomes: draws.outcomes,
     details.Trials: draws.trials,
     details.Terms: draws.terms,
+    details.JointSpread: draws.joint,
     details.Sets: draws.sets,
     details.Subnetwork: givens.subnetwork,
 }
@@ -28,8 +29,8 @@ class ChanceNarrator(Narrator):
 
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
-        if first.rule == "chance.total-probability" and len(steps) == 1:
-            assert type(first.subject) is Measure and isinstance(first.detail, tuple)
+        if isinstance(first.detail, tuple) and len(steps) == 1 and 1 < len(first.detail) <= 6:
+            assert type(first.subject) is Measure
             cases = self.say.series(map(self.notation, first.detail))
             event = self.notation(first.subject.args[0])
             return self.say("chance.total-probability-of", cases=cases, event=event)

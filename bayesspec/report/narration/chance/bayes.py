@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from bayesspec.query.tree import Const, Expr, Symbol, Var, equals, negation, probability
-from bayesspec.report.document import Block, Paragraph, Section, Table
-from bayesspec.report.maths import Digits
+from bayesspec.report.document import Block, Paragraph, Section, Table, Text
+from bayesspec.report.maths import Digits, Sign
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.numerals import Numeral, numeral, rounded, size_of
 from bayesspec.solve.chance.working.dependence import reading
@@ -107,20 +107,27 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
 
 
 def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
-    partition, notation, say = numbers.partition, narrator.notation, narrator.say
-    effect, asked = notation(partition.effect), numbers.asked
-    text = say("chance.imagine", n=numbers.population)
+    partition, say = numbers.partition, narrator.say
+
+    def being(event: Expr, count: int) -> Text:
+        """“300 are carrier”, but “85 have cab = green”."""
+        maths = narrator.notation(event)
+        is_word = not any(type(part) is Sign for part in getattr(maths, "parts", ()))
+        return say("chance.are" if is_word else "chance.have", n=count, event=maths)
+
+    sentences = [say("chance.imagine", n=numbers.population)]
     for case, members, affected in zip(
         partition.cases, numbers.members, numbers.affected, strict=True
     ):
-        text += say(
-            "chance.of-them", n=members, case=notation(case.event), k=affected, effect=effect
+        sentences.append(
+            say(
+                "chance.of-them",
+                case=being(case.event, members),
+                effect=being(partition.effect, affected),
+            )
         )
-    text += say(
-        "chance.so-of",
-        n=sum(numbers.affected),
-        effect=effect,
-        k=numbers.affected[asked],
-        case=notation(partition.cases[asked].event),
+    asked = being(partition.cases[numbers.asked].event, numbers.affected[numbers.asked])
+    sentences.append(
+        say("chance.so-of", effect=being(partition.effect, sum(numbers.affected)), case=asked)
     )
-    return [Section("note", say("chance.whole-numbers"), (Paragraph(text),))]
+    return [Section("note", say("chance.whole-numbers"), (Paragraph(say.sentences(sentences)),))]

@@ -3,11 +3,20 @@
 from collections import Counter
 
 from bayesspec.query.tree import Const, Each, Symbol, op, probability
-from bayesspec.report.document import Block, Equation, Paragraph, Text
+from bayesspec.report.document import Block, Equation, Paragraph, Table, Text
 from bayesspec.report.maths import Digits, Letter, Sign, row
-from bayesspec.report.narration.narrator import Narrator, figure
+from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.notation import separated
-from bayesspec.solve.chance.working.details import Outcome, Outcomes, Sets, Terms, Thing, Trials
+from bayesspec.report.numerals import numeral
+from bayesspec.solve.chance.working.details import (
+    JointSpread,
+    Outcome,
+    Outcomes,
+    Sets,
+    Terms,
+    Thing,
+    Trials,
+)
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -137,3 +146,15 @@ def sets(narrator: Narrator, drawn: Sets) -> list[Block]:
     for n, choice in enumerate(choices):
         text += say("chance.then" if n else "chance.first", choice=choice)
     return [Paragraph(text)]
+
+
+def joint(narrator: Narrator, spread: JointSpread) -> list[Block]:
+    notation, say = narrator.notation, narrator.say
+    header = cells(*map(notation, spread.quantities), say("general.probability"))
+    rows = tuple(
+        cells(*map(notation.state, values), in_cell(numeral(p))) for values, p, _ in spread.rows
+    )
+    marked = frozenset(n for n, (_, _, holds) in enumerate(spread.rows) if holds)
+    caption = say("general.under", given=notation(spread.given)) if spread.given else ()
+    table = Table(header, rows, "c" * len(header), marked=marked, caption=caption)
+    return [table, *[Paragraph(say("chance.more-rows", n=spread.left_out))] * bool(spread.left_out)]

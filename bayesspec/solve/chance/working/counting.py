@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bayesspec.query.operators import compiled
@@ -20,12 +21,13 @@ from bayesspec.query.tree import (
     product_of,
     sum_of,
 )
+from bayesspec.solve.chance.working import tables
 from bayesspec.solve.chance.working.dependence import reading
 from bayesspec.solve.chance.working.details import Sets, Terms, Trials
 from bayesspec.solve.steps import Step, derive
 from bayesspec.spec.rows import Row
 from bayesspec.spec.variables import Variable
-from bayesspec.values import Label
+from bayesspec.values import Label, value_text
 
 if TYPE_CHECKING:
     from bayesspec.solve.chance.working.deriver import ChanceDeriver
@@ -41,6 +43,12 @@ def _choose(n: int, k: int) -> Expr:
 
 def _power(base: Expr, exponent: int) -> Expr:
     return base if exponent == 1 else op("^", base, Const(exponent))
+
+
+def _as_number(step: Step) -> Const:
+    assert isinstance(step.value, int | Fraction)
+    is_short = step.value.denominator < 10**6 and not step.decimal
+    return Const(step.value, step.written or (value_text(step.value) if is_short else ""))
 
 
 def _seen(expr: Expr, variable: Variable, row: Row) -> dict[Label, Any]:
@@ -165,7 +173,7 @@ class _Counting:
             *[_power(once.subject, k)] * (k > 0),
             *[_power(op("-", Const(1), once.subject), n - k)] * (k < n),
         ]
-        detail = Trials(success, n, chance=Const(once.value, once.written))  # type: ignore[arg-type]
+        detail = Trials(success, n, chance=_as_number(once))
         return derive("chance.binomial", self.measure, product_of(factors), [once], detail)
 
     def _once(self) -> Step:
@@ -176,10 +184,10 @@ class _Counting:
 
     def _many_terms(self, inside: list[int]) -> Step:
         """The formula's terms are too many to write, so the step names it and shows them."""
-        spread = self.deriver.spread_behind(self.measure.args[0], self.measure.given)
+        spread = tables.spread(self.deriver.model, self.measure.args[0], self.measure.given)
         if self.replace:
             once = self._once()
-            trials = Trials(self.each.arg, self.n, chance=Const(once.value, once.written))  # type: ignore[arg-type]
+            trials = Trials(self.each.arg, self.n, chance=_as_number(once))
         else:
             trials = Trials(self.each.arg, self.n, self.stock.total(), self.stock[True])
         rule = "chance.binomial" if self.replace else "chance.hypergeometric"

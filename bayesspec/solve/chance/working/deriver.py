@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import combinations, product
+from itertools import combinations
 
-from bayesspec.query.operators import compiled
+from bayesspec.query.operators import COMPARISONS
 from bayesspec.query.tree import (
     Const,
     Each,
@@ -24,16 +24,18 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.chance.model import ChanceModel
-from bayesspec.solve.chance.working import counting, exhibits, moments, outcomes
+from bayesspec.solve.chance.working import counting, exhibits, moments, outcomes, tables
 from bayesspec.solve.chance.working.dependence import Dependence, reading
 from bayesspec.solve.chance.working.givens import stated
-from bayesspec.solve.derivation import Deriver, Spread
+from bayesspec.solve.derivation import Deriver
 from bayesspec.solve.steps import Step, Working
 from bayesspec.spec.rows import Row
 from bayesspec.values import UNDEFINED
 
 _MOST_STEPS = 22
 _MOST_CASES = 8
+# A sum whose terms are all given needs no working, so its middle can be left out.
+_MOST_GIVEN_CASES = 1000
 _MOST_VARIABLES = 9
 ONE = Const(1)
 Conditions = Sequence[Expr]
@@ -53,7 +55,7 @@ class ChanceDeriver(Deriver):
         self._open: list[Measure] = []
 
     def working(self, query: Expr) -> Working:
-        self.graph = Dependence(self.model, query)
+        self.graph, self._query = Dependence(self.model, query), query
         working = super().working(query)
         return Working(working.result, exhibits.choose(self, working.result))
 
@@ -62,7 +64,7 @@ class ChanceDeriver(Deriver):
         return self._steps.get(measure) or self._given(measure, False) or self.computed(measure)
 
     def probability(self, measure: Measure) -> Step:
-        if direct := self._given(measure, is_asked=not self._open):
+        if direct := self._given(measure, is_asked=measure == self._query):
             return direct
         if measure.given and self.model.answer(probability(measure.given)) == 0:
             return self.impossible(measure)
@@ -208,7 +210,7 @@ class ChanceDeriver(Deriver):
         """The combinations of values that are possible, as events."""
         joint = self.model.joint(quantities, all_of(context) if context else None)
         supports = [self.model.support(quantity) for quantity in quantities]
-        if len(joint) > 4 * _MOST_CASES:
+        if len(joint) > _MOST_GIVEN_CASES:
             return []
         order = sorted(joint, key=lambda values: list(map(list.index, supports, values)))
         return [list(map(equals, quantities, values)) for values in order]
@@ -227,9 +229,15 @@ class ChanceDeriver(Deriver):
             if parent not in known and not any(map(self.model.is_each_copy, leaves(parent)))
         ]
         for causes in (unknown, unknown[:1]) if unknown else ():
-            if 0 < len(cases := self.cases_of(causes, context)) <= _MOST_CASES:
+            if self._are_few(cases := self.cases_of(causes, context), event, context):
                 return self.over_cases(measure, event, cases, context)
         return None
+
+    def _are_few(self, cases: list[list[Expr]], event: Expr, context: Conditions) -> bool:
+        if len(cases) <= _MOST_CASES:
+            return bool(cases)
+        term = [probability(all_of(cases[0]), context), probability(event, [*context, *cases[0]])]
+        return all(self._given(factor, is_asked=False) for factor in term)
 
     def over_cases(
         self, measure: Measure, event: Expr, cases: list[list[Expr]], context: Conditions
@@ -243,18 +251,18 @@ class ChanceDeriver(Deriver):
         )
 
     def _cases(self, measure: Measure, event: Expr, context: Conditions) -> Step | None:
-        """An event that can happen in a few ways, each saying what every variable in it is."""
-        variables = leaves(event)
-        if reading(event)[0] in variables:
+        """An event that can happen in a few ways, each saying what every part of it is."""
+        parts = leaves(event)
+        if any(type(part) is Each for part in parts):
+            parts = _events_within(event)
+        if event in parts or reading(event)[0] in parts or len(parts) > _MOST_CASES:
             return None
-        supports = [self.model.support(variable) for variable in variables]
-        if math.prod(map(len, supports)) > 4096:
+        if math.prod(len(self.model.support(part)) for part in parts) > 4096:
             return None
-        holds = compiled(event, variables)
-        ways = [values for values in product(*supports) if holds(values)]
-        if not 0 < len(ways) <= _MOST_CASES:
+        ways = self.cases_of(parts, [*context, event])
+        if not 0 < len(ways) <= _MOST_CASES or set(ways[0]) == set(conjuncts(event)):
             return None
-        terms = [probability(all_of(map(equals, variables, values)), context) for values in ways]
+        terms = [probability(all_of(way), context) for way in ways]
         return self.by("chance.cases", measure, sum_of(terms))
 
     def _bayes(
@@ -268,7 +276,7 @@ class ChanceDeriver(Deriver):
             return self.by("chance.contains-impossible", measure, probability(event, context))
         below = probability(effect, context)
         cases = self.cases_of([cause], context)
-        if below not in self._steps and 0 < len(cases) <= _MOST_CASES:
+        if below not in self._steps and self._are_few(cases, effect, context):
             self._steps[below] = self.over_cases(below, effect, cases, context)
         above = op("*", self.reduced(event, context), self.reduced(effect, [*context, event]))
         return self.by("chance.bayes", measure, op("/", above, below))
@@ -278,31 +286,22 @@ class ChanceDeriver(Deriver):
     ) -> Step:
         condition = measure.given if measure.given and not context else all_of(evidence)
         both = probability(all_of([event, condition]), context)
-        return self.by(
-            "chance.conditional", measure, op("/", both, probability(condition, context))
-        )
+        if self.step(both).rule == "general.computed":
+            # Then the distribution under the condition says more than a ratio of two totals.
+            spread = tables.spread(self.model, event, measure.given)
+            if spread and len(spread.distribution) > 2:
+                return self.computed(measure, spread)
+        ratio = op("/", both, probability(condition, context))
+        return self.by("chance.conditional", measure, ratio)
 
     def _computed(self, measure: Measure) -> Step:
-        event, given = measure.args[0], measure.given
-        step = self.computed(measure, self.spread_behind(event, given))
+        model, event, given = self.model, measure.args[0], measure.given
+        table = tables.spread(model, event, given) or tables.joint(model, event, given)
         names = self.graph.variables([event, *conjuncts(given)])
-        if len(names) > 2 and any(self.model.variables[name].parents for name in names):
-            return Step("chance.elimination", measure, step.value, detail=step.detail, decimal=True)
-        return step
-
-    def spread_behind(self, event: Expr, given: Expr | None) -> Spread | None:
-        """The distribution of the one quantity that decides the event, if there is one."""
-        compared = type(event) is Op and event.op not in ("and", "or", "not")
-        sides = [arg for arg in event.args if leaves(arg)] if type(event) is Op and compared else []
-        quantities = leaves(event) if len(leaves(event)) == 1 else sides
-        if len(quantities) != 1:
-            return None
-        distribution = self.model.answer(Measure("dist", (quantities[0],), given))
-        if not isinstance(distribution, dict):
-            return None
-        holds = compiled(event, quantities)
-        marked = frozenset(value for value in distribution if holds([value]) is True)
-        return Spread(quantities[0], given, distribution, marked, event, decimal=True)
+        if len(names) > 2 and any(model.variables[name].parents for name in names):
+            value = model.answer(measure)
+            return Step("chance.elimination", measure, value, detail=table, decimal=True)
+        return self.computed(measure, table)
 
     def is_direct(self, quantity: Expr, given: Expr | None) -> bool:
         conditions = conjuncts(given)
@@ -315,3 +314,12 @@ class ChanceDeriver(Deriver):
 
     def variance(self, measure: Measure) -> Step:
         return moments.variance(self, measure) or super().variance(measure)
+
+
+def _events_within(expr: Expr) -> list[Expr]:
+    """The outermost parts that each depend on one thing, such as the events that are counted."""
+    if type(expr) is not Op:
+        return leaves(expr)
+    if expr.op in COMPARISONS and len(leaves(expr)) == 1:
+        return [expr]
+    return list(dict.fromkeys(part for arg in expr.args for part in _events_within(arg)))

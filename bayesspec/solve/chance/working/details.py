@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.derivation import Spread
-from bayesspec.values import Exact, Scalar
+from bayesspec.values import Exact, Number, Scalar
 
 
 class Case(NamedTuple):
@@ -106,6 +106,16 @@ class Sets:
     taken: int
     pattern: tuple[int, ...]
     replace: bool
+
+
+@dataclass(frozen=True)
+class JointSpread:
+    """Combinations of values, each with its probability and whether the event holds in it."""
+
+    quantities: tuple[Expr, ...]
+    given: Expr | None
+    rows: tuple[tuple[tuple[Scalar, ...], Number, bool], ...]
+    left_out: int
 
 
 @dataclass(frozen=True)

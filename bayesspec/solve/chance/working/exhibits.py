@@ -96,8 +96,9 @@ def _bayes(deriver: "ChanceDeriver", measure: Measure) -> tuple[object, ...]:
     partition = _partition(deriver, events, effect, context)
     posteriors = tuple(Fraction(case.joint, partition.total) for case in partition.cases)
     chosen = [n for n, event in enumerate(events) if reading(event) == reading(asked)]
-    if measure.kind == "argmax":
+    if measure.kind != "P":
         chosen = [n for n, p in enumerate(posteriors) if p == max(posteriors)]
+        chosen *= measure.kind == "argmax"
     found: list[object] = [Paths(partition), BayesTable(partition, posteriors, frozenset(chosen))]
     if measure.kind == "P" and chosen and not context:
         found += _whole_numbers(partition, chosen[0])

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+import tomli
+
+from tests.samples import BROKEN, LIBRARY, MODEL, RIGHT, WRONG, question
+
+
+def process(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], **{"capture_output": True, **options})
+
+
+@pytest.mark.parametrize(
+    ("specs", "status"),
+    [
+        ([RIGHT], 0),
+        ([MODEL + question("1")], 0),
+        ([RIGHT, WRONG], 1),
+        ([WRONG, BROKEN], 2),
+        ([], 2),
+    ],
+)
+def test_the_exit_status_is_that_of_the_worst_spec(write_spec, command, specs, status):
+    for number, spec in enumerate(specs):
+        write_spec(spec, f"specs/{number}")
+    assert command("check").status == status
+
+
+def test_a_failure_shows_expected_computed_and_the_working(write_spec, command):
+    write_spec(WRONG)
+    out = command("check").out
+    for part in ["problem.bayes.toml:11:", "0.99", "297/782", "0.03 × 0.99 + 0.97 × 0.05"]:
+        assert part in out
+    assert "\x1b" not in out
+
+
+def test_a_coarse_answer_is_told_about_the_tilde(write_spec, command):
+    write_spec(MODEL + question("P(carrier | positive)", expect="0.4"))
+    assert '"~0.4"' in command("check").out
+
+
+def test_json_has_each_kind_of_value_and_one_bad_file_stops_nothing(write_spec, command):
+    asks = ["P(carrier | positive)", "sqrt(2)", "argmax(status)", "1 < 2", "dist(status)", "1/0"]
+    write_spec("[", "a")
+    write_spec(MODEL + "".join(map(question, asks)), "b")
+    broken, sound = command("check", "--json").specs
+    assert [error["code"] for error in broken["errors"]] == ["syntax"]
+    assert [(each["value"], each["decimal"]) for each in sound["questions"]] == [
+        ("297/782", "0.379795396419"),
+        ("1.41421356237", "1.41421356237"),
+        ("healthy", None),
+        (True, None),
+        ({"carrier": "3/100", "healthy": "97/100"}, None),
+        ("undefined", None),
+    ]
+
+
+def test_colour_is_for_terminals(write_spec, command, monkeypatch):
+    write_spec(RIGHT)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[32mpassed" in command("check").out
+
+
+def test_a_passing_check_imports_nothing_heavy(write_spec):
+    script = "import sys, bayesspec.cli as c; c.main(['check']); print(*sys.modules)"
+    write_spec(RIGHT)
+    modules = process("-c", script, text=True).stdout.split()
+    assert "bayesspec.solve.chance" in modules
+    assert not {"jinja2", "pandas", "numpy", "bayesspec.report", "pytest"} & set(modules)
+
+
+def test_a_terminal_that_is_not_utf8_gets_no_traceback():
+    chinese = next(path for path in LIBRARY if path.name == "carrier-zh.bayes.toml")
+    done = process(
+        "-m", "bayesspec", "solve", chinese, env={**os.environ, "PYTHONIOENCODING": "ascii"}
+    )
+    assert (done.returncode, done.stderr, b"297/782" in done.stdout) == (0, b"", True)
+
+
+def test_a_closed_pipe_gets_no_traceback(write_spec):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = ["-m", "bayesspec", "solve", write_spec(RIGHT)]
+    done = process(*arguments, capture_output=False, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line(write_spec):
+    with open("/dev/full", "w") as full:
+        arguments = ["-m", "bayesspec", "check", write_spec(RIGHT)]
+        done = process(*arguments, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+def test_ctrl_c_leaves_no_half_written_file(write_spec, command, folder, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    write_spec(RIGHT)
+    monkeypatch.setattr("pathlib.Path.replace", interrupt)
+    assert command("report") == (130, "", "")
+    assert not [path for path in (folder / "reports").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("kind", ["table", "urn", "facts", "data"])
+def test_each_starter_passes_and_is_never_overwritten(command, kind, language):
+    assert command("new", "first", "--kind", kind, "--lang", language).status == 0
+    assert command("check", "--json").specs[0]["status"] == "passed"
+    assert command("new", "first").status == 2
+
+
+def test_the_schema_accepts_the_library_and_refuses_a_slip(command):
+    validator = jsonschema.Draft202012Validator(json.loads(command("schema").out))
+    validator.check_schema(validator.schema)
+    for path in LIBRARY:
+        validator.validate(tomli.loads(path.read_text("utf-8")))
+    assert not validator.is_valid(tomli.loads(RIGHT.replace("expect", "expected")))

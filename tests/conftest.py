@@ -1,0 +1,45 @@
+import json
+from typing import NamedTuple
+
+import pytest
+
+from bayesspec.cli import main
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def specs(self):
+        return json.loads(self.out)["specs"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty current folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def write_spec(folder):
+    def write(text, name="problem"):
+        path = folder / f"{name}.bayes.toml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def command(folder, capsys):
+    """Runs `bayesspec` in this process."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Run(status, *capsys.readouterr())
+
+    return run
