@@ -1,0 +1,129 @@
+"""Where, among some distributions, a claim about probabilities is true, and where false."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations
+
+from bayesspec import limits
+from bayesspec.query.operators import COMPARISONS, apply
+from bayesspec.query.tree import Const, Expr, Op, op
+from bayesspec.solve.facts.algebraic import as_number, over, sign
+from bayesspec.solve.facts.polytope import Constraint, Polytope, mixed, related
+from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined
+from bayesspec.solve.facts.regions import Form, Regions
+from bayesspec.values import UNDEFINED, UNDETERMINED, Value
+
+LOGIC = frozenset({"and", "or", "not", "in", *COMPARISONS})
+
+
+class Judge:
+    """Evaluates queries over one polytope. What it cannot settle raises `NotLinear`."""
+
+    def __init__(self, regions: Regions, polytope: Polytope) -> None:
+        self.regions, self.polytope = regions, polytope
+        self._quotients = Quotients(regions, polytope)
+        self._cases = 0
+
+    def value(self, expr: Expr) -> Value:
+        if type(expr) is Const:
+            return expr.value
+        try:
+            if type(expr) is Op and expr.op in LOGIC:
+                found = self.examples(expr)
+                return UNDETERMINED if len(found) > 1 else next(iter(found))
+            constant = self._quotients.constant(self._quotients.read(expr))
+            return UNDETERMINED if constant is None else as_number(constant)
+        except Undefined:
+            return UNDEFINED
+        except NotLinear:
+            if type(expr) is not Op:
+                raise
+        return self._from_parts(expr)
+
+    def _from_parts(self, expr: Op) -> Value:
+        if expr.op == "if" and isinstance(holds := self.value(expr.args[0]), bool):
+            return self.value(expr.args[1 if holds else 2])
+        parts = [self.value(arg) for arg in expr.args]
+        if (value := apply(expr.op, parts)) is UNDETERMINED:
+            raise NotLinear
+        return value
+
+    def examples(self, claim: Expr) -> dict[bool, Polytope]:
+        """For each truth value that the claim can have, some distributions where it has it."""
+        self._read_sides(claim)
+        defined = self.polytope.where(Constraint(d, "!=") for d in self._quotients.divisors)
+        assert defined
+        found = {holds: next(self._where(claim, holds, defined), None) for holds in (True, False)}
+        return {holds: polytope for holds, polytope in found.items() if polytope}
+
+    def _read_sides(self, expr: Expr) -> None:
+        if type(expr) is Op and expr.op in LOGIC:
+            for arg in expr.args:
+                self._read_sides(arg)
+        elif type(expr) is not Const or not isinstance(expr.value, bool):
+            self._quotients.read(expr)
+
+    def _where(self, claim: Expr, holds: bool, among: Polytope) -> Iterator[Polytope]:
+        self._cases += 1
+        if self._cases > limits.CASES:
+            raise limits.too_large("this has too many cases", limits.CASES, "ask it in parts")
+        if type(claim) is not Op:
+            yield from [among] if type(claim) is Const and claim.value is holds else []
+        elif claim.op == "not":
+            yield from self._where(claim.args[0], not holds, among)
+        elif claim.op == "in":
+            options = tuple(op("=", claim.args[0], option) for option in claim.args[1:])
+            yield from self._where(Op("or", options), holds, among)
+        elif claim.op in COMPARISONS:
+            signs = [s for s in (1, -1, 0) if apply(claim.op, [s, 0]) is holds]
+            yield from self._compared(*map(self._quotients.read, claim.args), signs, among)
+        elif holds == (claim.op == "or") or len(claim.args) == 1:
+            for part in claim.args:
+                yield from self._where(part, holds, among)
+        else:
+            half = len(claim.args) // 2
+            for smaller in self._where(Op(claim.op, claim.args[:half]), holds, among):
+                yield from self._where(Op(claim.op, claim.args[half:]), holds, smaller)
+
+    def _compared(
+        self, a: Quotient, b: Quotient, signs: list[int], among: Polytope
+    ) -> Iterator[Polytope]:
+        """Where a − b has one of these signs."""
+        try:
+            factors: Sequence[Form] = self._quotients.add(a, b, -1)
+        except NotLinear:
+            if (scale := self.polytope.ratio(a.top, b.top)) is None:
+                yield from _unlike_ratios(a, b, signs, among)
+                return
+            factors = [b.top, b.bottom.times(scale).plus(a.bottom, -1), a.bottom, b.bottom]
+        yield from _signed(factors, signs, among)
+
+
+def _signed(factors: Sequence[Form], signs: list[int], among: Polytope) -> Iterator[Polytope]:
+    """Where the product of the factors has one of these signs."""
+    if not factors:
+        yield from [among] if 1 in signs else []
+        return
+    for first, relation in ((1, ">"), (-1, "<"), (0, "=")):
+        rest = [s for s in (1, -1, 0) if s * first in signs]
+        if rest and (smaller := among.where([related(factors[0], relation)])):
+            yield from _signed(factors[1:], rest, smaller)
+
+
+def _unlike_ratios(
+    a: Quotient, b: Quotient, signs: list[int], among: Polytope
+) -> Iterator[Polytope]:
+    """This is not linear, but an example may turn up, or the bounds may show that none can."""
+    ends = [among.highest(form.times(direction)) for form in (*a, *b) for direction in (1, -1)]
+    for start in [*ends, *(mixed(x, y, Fraction(1, 2)) for x, y in combinations(ends, 2))]:
+        point = among.point(start)
+        left, right = (over(top.at(point), bottom.at(point)) for top, bottom in (a, b))
+        if sign(left - right) in signs:
+            yield among.only(point)
+    for direction in (1, -1):
+        near, far = among.bound(*a, direction), among.bound(*b, -direction)
+        if near is not None and far is not None:
+            gap = sign(far - near) * direction
+            if gap >= 0 and -direction not in signs and (gap or 0 not in signs):
+                return
+    raise NotLinear

@@ -1,0 +1,238 @@
+"""A model that is every distribution satisfying some facts."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, combinations, product
+from typing import TYPE_CHECKING
+
+from bayesspec import limits
+from bayesspec.errors import KeyPath, SpecError, error
+from bayesspec.query.binder import Binder
+from bayesspec.query.operators import apply, evaluate
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    all_of,
+    equals,
+    negation,
+    op,
+    probability,
+    rewrite,
+    walk,
+)
+from bayesspec.solve.facts.algebraic import as_number
+from bayesspec.solve.facts.claims import Judge
+from bayesspec.solve.facts.pieces import Piece, pieces, samples
+from bayesspec.solve.facts.quotients import NotLinear, Quotients
+from bayesspec.solve.facts.reading import Fact
+from bayesspec.solve.facts.regions import Regions
+from bayesspec.solve.model import Joint, Model
+from bayesspec.values import UNDEFINED, UNDETERMINED, Value, is_number
+
+if TYPE_CHECKING:
+    from bayesspec.solve.steps import Working
+
+DIRECTIONS = {"lower": -1, "upper": 1}
+
+
+def _not_linear() -> SpecError:
+    return error(
+        "unsupported",
+        "the facts do not determine the parts of this, and it is not a sum or ratio of "
+        "probabilities; add facts, or ask for lower(P(…)) and upper(P(…)) of each part",
+    )
+
+
+def too_many_unknowns(key: KeyPath = ()) -> SpecError:
+    return error(
+        "unsupported",
+        "independence here leaves more unknown than one polynomial can settle; "
+        "give the probabilities of all but one of the independent events",
+        key,
+    )
+
+
+class FactsModel(Model):
+    kind = "facts"
+
+    def __init__(self, binder: Binder, regions: Regions, facts: Sequence[Fact]) -> None:
+        self.binder, self.regions, self.facts = binder, regions, facts
+        self.claims = [claim for fact in facts for claim in fact.claims]
+        self.pieces = pieces(regions, facts)
+        self.is_exact = not any(piece.pending for piece in self.pieces)
+
+    def explain(self, query: Expr) -> "Working":
+        from bayesspec.solve.facts.deriver import FactsDeriver
+
+        return FactsDeriver(self).working(query)
+
+    def certain(self) -> Iterator[Piece]:
+        """Pieces in which every fact holds. Unless `is_exact`, they are only examples."""
+        yield from self._found
+        for piece in self._unsought:
+            self._found.append(piece)
+            yield piece
+
+    @cached_property
+    def _found(self) -> list[Piece]:
+        return [piece for piece in self.pieces if not piece.pending]
+
+    @cached_property
+    def _unsought(self) -> Iterator[Piece]:
+        loose = (piece for piece in self.pieces if piece.pending)
+        return chain.from_iterable(samples(self.regions, piece) for piece in loose)
+
+    def answer(self, query: Expr) -> Value:
+        if type(query) is Measure and query.kind not in ("P", "E"):
+            return self._leaf(query)
+        query = self.prepared(query)
+        try:
+            value = self._agreed(query, self.pieces)
+        except NotLinear:
+            raise _not_linear() from None
+        if self.is_exact or value is UNDEFINED:
+            return value
+        seen: list[Value] = []
+        for piece in self.certain():
+            seen.append(self._agreed(query, [piece]))
+            if _common(seen) is not UNDEFINED and (value is UNDETERMINED) == (
+                _common(seen) is UNDETERMINED
+            ):
+                return value
+        raise too_many_unknowns()
+
+    def prepared(self, query: Expr) -> Expr:
+        """With a value in place of all but P and E, whose values differ between distributions."""
+
+        def replace(node: Expr) -> Expr | None:
+            if type(node) is not Measure:
+                return None
+            if node.kind in ("P", "E"):
+                return self.settled(node) or Const(UNDEFINED)
+            return Const(self._leaf(node))  # type: ignore[arg-type]
+
+        return rewrite(query, replace)
+
+    def settled(self, measure: Measure) -> Measure | None:
+        if measure.kind in DIRECTIONS:
+            return measure
+        settled = super().settled(measure)
+        if settled is not measure and settled and Const(UNDETERMINED) in walk(settled):
+            raise _not_linear()
+        return settled
+
+    def _agreed(self, query: Expr, among: Sequence[Piece]) -> Value:
+        return _common([Judge(self.regions, piece.polytope).value(query) for piece in among])
+
+    def measure(self, measure: Measure) -> Value:
+        kind, args, given = measure
+        if kind in ("P", "E"):
+            return self.answer(measure)
+        if kind in DIRECTIONS:
+            return self.bound(args[0], DIRECTIONS[kind])
+        if kind in ("disjoint", "partition", "implies"):
+            return self._part(op("=", Measure("P", (breach(measure),), given), Const(0)))
+        if kind == "independent":
+            return self._independence(measure)
+        if kind in ("Var", "SD", "Cov"):
+            x, y = args[0], args[-1]
+            both, *means = (
+                Const(self._part(Measure("E", (q,), given))) for q in (op("*", x, y), x, y)
+            )  # type: ignore[arg-type]
+            spread = op("-", both, op("*", *means))
+            return evaluate(op("sqrt", spread) if kind == "SD" else spread)
+        return super().measure(measure)
+
+    def _part(self, query: Expr) -> Value:
+        if (value := self.answer(query)) is UNDETERMINED:
+            raise _not_linear()
+        return value
+
+    def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
+        joint = {}
+        for values in product(*map(self.regions.values, quantities)):
+            if UNDEFINED not in values:
+                event = all_of(map(equals, quantities, values))
+                if is_number(p := self._part(probability(event, conditions))) and p:
+                    joint[values] = p
+        return joint  # type: ignore[return-value]
+
+    def joint(self, quantities: Sequence[Expr], given: Expr | None) -> Joint:
+        return self.weights(quantities, [given] if given else [])
+
+    def _independence(self, measure: Measure) -> Value:
+        _, events, given = measure
+        if self.declares_independent(events, given):
+            return True
+        if len(events) > limits.EVENTS:
+            raise limits.too_large("these are too many events", limits.EVENTS, "use fewer")
+        undecided = None
+        for some in (c for size in range(2, len(events) + 1) for c in combinations(events, size)):
+            separately = Op("*", tuple(Measure("P", (event,), given) for event in some))
+            try:
+                holds = self._part(op("=", Measure("P", (all_of(some),), given), separately))
+            except SpecError as failure:
+                undecided = failure
+                continue
+            if holds is not True:
+                return holds
+        if undecided:
+            raise undecided
+        return True
+
+    def declares_independent(self, events: Sequence[Expr], given: Expr | None) -> bool:
+        """Whether they are made from separate members of one stated independence."""
+        within = self.regions.mask(given)
+        for stated in (claim.independence for claim in self.claims):
+            if stated and stated.within == within:
+                used = [self.regions.made_of(self.regions.mask(e), *stated) for e in events]
+                members = [member for some in used for member in some or ()]
+                if None not in used and len(set(members)) == len(members):
+                    return True
+        return False
+
+    def bound(self, quantity: Expr, direction: int) -> Value:
+        """Undefined where the quantity never has a value, or has no bound."""
+        try:
+            if (value := self.answer(quantity)) is not UNDETERMINED:
+                return value
+            quantity = self.prepared(quantity)
+            widest = self._extreme(quantity, direction, self.pieces)
+            if self.is_exact or any(
+                _common([widest, found]) is not UNDETERMINED and found is not UNDEFINED
+                for found in (self._extreme(quantity, direction, [p]) for p in self.certain())
+            ):
+                return widest
+        except NotLinear:
+            raise _not_linear() from None
+        raise too_many_unknowns()
+
+    def _extreme(self, quantity: Expr, direction: int, among: Sequence[Piece]) -> Value:
+        found: list[Value] = []
+        for piece in among:
+            value = Judge(self.regions, piece.polytope).value(quantity)
+            if value is UNDETERMINED:
+                quotient = Quotients(self.regions, piece.polytope).read(quantity)
+                if (bound := piece.polytope.bound(*quotient, direction)) is None:
+                    return UNDEFINED
+                value = as_number(bound)
+            found += [] if value is UNDEFINED else [value]
+        return apply("max" if direction > 0 else "min", found) if found else UNDEFINED
+
+
+def breach(relation: Measure) -> Expr:
+    """The event that would break `disjoint`, `partition` or `implies`."""
+    kind, events, _ = relation
+    if kind == "implies":
+        return op("and", events[0], negation(events[1]))
+    if kind == "disjoint" and len(events) == 2:
+        return all_of(events)
+    return op("!=" if kind == "partition" else ">", Op("count", events), Const(1))
+
+
+def _common(values: Sequence[Value]) -> Value:
+    """The value that all agree on, leaving out those that are undefined."""
+    first, *others = [value for value in values if value is not UNDEFINED] or [UNDEFINED]
+    return first if all(apply("=", [first, other]) is True for other in others) else UNDETERMINED

@@ -1,0 +1,129 @@
+"""All the distributions that fit some facts, as a few polytopes: one for each feasible root."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
+
+from bayesspec.solve.facts.algebraic import Algebraic, Real, real_roots
+from bayesspec.solve.facts.polytope import Constraint, Polytope
+from bayesspec.solve.facts.reading import Fact, Independence
+from bayesspec.solve.facts.regions import Regions
+from bayesspec.solve.facts.unknown import Unknown, unknowns
+
+# How far from its least value to its greatest a free unknown is tried.
+_TRIALS = [Fraction(*pair) for pair in [(1, 2), (1, 5), (0, 1), (1, 1), (9, 10), (1, 100)]]
+_MOST_TRIALS = 60
+
+
+class Piece(NamedTuple):
+    """While an independence is `pending`, the polytope also holds distributions that break it.
+
+    `solved` has each unknown that was solved for on the way here, with the root taken.
+    """
+
+    polytope: Polytope
+    pending: tuple[Independence, ...] = ()
+    solved: tuple[tuple[Unknown, Real], ...] = ()
+
+
+def pieces(regions: Regions, facts: Sequence[Fact]) -> list[Piece]:
+    claims = [claim for fact in facts for claim in fact.claims]
+    polytope = Polytope.of_all(regions.size).where(c for claim in claims for c in claim.constraints)
+    pending = tuple(claim.independence for claim in claims if claim.independence)
+    return list(_resolved(regions, Piece(polytope, pending))) if polytope else []
+
+
+def conflict(regions: Regions, facts: Sequence[Fact]) -> list[Fact]:
+    """Of facts that cannot all hold, some that cannot, though any fewer of those can."""
+    needed: list[Fact] = []
+
+    def fails(count: int) -> bool:
+        return not pieces(regions, [*needed, *facts[:count]])
+
+    end = len(facts)
+    while end := bisect_left(range(end), True, key=fails):
+        end -= 1
+        needed.insert(0, facts[end])
+    return needed
+
+
+def _resolved(regions: Regions, piece: Piece) -> Iterator[Piece]:
+    while found := _known_event(regions, piece):
+        if not (smaller := _with_known(regions, piece, *found)):
+            return
+        piece = smaller
+    # One irrational root is as far as exact arithmetic goes here.
+    is_rational = not any(isinstance(root, Algebraic) for _, root in piece.solved)
+    unknown = next(unknowns(regions, piece.polytope, piece.pending), None) if is_rational else None
+    if not unknown:
+        yield piece
+        return
+    for root in real_roots(unknown.polynomial):
+        if 0 <= root <= 1 and (polytope := piece.polytope.where(_at_root(regions, unknown, root))):
+            yield from _resolved(
+                regions, Piece(polytope, piece.pending, (*piece.solved, (unknown, root)))
+            )
+
+
+def _at_root(regions: Regions, unknown: Unknown, root: Real) -> Iterator[Constraint]:
+    powers: list[Real] = [1]
+    for cell, polynomial in unknown.cells:
+        while len(powers) < len(polynomial):
+            powers.append(powers[-1] * root)
+        value = sum(power * c for power, c in zip(powers, polynomial, strict=False))
+        yield Constraint(regions.form(cell).shifted(-value))
+
+
+def _known_event(regions: Regions, piece: Piece) -> tuple[int, int, Real] | None:
+    """An independence and an event of it, by position, with that event's known probability."""
+    polytope, form = piece.polytope, regions.form
+    places = [(n, k, i) for n, i in enumerate(piece.pending) for k in range(len(i.events))]
+    for n, k, (events, within) in places:
+        if (p := polytope.ratio(form(events[k] & within), form(within))) is not None:
+            return n, k, p
+    # By independence, P(A) is also P(A | B), provided that B is sure to be possible.
+    for n, k, (events, within) in places:
+        others = (*events[:k], *events[k + 1 :])
+        for given in (within & side for other in others for side in (other, ~other)):
+            if not polytope.vanishes(form(given)):
+                p = polytope.ratio(form(events[k] & given), form(given))
+                if p is not None and not polytope.where([Constraint(form(given))]):
+                    return n, k, p
+    return None
+
+
+def _with_known(regions: Regions, piece: Piece, n: int, k: int, p: Real) -> Piece | None:
+    """The event takes the share p of every cell of the others, which stay independent."""
+    events, within = piece.pending[n]
+    others = (*events[:k], *events[k + 1 :])
+    polytope = piece.polytope.where(
+        Constraint(regions.form(cell & events[k]).plus(regions.form(cell), -p))
+        for _, cell in regions.cells(others, within)
+    )
+    rest = (Independence(others, within),) if len(others) > 1 else ()
+    pending = (*piece.pending[:n], *rest, *piece.pending[n + 1 :])
+    return Piece(polytope, pending, piece.solved) if polytope else None
+
+
+def samples(regions: Regions, piece: Piece) -> Iterator[Piece]:
+    """Parts of a piece in which every fact holds, found by trying values for its free unknowns."""
+    for first in range(len(_TRIALS)):
+        trials = _TRIALS[first:] + _TRIALS[:first]
+        yield from islice(_tried(regions, piece, trials, iter(range(_MOST_TRIALS))), 1)
+
+
+def _tried(
+    regions: Regions, piece: Piece, trials: list[Fraction], allowance: Iterator[int]
+) -> Iterator[Piece]:
+    if not piece.pending:
+        yield piece
+        return
+    events, within = piece.pending[0]
+    top, bottom = regions.form(events[0] & within), regions.form(within)
+    low, high = (piece.polytope.bound(top, bottom, direction) or 0 for direction in (-1, 1))
+    for share, _ in zip(trials, allowance, strict=False):
+        if fixed := _with_known(regions, piece, 0, 0, low + (high - low) * share):
+            for smaller in _resolved(regions, fixed):
+                yield from _tried(regions, smaller, trials, allowance)

@@ -1,0 +1,113 @@
+"""The polynomial that independence gives, where the events' probabilities share one unknown."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from bayesspec.solve.facts import polynomials as poly
+from bayesspec.solve.facts.algebraic import Algebraic, over
+from bayesspec.solve.facts.polynomials import Polynomial
+from bayesspec.solve.facts.polytope import Polytope, proportion
+from bayesspec.solve.facts.reading import Independence
+from bayesspec.solve.facts.regions import Form, Regions
+from bayesspec.values import Exact
+
+# An event, and the event within which its probability is taken.
+Chance = tuple[int, int]
+
+
+class Unknown(NamedTuple):
+    """x is the probability `chance`. The `others` and the `cells` are polynomials in x."""
+
+    chance: Chance
+    others: Mapping[Chance, Polynomial]
+    cells: Sequence[tuple[int, Polynomial]]
+    polynomial: Polynomial
+
+
+class Elimination:
+    """Equations `Σ weights × variables = a polynomial`, kept in echelon form."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, tuple[dict[int, Exact], Polynomial]] = {}
+
+    def add(self, weights: Sequence[Exact], value: Polynomial) -> Polynomial | None:
+        """What the earlier equations make the left side, if they fix it."""
+        left = {column: weight for column, weight in enumerate(weights) if weight}
+        known: Polynomial = ()
+        for pivot, (row, worth) in self._rows.items():
+            if pivot in left:
+                factor = Fraction(left[pivot], row[pivot])
+                known = poly.plus(known, worth, factor)
+                for column, weight in row.items():
+                    if rest := left.pop(column, 0) - factor * weight:
+                        left[column] = rest
+        if not left:
+            return known
+        self._rows[next(iter(left))] = left, poly.plus(value, known, -1)
+        return None
+
+
+def unknowns(
+    regions: Regions, polytope: Polytope, pending: Sequence[Independence]
+) -> Iterator[Unknown]:
+    """Each probability that the independences hold to the roots of a polynomial."""
+    sizes = {i.within: polytope.ratio(regions.form(i.within), regions.one) for i in pending}
+    forms = {
+        (event, i.within): regions.form(event & i.within).times(over(1, size))
+        for i in pending
+        if (size := sizes[i.within])
+        for event in i.events
+    }
+    tried: set[Chance] = set()
+    for chance, form in forms.items():
+        if chance in tried:
+            continue
+        lines = {c: line for c, f in forms.items() if (line := _in_terms_of(polytope, f, form))}
+        tried.update(lines)
+        cells = [
+            (cell, poly.times(product, (rational(sizes[i.within]),)))
+            for i in pending
+            if sizes[i.within]
+            for cell, product in _products(regions, i, lines)
+        ]
+        if polynomial := _eliminate(polytope, [(regions.form(c), p) for c, p in cells]):
+            yield Unknown(chance, lines, cells, polynomial)
+
+
+def rational(number: object) -> Exact:
+    assert not isinstance(number, Algebraic) and isinstance(number, Exact)
+    return number
+
+
+def _in_terms_of(polytope: Polytope, form: Form, x: Form) -> Polynomial | None:
+    a, b = polytope.row(form), polytope.row(x)
+    if (slope := proportion(a.slopes, b.slopes)) is None:
+        return None
+    slope = over(slope * b.scale, a.scale)
+    return rational(a.value - slope * b.value), rational(slope)
+
+
+def _products(
+    regions: Regions, independence: Independence, lines: Mapping[Chance, Polynomial]
+) -> Iterator[tuple[int, Polynomial]]:
+    events, within = independence
+    usable = [event for event in events if (event, within) in lines]
+    products: list[Polynomial] = [(1,)]
+    for event in usable:
+        factors = lines[event, within], poly.plus((1,), lines[event, within], -1)
+        products = [poly.times(product, factor) for product in products for factor in factors]
+    cells = regions.cells(usable, within, empty=True)
+    return zip((cell for _, cell in cells), products, strict=True)
+
+
+def _eliminate(polytope: Polytope, equations: list[tuple[Form, Polynomial]]) -> Polynomial:
+    """What must be 0 for the equations to hold together; nothing if they always do."""
+    rows = [(polytope.row(form), value) for form, value in equations]
+    system = Elimination()
+    common: Polynomial = ()
+    for row, value in sorted(rows, key=lambda pair: -pair[0].slopes.count(0)):
+        wanted = poly.times(poly.plus(value, (rational(row.value),), -1), (row.scale,))
+        if (known := system.add(row.slopes, wanted)) is not None:
+            common = poly.common_factor(common, poly.plus(known, wanted, -1))
+    return common
