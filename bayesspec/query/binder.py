@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 
 from bayesspec import arithmetic, limits
+from bayesspec.errors import SpecError
 from bayesspec.query.comparisons import bind_comparison, bind_membership, bind_pattern
-from bayesspec.query.functions import bind_call
+from bayesspec.query.functions import bind_call, factors_of
 from bayesspec.query.names import Names
 from bayesspec.query.operators import evaluate
 from bayesspec.query.parser import Syntax, nested_too_deeply, parse
@@ -21,7 +23,7 @@ class Binder:
     ) -> None:
         self.scope = scope
         self.names = Names(scope, definitions, params, self.bind_text)
-        self._depth = 0
+        self._depth = self._parts = 0
 
     def query(self, text: str) -> Typed:
         """A question: something with one answer."""
@@ -32,7 +34,11 @@ class Binder:
         return typed
 
     def bind_text(self, text: str) -> Typed:
-        typed = self.bind(parse(text))
+        try:
+            typed = self.bind(parse(text))
+        except RecursionError:
+            # Definitions within definitions, each deep, can pass Python's limit before ours.
+            raise nested_too_deeply() from None
         if self.names.definitions:
             _check_size(typed.expr)
         return typed
@@ -43,6 +49,9 @@ class Binder:
     def bind(self, node: Syntax) -> Typed:
         if self._depth > limits.NESTING:
             raise nested_too_deeply()
+        self._parts = self._parts + 1 if self._depth else 0
+        if self._parts > limits.QUERY_PARTS:
+            raise _too_many_parts()
         self._depth += 1
         try:
             return _RULES.get(node.kind, Binder._arithmetic)(self, node)
@@ -66,28 +75,38 @@ class Binder:
         return joined(node.kind, [self.bind_as("event", arg) for arg in node.args], node.at)
 
     def _not(self, node: Syntax) -> Typed:
-        event = self.bind_as("event", node.args[0])
-        if node.args[0].kind in ("+", "-"):
-            message = "it is unclear how far this negation reaches; write (¬A) + B or ¬(A + B)"
-            raise bad_query(message, node.at)
+        operand = node.args[0]
+        factors = self._factors(operand)
+        event = require(joined("and", factors, operand.at), "event", operand.at)
+        is_product = len(factors) > 1 or operand.kind in ("*", "beside")
+        if operand.kind in ("+", "-") or (is_product and not node.text.isalpha()):
+            both = "(¬A)B or ¬(AB)" if is_product else "(¬A) + B or ¬(A + B)"
+            raise bad_query(f"it is unclear how far this negation reaches; write {both}", node.at)
         return _negated(event)
 
-    def _complement(self, operand: Syntax) -> Typed:
-        """A', where the mark belongs to the last event of a word such as AB."""
-        if operand.kind == "word" and not self.names.meaning(operand.text, operand.at):
-            *others, last = self.names.events(operand)
-            return joined("and", [*others, _negated(last)], operand.at)
-        return _negated(self.bind_as("event", operand))
+    def _factors(self, node: Syntax) -> list[Typed]:
+        """The events of a product that the parser took for one thing: `AB`, `A(B + C)`."""
+        if node.kind == "word" and not self.names.meaning(node.text, node.at):
+            return self.names.events(node)
+        return (node.kind == "call" and factors_of(self, node)) or [self.bind(node)]
+
+    def _prime(self, node: Syntax) -> Typed:
+        operand, is_odd = node.args[0], True
+        while operand.kind == "'":
+            operand, is_odd = operand.args[0], not is_odd
+        *others, last = self._factors(operand)
+        require(last, "event", operand.at)
+        return joined("and", [*others, _negated(last) if is_odd else last], operand.at)
 
     def _power(self, node: Syntax) -> Typed:
         base, exponent = node.args
-        typed = self.bind(base)
+        *others, typed = self._factors(base)
         if typed.sort != "event":
             parts = [require(typed, "number", base.at), self.bind_as("number", exponent)]
             return applied("^", "number", parts, node.at)
         following = _after_c(exponent.args[0] if exponent.kind == "group" else exponent)
-        events = [self._complement(base), *(self.bind_as("event", rest) for rest in following)]
-        return joined("and", events, node.at)
+        events = [joined("and", [*others, _negated(typed)], base.at)]
+        return joined("and", events + [self.bind_as("event", rest) for rest in following], node.at)
 
     def _arithmetic(self, node: Syntax) -> Typed:
         parts = [self.bind(arg) for arg in node.args]
@@ -144,7 +163,7 @@ _RULES = {
     "and": Binder._logic,
     "or": Binder._logic,
     "not": Binder._not,
-    "'": lambda binder, node: binder._complement(node.args[0]),
+    "'": Binder._prime,
     "^": Binder._power,
     "neg": Binder._signed,
     "%": Binder._signed,
@@ -174,8 +193,9 @@ def _after_c(exponent: Syntax) -> list[Syntax]:
     if exponent.kind == "word" and exponent.text[0] in "cC":
         rest = exponent._replace(text=exponent.text[1:], at=exponent.at + 1)
         return [rest] if rest.text else []
-    if exponent.kind == "call" and exponent.text == "c" and len(exponent.args) == 1:
-        return [exponent._replace(kind="group")]
+    if exponent.kind == "call" and exponent.text[0] == "c" and len(exponent.args) == 1:
+        rest = exponent._replace(text=exponent.text[1:], at=exponent.at + 1)
+        return [rest if rest.text else rest._replace(kind="group")]
     if exponent.kind in ("^", "'") and (rest_of_base := _after_c(exponent.args[0])):
         return [exponent._replace(args=(*rest_of_base, *exponent.args[1:]))]
     raise bad_query("an event has no powers; its complement is `A^c`", exponent.at)
@@ -194,14 +214,19 @@ def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
     return ".".join([node.text, *reversed(fields)]), indices[0] if indices else None
 
 
+def _too_many_parts() -> SpecError:
+    what = "written out in full, with its definitions, this has too many parts"
+    return limits.too_large(what, limits.QUERY_PARTS, "simplify it")
+
+
 def _check_size(expr: Expr) -> None:
     """Definitions within definitions can make a tree far larger than its text."""
     level, size = [expr], 0
     for _ in range(limits.NESTING):
         size += len(level)
         if size > limits.QUERY_PARTS:
-            what = "with its definitions written out, this has too many parts"
-            raise limits.too_large(what, limits.QUERY_PARTS, "simplify them")
-        if not (level := [child for node in level for child in children(node)]):
+            raise _too_many_parts()
+        below = (child for node in level for child in children(node))
+        if not (level := list(islice(below, limits.QUERY_PARTS))):
             return
     raise nested_too_deeply()

@@ -7,7 +7,7 @@ from bayesspec.query.operators import evaluate
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
-from bayesspec.query.tree import Const, Each, Op, equals, leaves, negation
+from bayesspec.query.tree import Const, Each, Expr, Op, Var, equals, leaves, negation, walk
 from bayesspec.values import is_number, label_text
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ def _anchor(binder: "Binder", side: Syntax) -> Typed | None:
 
 
 def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed:
-    first = _anchor(binder, left)
+    variable = binder.scope.find(right.text) if right.kind in _WORDS else None
+    is_state = variable and binder.names.state(left, variable) is not None
+    first = None if is_state and not binder.scope.find(left.text) else _anchor(binder, left)
     if first and (first.sort == "text" or binder.names.state(right, first) is not None):
         return _related(binder, relation, first, _beside(binder, right, first), right.at)
     second = _anchor(binder, right)
@@ -45,14 +47,18 @@ def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed
 
 def _beside(binder: "Binder", side: Syntax, anchor: Typed) -> Typed:
     """The meaning of what stands beside `anchor`."""
-    if side.kind not in _WORDS:
-        return binder.bind(side)
-    if anchor.sort == "text":
+    names = binder.names
+    if anchor.sort == "text" and side.kind in (*_WORDS, "number"):
         return Typed(Const(side.text), "text")
-    if (state := binder.names.state(side, anchor)) is not None:
+    if (state := names.state(side, anchor)) is not None:
         return Typed(Const(state), anchor.sort)
-    if anchor.sort == "label" and not binder.names.declared(side.text, side.at):
-        raise binder.names.unknown_state(side.text, anchor, side.at)
+    if side.kind not in _WORDS or names.declared(side.text, side.at):
+        return binder.bind(side)
+    # In `rain = yes`, another variable's state `yes` is surely not what is meant.
+    is_yes_or_no = anchor.sort == "event" and type(anchor.expr) is Var
+    is_state = is_yes_or_no and binder.scope.owners(side.text)
+    if anchor.sort == "label" or is_state or (is_yes_or_no and not names.split(side.text, side.at)):
+        raise names.unknown_state(side.text, anchor, side.at)
     return binder.bind(side)
 
 
@@ -60,13 +66,13 @@ def _related(binder: "Binder", relation: str, left: Typed, right: Typed, at: int
     if relation not in ("=", "!="):
         parts = [require(left, "number", at), require(right, "number", at)]
         return applied(relation, "event", parts, at)
-    if not leaves(left.expr) and leaves(right.expr):
+    if _is_constant(left.expr) and not _is_constant(right.expr):
         left, right = right, left
     _check_comparable(binder, left, right, at)
     if type(right.expr) is not Const:
         return applied(relation, "event", [left, right], at)
     state = right.expr.value
-    if isinstance(state, bool):
+    if isinstance(state, bool) and left.sort == "event":
         expr = equals(left.expr, state == (relation == "="))
     else:
         # A state is one thing however it is spelled; a result keeps the author's digits.
@@ -76,9 +82,16 @@ def _related(binder: "Binder", relation: str, left: Typed, right: Typed, at: int
     return built(expr, "event", [left], at)
 
 
+def _is_constant(expr: Expr) -> bool:
+    return all(type(node) in (Op, Const) for node in walk(expr))
+
+
 def _check_comparable(binder: "Binder", left: Typed, right: Typed, at: int) -> None:
     if left.sort == "distribution":
         raise mismatch(left.sort, "number", at)
+    if {left.sort, right.sort} == {"event", "number"}:
+        message = "an event is not a number; compare it with true or false, or use P(…) or count(…)"
+        raise bad_query(message, at)
     if {left.sort, right.sort} != {"label", "number"}:
         require(right, left.sort, at)
         return
@@ -99,10 +112,14 @@ def bind_membership(binder: "Binder", node: Syntax) -> Typed:
 
 
 def _one_of(binder: "Binder", member: Syntax, options: Syntax) -> Typed:
+    if not options.args:
+        raise bad_query("this list is empty; put the values in it", options.at)
+    if member.kind in _WORDS and not binder.names.declared(member.text, member.at):
+        first = _anchor(binder, options.args[0])
+        if first and binder.names.state(member, first) is not None:
+            return joined("or", [_link(binder, "=", o, member) for o in options.args], options.at)
     subject = binder.bind(member)
     parts = [_beside(binder, option, subject) for option in options.args]
-    if not parts:
-        raise bad_query("this list is empty; put the values in it", options.at)
     for part, option in zip(parts, options.args, strict=True):
         _check_comparable(binder, subject, part, option.at)
     return applied("in", "event", [subject, *parts], options.at)

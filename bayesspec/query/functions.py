@@ -38,6 +38,15 @@ _MEASURES: dict[str, tuple[Sort | None, int, int, Sort]] = {
 }
 _COMMA_IS_AND = {"P", "freq", "likelihood", "score", "rows"}
 _ALIASES = {"D": "Var", "Pr": "P"}
+FUNCTIONS = (*_MEASURES, *_AGGREGATES, *_ARITHMETIC, "if", *_ALIASES)
+_OTHER_NAMES = {
+    "log": "write `ln`, `log2` or `log10`, to say which base",
+    **dict.fromkeys(["mean", "avg", "average"], "write `E`"),
+    **dict.fromkeys(["binom", "choose", "comb", "ncr"], "write `C`"),
+    **dict.fromkeys(["prob", "probability"], "write `P`"),
+    **dict.fromkeys(["std", "stdev"], "write `SD`"),
+    "lg": "write `log10`",
+}
 
 
 def bind_call(binder: "Binder", call: Syntax) -> Typed:
@@ -53,8 +62,8 @@ def bind_call(binder: "Binder", call: Syntax) -> Typed:
         return _measure(binder, "rows", args, given, "event", "number")
     if binder.scope.over_rows and name in _AGGREGATES and name != "pattern" and len(args) == 1:
         return _measure(binder, name, args, given, *_AGGREGATES[name])
-    if name not in _ARITHMETIC and name not in _AGGREGATES and name != "if":
-        return _not_a_function(binder, call)
+    if name not in FUNCTIONS:
+        return joined("and", factors_of(binder, call), call.at)
     if given:
         raise bad_query(f"{name}(…) takes no condition; put `|` inside P(…) or E(…)", given.at)
     if name in _AGGREGATES:
@@ -74,13 +83,18 @@ def _arity(call: Syntax, count: int, fewest: int, most: int) -> None:
         raise bad_query(f"{call.text}(…) takes {wanted}, not {count}; {remedy}", call.at)
 
 
-def _not_a_function(binder: "Binder", call: Syntax) -> Typed:
-    """`A(B + C)` is textbook notation, when A is an event; anything else is a slip."""
+def factors_of(binder: "Binder", call: Syntax) -> list[Typed]:
+    """The events of `AB(C + D)`, which is textbook notation. A true function's call has none."""
+    if call.text in FUNCTIONS:
+        return []
     first = binder.names.meaning(call.text, call.at)
-    if first and first.sort == "event" and len(call.args) == 1 and call.args[0].kind != "given":
-        return joined("and", [first, binder.bind_as("event", call.args[0])], call.at)
-    functions = [*_MEASURES, *_AGGREGATES, *_ARITHMETIC, "if"]
-    remedy = "to multiply, write `*`" if first else nearest(call.text, functions)
+    events = [first] if first else binder.names.split(call.text, call.at)
+    if events and events[0].sort == "event" and len(call.args) == 1:
+        return [*events, binder.bind_as("event", call.args[0])]
+    if first and first.sort != "event":
+        remedy = "pick a copy with square brackets" if first.copies else "to multiply, write `*`"
+    else:
+        remedy = _OTHER_NAMES.get(call.text.lower()) or nearest(call.text, FUNCTIONS)
     raise error("unknown-name", f"there is no function `{call.text}`; {remedy}", offset=call.at)
 
 

@@ -8,8 +8,8 @@ from bayesspec.errors import error
 
 # One character for one, so that offsets into the folded text hold for the original.
 ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "“”„「」‘’′´{}｛｝【】〔〕、∣│−–—×·⋅∗÷∼\u200b\ufeff",
-    '"""""\'\'\'\'()()[][],||---****/~  ',
+    "“”„「」‘’′´{}｛｝【】〔〕、∣│−–—×·⋅∗÷∼⋃⋂。\u200b\ufeff",
+    '"""""\'\'\'\'()()[][],||---****/~∪∩.  ',
 )
 
 _SPELLINGS = {
@@ -26,7 +26,7 @@ _SPELLINGS = {
     "not in": ["∉"],
 }
 _CANONICAL = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings}
-_KEYWORDS = {"not", "and", "or", "in", "非", "且", "或"}
+KEYWORDS = {"not", "and", "or", "in", "非", "且", "或"}
 # A word is anything but spaces and signs, which admits every script's combining marks.
 _LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f≠≤⩽≦≥⩾≧¬∩∧∪∨∈∉ᶜ]"
 _TOKEN = re.compile(
@@ -34,7 +34,7 @@ _TOKEN = re.compile(
       (?P<number>(?>(?:[0-9]+(?:\.[0-9]+|\.(?![\w.]))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
                  (?:(?!{_LETTER})|(?=[A-Za-z]+[0-9]*\()))
     | (?P<word>{_LETTER}+)
-    | (?P<quoted>"[^"]*"|`[^`]*`|(?<![^\s(\[,|=<>!&~≠¬∩∪])'[^']*')
+    | (?P<quoted>"[^"]*"|`[^`]*`|(?<![^\s(\[,|=<>!&~≠¬∩∪+*/-])'[^']*')
     | (?P<sign>==|!=|<>|<=|>=|\*\*|&&|\|\||\S)
     )""",
     re.VERBOSE,
@@ -49,16 +49,23 @@ class Token(NamedTuple):
     at: int
 
 
+def is_plain(word: str) -> bool:
+    """Whether this is read as one word, without quotes."""
+    return word not in KEYWORDS and bool(re.fullmatch(f"{_LETTER}+", word.translate(ASCII)))
+
+
 def tokens(text: str) -> list[Token]:
     folded = text.translate(ASCII).rstrip()
     found = []
-    for match in _TOKEN.finditer(folded):
+    end = 0
+    while match := _TOKEN.match(folded, end):
         kind = match.lastgroup or ""
         start, end = match.span(kind)
         piece = folded[start:end]
         if kind == "quoted":
+            end = _end_of_quotation(text, start, end)
             piece = text[start + 1 : end - 1]
-        elif kind == "sign" or piece in _KEYWORDS:
+        elif kind == "sign" or piece in KEYWORDS:
             kind = _CANONICAL.get(piece, piece)
             if piece in '"`':
                 raise error("bad-query", "this quotation is never closed; close it", offset=start)
@@ -68,3 +75,11 @@ def tokens(text: str) -> list[Token]:
         if len(found) > limits.QUERY_PARTS:
             raise limits.too_large("this has too many parts", limits.QUERY_PARTS, "shorten it")
     return [*found, Token("end", "", len(folded))]
+
+
+def _end_of_quotation(text: str, start: int, end: int) -> int:
+    """Curly quotes within straight ones are part of the label, so that any label can be quoted."""
+    mark = text[start]
+    if mark.isascii() and text[end - 1] != mark and text.count(mark, end) % 2:
+        return text.index(mark, end) + 1
+    return end

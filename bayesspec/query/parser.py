@@ -13,7 +13,7 @@ class Syntax(NamedTuple):
     """`kind` is an operator, or number, word, quoted, call, given, index, field, list or group.
 
     A call's `text` is its name, and its last argument may be a `given`. A `compare` has its
-    relations in `text`. `beside` is two things with no sign between them.
+    relations in `text`, and a `not` its spelling. `beside` is two things with no sign between them.
     """
 
     kind: str
@@ -33,12 +33,15 @@ _LEVELS = {
 }
 _ASSOCIATIVE = {"or", "and", "+", "*"}
 _ENDS = {")", "]", ",", "|", "end"}
+_AFTER_A_LABEL = {*_ENDS, *COMPARISONS, "and", "or"}
+_BEFORE_A_FACTOR = {"word", "quoted", ")", "]", "'", "+", "-", "*"}
 _REMEDIES = {
     "|": "`|` means “given” and stands once, directly inside P(…); for “either”, write `or`",
     "||": "for “either”, write `or`; for “given”, a single `|`",
     ",": "write decimals with a point and no thousands separators; join events with `and`",
-    ")": "it closes no bracket, so remove it",
     "\\": "write queries without LaTeX; A without B is `A - B`",
+    "$": "write queries without LaTeX and its dollar signs",
+    "?": "leave it out, and put the answer in `expect`",
 }
 
 
@@ -46,6 +49,8 @@ _REMEDIES = {
 def parse(text: str) -> Syntax:
     parser = _Parser(tokens(text))
     syntax = parser.expression(_OR)
+    if parser.next.kind in (")", "]"):
+        raise parser.unexpected("it closes no bracket, so remove it")
     if parser.next.kind != "end":
         raise parser.unexpected("join the parts with an operator, or put a label in quotes")
     return syntax
@@ -76,6 +81,15 @@ class _Parser:
         remedy = _REMEDIES.get(token.kind, remedy)
         return error("bad-query", f"`{token.text}` is out of place; {remedy}", offset=token.at)
 
+    def missing_operand(self) -> SpecError:
+        remedy = "put an event, a name or a number there, or quote a label that has signs"
+        if self.next.kind in _ENDS - {"end"}:
+            message = f"something is missing before `{self.next.text}`; {remedy}"
+            return error("bad-query", message, offset=self.next.at)
+        if self.next.kind in COMPARISONS and self.last.kind in COMPARISONS:
+            remedy = 'write `<=` or `>=` as one sign, or quote a label, as in `age = "<=30"`'
+        return self.unexpected(remedy)
+
     def close(self, bracket: str) -> None:
         if not self.accept(bracket):
             raise self.unexpected(f"close the bracket with `{bracket}`, or put a label in quotes")
@@ -100,12 +114,20 @@ class _Parser:
                 continue
             if sign != "beside" and self.advance().kind == "not":
                 self.advance()
+            if level == _COMPARE and self.accept("("):
+                left = Syntax(sign, at, (left, self.options()))
+                continue
             args = [left, self.expression(_NEGATE if sign == "^" else level + 1)]
             while sign in _ASSOCIATIVE and self.accept(sign):
                 args.append(self.expression(level + 1))
             left = Syntax(sign, at, tuple(args))
         self.depth -= 1
         return left
+
+    def options(self) -> Syntax:
+        """After `in`, a set in braces or round brackets is a list."""
+        at, items = self.last.at, tuple(self.series(")", closes=True))
+        return Syntax("list", at, items)
 
     def comparison(self, first: Syntax) -> Syntax:
         at, relations, sides = self.next.at, [], [first]
@@ -116,10 +138,11 @@ class _Parser:
 
     def prefixed(self) -> Syntax:
         token = self.next
-        if token.kind in ("not", "!") and self.rest[-1].kind not in _ENDS:
-            is_factor = self.last is not token and self.last.kind in ("word", "'", "+", "-", "*")
+        if token.kind in ("not", "!") and self.rest[-1].kind not in _AFTER_A_LABEL:
+            is_factor = self.last is not token and self.last.kind in _BEFORE_A_FACTOR
             self.advance()
-            return Syntax("not", token.at, (self.expression(_NEGATE if is_factor else _NOT),))
+            operand = self.expression(_NEGATE if is_factor else _NOT)
+            return Syntax("not", token.at, (operand,), token.text)
         if token.kind in ("+", "-"):
             self.advance()
             operand = self.expression(_NEGATE)
@@ -127,18 +150,31 @@ class _Parser:
         return self.postfixed(self.primary())
 
     def postfixed(self, node: Syntax) -> Syntax:
-        while (token := self.next).kind in ("'", "%", "!", "[", "."):
+        for _ in range(limits.NESTING):
+            if (token := self.next).kind not in ("'", "%", "!", "[", "."):
+                return node
             self.advance()
+            if token.kind == "%" and self.next.kind == "number":
+                message = "`%` only means per cent; for remainders list the values: `x in [2, 4]`"
+                raise error("bad-query", message, offset=token.at)
             if token.kind == "[":
                 node = Syntax("index", node.at, (node, self.expression(_OR)))
                 self.close("]")
             elif token.kind == ".":
-                if self.next.kind not in ("word", "quoted"):
-                    raise self.unexpected("name a field after the point, as in `hand.rank`")
-                node = Syntax("field", node.at, (node,), self.advance().text)
+                node = Syntax("field", node.at, (node,), self.field(node))
             else:
                 node = Syntax(token.kind, token.at, (node,))
-        return node
+        raise nested_too_deeply()
+
+    def field(self, owner: Syntax) -> str:
+        if self.next.kind in ("word", "quoted") or self.next.text.isalpha():
+            return self.advance().text
+        remedy = (
+            "for a range, compare, as in `1 <= x <= 6`"
+            if owner.kind == "number"
+            else "remove it, name a field as in `hand.rank`, or put a label in quotes"
+        )
+        raise error("bad-query", f"this point is out of place; {remedy}", offset=self.last.at)
 
     def primary(self) -> Syntax:
         token = self.next
@@ -151,11 +187,9 @@ class _Parser:
         if token.kind in ("number", "quoted"):
             return Syntax(token.kind, token.at, text=self.advance().text)
         # Where an operand must stand, `in` or `or` can only be a label.
-        is_label = token.text.isalpha() and token.kind != "'" and self.rest[-1].kind in _ENDS
-        if token.kind != "word" and not is_label:
-            raise self.unexpected(
-                "put an event, a name or a number there; quote a label with signs"
-            )
+        is_keyword = token.text.isalpha() and token.kind != "'"
+        if token.kind != "word" and not (is_keyword and self.rest[-1].kind in _AFTER_A_LABEL):
+            raise self.missing_operand()
         self.advance()
         if not self.accept("("):
             return Syntax("word", token.at, text=token.text)
