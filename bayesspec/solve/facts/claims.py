@@ -48,11 +48,19 @@ class Judge:
             raise NotLinear
         return value
 
+    def quotient(self, expr: Expr) -> Quotient:
+        return self._quotients.read(expr)
+
+    def defined(self) -> Polytope:
+        """Where all that has been evaluated so far has a value."""
+        defined = self.polytope.where(Constraint(d, "!=") for d in self._quotients.divisors)
+        assert defined
+        return defined
+
     def examples(self, claim: Expr) -> dict[bool, Polytope]:
         """For each truth value that the claim can have, some distributions where it has it."""
         self._read_sides(claim)
-        defined = self.polytope.where(Constraint(d, "!=") for d in self._quotients.divisors)
-        assert defined
+        defined = self.defined()
         found = {holds: next(self._where(claim, holds, defined), None) for holds in (True, False)}
         return {holds: polytope for holds, polytope in found.items() if polytope}
 

@@ -66,7 +66,7 @@ class FactsModel(Model):
     def explain(self, query: Expr) -> "Working":
         from bayesspec.solve.facts.deriver import FactsDeriver
 
-        return FactsDeriver(self).working(query)
+        return FactsDeriver(self, query).working(query)
 
     def certain(self) -> Iterator[Piece]:
         """Pieces in which every fact holds. Unless `is_exact`, they are only examples."""
@@ -89,17 +89,16 @@ class FactsModel(Model):
             return self._leaf(query)
         query = self.prepared(query)
         try:
-            value = self._agreed(query, self.pieces)
+            value = self.agreed(query, self.pieces)
         except NotLinear:
             raise _not_linear() from None
         if self.is_exact or value is UNDEFINED:
             return value
         seen: list[Value] = []
         for piece in self.certain():
-            seen.append(self._agreed(query, [piece]))
-            if _common(seen) is not UNDEFINED and (value is UNDETERMINED) == (
-                _common(seen) is UNDETERMINED
-            ):
+            seen.append(self.agreed(query, [piece]))
+            shown = _common(seen)
+            if shown is UNDETERMINED or (shown is not UNDEFINED and value is not UNDETERMINED):
                 return value
         raise too_many_unknowns()
 
@@ -123,7 +122,7 @@ class FactsModel(Model):
             raise _not_linear()
         return settled
 
-    def _agreed(self, query: Expr, among: Sequence[Piece]) -> Value:
+    def agreed(self, query: Expr, among: Sequence[Piece]) -> Value:
         return _common([Judge(self.regions, piece.polytope).value(query) for piece in among])
 
     def measure(self, measure: Measure) -> Value:
@@ -138,12 +137,13 @@ class FactsModel(Model):
             return self._independence(measure)
         if kind in ("Var", "SD", "Cov"):
             x, y = args[0], args[-1]
-            both, *means = (
-                Const(self._part(Measure("E", (q,), given))) for q in (op("*", x, y), x, y)
-            )  # type: ignore[arg-type]
+            both, *means = (self._mean(q, given) for q in (op("*", x, y), x, y))
             spread = op("-", both, op("*", *means))
             return evaluate(op("sqrt", spread) if kind == "SD" else spread)
         return super().measure(measure)
+
+    def _mean(self, quantity: Expr, given: Expr | None) -> Const:
+        return Const(self._part(Measure("E", (quantity,), given)))  # type: ignore[arg-type]
 
     def _part(self, query: Expr) -> Value:
         if (value := self.answer(query)) is UNDETERMINED:

@@ -56,6 +56,9 @@ class Polytope:
         vertex, smaller = tableau.vertex(), Polytope(tableau, tuple(nonzero))
         return None if any(not f.at(vertex) and smaller.vanishes(f) for f in nonzero) else smaller
 
+    def closure(self) -> "Polytope":
+        return Polytope(self._tableau)
+
     def row(self, form: Form) -> Row:
         """The form in coordinates that vary freely."""
         return self._tableau.express(*form)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from bayesspec.query.operators import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op
-from bayesspec.solve.facts.algebraic import Real, as_number, over
+from bayesspec.solve.facts.algebraic import Algebraic, Real, as_number, over
 from bayesspec.solve.facts.polytope import Polytope
 from bayesspec.solve.facts.regions import Form, Regions
 from bayesspec.values import UNDEFINED, Exact, Value, is_number
 
-_HIGHEST_POWER = 16
+_SMALL_POWERS: list[Real] = [*range(17)]
 
 
 class NotLinear(Exception):
@@ -80,10 +80,9 @@ class Quotients:
         values = [value for part in parts if (value := self.constant(part)) is not None]
         if len(values) < len(parts):
             raise NotLinear
-        if name == "^" and isinstance(power := values[1], int) and 0 < power <= _HIGHEST_POWER:
-            # A power of an irrational root may be rational.
-            if not isinstance(values[0], Exact):
-                return self._product(parts[:1] * power)
+        # A power of an irrational root may be rational.
+        if name == "^" and isinstance(values[0], Algebraic) and values[1] in _SMALL_POWERS:
+            return self._product(parts[:1] * _SMALL_POWERS.index(values[1]))
         return self._literal(apply(name, [as_number(value) for value in values]))
 
     def _divisor(self, form: Form) -> Form:

@@ -63,7 +63,10 @@ def unknowns(
     for chance, form in forms.items():
         if chance in tried:
             continue
-        lines = {c: line for c, f in forms.items() if (line := _in_terms_of(polytope, f, form))}
+        # With the smallest of them as x, the others are whole multiples of it where they can be.
+        lines = _lines(polytope, forms, form)
+        least = min(lines, key=lambda other: abs(lines[other][1]))
+        lines = _lines(polytope, forms, forms[least])
         tried.update(lines)
         cells = [
             (cell, poly.times(product, (rational(sizes[i.within]),)))
@@ -72,12 +75,16 @@ def unknowns(
             for cell, product in _products(regions, i, lines)
         ]
         if polynomial := _eliminate(polytope, [(regions.form(c), p) for c, p in cells]):
-            yield Unknown(chance, lines, cells, polynomial)
+            yield Unknown(least, lines, cells, polynomial)
 
 
 def rational(number: object) -> Exact:
     assert not isinstance(number, Algebraic) and isinstance(number, Exact)
     return number
+
+
+def _lines(polytope: Polytope, forms: Mapping[Chance, Form], x: Form) -> dict[Chance, Polynomial]:
+    return {c: line for c, form in forms.items() if (line := _in_terms_of(polytope, form, x))}
 
 
 def _in_terms_of(polytope: Polytope, form: Form, x: Form) -> Polynomial | None:

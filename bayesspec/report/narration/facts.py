@@ -1,0 +1,241 @@
+"""Facts, the rules that lead from them, and the distributions that show what they leave open."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from bayesspec.query.tree import Expr, Measure, Op, leaves
+from bayesspec.report import numerals
+from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
+from bayesspec.report.equations import chain, equation
+from bayesspec.report.maths import Digits, Letter, Maths, Sign, row
+from bayesspec.report.narration.facts_notation import SIGNS, FactsNotation
+from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.report.phrases import Filling, Phrases
+from bayesspec.solve.facts.details import (
+    Bound,
+    Diagram,
+    Disagreement,
+    Examples,
+    Identity,
+    Rearranged,
+    Solving,
+)
+from bayesspec.solve.facts.model import FactsModel
+from bayesspec.solve.facts.sums import uses_decimals
+from bayesspec.solve.problem import Problem
+from bayesspec.solve.steps import Step
+from bayesspec.values import Number, Value
+
+_SIDES = {-1: "≥", 0: "=", 1: "≤"}
+_MOST_IN_A_LINE = 4
+
+
+class FactsNarrator(Narrator):
+    notation: FactsNotation
+
+    def __init__(self, problem: Problem, say: Phrases) -> None:
+        super().__init__(problem, say)
+        assert isinstance(problem.model, FactsModel)
+        self.model = problem.model
+        self.notation = FactsNotation(problem.model, say)
+        self.decimal = any(uses_decimals(fact.expr) for fact in self.model.facts)
+
+    def givens(self, for_student: bool) -> list[Block]:
+        events = self.say.series(map(self.notation, self.model.regions.events), "comma")
+        facts = [fact.expr for fact in self.model.facts if fact.key[0] == "facts"]
+        if not facts:
+            return [Paragraph(self.say("facts.events", events=events))]
+        # Facts of one shape share a line: the single events, then their overlaps.
+        runs = [list(run) for _, run in groupby(facts, _shape)]
+        lines = [
+            self._in_a_row(map(self.notation.claim, run[start : start + _MOST_IN_A_LINE]))
+            for run in runs
+            for start in range(0, len(run), _MOST_IN_A_LINE)
+        ]
+        items = tuple((Paragraph(line),) for line in lines)
+        return [Paragraph(self.say("facts.known", events=events)), Listing(items)]
+
+    def _in_a_row(self, items: Iterable[Filling]) -> Text:
+        first, *others = cells(*items)
+        return (*first, *(part for text in others for part in (*self.say("facts.comma"), *text)))
+
+    def suppositions(self) -> list[Filling]:
+        assumed = [fact.expr for fact in self.model.facts if fact.key[0] != "facts"]
+        stated = [*super().suppositions(), *map(self.notation.claim, assumed)]
+        return [self._in_a_row(stated)] if self.say.language == "zh" and stated else stated
+
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """Steps by one rule come together where they can, so that the rule is told once."""
+        waiting, told = list(steps), []
+        while waiting:
+            rule = waiting[0].rule
+            while ready := [
+                s for s in waiting if s.rule == rule and not any(i in waiting for i in s.inputs)
+            ]:
+                told.append(ready[0])
+                waiting.remove(ready[0])
+        return told
+
+    def detail(self, detail: object) -> list[Block]:
+        if isinstance(detail, Diagram):
+            return self._diagram(detail)
+        if isinstance(detail, Solving):
+            return self._solving(detail)
+        return super().detail(detail)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        detail, say = step.detail, self.say
+        if isinstance(detail, Disagreement):
+            return [self._table(detail.examples)]
+        if isinstance(detail, Bound):
+            return self._bound(step, detail)
+        if isinstance(detail, Identity):
+            return self._combination(step, detail, final, digits)
+        if step.rule == "facts.roots":
+            return []
+        blocks = super().conclusion(step, final, digits)
+        if step.rule == "facts.within-zero" and step.formula:
+            links = (("≤", self.notation(step.formula)), ("=", Digits("0")))
+            zero = equation(Step(step.rule, step.subject, 0), self.notation, final)
+            return [Equation(row(Digits("0"), Sign("≤"), zero.left), links), zero]
+        if isinstance(detail, Rearranged):
+            rule = row(self.notation(detail.left), Sign("="), self.notation(detail.right))
+            return [Paragraph(say("facts.rearranged", rule=rule)), *blocks]
+        if isinstance(detail, Examples):
+            return [Paragraph(say("facts.one-solution")), self._table(detail), *blocks]
+        return blocks
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        say, subject, detail = self.say, step.subject, step.detail
+        if isinstance(detail, Disagreement):
+            if isinstance(detail.examples.values[0], bool):
+                return say("facts.may-hold", claim=self.notation(subject))
+            text = say("facts.is-open", subject=self.notation(subject))
+            if detail.low is None or detail.high is None:
+                return text
+            low, high = self._cell(detail.low), self._cell(detail.high)
+            return text + say("facts.between", low=low, high=high)
+        is_relation = type(subject) is Measure and subject.kind in ("partition", "implies")
+        if is_relation and isinstance(step.value, bool):
+            key = "facts.say-true" if step.value else "facts.say-false"
+            return say(key, claim=self.notation.claim(subject))
+        return super().answer(step, digits)
+
+    def _numeral(self, value: Number) -> numerals.Numeral:
+        return numerals.numeral(value, self.decimal)
+
+    def _cell(self, value: Value) -> Filling:
+        if isinstance(value, bool):
+            return self.say("facts.true" if value else "facts.false")
+        return in_cell(self._numeral(value))  # type: ignore[arg-type]
+
+    def _table(self, examples: Examples) -> Table:
+        say, count = self.say, len(examples.values)
+        heads = [say("facts.distribution", number=n + 1) for n in range(count)]
+        rows = [cells(self.notation(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows]
+        is_short = len(rows) & (len(rows) - 1) or len(rows) < min(8, self.model.regions.size)
+        return Table(
+            cells(say("facts.region"), *(heads if count > 1 else [say("general.probability")])),
+            tuple(rows),
+            "l" + "c" * count,
+            cells(self.notation(examples.subject), *map(self._cell, examples.values)),
+            frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted),
+            say("facts.rest-zero") if is_short else (),
+        )
+
+    def _restated(self, identity: Identity) -> list[Block]:
+        premises = [
+            row(self.notation(p.left), Sign(SIGNS[p.relation]), self.notation(p.value))
+            for p in identity.restated
+        ]
+        text = self.say("facts.restated", premises=self._in_a_row(premises)) if premises else ()
+        return [Paragraph(text)] if text else []
+
+    def _identity(self, identity: Identity) -> Equation:
+        notation, side = self.notation, _SIDES[identity.direction]
+        values = {premise.left: notation(premise.value) for premise in identity.premises}
+        are_equations = all(premise.relation == "=" for premise in identity.premises)
+        links = [
+            ("=", notation(identity.whole)),
+            (side, notation(identity.formula)),
+            ("=" if are_equations else side, notation(identity.formula, values)),
+            *chain([self._numeral(identity.value)]),
+        ]
+        return _without_repeats(notation(identity.subject), links)
+
+    def _combination(self, step: Step, identity: Identity, final: bool, digits: int) -> list[Block]:
+        shown, result = self._identity(identity), equation(step, self.notation, final, digits)
+        if identity.subject == step.subject:
+            whole = Equation(shown.left, (*shown.chain[:-1], *result.chain))
+            return [*self._restated(identity), whole]
+        return [*self._restated(identity), shown, Paragraph(self.say("facts.hence")), result]
+
+    def _bound(self, step: Step, bound: Bound) -> list[Block]:
+        assert type(step.subject) is Measure
+        say, identity, quantity = self.say, bound.identity, step.subject.args[0]
+        value = self._numeral(step.value)  # type: ignore[arg-type]
+        side = "≥" if step.subject.kind == "lower" else "≤"
+        claim = Equation(self.notation(quantity), ((side, in_cell(value)),))  # type: ignore[arg-type]
+        blocks: list[Block] = [Paragraph(say("facts.by-program")), claim]
+        if identity:
+            why = "by-facts" if identity.whole == identity.formula else "not-negative"
+            blocks = [*self._restated(identity), Paragraph(say(f"facts.{why}"))]
+            blocks.append(self._identity(identity))
+            if identity.subject != quantity:
+                blocks += [Paragraph(say("facts.hence")), claim]
+        if not bound.example:
+            return [*blocks, Paragraph(say("facts.unreached"))]
+        tight = say("facts.reached" if bound.attained else "facts.approached")
+        return [*blocks, Paragraph(tight), self._table(bound.example)]
+
+    def _solving(self, solving: Solving) -> list[Block]:
+        say, notation, x = self.say, self.notation, Letter("x")
+        unknown = row(notation(solving.unknown), Sign("="), x)
+        others = [row(notation(p), Sign("="), notation(line)) for p, line in solving.others]
+        opening = (
+            say("facts.let-then", unknown=unknown, others=say.series(others))
+            if others
+            else say("facts.let", unknown=unknown)
+        )
+        blocks: list[Block] = [Paragraph(opening + say("facts.by-independence"))]
+        for left, *rest in solving.equations:
+            blocks.append(_without_repeats(notation(left), [("=", notation(e)) for e in rest]))
+        forms = [self._numeral(root) for root, _ in solving.roots]
+        roots = [row(x, Sign(form.relation), form.maths) for form in forms]
+        zero = row(notation(solving.polynomial), Sign("="), Digits("0"))
+        text = say("facts.has-roots", equation=zero, roots=say.series(roots, "or"))
+        fates = [fate for _, fate in solving.roots]
+        for root, fate in zip(roots, fates, strict=True):
+            text += () if fate == "kept" else say(f"facts.{fate}", root=root)
+        return [
+            *blocks,
+            Paragraph(text + (say("facts.several") if fates.count("kept") > 1 else ())),
+        ]
+
+    def _diagram(self, diagram: Diagram) -> list[Block]:
+        from bayesspec.report.figures import venn
+
+        regions = []
+        for inside, p, shaded in diagram.regions:
+            form = None if p is None else self._numeral(p)
+            text = "" if not form else form.text if form.exact else f"≈{form.text}"
+            regions.append(venn.Region(inside, text, shaded))
+        event = self.notation.text(diagram.shaded)
+        names = tuple(map(self.notation.text, diagram.events))
+        key = "facts.venn-numbers" if any(region.text for region in regions) else "facts.venn"
+        return figure(venn.draw(venn.Venn(names, tuple(regions), "Ω", event)), self.say.plain(key))
+
+
+def _shape(fact: Expr) -> object:
+    """What facts that share a line have in common."""
+    if type(fact) is Op and fact.op == "=" and type(p := fact.args[0]) is Measure:
+        return fact if leaves(fact.args[1]) else (bool(p.given), len(leaves(p.args[0])))
+    return fact
+
+
+def _without_repeats(left: Maths, links: list[tuple[str, Maths]]) -> Equation:
+    before = [left, *(maths for _, maths in links)]
+    return Equation(left, tuple(k for k, b in zip(links, before, strict=False) if k[1] != b))
+
+
+NARRATOR = FactsNarrator

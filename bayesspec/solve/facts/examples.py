@@ -1,0 +1,136 @@
+"""Distributions that fit the facts, to show that a value is open or that a bound is tight."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import count
+
+from bayesspec.query.operators import apply
+from bayesspec.query.tree import Expr, Measure, Op, all_of, conjuncts
+from bayesspec.solve.facts.algebraic import Real, as_number
+from bayesspec.solve.facts.claims import LOGIC, Judge
+from bayesspec.solve.facts.details import Diagram, Examples
+from bayesspec.solve.facts.events import Events
+from bayesspec.solve.facts.model import FactsModel
+from bayesspec.solve.facts.polytope import Constraint, Polytope
+from bayesspec.solve.facts.quotients import Quotient
+from bayesspec.solve.facts.regions import Point
+from bayesspec.values import UNDEFINED, UNDETERMINED, Number, Value
+
+_MOST_ROWS = 20
+_SHARES = [Fraction(*pair) for pair in [(0, 1), (1, 1), (1, 2), (1, 4), (3, 4), (1, 8), (7, 8)]]
+
+
+class Exhibitor:
+    def __init__(self, model: FactsModel, events: Events) -> None:
+        self.model, self.regions, self.events = model, model.regions, events
+
+    def disagreeing(self, query: Expr) -> Examples:
+        """Two distributions, for a query that is undetermined."""
+        prepared = self.model.prepared(query)
+        fitting = (
+            (point, self._value(prepared, polytope, point))
+            for piece in self.model.certain()
+            for polytope in self._varied(prepared, piece.polytope)
+            for point in [polytope.point()]
+        )
+        first = next(fitting)
+        second = next(pair for pair in fitting if not apply("=", [pair[1], first[1]]))
+        return self._table(query, [first, second])
+
+    def one_of_many(self, query: Expr) -> Examples | None:
+        """A distribution, for a query on which they all agree."""
+        prepared = self.model.prepared(query)
+        for piece in self.model.certain():
+            judge = Judge(self.regions, piece.polytope)
+            if (value := judge.value(prepared)) is not UNDEFINED:
+                return self._table(query, [(judge.defined().point(), value)])
+        return None
+
+    def _value(self, query: Expr, polytope: Polytope, point: Point) -> Value:
+        return Judge(self.regions, polytope.only(point)).value(query)
+
+    def _varied(self, query: Expr, polytope: Polytope) -> Iterator[Polytope]:
+        """Parts of the polytope in which the query has one value each, the extremes first."""
+        judge = Judge(self.regions, polytope)
+        if (value := judge.value(query)) is not UNDETERMINED:
+            yield from [] if value is UNDEFINED else [judge.defined()]
+        elif type(query) is Op and query.op in LOGIC:
+            yield from judge.examples(query).values()
+        else:
+            quotient = judge.quotient(query)
+            for level in _levels(polytope, quotient):
+                if part := judge.defined().where([_at(quotient, level)]):
+                    yield part
+
+    def extreme(self, query: Expr, direction: int, bound: Number) -> tuple[Examples | None, bool]:
+        """A distribution at the bound, and whether it fits the facts or only lies at their edge."""
+        prepared, edge = self.model.prepared(query), None
+        for piece in self.model.certain():
+            judge = Judge(self.regions, piece.polytope)
+            if (value := judge.value(prepared)) is not UNDETERMINED:
+                if apply("=", [value, bound]) is True:
+                    return self._table(query, [(judge.defined().point(), bound)]), True
+                continue
+            quotient = judge.quotient(prepared)
+            level = piece.polytope.bound(*quotient, direction)
+            if level is None or not apply("=", [as_number(level), bound]):
+                continue
+            if part := judge.defined().where([_at(quotient, level)]):
+                return self._table(query, [(part.point(), bound)]), True
+            limits = [_at(quotient, level), Constraint(quotient.bottom, "!=")]
+            if part := piece.polytope.closure().where(limits):
+                edge = self._table(query, [(part.point(), bound)])
+        return edge, False
+
+    def _table(self, query: Expr, found: Sequence[tuple[Point, Value]]) -> Examples:
+        """Of all the regions if they are few; else of those in use; else of the query's events."""
+        everything = range(len(self.regions.events))
+        counted = self.regions.mask(event) if (event := _event_of(query)) else 0
+        for positions in (everything, self.events.positions(query)):
+            rows = [
+                (cell, not mask & ~counted, tuple(as_number(form.at(p)) for p, _ in found))
+                for cell, mask in self.events.cells(positions)
+                for form in [self.regions.form(mask)]
+            ]
+            rows = rows if len(rows) <= 8 else [row for row in rows if any(row[2])]
+            if len(rows) <= _MOST_ROWS:
+                break
+        return Examples(query, tuple(rows), tuple(value for _, value in found))
+
+    def diagram(self, query: Expr) -> Diagram | None:
+        """For a probability about two or three events, unless it is of just one of them."""
+        event = _event_of(query)
+        if len(self.regions.events) not in (2, 3) or not event or event in self.regions.events:
+            return None
+        regions = []
+        for n, (cell, mask) in enumerate(self.events.cells(range(len(self.regions.events)))):
+            p = self.model.agreed(Measure("P", (cell,)), self.model.pieces)
+            known = p if isinstance(p, int | Fraction | Decimal) else None
+            regions.append(
+                (self.regions.memberships[n], known, bool(mask & self.regions.mask(event)))
+            )
+        return Diagram(tuple(self.regions.events), tuple(regions), self.events.spelled(event))
+
+
+def _event_of(query: Expr) -> Expr | None:
+    if type(query) is not Measure or query.kind != "P":
+        return None
+    return all_of([query.args[0], *conjuncts(query.given)])
+
+
+def _at(quotient: Quotient, level: Real) -> Constraint:
+    return Constraint(quotient.top.plus(quotient.bottom, -level))
+
+
+def _levels(polytope: Polytope, quotient: Quotient) -> Iterator[Real]:
+    """Values to try for a quotient, without end; all but a few are values that it takes."""
+    low, high = (polytope.bound(*quotient, direction) for direction in (-1, 1))
+    if low is not None and high is not None:
+        yield from (low + (high - low) * share for share in _SHARES)
+        yield from (low + (high - low) * Fraction(1, n) for n in count(9))
+    for n in count():
+        if low is None and high is None:
+            yield from (2**n, -(2**n))
+        else:
+            yield low + n if low is not None else (high or 0) - n
