@@ -3,6 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import TypeVar
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from bayesspec.errors import SpecError, error
 
 T = TypeVar("T")
@@ -20,6 +24,7 @@ COLUMNS = 20_000
 LINE_CHARACTERS = 5_000_000
 WORKBOOK_BYTES = 50_000_000
 WORK = 20_000_000
+DIAGNOSIS_WORK = 3_000_000
 EVENTS = 10
 FACTS = 200
 CASES = 1_000
@@ -42,7 +47,7 @@ class Budget:
         self.left: float = WORK
 
     def foresee(self, work: float) -> None:
-        if work > self.left:
+        if work > self.left or work > (_ration.get() or self).left:
             raise too_large(
                 "this query needs too many steps to answer exactly",
                 WORK,
@@ -52,6 +57,21 @@ class Budget:
     def spend(self, work: float) -> None:
         self.foresee(work)
         self.left -= work
+        if ration := _ration.get():
+            ration.left -= work
+
+
+_ration: ContextVar[Budget | None] = ContextVar("ration", default=None)
+
+
+@contextmanager
+def rationed(ration: Budget) -> Iterator[None]:
+    """All the queries within draw on this one budget as well as their own."""
+    token = _ration.set(ration)
+    try:
+        yield
+    finally:
+        _ration.reset(token)
 
     def paced(self, items: Collection[T]) -> Iterator[T]:
         """The items, unless the first few show that even the cheapest would add up to too much."""
