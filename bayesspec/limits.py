@@ -60,6 +60,16 @@ class Budget:
         if ration := _ration.get():
             ration.left -= work
 
+    def paced(self, items: Collection[T]) -> Iterator[T]:
+        """The items, unless the first few show that even the cheapest would add up to too much."""
+        cheapest = float("inf")
+        for done, item in enumerate(items, start=1):
+            before = self.left
+            yield item
+            cheapest = min(cheapest, before - self.left)
+            if done > 2:
+                self.foresee(cheapest * (len(items) - done))
+
 
 _ration: ContextVar[Budget | None] = ContextVar("ration", default=None)
 
@@ -72,13 +82,3 @@ def rationed(ration: Budget) -> Iterator[None]:
         yield
     finally:
         _ration.reset(token)
-
-    def paced(self, items: Collection[T]) -> Iterator[T]:
-        """The items, unless the first few show that even the cheapest would add up to too much."""
-        cheapest = float("inf")
-        for done, item in enumerate(items, start=1):
-            before = self.left
-            yield item
-            cheapest = min(cheapest, before - self.left)
-            if done > 2:
-                self.foresee(cheapest * (len(items) - done))
