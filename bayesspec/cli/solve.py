@@ -1,25 +1,116 @@
 """`bayesspec solve`."""
 
 from argparse import Namespace
+from contextlib import suppress
+from decimal import Decimal
 
-from bayesspec.check.verdicts import check_source
+import tomli
+
+from bayesspec.check.answers import Answer, AnswerReader, Figure
+from bayesspec.check.verdicts import Solved, Verdict, check_source
 from bayesspec.cli.check import summary
 from bayesspec.cli.inputs import allowed_folders, exit_status
 from bayesspec.cli.terminal import has_colour
-from bayesspec.errors import SpecError
+from bayesspec.errors import SpecError, UsageError
+from bayesspec.report.document import Block
 from bayesspec.report.formats import text
 from bayesspec.report.handout import Handout
-from bayesspec.spec.loader import load
+from bayesspec.spec.loader import Source, load
+
+# A student may answer in the words that a handout uses.
+_WORDS = {"没有定义": "undefined", "不能确定": "undetermined"}
+_TRUTHS = {"yes": "true", "no": "false", "是": "true", "否": "false"}
 
 
 def run(arguments: Namespace) -> int:
-    source = load(arguments.file, allowed_folders(arguments))
-    if arguments.ask is not None:
-        source = source.asking(arguments.ask, arguments.answer)
-    verdict = check_source(source)
-    if verdict.status == "error":
-        raise SpecError(*verdict.faults)
-    print(text.render(Handout(verdict, arguments.lang).document(), has_colour()))
+    spec = load(arguments.file, allowed_folders(arguments))
+    source = spec if arguments.ask is None else spec.asking(arguments.ask)
+    if arguments.answer is not None:
+        source = _without_answers(source)
+    verdict = _solved(source)
+    handout = Handout(verdict, arguments.lang)
+    solution = text.render(handout.document(), has_colour())
+    if arguments.answer is not None:
+        is_right, feedback = _marked(handout, arguments.answer, spec)
+        print(feedback, solution, sep="\n\n")
+        return 0 if is_right else 1
+    print(solution)
     if verdict.status == "failed":
         print(summary(verdict))
     return exit_status([verdict.status])
+
+
+def _solved(source: Source) -> Verdict:
+    verdict = check_source(source)
+    if verdict.status == "error":
+        raise SpecError(*verdict.faults)
+    return verdict
+
+
+def _without_answers(source: Source) -> Source:
+    """The one question that a student answers, with nothing but their answer to judge."""
+    if (count := len(source.spec.question)) != 1:
+        raise UsageError(
+            f"this spec has {count or 'no'} questions; say which one --answer is for, "
+            'as in --ask "P(A | B)"'
+        )
+    question = source.spec.question[0].model_copy(update={"expect": None, "wrong": []})
+    changes = {"question": [question], "expect_error": None}
+    return source._replace(spec=source.spec.model_copy(update=changes))
+
+
+def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
+    from bayesspec.report.mistakes.marking import feedback
+
+    question = handout.questions[0]
+    assert question.solved
+    reader = AnswerReader(
+        question.solved.query.sort, question.solved.problem.params, question.question.tolerance
+    )
+    try:
+        answer = reader.read(_as_toml(typed.strip(), question.solved))
+    except SpecError as failure:
+        raise UsageError(f"--answer: {failure.faults[0].message}") from None
+    blocks = feedback(handout, answer, _authors_reason(handout, answer, spec))
+    return answer.matches(question.solved.value), text.blocks(
+        blocks, handout.language, has_colour()
+    )
+
+
+def _as_toml(typed: str, solved: Solved) -> object:
+    """A tie or a distribution is written as in a spec; anything else is as if in quotes."""
+    if not typed:
+        raise UsageError("--answer is empty; give a number or a state, as in --answer 0.38")
+    if typed.startswith(("{", "[")):
+        try:
+            return tomli.loads(f"answer = {typed}", parse_float=Decimal)["answer"]
+        except (ValueError, RecursionError):
+            example = '["a", "b"]' if typed[0] == "[" else '{ a = "1/4", b = 0.75 }'
+            raise UsageError(f"--answer cannot be read; write it as in {example}") from None
+    words = {**_WORDS, **_TRUTHS} if solved.query.sort == "event" else _WORDS
+    return words.get(typed.lower(), typed)
+
+
+def _authors_reason(handout: Handout, answer: Answer, spec: Source) -> list[Block]:
+    """The `why` of a `wrong` answer that the spec lists for the same question."""
+    solved = handout.questions[0].solved
+    assert solved
+    problem, query = solved.problem, solved.query
+    for index, question in enumerate(spec.spec.question):
+        if (question.suppose, tuple(question.assume)) != (problem.suppose, problem.setup.assumed):
+            continue
+        reader = AnswerReader(query.sort, problem.params, question.tolerance)
+        with suppress(SpecError):
+            if not question.wrong or problem.bind(question.ask).expr != query.expr:
+                continue
+            for n, raw in enumerate(question.wrong):
+                wrong = reader.read_wrong(raw, key := ("question", index, "wrong", n))
+                if wrong.why and _agree(wrong, answer):
+                    return handout.prose(wrong.why, (*key, "why"), problem.params)
+    return []
+
+
+def _agree(first: Answer, second: Answer) -> bool:
+    if isinstance(first.meaning, Figure) and isinstance(second.meaning, Figure):
+        return first.matches(second.meaning.value) or second.matches(first.meaning.value)
+    return bool(first.meaning == second.meaning)

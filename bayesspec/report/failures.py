@@ -2,11 +2,16 @@
 
 from fractions import Fraction
 from textwrap import indent
+from typing import TYPE_CHECKING
 
+from bayesspec.check.answers import Answer
 from bayesspec.check.verdicts import QuestionVerdict, Verdict
 from bayesspec.errors import Fault
 from bayesspec.spec.loader import Source
 from bayesspec.values import Value, decimal_text, value_text
+
+if TYPE_CHECKING:
+    from bayesspec.report.mistakes.explainer import Explainer
 
 _LONGEST_VALUE = 200
 
@@ -59,6 +64,7 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     """Where, what was expected, what was computed, and the working."""
     from bayesspec.report.formats import text
     from bayesspec.report.handout import Handout
+    from bayesspec.report.mistakes.explainer import Explainer
 
     index, source = question.position, verdict.source
     assert source and question.solved
@@ -69,14 +75,30 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     if question.missed and question.expected:
         lines.append(f"expected  {question.expected.text}")
     lines.append(f"computed  {computed(value)}")
-    if question.missed and question.expected and question.expected.wants_tilde(value):
-        lines.append(
-            f"{question.expected.text} is too coarse to be read as rounded, so it means exactly "
-            f'that; if it is rounded, write "~{question.expected.text}"'
-        )
-    lines += [f"{answer.text} is listed as wrong, but it is right" for answer in question.not_wrong]
     handout = Handout(verdict)
+    if question.missed and question.expected:
+        lines += _why_missed(question.expected, Explainer(question.solved, handout.say))
+    lines += [f"{answer.text} is listed as wrong, but it is right" for answer in question.not_wrong]
     steps = handout.teller(question.solved.problem).steps(handout.working(index))
     lines += ["", text.blocks(steps, handout.language)]
     heading = f"{place.path}:{place.line}:{place.column}: question {question.id}: "
     return f"{heading}{question.question.ask}\n" + indent("\n".join(lines), "    ") + "\n"
+
+
+def _why_missed(expected: Answer, explainer: "Explainer") -> list[str]:
+    """Each diagnosis with its code; with none, how far off a number is."""
+    from bayesspec.report.formats.text import inline
+
+    value = explainer.solved.value
+    lines = [
+        f"{found.code}: {inline(explainer.text(found, expected))}"
+        for found in explainer.diagnoser.diagnose(expected)
+    ]
+    if expected.wants_tilde(value):
+        lines.append(
+            f"{expected.text} is too coarse to be read as rounded, so it means exactly "
+            f'that; if it is rounded, write "~{expected.text}"'
+        )
+    if not lines and explainer.can_measure(expected):
+        lines.append(inline(explainer.how_far(expected)))
+    return lines

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bayesspec.check.answers import Figure
 from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
 from bayesspec.errors import KeyPath, SpecError
-from bayesspec.report import mistakes
+from bayesspec.report import choices, mistakes
 from bayesspec.report.document import (
     Block,
     Document,
@@ -37,8 +37,17 @@ _ASKS = re.compile(r"[?？]|求|^(find|compute|calculate|give|estimate|show)\b",
 class Handout:
     """The parts of one problem's handout. Each question's working is found once."""
 
-    def __init__(self, verdict: Verdict, language: Language | None = None) -> None:
+    def __init__(
+        self,
+        verdict: Verdict,
+        language: Language | None = None,
+        form: str = "",
+        option_count: int | None = None,
+    ) -> None:
+        """`form` is a variant's code. An `option_count` makes every question multiple choice."""
         assert verdict.source
+        self.form, self.option_count = form, option_count
+        self._options: dict[int, list[choices.Choice]] = {}
         self.verdict, self.source, self.spec = verdict, verdict.source, verdict.source.spec
         self.language = language or self.spec.lang
         self.say = Phrases(self.language)
@@ -116,6 +125,14 @@ class Handout:
             self._workings[index] = solved.problem.explain(solved.query.expr)
         return self._workings[index]
 
+    def options(self, index: int) -> list[choices.Choice]:
+        """None unless the question is set as multiple choice."""
+        if index not in self._options:
+            count = self.spec.question[index].choices or self.option_count
+            is_set = count and self._solved(index)
+            self._options[index] = choices.choices(self, index, count) if is_set else []
+        return self._options[index]
+
     def prompt(self, index: int) -> list[Block]:
         """What the question supposes and asks."""
         question, solved = self.spec.question[index], self._solved(index)
@@ -133,18 +150,29 @@ class Handout:
             blocks.append(Paragraph(self.say(key, query=narrator.notation(solved.query.expr))))
         return blocks
 
-    def solution(self, index: int) -> list[Block]:
+    def solution(self, index: int, lettered: bool = True) -> list[Block]:
         """The steps, the answer, what goes with it, and the known mistakes."""
         if not (solved := self._solved(index)):
             return [Paragraph(self.say("handout.no-answer"))]
         verdict, working = self.questions[index], self.working(index)
         teller = self.teller(solved.problem)
+        answer = self.answer(index)
+        answer = choices.lettered(self, index, answer) if lettered else answer
+        why_not = choices.why_not(self, index) if lettered else []
         return [
             *teller.steps(working, verdict.id, _digits(verdict)),
-            Section("answer", self.say("handout.answer"), (Paragraph(self.answer(index)),)),
+            Section("answer", self.say("handout.answer"), (Paragraph(answer),)),
             *teller.exhibits(working),
+            *why_not,
             *mistakes.sections(self, index),
         ]
+
+    def solution_alone(self, index: int) -> list[Block]:
+        """For a reader who sees no other question, and the options in another order."""
+        self._tellers.clear()
+        assert self.verdict.problem
+        groundwork = self.teller(self.verdict.problem).narrator.groundwork()
+        return groundwork + self.solution(index, lettered=False)
 
     def answer(self, index: int) -> Text:
         if not (solved := self._solved(index)):
@@ -153,9 +181,12 @@ class Handout:
         return narrator.answer(self.working(index).result, _digits(self.questions[index]))
 
     def _question(self, index: int, rest: Sequence[Block]) -> Section:
+        if self.source.asked:
+            return Section("question", self.say("handout.asked"), (*self.prompt(index), *rest))
         title = self.say("handout.question", id=self.spec.question_ids()[index])
         marks = self.marks(self.spec.question[index])
-        return Section("question", title, (*self.prompt(index), *rest), marks)
+        blocks = (*self.prompt(index), *choices.listed(self, index), *rest)
+        return Section("question", title, blocks, marks)
 
     def marks(self, question: Question) -> str:
         marks = read_exact(question.marks, {}, ())
@@ -165,6 +196,8 @@ class Handout:
         """Room in proportion to the working."""
         if not self._solved(index):
             return WritingSpace(4)
+        if self.options(index):
+            return WritingSpace(2)
         steps = [s for s in in_order(self.working(index).result) if s.formula is not None]
         return WritingSpace(min(12, 3 + 2 * len(steps)))
 
@@ -177,9 +210,12 @@ class Handout:
             return self._flaws()
         header = cells(*(self.say(f"handout.{key}") for key in ("number", "answer", "marks-head")))
         rows = tuple(
-            cells(verdict.id, self.answer(index), label_text(read_exact(question.marks, {}, ())))
+            cells(
+                verdict.id,
+                choices.lettered(self, index, self.answer(index)),
+                label_text(read_exact(verdict.question.marks, {}, ())),
+            )
             for index, verdict in self.questions.items()
-            for question in [verdict.question]
         )
         return [*self._flaws(), Table(header, rows, "llr")]
 

@@ -32,8 +32,29 @@ def _question(verdict: QuestionVerdict) -> dict[str, Any]:
         "value": _value(value, is_state) if solved else None,
         "decimal": decimal_text(value) if is_number(value) and not is_state else None,
         "expected": None if expect is None else written(expect),
-        "diagnoses": [],
+        "diagnoses": _diagnoses(verdict),
     }
+
+
+def _diagnoses(verdict: QuestionVerdict) -> list[dict[str, str]]:
+    """Of a failed `expect`, and then of each `wrong`."""
+    answers = [*([verdict.expected] if verdict.expected and verdict.missed else []), *verdict.wrong]
+    if not verdict.solved or not answers:
+        return []
+    from bayesspec.report.formats.text import inline
+    from bayesspec.report.mistakes.explainer import Explainer
+    from bayesspec.report.phrases import Phrases
+
+    explainer = Explainer(verdict.solved, Phrases(verdict.solved.problem.spec.lang))
+    return [
+        {
+            "answer": answer.text,
+            "code": found.code,
+            "message": inline(explainer.text(found, answer)),
+        }
+        for answer in answers
+        for found in explainer.diagnoser.diagnose(answer)
+    ]
 
 
 def _value(value: Value, is_state: bool) -> object:

@@ -31,8 +31,8 @@ def render(document: d.Document, colour: bool = False) -> str:
     return "\n\n".join(filter(None, (*parts, one_line(document.colophon)))) + "\n"
 
 
-def blocks(blocks: Iterable[d.Block], language: d.Language = "en") -> str:
-    return _Layout(language, colour=False).blocks(blocks)
+def blocks(blocks: Iterable[d.Block], language: d.Language = "en", colour: bool = False) -> str:
+    return _Layout(language, colour).blocks(blocks)
 
 
 def inline(text: d.Text) -> str:

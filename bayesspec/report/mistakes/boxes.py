@@ -1,0 +1,33 @@
+"""A handout's boxes on a question's `wrong` answers."""
+
+from typing import TYPE_CHECKING
+
+from bayesspec.report.document import Block, Paragraph, Section
+
+if TYPE_CHECKING:
+    from bayesspec.report.handout import Handout
+
+
+def sections(handout: "Handout", index: int) -> list[Block]:
+    """A box for each answer that can be explained, and one for all the rest."""
+    question, say = handout.questions[index], handout.say
+    if not question.solved or not question.wrong:
+        return []
+    from bayesspec.report.mistakes.explainer import Explainer
+
+    explainer = Explainer(question.solved, say)
+    boxes: list[Block] = []
+    unexplained = []
+    for n, answer in enumerate(question.wrong):
+        if answer in question.not_wrong:
+            continue
+        key = ("question", index, "wrong", n, "why")
+        why = handout.prose(answer.why, key, question.solved.problem.params)
+        if blocks := explainer.why_not(answer, why):
+            boxes.append(Section("mistake", say("mistakes.title"), tuple(blocks)))
+        else:
+            unexplained.append(explainer.how_far(answer))
+    if unexplained:
+        title = say("mistakes.title" if len(unexplained) == 1 else "mistakes.title-several")
+        boxes.append(Section("mistake", title, (Paragraph(say.sentences(unexplained)),)))
+    return boxes
