@@ -144,7 +144,7 @@ class _Block:
             for multiplier in [scale // total]
             for values, weight in table.items()
         }
-        inference.scales.append(scale)
+        inference.denominators.append(scale)
         views = [view for exprs in self.views.values() for view in exprs]
         inference.relate(self.outside, [*views, *self.aggregates], rows)
 

@@ -6,11 +6,15 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from bayesspec import limits
+from bayesspec.arithmetic import divide
 from bayesspec.limits import Budget
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import Each, Expr, Op, Var, assignment, leaves
-from bayesspec.solve.chance.factors import Factor, Field, eliminate, factor, packed, restricted
+from bayesspec.solve.chance.elimination import eliminate, in_proportion
+from bayesspec.solve.chance.factors import Factor, Field, factor, keyed, restricted
+from bayesspec.solve.chance.layout import table
 from bayesspec.spec.variables import Variable
+from bayesspec.values import Number
 
 if TYPE_CHECKING:
     from bayesspec.solve.chance.copies import Copies
@@ -33,9 +37,9 @@ class Inference:
         # Tables over expressions other than plain variables, and the values that those take.
         self.relations: list[tuple[Sequence[Expr], Rows]] = []
         self.domains: dict[Expr, dict[Any, None]] = {}
-        self.scales: list[int] = []
-        self._plain: dict[str, Variable] = {}
-        self._unvisited: list[Variable] = []
+        self.denominators: list[int] = []
+        self._plain: dict[Any, Variable] = {}
+        self._unvisited: list[Expr] = []
         self._seen: set[Expr] = set()
         self._operations: list[tuple[Expr, Expr, list[Expr]]] = []
         self._copies: Copies | None = None
@@ -49,9 +53,9 @@ class Inference:
     def need(self, expr: Expr) -> None:
         """Give the expression a place in the product."""
         if type(expr) is Var and not expr.copy:
-            if expr.name not in self._plain:
-                variable = self._plain[expr.name] = self.model.variables[expr.name]
-                self._unvisited.append(variable)
+            if expr not in self._plain:
+                variable = self._plain[expr] = self.model.variables[expr.name]
+                self._unvisited += variable.parents
         elif expr not in self._seen:
             self._seen.add(expr)
             parts = leaves(expr)
@@ -84,12 +88,21 @@ class Inference:
         self._operations.append((result, formula, inputs))
 
     def joint(self) -> Rows:
-        if self.contradictory:
-            return {}
+        """Weights in proportion to the probabilities of the quantities' values."""
+        factors, asked, evidence = self._product()
+        keep = sum({field.mask for field in asked})
+        weights = in_proportion(factors, keep, self.budget)
+        return {tuple([f.value(key | evidence) for f in asked]): w for key, w in weights.items()}
+
+    def chance_of_evidence(self) -> Number:
+        weight = eliminate(self._product()[0], 0, self.budget).get(0, 0)
+        return divide(weight, math.prod(self.denominators))
+
+    def _product(self) -> tuple[list[Factor], list[Field], int]:
+        """The factors under the evidence, the quantities' fields, and the evidence as a key."""
         while self._unvisited or (self._copies and self._copies.need_parents()):
             while self._unvisited:
-                for parent in self._unvisited.pop().parents:
-                    self.need(parent)
+                self.need(self._unvisited.pop())
         if self._copies:
             self._copies.relate()
         for operation in self._operations:
@@ -97,26 +110,17 @@ class Inference:
         factors, fields = self._factors()
         mask = key = 0
         for subject, state in self.evidence.items():
-            if state not in (field := fields[subject]).codes:
-                return {}
+            if self.contradictory or state not in (field := fields[subject]).codes:
+                return [Factor([], 0, {})], [], 0
             mask, key = mask | field.mask, key | field.codes[state]
-        asked = [fields[quantity] for quantity in self.quantities]
-        table = eliminate([restricted(f, mask, key) for f in factors], asked, self.budget)
-        return {tuple([f.value(k | key) for f in asked]): weight for k, weight in table.items()}
-
-    def denominator(self) -> int:
-        """What the weights of `joint` are out of."""
-        return math.prod(self.scales)
+        factors = [restricted(each, mask, key) if each.mask & mask else each for each in factors]
+        return factors, [fields[quantity] for quantity in self.quantities], key
 
     def domain(self, expr: Expr) -> list[Any]:
+        values = self.domains[expr] if expr in self.domains else self._plain[expr].states
         if expr in self.evidence:
-            values = self._all_values(expr)
             return [self.evidence[expr]] if self.evidence[expr] in values else []
-        return list(self._all_values(expr))
-
-    def _all_values(self, expr: Expr) -> dict[Any, Any]:
-        is_plain = type(expr) is Var and not expr.copy
-        return self._plain[expr[0]].states if is_plain else self.domains[expr]  # type: ignore[index]
+        return list(values)
 
     def relate(self, inputs: Sequence[Expr], results: Sequence[Expr], rows: Rows) -> None:
         """Add a table whose columns are the inputs and then the results."""
@@ -133,38 +137,23 @@ class Inference:
         self.relate(inputs, [result], {(*row, value(row)): 1 for row in product(*domains)})
 
     def _factors(self) -> tuple[list[Factor], dict[Expr, Field]]:
-        layout, factors = self.model.layout, []
-        fields: dict[Expr, Field] = {}
-        for name, variable in self._plain.items():
-            fields[Var(name)] = layout.field(name, variable.states)
-        for name, variable in self._plain.items():
-            if name not in layout.tables and all(parent in fields for parent in variable.parents):
-                columns = [fields[parent] for parent in variable.parents]
-                layout.tables[name] = _table(variable, columns, fields[Var(name)])
+        layout = self.model.layout
+        for var in self._plain:
+            if var not in layout.fields:
+                layout.add(var)
+        fields = {**layout.fields} if self.domains else layout.fields
         shift = layout.width
         for expr, values in self.domains.items():
             fields[expr] = Field(shift, values)
-            shift = fields[expr].mask.bit_length()
-        for name, variable in self._plain.items():
-            table, scale = layout.tables.get(name) or _table(
-                variable, [fields[parent] for parent in variable.parents], fields[Var(name)]
-            )
-            factors.append(table)
-            self.scales.append(scale)
+            shift = fields[expr].end
+        factors = []
+        for var, variable in self._plain.items():
+            if not (own := layout.tables.get(var)):
+                parents = [fields[parent] for parent in variable.parents]
+                own = table(keyed(parents, variable.rows), parents, fields[var])
+            factors.append(own.factor)
+            self.denominators.append(own.denominator)
         for scope, rows in self.relations:
-            factors.append(packed([fields[expr] for expr in scope], rows))
+            columns = [fields[expr] for expr in scope]
+            factors.append(factor(columns, keyed(columns, rows)))
         return factors, fields
-
-
-def _table(variable: Variable, parents: list[Field], own: Field) -> tuple[Factor, int]:
-    """A variable's rows over their common denominator, and that denominator."""
-    scale = math.lcm(*{row.total for row in variable.rows.values()})
-    numbered = {states: n for n, states in enumerate(variable.rows)}
-    rows, codes, table = list(variable.rows.values()), own.codes, {}
-    for start, n in packed(parents, numbered).table.items():
-        weights, total = rows[n][:2]
-        multiplier = scale // total
-        for state, weight in weights.items():
-            if weight:
-                table[start | codes[state]] = weight * multiplier
-    return factor([*parents, own], table), scale

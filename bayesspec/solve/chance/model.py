@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bayesspec.arithmetic import divide
+from bayesspec.arithmetic import divide, total
 from bayesspec.query.binder import Binder
-from bayesspec.query.tree import Each, Expr, Var, conjuncts, rewrite
-from bayesspec.solve.chance.factors import Layout
+from bayesspec.query.tree import Each, Expr, Var, assignment, conjuncts, rewrite
+from bayesspec.solve.chance.layout import Layout
 from bayesspec.solve.chance.inference import Inference
 from bayesspec.solve.model import Joint, Model, may_be_undefined
 from bayesspec.spec.variables import Variable
-from bayesspec.values import UNDEFINED, Number, Scalar, Value
+from bayesspec.values import UNDEFINED, Scalar, Value
 
 if TYPE_CHECKING:
     from bayesspec.solve.steps import Working
@@ -22,23 +22,24 @@ class ChanceModel(Model):
     def __init__(self, variables: dict[str, Variable], binder: Binder) -> None:
         self.variables = variables
         self.binder = binder
-        self.layout = Layout()
+        self.layout = Layout(variables)
         self._supports: dict[Expr, list[Scalar]] = {}
 
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
         return Inference(self, quantities, conditions).joint()
 
     def probability(self, event: Expr, given: Expr | None) -> Value:
+        if (fixed := assignment(event)) and not fixed[0].copy:
+            joint = self.joint(fixed[:1], given)
+            return divide(joint.get(fixed[1:], 0), total(joint.values())) if joint else UNDEFINED
         events, conditions = conjuncts(event), conjuncts(given)
         if len(events) == 1 or may_be_undefined(events + conditions):
             return super().probability(event, given)
         # As conditions, the parts cut the tables down; as one quantity they would tie them up.
-        evidence = self._chance_of_all(conditions) if conditions else 1
-        return divide(self._chance_of_all(events + conditions), evidence) if evidence else UNDEFINED
-
-    def _chance_of_all(self, events: Sequence[Expr]) -> Number:
-        inference = Inference(self, (), events)
-        return divide(inference.joint().get((), 0), inference.denominator())
+        evidence = Inference(self, (), conditions).chance_of_evidence()
+        if not evidence:
+            return UNDEFINED
+        return divide(Inference(self, (), events + conditions).chance_of_evidence(), evidence)
 
     def explain(self, query: Expr) -> "Working":
         from bayesspec.solve.chance.working import explain
