@@ -1,6 +1,7 @@
 """Working that is the same for every kind of model, in terms of its probabilities."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import combinations
 
 from bayesspec.query.operators import COMPARISONS, apply
@@ -20,7 +21,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.model import Model
 from bayesspec.solve.steps import Step, Working, by_formula, derive
-from bayesspec.values import UNDEFINED, Distribution, NoValue, Value, is_number
+from bayesspec.values import UNDEFINED, Distribution, NoValue, Value, is_number, significant
 
 # Up to so many values, each one's probability is derived; up to so many, a sum is written out.
 _DERIVED_VALUES = 4
@@ -179,5 +180,9 @@ class Deriver:
 
 def _same(a: Value, b: Value) -> bool:
     if is_number(a) and is_number(b):
-        return apply("=", [a, b]) is True
+        if Decimal not in (type(a), type(b)) or not b:
+            return a == b
+        # Subtracting equal approximations would have them redone at every precision.
+        ratio = apply("/", [a, b])
+        return is_number(ratio) and significant(ratio, 20) == 1  # type: ignore[arg-type]
     return a is b if isinstance(a, NoValue) else a == b

@@ -84,9 +84,7 @@ class Classifier(Model):
         return multiply(chance, self._densities(evidence, group))
 
     def _densities(self, evidence: Evidence, group: Group) -> Number:
-        if group is None:
-            return 1
-        return product(self.estimates.density(*pair, group) for pair in evidence.measured.items())
+        return 1 if group is None else self.estimates.density(evidence.measured, group)
 
     def chance(self, atom: Expr, value: Any, group: Group) -> Number:
         if type(atom) is Var:

@@ -1,6 +1,7 @@
 """What naive Bayes learns from the counts. Nothing here depends on a query."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -128,8 +129,13 @@ class Estimates:
             group=group,
         )
 
-    def density(self, column: str, x: Number, group: Label) -> Number:
-        mean, variance = self.normal(column, group)
-        twice = multiply(2, variance)
-        height = arithmetic.exp(arithmetic.negate(divide(power(subtract(x, mean), 2), twice)))
-        return divide(height, arithmetic.sqrt(multiply(arithmetic.pi(), twice)))
+    def density(self, measured: Mapping[str, Number], group: Label) -> Number:
+        """Of several features together, with one exponential and one root for them all."""
+        exponents, scales = [], []
+        for column, x in measured.items():
+            mean, variance = self.normal(column, group)
+            twice = multiply(2, variance)
+            exponents.append(arithmetic.approximate(divide(power(subtract(x, mean), 2), twice)))
+            scales.append(multiply(arithmetic.pi(), twice))
+        height = arithmetic.exp(arithmetic.negate(total(exponents)))
+        return divide(height, arithmetic.sqrt(product(scales)))

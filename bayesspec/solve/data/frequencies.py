@@ -12,7 +12,7 @@ from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.data.settings import Settings
 from bayesspec.solve.model import Joint, Model, may_be_undefined
 from bayesspec.spec.data.sheet import Moments
-from bayesspec.spec.data.table import Table
+from bayesspec.spec.data.table import Table, Values
 from bayesspec.values import UNDEFINED, Number, Value
 
 if TYPE_CHECKING:
@@ -50,6 +50,17 @@ class Frequencies(Model):
                     what = "this takes too many different values in the data"
                     raise limits.too_large(what, limits.TABLE_CELLS, "ask about ranges of them")
         return counts
+
+    def listed(self, quantities: Sequence[Expr], given: Expr | None) -> list[tuple[int, Values]]:
+        """The quantities in each of the first rows where a condition holds, by its number."""
+        names = columns_in([*quantities, given or TRUE])
+        slots = [Var(name) for name in names]
+        holds, *parts = (compiled(expr, slots) for expr in (given or TRUE, *quantities))
+        return [
+            (number, tuple([part(values) for part in parts]))
+            for number, values in enumerate(self.table.first_rows(names), start=1)
+            if None not in values and holds(values) is True
+        ]
 
     def measure(self, measure: Measure) -> Value:
         kind, args, given = measure

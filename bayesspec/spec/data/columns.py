@@ -27,6 +27,7 @@ class Column(NamedTuple):
     role: Role
     sort: Sort
     states: Collection[Label] = ()
+    is_declared: bool = False
     unusable: Objection | None = None
     not_numeric: Objection | None = None
 
@@ -46,6 +47,7 @@ def describe(
     if (seen or listed) and all(truth(value) is not None for value in (*seen, *listed)):
         return column._replace(sort="event", states={True: None, False: None})
     if declared:
+        column = column._replace(is_declared=True)
         _check_listed(column, seen, listed, reader)
     else:
         _check_cases(column, seen, reader)

@@ -26,7 +26,7 @@ class Words:
 
 class Counting:
     def __init__(self, reader: CellReader, weight: int | None) -> None:
-        self.reader = reader
+        self.reader, self.weight = reader, weight
         self._weight = [] if weight is None else [weight]
 
     def _weighed(self, cells: Cells) -> tuple[Cells, Exact]:

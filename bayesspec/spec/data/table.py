@@ -46,6 +46,10 @@ class Table:
                 raise objection()
         return [self.columns[name].position for name in names]
 
+    def first_rows(self, names: Sequence[str]) -> list[Values]:
+        read, positions = self._reading(names), self._positions(names)
+        return [read(tuple([row[n] for n in positions])) for row in self.head]
+
     def tally(self, names: Sequence[str]) -> Iterator[tuple[Values, Exact]]:
         """Each combination of values with a count. One may come several times."""
         positions = self._positions(names)

@@ -1,0 +1,99 @@
+"""The classes compared: their scores side by side, their bell curves, and a scatter of the rows."""
+
+import math
+
+from bayesspec.arithmetic import sqrt
+from bayesspec.errors import SpecError
+from bayesspec.query.operators import by_size
+from bayesspec.query.tree import Op, assignment
+from bayesspec.report import numerals
+from bayesspec.report.document import Block, Table
+from bayesspec.report.figures import bells, scatter
+from bayesspec.report.narration.data.notation import DataNotation
+from bayesspec.report.narration.narrator import cells, figure
+from bayesspec.report.numerals import size_of
+from bayesspec.report.phrases import Filling
+from bayesspec.solve.data.estimates import Estimates
+from bayesspec.solve.data.factors import Factor, Rest
+from bayesspec.solve.data.scoring import Scores
+from bayesspec.values import Number
+
+_MOST_CLASSES = 12
+
+
+def side_by_side(scores: Scores, notation: DataNotation, target: str) -> Table:
+    say, names = notation.say, [notation.state_text(group) for group in scores.classes]
+    lines: list[tuple[Filling, list[Filling]]] = [
+        (say("data.prior-head"), [notation.cell(p) for p in scores.priors]),
+        *(
+            (_title(f, notation), [notation.cell(p) for p in values])
+            for f, values in scores.factors
+        ),
+        (say("data.score-head"), [notation.decimal(score) for score in scores.scores]),
+    ]
+    if scores.posteriors:
+        shares = [notation.decimal(p, numerals.RESULT_DIGITS) for p in scores.posteriors]
+        lines.append((say("data.posterior-head"), shares))
+    if scores.factors or len(names) == 2:
+        rows = tuple(cells(title, *values) for title, values in lines)
+        marked = frozenset({1 + len(scores.factors)})
+        return Table(cells(target, *names), rows, "l" + "c" * len(names), marked=marked)
+    best = sorted(range(len(names)), key=lambda n: by_size(scores.scores[n]), reverse=True)
+    rows = tuple(cells(names[n], *(values[n] for _, values in lines)) for n in best[:_MOST_CLASSES])
+    caption = say("data.best", shown=len(rows), n=len(names)) if len(rows) < len(names) else ()
+    header = cells(target, *(title for title, _ in lines))
+    return Table(header, rows, "l" + "c" * len(lines), caption=caption)
+
+
+def _title(factor: Factor | Rest, notation: DataNotation) -> Filling:
+    if isinstance(factor, Rest):
+        return notation.say("data.rest-head", n=factor.factors)
+    event = factor.event
+    if type(event) is Op and event.op == "has":
+        word = notation.state_text(event.args[1].value)  # type: ignore[union-attr]
+        key = ("data.word-absent", "data.word-once", "data.word-times")[min(factor.power, 2)]
+        return notation.say(key, word=word, n=factor.power)
+    if pair := assignment(event):
+        return f"{pair[0].name} = {notation.state_text(pair[1])}"
+    return notation(event)
+
+
+def bell_curves(
+    column: str, x: Number, estimates: Estimates, notation: DataNotation
+) -> list[Block]:
+    curves = []
+    for group in estimates.classes[: _MOST_CLASSES + 1]:
+        try:
+            mean, variance = estimates.normal(column, group)
+        except SpecError:
+            continue
+        height = numerals.rounded(estimates.density({column: x}, group)).text
+        label = notation.state_text(group)
+        curves.append(bells.Bell(label, size_of(mean), size_of(sqrt(variance)), height))
+    value, say = notation.state_text(x), notation.say
+    chart = bells.Bells(tuple(curves), size_of(x), value, column, say.plain("data.density-axis"))
+    return figure(bells.draw(chart), say.plain("data.bells", column=column, x=value))
+
+
+def scattered(
+    values: dict[str, Number], estimates: Estimates, notation: DataNotation
+) -> list[Block]:
+    table, say = estimates.table, notation.say
+    rows = table.first_rows([estimates.target.name, *values])
+    groups = tuple(
+        scatter.Group(
+            notation.state_text(group),
+            tuple(
+                tuple(math.nan if x is None else size_of(x) for x in row[1:])
+                for row in rows
+                if row[0] == group
+            ),
+        )
+        for group in estimates.classes[: _MOST_CLASSES + 1]
+    )
+    query = tuple(map(size_of, values.values()))
+    chart = scatter.Scatter(
+        tuple(values), groups, query, say.plain("data.query"), say.plain("data.turn")
+    )
+    key = "data.scatter" if len(rows) == table.size else "data.scatter-first"
+    return figure(scatter.draw(chart), say.plain(key, n=len(rows)))

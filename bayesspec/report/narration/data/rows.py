@@ -1,0 +1,97 @@
+"""Narration of what is counted or averaged among the rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bayesspec.query.tree import Expr, Measure, leaves
+from bayesspec.report.document import Block, Equation, Paragraph, Text
+from bayesspec.report.equations import equation
+from bayesspec.report.narration.data.notation import DataNotation
+from bayesspec.report.narration.data.tables import Tables
+from bayesspec.report.narration.narrator import Narrator
+from bayesspec.report.phrases import Filling, Phrases
+from bayesspec.solve.data.classifier import Classifier
+from bayesspec.solve.data.counted import Counted
+from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.problem import Problem
+from bayesspec.solve.steps import Step
+from bayesspec.values import is_number
+
+# Their formulas in symbols would repeat one long name many times; the reason gives the rule.
+_NUMBERS_ONLY = ("data.variance", "data.covariance", "data.density")
+
+
+class RowNarrator(Narrator):
+    notation: DataNotation
+
+    def __init__(self, problem: Problem, say: Phrases) -> None:
+        super().__init__(problem, say)
+        model = problem.model
+        assert isinstance(model, Classifier | Frequencies)
+        self.rows = model.rows if isinstance(model, Classifier) else model
+        self.settings = self.rows.settings
+        self.notation = DataNotation(model, say)
+        self.tables = Tables(self.rows.table, self.notation)
+
+    def givens(self, for_student: bool) -> list[Block]:
+        return self.tables.given(for_student)
+
+    def suppositions(self) -> list[Filling]:
+        changed = [self.setting(name) for name in self.problem.setup.settings]
+        return [*super().suppositions(), *changed]
+
+    def setting(self, name: str) -> Text:
+        """As a clause."""
+        return self.say(f"data.{name}-{getattr(self.settings, name)}")
+
+    def reason(self, steps: Sequence[Step]) -> Text:
+        rule = steps[0].rule
+        if rule in ("data.variance", "data.covariance"):
+            return self.say(f"{rule}-{self.settings.variance}-why")
+        if rule == "data.frequency" and not any(_condition(step) for step in steps):
+            return self.say("data.frequency-plain-why")
+        return super().reason(steps)
+
+    def detail(self, detail: object) -> list[Block]:
+        if not isinstance(detail, Counted):
+            return super().detail(detail)
+        sentences = [self._row_numbers(detail)] if self.tables.numbers_rows() else []
+        if detail.left_out:
+            rows = self.tables.number(detail.left_out)
+            sentences.append(self.say("data.left-out", n=1 if rows == "1" else rows))
+        words: list[Block] = [Paragraph(self.say.sentences(sentences))] if sentences else []
+        return words + self.tables.contingency(detail)
+
+    def _row_numbers(self, counted: Counted) -> Text:
+        listed = self.rows.listed([counted.event], counted.given)
+        hits = [number for number, (holds,) in listed if holds is True]
+        event = self.notation(counted.event)
+        if not counted.given:
+            return self._rows("data.rows-with", hits, event=event)
+        among = [number for number, _ in listed]
+        return self.say.sentences(
+            [
+                self._rows("data.rows-with", among, event=self.notation(counted.given)),
+                self._rows("data.of-these", hits, event=event),
+            ]
+        )
+
+    def _rows(self, key: str, numbers: list[int], event: Filling) -> Text:
+        if not numbers:
+            return self.say(f"{key}-none", event=event)
+        return self.say(key, n=len(numbers), rows=self.say.series(numbers), event=event)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        if step.rule in _NUMBERS_ONLY and is_number(step.value):
+            return [self.in_numbers(step, final, digits)]
+        return super().conclusion(step, final, digits)
+
+    def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
+        """Without the formula in symbols."""
+        worked = equation(step, self.notation, final, digits)
+        has_symbols = step.formula is not None and leaves(step.formula)
+        return replace(worked, chain=worked.chain[1:]) if has_symbols else worked
+
+
+def _condition(step: Step) -> Expr | None:
+    return step.subject.given if type(step.subject) is Measure else None
