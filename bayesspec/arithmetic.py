@@ -149,10 +149,20 @@ def _whole_root(number: int, degree: int) -> int | None:
         return number
     if degree > number.bit_length():
         return None
-    root = math.isqrt(number) if degree == 2 else 1 << -(-number.bit_length() // degree)
+    # Newton's method comes down from above, and slowly unless it starts close.
+    bits = math.log2(number) / degree
+    shift = max(0, int(bits) - 40)
+    root = math.isqrt(number) if degree == 2 else int(2 ** (bits - shift + 1e-9) + 1) << shift
     while (better := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
         root = better
     return root if root**degree == number else None
+
+
+def _approximate_power(base: Number, exponent: Number) -> Number:
+    # A huge exponent would magnify the rounding of a base that is near 1.
+    if base > 0 and not -(10**20) < exponent < 10**20:
+        return exp(multiply(exponent, ln(base)))
+    return _inexact("power", base, exponent)
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -161,14 +171,14 @@ def power(base: Number, exponent: Number) -> Number:
     if not exponent or not base:
         return 0 if exponent else 1
     if isinstance(base, Decimal) or isinstance(exponent, Decimal):
-        return _inexact("power", base, exponent)
+        return _approximate_power(base, exponent)
     if exponent.denominator > 1:
         if base < 0 and exponent.denominator % 2 == 0:
             raise ArithmeticError
         top, bottom = (_whole_root(abs(n), exponent.denominator) for n in base.as_integer_ratio())
         sign = -1 if base < 0 and exponent.numerator % 2 else 1
         if top is None or bottom is None:
-            return multiply(sign, _inexact("power", magnitude(base), exponent))
+            return multiply(sign, _approximate_power(magnitude(base), exponent))
         return multiply(sign, power(Fraction(top, bottom), exponent.numerator))
     size = max(abs(base.numerator), base.denominator)
     if size > 1 and abs(exponent.numerator) > _MOST_BITS / math.log2(size):

@@ -1,6 +1,6 @@
 """Syntax to a typed tree: names are resolved, and textbook notation becomes and, or, not."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 
@@ -155,7 +155,7 @@ class Binder:
 
 
 _ON_EVENTS = {"+": "or", "-": "and", "*": "and", "beside": "and"}
-_RULES = {
+_RULES: dict[str, Callable[[Binder, Syntax], Typed]] = {
     "number": Binder._number,
     "word": Binder._word,
     "quoted": Binder._word,

@@ -36,6 +36,8 @@ def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed
     variable = binder.scope.find(right.text) if right.kind in _WORDS else None
     is_state = variable and binder.names.state(left, variable) is not None
     first = None if is_state and not binder.scope.find(left.text) else _anchor(binder, left)
+    if first and relation not in ("=", "!="):
+        require(first, "number", left.at)
     if first and (first.sort == "text" or binder.names.state(right, first) is not None):
         return _related(binder, relation, first, _beside(binder, right, first), right.at)
     second = _anchor(binder, right)

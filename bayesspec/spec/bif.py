@@ -14,7 +14,7 @@ from bayesspec.spec.bif_syntax import Declaration, Probabilities, blocks, names,
 from bayesspec.spec.rows import Row, probabilities
 from bayesspec.spec.texts import placed, read_text, tidied
 from bayesspec.spec.variables import Variable, too_many_cells
-from bayesspec.values import exact, label, label_text, truth
+from bayesspec.values import label, label_text, truth
 
 _KEY = ("network", "file")
 _ROUNDING = Fraction(1, 1000)
@@ -165,7 +165,7 @@ def _row(name: str, states: tuple[str, ...], numerals: list[str]) -> Row:
         raise error("not-a-partition", f"this row of `{name}` sums to 0, not 1; mend its numbers")
     row = probabilities(dict(zip(states, numbers, strict=True)), {}, key, normalize=True)
     if row.scaled:
-        reached = sum(map(exact, numbers))
+        reached = sum(map(Fraction, numbers), Fraction())
         if abs(reached - 1) > _ROUNDING:
             message = (
                 f"a row of `{name}`, {' + '.join(numerals[:12])}{' + …' * (len(numerals) > 12)}, "
@@ -180,7 +180,9 @@ def _misplaced(
 ) -> SpecError:
     if len(combination) != len(parents):
         wanted = f"name a state for each of {listing(parents)}" if parents else "begin with `table`"
-        return error("syntax", f"this row names {len(combination)} states; {wanted}")
+        return error(
+            "syntax", f"this row names {len(combination)} states; {wanted}, and end it with `;`"
+        )
     for state, parent, domain in zip(combination, parents, domains, strict=True):
         if state not in domain:
             message = f"`{parent}` has no state `{state}`; {nearest(state, domain)}"

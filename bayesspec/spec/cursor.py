@@ -1,11 +1,13 @@
 """A forgiving reader of TOML's smallest pieces, which notes each slip with its mending."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from bayesspec.errors import Code
 from bayesspec.spec.quoting import STRING, quoted, stray_backslashes, unquoted
 
+MOST_SLIPS = 1000
 # Each sign, and then what people type for it.
 SIGNS = {
     "=": "=＝:：",
@@ -25,6 +27,7 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _KEY_LETTER = rf"(?:[<>]=|[^\s\u200b\ufeff#{QUOTES}{re.escape(''.join(SIGNS.values()))}])"
 _WORDS = re.compile(rf"{_KEY_LETTER}++(?: ++{_KEY_LETTER}++)*+")
 _ANY_QUOTATION = re.compile(rf"[{QUOTES}]([^{QUOTES}\n]*+)[{QUOTES}]")
+_FULL_WIDTH = "TOML takes only English punctuation, and this is full-width"
 CURLY = "TOML takes only straight quotes"
 
 
@@ -84,9 +87,9 @@ class Cursor:
         if (typed := self.text[self.at]) == sign:
             self.at += 1
         else:
-            kind = "" if typed.isascii() else "the full-width "
+            why = f"TOML has `{sign}` for this `{typed}`" if typed.isascii() else _FULL_WIDTH
             mended = " =" if typed in ":：" and self.text[self.at - 1] != " " else sign
-            self.mend(self.at + 1, mended, f"TOML needs `{sign}` in place of {kind}`{typed}`")
+            self.mend(self.at + 1, mended, why)
         return True
 
     def name(self) -> str:
@@ -109,14 +112,19 @@ class Cursor:
         """Pass over a string that is properly closed."""
         start, end = self.at, self.at + len(string)
         self.at = end
-        if string[0] != '"' or not (strays := list(stray_backslashes(string, is_path))):
+        if string[0] != '"' or not (
+            strays := list(islice(stray_backslashes(string, is_path), MOST_SLIPS))
+        ):
             return
-        command = re.match(r"\\(?:[A-Za-z]{1,20}|.)", string[strays[0] :])
-        assert command
-        why = f"between double quotes, TOML takes the backslash of `{command[0]}` for an escape"
-        if string.startswith('"""'):
-            why += " (between ''' and ''' it would not)"
-        elif len(strays) == string.count("\\") and "'" not in string:
-            self.slips.append(Slip(start, end, f"'{string[1:-1]}'", why))
+        is_block = string.startswith('"""')
+        if not is_block and len(strays) == string.count("\\") and "'" not in string:
+            self.slips.append(Slip(start, end, f"'{string[1:-1]}'", _escaped(string, strays[0])))
             return
-        self.slips += [Slip(start + at, start + at + 1, "\\\\", why) for at in strays]
+        for at in strays:
+            why = _escaped(string, at) + " (between ''' and ''' it would not)" * is_block
+            self.slips.append(Slip(start + at, start + at + 1, "\\\\", why))
+
+
+def _escaped(string: str, at: int) -> str:
+    command = string[at : at + 2] + re.split("[^A-Za-z]", string[at + 2 : at + 20])[0]
+    return f"between double quotes, TOML takes the backslash of `{command}` for an escape"

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 from bayesspec import limits
 from bayesspec.errors import KeyPath, SpecError
-from bayesspec.spec.cursor import CURLY, QUOTES, SIGNS, Cursor, Lost, Slip
+from bayesspec.spec.cursor import CURLY, MOST_SLIPS, QUOTES, SIGNS, Cursor, Lost, Slip
 from bayesspec.spec.quoting import STRING, is_scalar, mended_bare, quoted
 
-MOST_SLIPS = 1000
 _COMMENT = r"(?:[#＃].*)?"
 _REST_OF_LINE = re.compile(rf"[^\S\n]*+[,，;；。]?[^\S\n]*+(?:{_COMMENT}|//.*)$", re.MULTILINE)
 _AFTER_ITEM = re.compile(r"[^\S\n]*+(?:[,，、;；\]］】}｝#\n]|\Z)|[ \t]++(?:[\"']|\S+ *=)")
@@ -16,6 +15,10 @@ _LAST_QUOTE = re.compile(rf"(.*?)[{QUOTES}](?=[^\S\n]*+{_COMMENT}$)", re.MULTILI
 _NEXT_QUOTE = re.compile(rf"(.*?)[{QUOTES}](?={_AFTER_ITEM.pattern})")
 _ONE_LINE = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
 _STRINGS = re.compile(rf"{_ONE_LINE}(?: *, *{_ONE_LINE})++")
+_MEMBER = rf"(?:{_ONE_LINE}|-?[0-9.]++)"
+_OTHER_BRACKETS = re.compile(rf"[({{] *+({_MEMBER}(?: *+, *+{_MEMBER})++) *+[)}}]")
+_NEEDS_BRACKETS = "a list needs square brackets"
+_SPACED_HEADING = re.compile(r"(group|table|draw)[ :：]++(?![.\]])")
 _CURLY_BLOCK = re.compile(r"[“”‘’]{3}((?s:.*?))(?:[“”‘’]{3}|'{3}|\"{3})")
 _ITEM = r"(?:[(（][^()（）\n]*+[)）]|[^\s,，、;；\]］】}｝#])++"
 # A bare value: alone on its line, in a list, and in an inline table.
@@ -104,7 +107,10 @@ class Outline(Cursor):
     def _header(self) -> None:
         start = self.at
         opened = self.sign("[") + self.sign("[")
-        path, _ = self._key(())
+        if spaced := _SPACED_HEADING.match(self.text, self.at):
+            self.at = spaced.end(1)
+            self.mend(spaced.end(), ".", "a point stands between a section and its name")
+        path, _ = self._key((spaced[1],) if spaced else ())
         if self.sign("]") + self.sign("]") != opened:
             raise Lost(self.at, f"this heading is not closed properly; end it with {']' * opened}")
         if path == ("question",) and opened == 1:
@@ -117,6 +123,7 @@ class Outline(Cursor):
             path = (*path, self._lengths[path] - 1)
         elif path in self._headers:
             self._twice(path, start, "merge the two sections, or rename one")
+            path = (*path, start)
         self._headers.add(path)
         self._table, self.spots[path] = path, (start, None)
 
@@ -147,7 +154,9 @@ class Outline(Cursor):
                 self.slips += [Slip(*n.span(), quoted(n[0]), why) for n in numerals]
 
     def _value(self, path: KeyPath, closer: str) -> None:
-        if self.sees(SIGNS["["]):
+        if listed := _OTHER_BRACKETS.match(self.text, self.at):
+            self.mend(listed.end(), f"[{listed[1]}]", _NEEDS_BRACKETS)
+        elif self.sees(SIGNS["["]):
             self._items(path, "[", "]")
         elif self.sees(SIGNS["{"]):
             self._items(path, "{", "}")
@@ -165,6 +174,9 @@ class Outline(Cursor):
         while not self.sign(closer):
             if self.at == len(self.text) or self.sees(SIGNS["]"] + SIGNS["}"]):
                 raise unclosed
+            if len(self.slips) > MOST_SLIPS:
+                last = self.slips[-1]
+                raise Lost(start, f"this has a great many slips, the last because {last.why}")
             if closer == "}":
                 self._pair(path, closer)
             else:
@@ -198,7 +210,7 @@ class Outline(Cursor):
             self.at = block.end(1)
             self.mend(block.end(), "'''", CURLY)
         elif not closer and (strings := _STRINGS.match(text, at)):
-            self.mend(strings.end(), f"[{strings[0]}]", "a list needs square brackets")
+            self.mend(strings.end(), f"[{strings[0]}]", _NEEDS_BRACKETS)
         elif inner := (_NEXT_QUOTE if closer else _LAST_QUOTE).match(text, at + 1):
             self.mend(inner.end(), quoted(inner[1]), _why_misquoted(text[at], text[inner.end(1)]))
         elif string:

@@ -18,7 +18,7 @@ _COMMAND = re.compile(
     r"|n(?:eq|eg|ot|otin|abla|mid|[lg]eq|less|gtr|sub[a-z]+|exists|ewline|oindent|onumber))"
     r"(?![A-Za-z])"
 )
-_SHORT_COMMAND = re.compile(r"\\(?:to|tag|tt|ne|nu|ni)(?![A-Za-z])")
+_COMMAND_IN_MATHS = re.compile(r"\\(?:t[a-z]|n[eui](?![A-Za-z]))")
 _DRIVE = re.compile(r'"+[A-Za-z]:\\')
 _PLAIN = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?")
 
@@ -63,7 +63,7 @@ def stray_backslashes(string: str, is_path: bool) -> Iterator[int]:
             is_path
             or (letter not in "nt" and not string.startswith("\\r\\n", at))
             or _COMMAND.match(string, at)
-            or (has_maths and _SHORT_COMMAND.match(string, at))
+            or (has_maths and _COMMAND_IN_MATHS.match(string, at))
         ):
             yield at
 

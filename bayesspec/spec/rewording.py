@@ -125,7 +125,9 @@ def _unknown(key: KeyPath) -> tuple[str, str | None]:
     word, table = str(key[-1]), key[:-1]
     known = list(_fields_at(table))
     close = [name for name in known if word.lower() in _SYNONYMS.get(name, "").split()]
+    close += [name for name in known if sorted(name) == sorted(word.lower())]
     close += get_close_matches(word[:100].lower(), known, n=1, cutoff=0.7)
+    close += [name for name in known if len(name) > 2 and word.lower().startswith(name)]
     start = f"{_section(table)} has no key `{word}`"
     if table and word in _fields(Spec) and not any(_sections_in(_fields(Spec)[word].annotation)):
         remedy = "move it to the top of the file, above the first [section]"
@@ -146,9 +148,12 @@ def _wrong_value(found: ErrorDetails, key: KeyPath) -> str:
     kind, value, context = found["type"], found["input"], found.get("ctx", {})
     name = next(part for part in reversed(key) if isinstance(part, str))
     subject = f"`{name}`" if key[-1] == name else f"each item of `{name}`"
+    if key[0] == "params" and key[2:] == ("value",):
+        subject = f"the value of `{key[1]}`"
     if kind == "literal_error":
         choices = context["expected"].split("'")[1::2]
-        remedy = nearest(value if isinstance(value, str) else "", choices)
+        is_open = len(choices) > 3 and isinstance(value, str)
+        remedy = nearest(value, choices) if is_open else f"use {listing(choices, 'or')}"
         return f"{subject} cannot be {_shown(value)}; {remedy}"
     if kind in ("greater_than_equal", "less_than_equal"):
         bound = f"{context['ge']} or more" if "ge" in context else f"{context['le']} or less"

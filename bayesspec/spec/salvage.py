@@ -10,7 +10,8 @@ import tomli
 from pydantic import ValidationError
 
 from bayesspec.errors import Fault, SpecError
-from bayesspec.spec.outline import MOST_SLIPS, outline
+from bayesspec.spec.cursor import MOST_SLIPS
+from bayesspec.spec.outline import outline
 from bayesspec.spec.positions import in_spec
 from bayesspec.spec.rewording import reworded
 from bayesspec.spec.schema import Spec
@@ -93,14 +94,15 @@ def _set_aside(data: dict[str, Any], fault: Fault) -> bool:
         table = holder[inner[0]] if len(inner) == 2 else holder
         if isinstance(table, dict) and inner[-1] in table:
             value = table.pop(inner[-1])
-            if meant := fault.details["meant"]:
+            meant = fault.details["meant"]
+            if meant == "ask" or (meant and section != "question"):
                 table.setdefault(meant, value)
             elif inner[-1] == "given" and section == "group":
                 table.clear()
         return True
     if section == "question":
-        ask = holder[inner[0]].get("ask") if isinstance(holder[inner[0]], dict) else None
-        holder[inner[0]] = {"ask": ask} if isinstance(ask, str) else dict(_ANY_QUESTION)
+        keys = holder[inner[0]] if len(inner) > 1 else {}
+        holder[inner[0]] = _ANY_QUESTION | {k: v for k, v in keys.items() if k != inner[1]}
     elif section in _STAND_INS:
         holder[inner[0]] = deepcopy(_STAND_INS[str(section)])
     return section == "question" or section in _STAND_INS
