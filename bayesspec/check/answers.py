@@ -203,7 +203,8 @@ class AnswerReader:
             if text.startswith(("~", "≈")):
                 raise error("schema", '`~` marks a rounded decimal, as in "~0.5"; remove it', key)
             value = read_number(raw, self.params, key).value
-            self._named |= any(token.text in self.params for token in tokens(str(raw)))
+            words = tokens(str(raw)) if self.params else ()
+            self._named |= any(word.text in self.params for word in words)
             figure = Figure(value)  # type: ignore[arg-type]
         return figure._replace(margin=self._margin(figure.value, key)) if self.tolerance else figure
 

@@ -1,5 +1,6 @@
 """The `bayesspec` command. Each subcommand's module is imported only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     # Looking for pydantic's plugins reads every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Imports and solving make many objects and hardly any cycles, so collect seldom.
+    gc.set_threshold(200_000)
     try:
         arguments = parser().parse_args(argv)
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)

@@ -6,17 +6,18 @@ from decimal import Decimal
 from functools import lru_cache
 
 from bayesspec import limits
+from bayesspec.arithmetic import divide
 from bayesspec.errors import Faults, KeyPath, SpecError, error
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import evaluate
 from bayesspec.query.scope import Scope
-from bayesspec.query.tree import Const, Op, leaves
+from bayesspec.query.tree import Const, leaves
 from bayesspec.spec.schema import RawNumber
 from bayesspec.values import Exact, exact, is_number, value_text
 
 Params = Mapping[str, Const]
 _NO_VARIABLES = Scope({})
-_RATIO = re.compile(r"-?\d+/\d+")
+_RATIO = re.compile(r" *(-?[0-9]{1,99}) *[/／] *([1-9][0-9]{0,99}) *")
 
 
 def read_number(raw: object, params: Params, key: KeyPath = ()) -> Const:
@@ -39,17 +40,14 @@ def _numeral(text: str) -> Const:
 
 
 def _calculated(text: str, params: Params) -> Const:
+    if ratio := _RATIO.fullmatch(text):
+        return Const(divide(int(ratio[1]), int(ratio[2])), f"{ratio[1]}/{ratio[2]}")
     expr = Binder(_NO_VARIABLES, {}, params).bind_text(text).expr
     value = None if leaves(expr) else evaluate(expr)
     if not is_number(value):
         raise error("schema", f"`{text}` has no value as a number; write arithmetic that has one")
     assert isinstance(value, Exact | Decimal)
-    if type(expr) is Const:
-        return expr
-    if type(expr) is Op and expr.op == "/" and all(type(arg) is Const for arg in expr.args):
-        ratio = "/".join(value_text(evaluate(arg)) for arg in expr.args)
-        return Const(value, ratio if _RATIO.fullmatch(ratio) else "")
-    return Const(value)
+    return expr if type(expr) is Const else Const(value)
 
 
 def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:

@@ -101,7 +101,9 @@ class Draw(Section):
     copies: Numeric = Field(1, description="So many of each thing.")
     take: Numeric = Field(1, description="How many are drawn.")
     replace: bool = Field(False, description="Put each back before the next.")
-    given: Names = Field([], description="`from` is nested by these parents' states.")
+    given: Names = Field(
+        default_factory=list, description="`from` is nested by these parents' states."
+    )
 
 
 class Network(Section):
@@ -114,7 +116,9 @@ class Facts(Section):
     """A few probabilities, and no full model."""
 
     events: list[str]
-    known: list[str] = Field([], description='Facts such as "P(A | B) = 1/2" or "disjoint(A, B)".')
+    known: list[str] = Field(
+        default_factory=list, description='Facts such as "P(A | B) = 1/2" or "disjoint(A, B)".'
+    )
 
 
 class Data(Section):
@@ -133,20 +137,34 @@ class Data(Section):
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark. The other mark may then set thousands apart."
     )
-    missing: list[Cell] = Field([], description='Cells that count as empty, such as "NA".')
+    missing: list[Cell] = Field(
+        default_factory=list, description='Cells that count as empty, such as "NA".'
+    )
     weight: str | None = Field(None, description="The column that says how many rows each is.")
-    ignore: list[str] = Field([], description="Columns left out of the model and the handout.")
-    values: dict[str, list[Cell]] = Field({}, description="All the possible values of a column.")
+    ignore: list[str] = Field(
+        default_factory=list, description="Columns left out of the model and the handout."
+    )
+    values: dict[str, list[Cell]] = Field(
+        default_factory=dict, description="All the possible values of a column."
+    )
 
 
 class NaiveBayes(Section):
     """A naive Bayes classifier over the data."""
 
     target: str = Field(alias="class", description="The column to predict.")
-    gaussian: list[str] = Field([], description="Numeric columns, normal within each class.")
-    categorical: list[str] = Field([], description="Numeric columns whose values are categories.")
-    multinomial: list[str] = Field([], description="Texts, by how often each word occurs.")
-    bernoulli: list[str] = Field([], description="Texts, by which words are present and absent.")
+    gaussian: list[str] = Field(
+        default_factory=list, description="Numeric columns, normal within each class."
+    )
+    categorical: list[str] = Field(
+        default_factory=list, description="Numeric columns whose values are categories."
+    )
+    multinomial: list[str] = Field(
+        default_factory=list, description="Texts, by how often each word occurs."
+    )
+    bernoulli: list[str] = Field(
+        default_factory=list, description="Texts, by which words are present and absent."
+    )
     smoothing: Numeric = Field(0, description="α, added to each count.")
     prior: Prior = "frequency"
     variance: Literal["sample", "population"] = "sample"
@@ -164,7 +182,9 @@ class Parameter(Section):
 
 
 class Variants(Section):
-    require: list[str] = Field([], description="Queries that must be true of every variant.")
+    require: list[str] = Field(
+        default_factory=list, description="Queries that must be true of every variant."
+    )
 
 
 class Tolerance(Section):
@@ -181,12 +201,16 @@ class Question(Section):
     expect: Answer = Field(None, description="The answer to check.")
     tolerance: Tolerance | None = None
     wrong: list[Answer] = Field(
-        [], description="Known wrong answers, each alone or as { answer, why }."
+        default_factory=list, description="Known wrong answers, each alone or as { answer, why }."
     )
     suppose: dict[str, Any] = Field(
-        {}, alias="with", description="Parameters or naive Bayes settings for this question alone."
+        default_factory=dict,
+        alias="with",
+        description="Parameters or naive Bayes settings for this question alone.",
     )
-    assume: list[str] = Field([], description="More facts for this question alone.")
+    assume: list[str] = Field(
+        default_factory=list, description="More facts for this question alone."
+    )
     marks: Numeric = 1
     choices: int | None = Field(
         None, ge=2, le=8, description="Set it as multiple choice, with so many options."
@@ -209,20 +233,24 @@ class Spec(Section):
     title: str | None = Field(None, description="By default, the file's name.")
     lang: Literal["en", "zh"] = Field("en", description="The language of the handout.")
     source: str = Field("", description="Where the problem comes from.")
-    tags: list[str] = []
+    tags: list[str] = Field(default_factory=list)
     statement: str = Field("", description="The problem in words: Markdown, with $maths$.")
     expect_error: Code | None = Field(None, description="The problem has this flaw on purpose.")
-    params: dict[str, Annotated[Parameter, GetPydanticSchema(_parameter, _parameter_json)]] = {}
+    params: dict[str, Annotated[Parameter, GetPydanticSchema(_parameter, _parameter_json)]] = Field(
+        default_factory=dict
+    )
     variants: Variants | None = None
-    group: dict[str, Group] = {}
-    table: dict[str, Table] = {}
-    draw: dict[str, Draw] = {}
+    group: dict[str, Group] = Field(default_factory=dict)
+    table: dict[str, Table] = Field(default_factory=dict)
+    draw: dict[str, Draw] = Field(default_factory=dict)
     network: Network | None = None
-    define: dict[str, str] = Field({}, description="Names for events and quantities.")
+    define: dict[str, str] = Field(
+        default_factory=dict, description="Names for events and quantities."
+    )
     facts: Facts | None = None
     data: Data | None = None
     naive_bayes: NaiveBayes | None = None
-    question: list[Question] = []
+    question: list[Question] = Field(default_factory=list)
 
     def question_ids(self) -> list[str]:
         return [str(n if q.id is None else q.id) for n, q in enumerate(self.question, start=1)]
