@@ -76,8 +76,9 @@ def _partly_worked(step: Step, notation: Notation, digits: int) -> list[tuple[st
     if type(formula) is not Op or formula.op not in ("+", "-", "/"):
         return []
     known = {earlier.subject: earlier for earlier in step.inputs}
-    compound = [arg for arg in formula.args if type(arg) is Op and arg not in known]
-    if not compound or len(formula.args) > _MOST_PARTS:
+    terms = list(formula.args if formula.op == "/" else _terms(formula))
+    compound = [arg for arg in terms if type(arg) is Op and arg not in known]
+    if not compound or len(terms) > _MOST_PARTS:
         return []
     parts: dict[Expr, Numeral] = {
         s: value_of(earlier, notation, digits) for s, earlier in known.items()
@@ -87,6 +88,13 @@ def _partly_worked(step: Step, notation: Notation, digits: int) -> list[tuple[st
         if not isinstance(value, _NUMBERS):
             return []
         parts[arg] = numeral(value, step.decimal, digits=digits)
-    exact = all(parts[arg].exact for arg in formula.args if arg in parts)
+    exact = all(parts[arg].exact for arg in terms if arg in parts)
     values = {part: form.maths for part, form in parts.items()}
     return [("=" if exact else "≈", notation(formula, values))]
+
+
+def _terms(expr: Expr) -> list[Expr]:
+    """Of a run of additions and subtractions, such as a − b + c. A bracket is one term."""
+    if type(expr) is Op and expr.op in ("+", "-"):
+        return [*_terms(expr.args[0]), *expr.args[1:]]
+    return [expr]
