@@ -5,19 +5,28 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral, Real
+from operator import index
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
-from bayesspec.check.verdicts import Verdict, base_problem, check_file, check_source
-from bayesspec.errors import SpecError
+from bayesspec.check.verdicts import (
+    Verdict,
+    base_problem,
+    check_file,
+    check_question,
+    check_source,
+    judge,
+)
+from bayesspec.errors import SpecError, UsageError
 from bayesspec.solve import problem as solving
 from bayesspec.spec import loader
 from bayesspec.spec.schema import Data
 from bayesspec.values import Value, fraction_text
 
 if TYPE_CHECKING:
+    from bayesspec.check.variants import Count, Survey, Variant
     from bayesspec.report.document import Document, Edition, Language
     from bayesspec.report.formats import Format
 
@@ -42,17 +51,55 @@ def check_spec(path: AnyPath, *, allow: Iterable[AnyPath] = ()) -> Verdict:
 class Problem:
     """A loaded spec. Whatever is wrong with it, or with a query, is raised as a SpecError."""
 
-    def __init__(self, source: loader.Source, data: object = None) -> None:
+    def __init__(
+        self, source: loader.Source, data: object = None, variant: "Variant | None" = None
+    ) -> None:
         if data is not None and not source.spec.data:
             spec = source.spec.model_copy(update={"data": Data.model_validate({})})
             source = source._replace(spec=spec)
-        self._source, self._data = source, data
+        self._source, self._data, self._variant = source, data, variant
         if not source.spec.expect_error:
             _ = self._base
 
     @cached_property
     def _base(self) -> solving.Problem:
+        if self._variant and self._variant.verdict.problem:
+            return self._variant.verdict.problem
         return base_problem(self._source, self._data)
+
+    @property
+    def form(self) -> str:
+        """A variant's form code; empty for the base problem."""
+        return self._variant.form if self._variant else ""
+
+    @property
+    def params(self) -> dict[str, Value]:
+        return {name: number.value for name, number in self._base.params.items()}
+
+    def variants(self, count: "Count" = "all", *, seed: int = 0) -> list["Problem"]:
+        """So many different variants, or all there are. If one fails its check, that is raised."""
+        from bayesspec.check.variants import survey
+
+        if count != "all" and (not isinstance(count, int) or count < 1):
+            raise UsageError(f'`{count}` is not a number of variants; give 1 or more, or "all"')
+        base = check_source(self._source, self._data)
+        return self._handed_out(survey(base, count, index(seed), keep=True)) or [self]
+
+    def variant(self, form: str) -> "Problem":
+        """The variant with this form code."""
+        from bayesspec.check.variants import remade, survey_of_one
+
+        base = check_source(self._source, self._data)
+        return self._handed_out(survey_of_one(base, remade(base, form)))[0]
+
+    def _handed_out(self, survey: "Survey") -> list["Problem"]:
+        from bayesspec.report.surveys import describe_failures
+
+        if survey.verdict.status == "error":
+            raise SpecError(*survey.verdict.faults)
+        if survey.failures:
+            raise UsageError(f"a variant does not hold:\n{describe_failures(survey)}")
+        return [Problem(self._source, self._data, variant) for variant in survey.variants]
 
     def ask(self, query: str, /, *, assume: Iterable[str] = (), **suppose: object) -> Value:
         """The value of a query. Keywords are a question's `with`: parameters and settings."""
@@ -65,7 +112,14 @@ class Problem:
             raise SpecError(*map(place, failure.at((*key, "ask")).faults)) from None
 
     def check(self) -> Verdict:
-        return check_source(self._source, self._data)
+        return self._checked(self._source)
+
+    def _checked(self, source: loader.Source) -> Verdict:
+        if not self._variant:
+            return check_source(source, self._data)
+        ids = enumerate(source.spec.question_ids())
+        questions = [check_question(source, self._base, n, name) for n, name in ids]
+        return judge(source, self._base, (), questions)
 
     def solve(
         self,
@@ -74,24 +128,28 @@ class Problem:
         *,
         lang: "Language | None" = None,
         edition: "Edition" = "solution",
+        choices: int | None = None,
         assume: Iterable[str] = (),
         **suppose: object,
     ) -> "Solution":
         """The worked solution of the spec's questions, or of one query."""
         from bayesspec.report.handout import Handout
 
+        if choices not in (None, *range(2, 9)):
+            raise UsageError("`choices` is the number of options; give 2 to 8")
         source = self._source
         if query is not None:
             source = source.asking(query, **{"assume": _facts(assume), "with": _as_toml(suppose)})
         elif suppose or assume:
             raise TypeError("give a query, for the parameters or assumptions to apply to")
-        verdict = check_source(source, self._data)
+        verdict = self._checked(source)
         if verdict.status == "error":
             raise SpecError(*verdict.faults)
-        return Solution(Handout(verdict, lang).document(edition))
+        return Solution(Handout(verdict, lang, self.form, choices).document(edition))
 
     def __repr__(self) -> str:
-        return f"<Problem {self._source.spec.title or self._source.name!r}>"
+        form = self.form and f", form {self.form}"
+        return f"<Problem {self._source.spec.title or self._source.name!r}{form}>"
 
 
 class Solution:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -12,6 +12,9 @@ from bayesspec.check.verdicts import Verdict, base_problem, check_question, chec
 from bayesspec.errors import SpecError
 from bayesspec.solve.problem import Problem
 from bayesspec.spec.loader import Source, load
+
+if TYPE_CHECKING:
+    from bayesspec.check.variants import Family
 
 # Marks that pytest and common plugins act on; a tag must never skip or change a test.
 _RESERVED = {"skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings"}
@@ -49,6 +52,27 @@ class SpecFile(pytest.File):
         for index, name in enumerate(spec.question_ids()):
             selectable = name.replace("::", ":").replace("[", "(").replace("]", ")")
             yield QuestionItem.from_parent(self, name=selectable, problem=problem, index=index)
+        if self.config.getoption("bayes_variants") and spec.params:
+            yield from self._variants()
+
+    def _variants(self) -> Iterator[pytest.Item]:
+        """One item for each, named by its form code."""
+        from bayesspec.check.variants import Family, can_vary
+
+        if not can_vary(base := check_source(self.source)):
+            return
+        family, option = Family(base), self.config.getoption
+        try:
+            numbers = [
+                c.number for c in family.drawn(option("bayes_variants"), option("bayes_seed"))
+            ]
+        except SpecError as failure:
+            verdict = judge(self.source, None, failure.faults, ())
+            yield WholeSpec.from_parent(self, name="variants[all]", verdict=verdict)
+            return
+        for number in numbers:
+            name = f"variants[{family.codes.code([number])}]"
+            yield VariantItem.from_parent(self, name=name, family=family, number=number)
 
     @cached_property
     def lines(self) -> list[int]:
@@ -90,7 +114,7 @@ class SpecItem(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"{self.path.name}::{self.name}"
+        return self.path, 0, f"{self.path.name}: {self.name}"
 
     def conclude(self, verdict: Verdict) -> None:
         from bayesspec.report.failures import describe
@@ -124,4 +148,16 @@ class QuestionItem(SpecItem):
             self.conclude(judge(source, self.problem, (), [question]))
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.parent.lines[self.index] - 1, f"{self.path.name}::{self.name}"
+        return self.path, self.parent.lines[self.index] - 1, f"{self.path.name}: {self.name}"
+
+
+class VariantItem(SpecItem):
+    def __init__(self, *, family: "Family", number: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.family, self.number = family, number
+
+    def runtest(self) -> None:
+        if (variant := self.family.numbered(self.number)).failed:
+            from bayesspec.report.surveys import describe_variant
+
+            raise DoesNotHold(describe_variant(variant))

@@ -22,6 +22,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="DIR",
         help="let specs read data files from this folder too",
     )
+    group.addoption(
+        "--bayes-variants",
+        type=_variant_count,
+        metavar="N|all",
+        help="also test so many variants of each spec",
+    )
+    group.addoption(
+        "--bayes-seed", type=int, default=0, metavar="S", help="which variants (default: 0)"
+    )
+
+
+def _variant_count(text: str) -> int | str:
+    from bayesspec.cli.arguments import variant_count
+
+    return variant_count(text)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader
 from bayesspec.check.wording import check_wording
-from bayesspec.errors import Fault, Faults, SpecError, distinct
+from bayesspec.errors import Fault, Faults, KeyPath, SpecError, distinct
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import Problem
@@ -85,9 +85,13 @@ def base_problem(source: Source, frame: object = None) -> Problem:
             source.spec, source.folders, memo={} if frame is None else {"frame": frame}
         )
         binder = problem.model.binder
+        if source.spec.params or source.spec.variants:
+            from bayesspec.check.requirements import Requirements
+
+            Requirements(problem)
     except SpecError as failure:
         faults.add(failure)
-        binder = failure.binder if isinstance(failure, BrokenModel) else None
+        binder = failure.binder if isinstance(failure, BrokenModel) else binder
     check_wording(source.spec, faults)
     if not faults.found and not source.faults:
         return problem
@@ -98,9 +102,14 @@ def base_problem(source: Source, frame: object = None) -> Problem:
         except SpecError as failure:
             faults.add(failure, ("question", index, "ask"))
     # What follows from a key that had to be left out is not a fault of its own.
-    spoiled = {fault.key[:2] for fault in source.faults}
-    found = [*source.faults, *(f for f in faults.found if f.key[:2] not in spoiled)]
+    spoiled = set(map(_part, source.faults))
+    found = [*source.faults, *(fault for fault in faults.found if _part(fault) not in spoiled)]
     raise SpecError(*_in_file_order(source, found))
+
+
+def _part(fault: Fault) -> KeyPath:
+    """A section stands or falls whole, but a question's keys do not depend on each other."""
+    return fault.key[: 3 if fault.key[:1] == ("question",) else 2]
 
 
 def solve_question(problem: Problem, question: Question, index: int) -> Solved:

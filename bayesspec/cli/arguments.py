@@ -6,7 +6,7 @@ from pathlib import Path
 _STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when something is in error"
 
 
-def _count(text: str) -> int | str:
+def variant_count(text: str) -> int | str:
     if text != "all" and not (text.isascii() and text.isdigit() and int(text[:12]) > 0):
         raise ArgumentTypeError(f"`{text}` is not a number of variants; give 1 or more, or `all`")
     return text if text == "all" else int(text[:12])
@@ -48,7 +48,7 @@ def parser() -> ArgumentParser:
         sub.add_argument("--lang", choices=["en", "zh"], help="in place of each spec's own `lang`")
 
     def variants(sub: ArgumentParser, purpose: str) -> None:
-        sub.add_argument("--variants", type=_count, metavar="N|all", help=purpose)
+        sub.add_argument("--variants", type=variant_count, metavar="N|all", help=purpose)
         sub.add_argument("--seed", type=int, default=0, metavar="S", help="which ones (default: 0)")
 
     def form(sub: ArgumentParser) -> None:

@@ -3,37 +3,53 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
+
+if TYPE_CHECKING:
+    from bayesspec.check.variants import Survey
 
 
 def run(arguments: Namespace) -> int:
     allowed = allowed_folders(arguments)
     specs = progress(named_specs(arguments), "specs")
     verdicts = (check_file(found.path, allowed) for found in specs)
-    return _as_json(verdicts) if arguments.json else _as_text(verdicts)
+    return (_as_json if arguments.json else _as_text)(verdicts, arguments)
 
 
-def _as_json(verdicts: Iterable[Verdict]) -> int:
+def _surveyed(verdict: Verdict, arguments: Namespace) -> "Survey":
+    from bayesspec.check.variants import survey
+
+    return survey(verdict, arguments.variants, arguments.seed)
+
+
+def _as_json(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
     import json
 
     from bayesspec.report.records import record
 
-    records = [record(verdict) for verdict in verdicts]
+    if arguments.variants:
+        from bayesspec.report.surveys import survey_record
+
+        records = [survey_record(_surveyed(verdict, arguments)) for verdict in verdicts]
+    else:
+        records = [record(verdict) for verdict in verdicts]
     print(json.dumps({"specs": records}, indent=1))
     return exit_status(spec["status"] for spec in records)
 
 
-def _as_text(verdicts: Iterable[Verdict]) -> int:
+def _as_text(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
     specs: Counter[str] = Counter()
     questions: Counter[str] = Counter()
     lines = []
     for verdict in verdicts:
-        specs[verdict.status] += 1
+        survey = _surveyed(verdict, arguments) if arguments.variants else None
+        specs[(survey.verdict if survey else verdict).status] += 1
         questions.update(question.status for question in verdict.questions)
-        lines.append(summary(verdict))
+        lines.append(survey_summary(survey) if survey else summary(verdict))
     print(*lines, sep="\n")
     print(f"\n{_tally(specs, 'spec')}; {_tally(questions, 'question')}")
     return exit_status(specs)
@@ -48,6 +64,15 @@ def summary(verdict: Verdict) -> str:
     from bayesspec.report.failures import describe
 
     return f"{line}\n{harmless(describe(verdict))}".rstrip()
+
+
+def survey_summary(survey: "Survey") -> str:
+    """The same, with how many variants were checked, and those that fail."""
+    from bayesspec.report.surveys import describe_failures, tally
+
+    line, *rest = summary(survey.verdict).split("\n")
+    line += f" ({tally(survey)})" * bool(survey.checked)
+    return "\n".join([line, *rest, harmless(describe_failures(survey))]).rstrip()
 
 
 def _tally(statuses: Counter[str], noun: str) -> str:

@@ -2,19 +2,22 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bayesspec.check.verdicts import Verdict, check_file
-from bayesspec.cli.check import summary
+from bayesspec import limits
+from bayesspec.check.variants import Survey
+from bayesspec.check.verdicts import check_file
+from bayesspec.cli.check import survey_summary
+from bayesspec.cli.forms import surveys
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
 from bayesspec.errors import SpecError, UsageError
 from bayesspec.report.document import Edition
-from bayesspec.report.handout import Handout
-from bayesspec.report.index import described
-from bayesspec.report.publishing import Publisher, edition_stem
-from bayesspec.report.worksheet import file_stem, worksheet
+from bayesspec.report.index import described, described_worksheet
+from bayesspec.report.publishing import EDITIONS, Publisher
+from bayesspec.report.sheets import Sheets
+from bayesspec.report.worksheet import file_stem
 from bayesspec.spec.finding import Found
 
 
@@ -26,7 +29,10 @@ class _Report:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         self.specs, self.allowed = named_specs(arguments), allowed_folders(arguments)
-        self.editions: list[Edition] = list(dict.fromkeys(arguments.edition or ["solution"]))
+        if arguments.form is not None and arguments.variants:
+            raise UsageError("--form makes one sheet again, and --variants a set; give one of them")
+        usual = EDITIONS if arguments.variants or arguments.form else EDITIONS[:1]
+        self.editions: list[Edition] = list(dict.fromkeys(arguments.edition or usual))
         formats = list(dict.fromkeys(arguments.format or ["md", "html"]))
         self.publisher = Publisher(arguments.out, formats, arguments.templates, arguments.check)
         self.statuses: list[str] = []
@@ -37,6 +43,8 @@ class _Report:
             self._each_by_itself()
         else:
             self._bound_together(self.arguments.worksheet)
+        with self._going_on():
+            self.publisher.finish(self.arguments.lang)
         for complaint in dict.fromkeys(self.complaints):
             print(complaint, file=sys.stderr)
         self._say_what_changed()
@@ -44,40 +52,55 @@ class _Report:
         return max(exit_status(self.statuses), int(is_stale))
 
     def _each_by_itself(self) -> None:
-        publisher = self.publisher
-        publisher.catalogue.add(self.specs)
+        catalogue = self.publisher.catalogue
+        catalogue.add(self.specs)
         for found in progress(self.specs, "specs"):
-            verdict = self._checked(found)
-            entry = described(publisher.catalogue[found], found, verdict)
-            publisher.catalogue.update(entry)
             with self._going_on():
-                if verdict.status in ("failed", "error"):
-                    publisher.withdraw(entry.stem)
-                    continue
-                handout = Handout(verdict, self.arguments.lang)
-                for edition in self.editions:
-                    publisher.publish(edition_stem(entry.stem, edition), handout.document(edition))
-        with self._going_on():
-            publisher.finish(self.arguments.lang)
+                (survey,) = self._checked([found])
+                entry = described(catalogue[found], found, survey.verdict)
+                catalogue.update(entry)
+                self._publish(entry.stem, [survey], None)
 
     def _bound_together(self, title: str) -> None:
-        verdicts = [self._checked(found) for found in progress(self.specs, "specs")]
-        stem = file_stem(title)
-        taken = {"index", *(e.stem.casefold() for e in self.publisher.catalogue.entries.values())}
-        stem = f"{stem}.worksheet" if stem in taken else stem
-        if exit_status(self.statuses):
-            self.publisher.withdraw(stem)
-            return
-        handouts = [Handout(verdict, self.arguments.lang) for verdict in verdicts]
-        for edition in self.editions:
-            self.publisher.publish(edition_stem(stem, edition), worksheet(title, handouts, edition))
+        catalogue = self.publisher.catalogue
+        checked = self._checked(self.specs)
+        entry = catalogue.worksheet(file_stem(title))
+        catalogue.update(described_worksheet(entry, title, [each.verdict for each in checked]))
+        self._publish(entry.stem, checked, title)
 
-    def _checked(self, found: Found) -> Verdict:
-        verdict = check_file(found.path, self.allowed)
-        self.statuses.append(verdict.status)
-        if verdict.status in ("failed", "error"):
-            self.complaints.append(f"{summary(verdict)}\n  So it gets no handout.")
-        return verdict
+    def _checked(self, specs: Sequence[Found]) -> list[Survey]:
+        verdicts = [check_file(found.path, self.allowed) for found in progress(specs, "specs")]
+        checked = surveys(verdicts, self.arguments)
+        for survey in checked:
+            self.statuses.append(survey.verdict.status)
+            if survey.verdict.status in ("failed", "error"):
+                self.complaints.append(f"{survey_summary(survey)}\n  So it gets no handout.")
+        return checked
+
+    def _publish(self, stem: str, checked: Sequence[Survey], title: str | None) -> None:
+        publisher, arguments = self.publisher, self.arguments
+        if exit_status(survey.verdict.status for survey in checked):
+            publisher.withdraw(stem)
+            return
+        sheets = Sheets(checked, title, arguments.lang, arguments.choices)
+        if not sheets.different:
+            if arguments.variants:
+                self._remark(f"nothing in {stem} varies, so one sheet serves everyone")
+            publisher.publish_sheet(stem, sheets.base, self.editions)
+        elif arguments.form is not None:
+            sheet = sheets.at(0)
+            publisher.publish_sheet(f"{stem}.form-{sheet.form}", sheet, self.editions)
+        else:
+            count = sheets.different if arguments.variants == "all" else arguments.variants
+            if count > limits.SHEETS:
+                raise UsageError(f"a set has at most {limits.SHEETS:,} sheets; ask for fewer")
+            if count > sheets.different:
+                self._remark(f"{stem} has only {sheets.different:,} variants, so they repeat")
+            each = map(sheets.at, progress(range(count), "sheets"))
+            publisher.publish_set(stem, sheets.base, each, self.editions)
+
+    def _remark(self, text: str) -> None:
+        self.complaints.append(harmless(f"note: {text}"))
 
     @contextmanager
     def _going_on(self) -> Iterator[None]:

@@ -27,8 +27,13 @@ def run(arguments: Namespace) -> int:
     source = spec if arguments.ask is None else spec.asking(arguments.ask)
     if arguments.answer is not None:
         source = _without_answers(source)
-    verdict = _solved(source)
-    handout = Handout(verdict, arguments.lang)
+    verdict, form = _solved(source), ""
+    if arguments.form is not None:
+        from bayesspec.check.variants import remade
+
+        variant = remade(verdict, arguments.form)
+        verdict, form = variant.verdict, variant.form
+    handout = Handout(verdict, arguments.lang, form)
     solution = text.render(handout.document(), has_colour())
     if arguments.answer is not None:
         is_right, feedback = _marked(handout, arguments.answer, spec)

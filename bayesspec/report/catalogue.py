@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,12 @@ from bayesspec.spec.finding import SUFFIX, Found
 
 FILE = ".handouts.txt"
 _EDITIONS = ("", ".student", ".key")
+# What follows a stem in the names of its variants' files: NAME.01-K7M-2QX, NAME.form-K7M-2QX.
+_CODE = "[0-9A-Z]{3,4}(?:-[0-9A-Z]{1,4})+"
+NUMBERED = rf"[0-9]{{2,}}-{_CODE}"
+FORM = rf"{NUMBERED}|form-{_CODE}|variants"
+_LIKE_A_VARIANT = re.compile(rf"\.(?=(?:{FORM})(?:\.student|\.key)?$)", re.IGNORECASE)
+_WORKSHEET = "worksheet:"
 
 
 class Entry(NamedTuple):
@@ -29,9 +36,18 @@ class Catalogue:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or Path()
         known = _read(folder / FILE) if folder else []
-        self.entries = {
-            entry.spec: entry for entry in known if (self.folder / entry.spec).is_file()
-        }
+        self.entries = {entry.spec: entry for entry in known if self._is_current(entry)}
+
+    def _is_current(self, entry: Entry) -> bool:
+        if entry.spec.startswith(_WORKSHEET):
+            return any(name.startswith(f"{entry.stem}.") for name in os.listdir(self.folder))
+        return (self.folder / entry.spec).is_file()
+
+    def worksheet(self, stem: str) -> Entry:
+        """A worksheet has no spec of its own, and is forgotten when its files are gone."""
+        taken = {"index", *(entry.stem.casefold() for entry in self.entries.values())}
+        free = f"{stem}.worksheet" if stem in taken else stem
+        return self.entries.get(_WORKSHEET + stem, Entry(free, _WORKSHEET + stem))
 
     def _path(self, found: Found) -> str:
         try:
@@ -68,7 +84,7 @@ class Catalogue:
 
 
 def _stems(path: Path) -> Iterable[str]:
-    stem = path.name.removesuffix(SUFFIX).removesuffix(".toml")
+    stem = _LIKE_A_VARIANT.sub("-", path.name.removesuffix(SUFFIX).removesuffix(".toml"))
     yield stem
     for folder in Path(os.path.abspath(path)).parents[:-1]:
         yield (stem := f"{folder.name}-{stem}")

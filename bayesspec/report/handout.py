@@ -63,7 +63,8 @@ class Handout:
         except SpecError:
             return {}
 
-    def document(self, edition: Edition = "solution", subtitle: str = "") -> Document:
+    def document(self, edition: Edition = "solution") -> Document:
+        subtitle = self.form and self.say.plain("variants.form", code=self.form)
         source = self.spec.source and self.say.plain("handout.source", source=self.spec.source)
         lines = [self.say.plain(f"handout.{edition}"), subtitle]
         return Document(
@@ -181,11 +182,11 @@ class Handout:
         return narrator.answer(self.working(index).result, _digits(self.questions[index]))
 
     def _question(self, index: int, rest: Sequence[Block]) -> Section:
+        blocks = (*self.prompt(index), *choices.listed(self, index), *rest)
         if self.source.asked:
-            return Section("question", self.say("handout.asked"), (*self.prompt(index), *rest))
+            return Section("question", self.say("handout.asked"), blocks)
         title = self.say("handout.question", id=self.spec.question_ids()[index])
         marks = self.marks(self.spec.question[index])
-        blocks = (*self.prompt(index), *choices.listed(self, index), *rest)
         return Section("question", title, blocks, marks)
 
     def marks(self, question: Question) -> str:

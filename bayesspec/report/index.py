@@ -1,6 +1,6 @@
 """The index of a folder of handouts: by topic, with each problem's status."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
@@ -31,6 +31,14 @@ def described(entry: Entry, found: Found, verdict: Verdict) -> Entry:
         status="flawed" if is_flawed else verdict.status,
         language=spec.lang if spec else entry.language,
     )
+
+
+def described_worksheet(entry: Entry, title: str, verdicts: Sequence[Verdict]) -> Entry:
+    """A worksheet has the status of its worst problem."""
+    statuses = {verdict.status for verdict in verdicts}
+    status = next(each for each in ("error", "failed", "unchecked", "passed") if each in statuses)
+    language = verdicts[0].source.spec.lang if verdicts[0].source else entry.language
+    return entry._replace(title=title, status=status, language=language)
 
 
 def index(entries: Iterable[Entry], links: Links, language: Language | None) -> Document:

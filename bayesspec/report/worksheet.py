@@ -7,7 +7,9 @@ from bayesspec.report.document import Document, Edition, Section
 from bayesspec.report.handout import Handout
 
 
-def worksheet(title: str, handouts: Sequence[Handout], edition: Edition) -> Document:
+def worksheet(
+    title: str, handouts: Sequence[Handout], edition: Edition, form: str = ""
+) -> Document:
     say = handouts[0].say
     problems = tuple(
         Section(
@@ -15,7 +17,8 @@ def worksheet(title: str, handouts: Sequence[Handout], edition: Edition) -> Docu
         )
         for n, each in enumerate(handouts, start=1)
     )
-    return Document(title, say.language, problems, say.plain(f"handout.{edition}"))
+    subtitle = " · ".join(filter(None, [say.plain(f"handout.{edition}"), form]))
+    return Document(title, say.language, problems, subtitle)
 
 
 def file_stem(title: str) -> str:

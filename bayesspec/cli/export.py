@@ -1,0 +1,93 @@
+"""`bayesspec export`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Collection
+from importlib import import_module
+
+from bayesspec.check.verdicts import check_file
+from bayesspec.cli.check import survey_summary
+from bayesspec.cli.forms import surveys
+from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
+from bayesspec.cli.terminal import harmless, progress
+from bayesspec.errors import SpecError, UsageError
+from bayesspec.export.items import Topic, topic
+from bayesspec.report import output
+from bayesspec.report.handout import Handout
+from bayesspec.spec.finding import Found
+
+
+def run(arguments: Namespace) -> int:
+    return _Export(arguments).run()
+
+
+class _Export:
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments, self.allowed = arguments, allowed_folders(arguments)
+        self.site = import_module(f"bayesspec.export.{arguments.to}")
+        self.topics: dict[str, Topic] = {}
+        self.statuses: list[str] = []
+        self.remarks: list[str] = []
+
+    def run(self) -> int:
+        for found in progress(named_specs(self.arguments), "specs"):
+            try:
+                self._add(found)
+            except SpecError as failure:
+                self.statuses.append("error")
+                self.remarks.append(f"{harmless(str(failure))}\n  So it is not exported.")
+        if self.arguments.to == "canvas" and not self.site.can_rasterise():
+            self._remark(
+                'figures are SVG; for PNG, run in bayesspec\'s folder: pip install ".[all]"'
+            )
+        for remark in self.remarks:
+            print(remark, file=sys.stderr)
+        if not self.topics:
+            print("bayesspec: nothing is exported, and no file is written", file=sys.stderr)
+            return exit_status(self.statuses) or 2
+        self._write(list(self.topics.values()))
+        return exit_status(self.statuses)
+
+    def _add(self, found: Found) -> None:
+        arguments = self.arguments
+        (survey,) = surveys([check_file(found.path, self.allowed)], arguments)
+        self.statuses.append(survey.verdict.status)
+        if survey.verdict.status in ("failed", "error"):
+            self.remarks.append(f"{survey_summary(survey)}\n  So it is not exported.")
+            return
+        base = Handout(survey.verdict, arguments.lang, "", arguments.choices)
+        handouts = [
+            Handout(variant.verdict, arguments.lang, variant.form, arguments.choices)
+            for variant in survey.variants
+        ] or [base]
+        if arguments.variants not in (None, "all") and len(handouts) < arguments.variants:
+            self._remark(f"{found.path} has only {_counted(len(handouts), 'variant')}")
+        title = _unique(base.title, self.topics)
+        made = topic(title, handouts, self.site.MOST_PLACES)
+        if len(made.pools) < max(1, len(base.spec.question)):
+            self._remark(f"{found.path}: what has no answer to mark is left out")
+        if made.pools:
+            self.topics[title.casefold()] = made
+
+    def _remark(self, text: str) -> None:
+        self.remarks.append(harmless(f"note: {text}"))
+
+    def _write(self, topics: list[Topic]) -> None:
+        path = self.arguments.out
+        if path.is_dir():
+            raise UsageError(f"`{path}` is a folder; give --out the name of a file")
+        output.write_file(path, self.site.bank(topics))
+        items = sum(len(pool.items) for each in topics for pool in each.pools)
+        problems = _counted(len(topics), "problem")
+        print(f"{_counted(items, 'item')} from {problems} in {harmless(str(path))}")
+
+
+def _unique(title: str, taken: Collection[str]) -> str:
+    """Or two problems would share a category."""
+    title = " ".join(title.split())
+    titles = [title, *(f"{title} ({n})" for n in range(2, len(taken) + 2))]
+    return next(each for each in titles if each.casefold() not in taken)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,35 @@
+"""The variants that `--variants` and `--form` ask for, checked."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from bayesspec.check.forms import Codes
+from bayesspec.check.variants import Family, Survey, can_vary, survey, survey_of_one
+from bayesspec.check.verdicts import Verdict
+from bayesspec.errors import UsageError
+
+
+def surveys(verdicts: Sequence[Verdict], arguments: Namespace) -> list[Survey]:
+    """For the problems of one sheet. One that does not vary, or does not hold, has no variants."""
+    form, count = getattr(arguments, "form", None), getattr(arguments, "variants", None)
+    if any(verdict.status in ("failed", "error") for verdict in verdicts):
+        return list(map(Survey, verdicts))
+    if form is not None:
+        return _by_form(verdicts, form)
+    return [
+        survey(verdict, count, arguments.seed, keep=True)
+        if count and can_vary(verdict)
+        else Survey(verdict)
+        for verdict in verdicts
+    ]
+
+
+def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:
+    families = {n: Family(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)}
+    if not families:
+        raise UsageError(f"{verdicts[0].path} has no parameters that vary; leave out --form")
+    indices = Codes([family.space for family in families.values()]).indices(code)
+    found = list(map(Survey, verdicts))
+    for (n, family), index in zip(families.items(), indices, strict=True):
+        found[n] = survey_of_one(verdicts[n], family.numbered(index))
+    return found

@@ -1,0 +1,33 @@
+"""What both formats are made of: XML elements, and names for items and pictures."""
+
+from hashlib import sha256
+from xml.etree.ElementTree import Element, indent, tostring
+
+from bayesspec.report.document import Picture
+from bayesspec.report.formats.typography import one_line
+
+_LONGEST_NAME = 240
+
+
+def element(tag: str, /, *content: Element | str, **attributes: str) -> Element:
+    """A string among the content is its text. A trailing `_` is dropped from an attribute."""
+    made = Element(tag, {key.removesuffix("_"): value for key, value in attributes.items()})
+    made.text = "".join(part for part in content if isinstance(part, str))
+    made.extend([part for part in content if not isinstance(part, str)])
+    return made
+
+
+def xml(root: Element) -> bytes:
+    indent(root, " ")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'.encode()
+
+
+def name(title: str) -> str:
+    """As the sites can store it. The end is kept, as it tells one item from another."""
+    title, half = one_line(title), _LONGEST_NAME // 2
+    return title if len(title) <= _LONGEST_NAME else f"{title[:half]}…{title[-half:]}"
+
+
+def file_name(picture: Picture) -> str:
+    suffix = picture.media_type.removeprefix("image/").removesuffix("+xml")
+    return f"{sha256(picture.content).hexdigest()[:16]}.{suffix}"

@@ -1,0 +1,123 @@
+"""A set of sheets, each with its own variant of every problem, and the table of their keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import quote
+
+from bayesspec.check.forms import Codes
+from bayesspec.check.variants import Family, Survey
+from bayesspec.report.choices import brief
+from bayesspec.report.document import (
+    Block,
+    Document,
+    Edition,
+    Language,
+    Link,
+    Listing,
+    Paragraph,
+    Table,
+    Text,
+)
+from bayesspec.report.handout import Handout
+from bayesspec.report.narration.narrator import cells
+from bayesspec.report.phrases import Phrases
+from bayesspec.report.worksheet import worksheet
+
+
+class Sheet(NamedTuple):
+    """It has a `title` if it is a worksheet, and a `form` unless none of its problems varies."""
+
+    handouts: Sequence[Handout]
+    form: str = ""
+    title: str | None = None
+
+    def document(self, edition: Edition) -> Document:
+        first = self.handouts[0]
+        if self.title is None:
+            return first.document(edition)
+        form = self.form and first.say.plain("variants.form", code=self.form)
+        return worksheet(self.title, self.handouts, edition, form)
+
+    def key(self) -> list[Text]:
+        return [brief(each, index) for each in self.handouts for index in each.questions]
+
+
+class Sheets:
+    """Sheet n has the nth variant of each problem. One that has fewer begins again."""
+
+    def __init__(
+        self,
+        surveys: Sequence[Survey],
+        title: str | None,
+        language: Language | None,
+        option_count: int | None,
+    ) -> None:
+        self._surveys, self._title = surveys, title
+        self._handout = partial(Handout, language=language, option_count=option_count)
+        self.base = Sheet([self._handout(survey.verdict) for survey in surveys], "", title)
+        self.different = max(len(survey.variants) for survey in surveys)
+        self._codes = Codes([Family(each.verdict).space for each in surveys if each.variants])
+
+    def at(self, position: int) -> Sheet:
+        handouts, numbers = list(self.base.handouts), []
+        for n, survey in enumerate(self._surveys):
+            if survey.variants:
+                variant = survey.variants[position % len(survey.variants)]
+                handouts[n] = self._handout(variant.verdict, form=variant.form)
+                numbers.append(variant.number)
+        return Sheet(handouts, self._codes.code(numbers), self._title)
+
+
+class KeyRow(NamedTuple):
+    """`stem` names the sheet's files."""
+
+    stem: str
+    form: str
+    answers: Sequence[Text]
+
+
+# The file of one edition of the sheet with this stem, or nothing if that is not made.
+Files = Callable[[str, Edition], str]
+
+
+def table_of_keys(base: Sheet, rows: Sequence[KeyRow], files: Files) -> Document:
+    """`base` has the base problems, from which the title and the columns come."""
+    say = base.handouts[0].say
+    headings, asked = _columns(base, say)
+    has_solutions = bool(files(rows[0].stem, "solution"))
+
+    def linked(stem: str, edition: Edition, text: Text) -> Text:
+        return (Link(quote(name), text),) if (name := files(stem, edition)) else text
+
+    body = tuple(
+        cells(
+            linked(row.stem, "student", (row.form,)),
+            str(number),
+            *row.answers,
+            *[linked(row.stem, "solution", say("index.solution"))] * has_solutions,
+        )
+        for number, row in enumerate(rows, start=1)
+    )
+    header = cells(say("variants.code"), say("variants.number"), *headings, *[""] * has_solutions)
+    table = Table(header, body, "lr" + "l" * (len(header) - 2))
+    title = base.handouts[0].title if base.title is None else base.title
+    return Document(title, say.language, (*asked, table), say.plain("variants.keys", n=len(rows)))
+
+
+def _columns(base: Sheet, say: Phrases) -> tuple[list[Text], list[Block]]:
+    """Each question's heading with its marks; and for a worksheet, its problems by number."""
+    headings = [
+        (
+            *(
+                say("handout.question", id=question.id)
+                if base.title is None
+                else say("variants.of-problem", problem=number, question=question.id)
+            ),
+            *say("variants.marks", marks=handout.marks(question.question)),
+        )
+        for number, handout in enumerate(base.handouts, start=1)
+        for question in handout.questions.values()
+    ]
+    titles = tuple((Paragraph((handout.title,)),) for handout in base.handouts)
+    return headings, [] if base.title is None else [Listing(titles, "number")]
