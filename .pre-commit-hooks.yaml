@@ -1,0 +1,5 @@
+- id: bayesspec
+  name: check probability specs
+  entry: bayesspec check
+  language: python
+  files: \.bayes\.toml$
