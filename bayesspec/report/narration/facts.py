@@ -7,7 +7,7 @@ from bayesspec.query.tree import Expr, Measure, Op, leaves
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
 from bayesspec.report.equations import chain, equation
-from bayesspec.report.maths import Digits, Letter, Maths, Sign, row
+from bayesspec.report.maths import Digits, Letter, Maths, Ratio, Sign, row
 from bayesspec.report.narration.facts_notation import SIGNS, FactsNotation
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.phrases import Filling, Phrases
@@ -64,18 +64,6 @@ class FactsNarrator(Narrator):
         stated = [*super().suppositions(), *map(self.notation.claim, assumed)]
         return [self._in_a_row(stated)] if self.say.language == "zh" and stated else stated
 
-    def arrange(self, steps: list[Step]) -> list[Step]:
-        """Steps by one rule come together where they can, so that the rule is told once."""
-        waiting, told = list(steps), []
-        while waiting:
-            rule = waiting[0].rule
-            while ready := [
-                s for s in waiting if s.rule == rule and not any(i in waiting for i in s.inputs)
-            ]:
-                told.append(ready[0])
-                waiting.remove(ready[0])
-        return told
-
     def detail(self, detail: object) -> list[Block]:
         if isinstance(detail, Diagram):
             return self._diagram(detail)
@@ -115,6 +103,14 @@ class FactsNarrator(Narrator):
                 return text
             low, high = self._cell(detail.low), self._cell(detail.high)
             return text + say("facts.between", low=low, high=high)
+        if isinstance(detail, Bound) and type(subject) is Measure:
+            forms = numerals.result(step.value, step.decimal, digits)  # type: ignore[arg-type]
+            links = [part for form in forms for part in (Sign(form.relation), form.maths)]
+            return say(
+                f"facts.{subject.kind}-{'reached' if detail.attained else 'is'}",
+                subject=self.notation(subject.args[0]),
+                value=row(*links[forms[0].exact :]),
+            )
         is_relation = type(subject) is Measure and subject.kind in ("partition", "implies")
         if is_relation and isinstance(step.value, bool):
             key = "facts.say-true" if step.value else "facts.say-false"
@@ -168,7 +164,18 @@ class FactsNarrator(Narrator):
         if identity.subject == step.subject:
             whole = Equation(shown.left, (*shown.chain[:-1], *result.chain))
             return [*self._restated(identity), whole]
-        return [*self._restated(identity), shown, Paragraph(self.say("facts.hence")), result]
+        hence = Equation(result.left, (*self._divided(step.subject, identity), *result.chain))
+        return [*self._restated(identity), shown, Paragraph(self.say("facts.hence")), hence]
+
+    def _divided(self, subject: Expr, identity: Identity) -> list[tuple[str, Maths]]:
+        """The links from a ratio to its value or bound."""
+        links = []
+        if identity.ratio and identity.ratio != subject:
+            links.append(("=", self.notation(identity.ratio)))
+        if identity.divisor:
+            top, bottom = (self._numeral(n).maths for n in (identity.value, identity.divisor))
+            links.append((_SIDES[identity.direction], Ratio(top, bottom)))
+        return links
 
     def _bound(self, step: Step, bound: Bound) -> list[Block]:
         assert type(step.subject) is Measure
@@ -181,8 +188,12 @@ class FactsNarrator(Narrator):
             why = "by-facts" if identity.whole == identity.formula else "not-negative"
             blocks = [*self._restated(identity), Paragraph(say(f"facts.{why}"))]
             blocks.append(self._identity(identity))
-            if identity.subject != quantity:
-                blocks += [Paragraph(say("facts.hence")), claim]
+            if identity.ratio:
+                last = chain([value]) if identity.divisor else claim.chain
+                links = (*self._divided(quantity, identity), *last)
+                blocks += [Paragraph(say("facts.hence")), Equation(claim.left, links)]
+        if bound.attained is None:
+            return blocks
         if not bound.example:
             return [*blocks, Paragraph(say("facts.unreached"))]
         tight = say("facts.reached" if bound.attained else "facts.approached")

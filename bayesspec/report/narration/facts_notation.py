@@ -17,6 +17,12 @@ _RELATIONS = ("independent", "disjoint", "partition", "implies")
 
 
 class FactsNotation(Notation):
+    def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
+        """A bound that stands alone is in words; within a formula it is inf or sup."""
+        if type(expr) is Measure and expr.kind in ("lower", "upper") and not values:
+            return _in_maths(self.say(f"facts.{expr.kind}-of", subject=self(expr.args[0])))
+        return super().__call__(expr, values)
+
     def claim(self, claim: Expr) -> Text:
         """A fact or a question, in words where it is a relation between events."""
         if type(claim) is not Measure or claim.kind not in _RELATIONS:

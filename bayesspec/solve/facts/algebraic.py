@@ -42,7 +42,7 @@ class Root:
     def estimate(self, p: Polynomial, digits: int) -> Exact:
         """The value of `p` here, right to so many significant digits; 0 only if it is 0."""
         reach = 1 + int(max(abs(self.low), abs(self.high)))
-        slope = poly.value_at(tuple(map(abs, poly.derivative(p))), reach) * 10**digits
+        slope = poly.value_at(poly.sizes(poly.derivative(p)), reach) * 10**digits
         may_be_zero = True
         while abs(value := poly.value_at(p, self.high)) <= slope * (self.high - self.low):
             if may_be_zero and self.solves(p):

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations
+from random import Random
 
 from bayesspec import limits
 from bayesspec.query.operators import COMPARISONS, apply
-from bayesspec.query.tree import Const, Expr, Op, op
+from bayesspec.query.tree import Const, Expr, Measure, Op, equals, op
 from bayesspec.solve.facts.algebraic import as_number, over, sign
 from bayesspec.solve.facts.polytope import Constraint, Polytope, mixed, related
 from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined
-from bayesspec.solve.facts.regions import Form, Regions
+from bayesspec.solve.facts.regions import Form, Point, Regions
 from bayesspec.values import UNDEFINED, UNDETERMINED, Value
 
 LOGIC = frozenset({"and", "or", "not", "in", *COMPARISONS})
+_AIMS = 12
 
 
 class Judge:
@@ -36,9 +38,21 @@ class Judge:
         except Undefined:
             return UNDEFINED
         except NotLinear:
+            if type(expr) is Measure and expr.kind == "E":
+                return self._mean(expr)
             if type(expr) is not Op:
                 raise
         return self._from_parts(expr)
+
+    def _mean(self, mean: Measure) -> Value:
+        """Of a quantity with irrational values, from their probabilities."""
+        quantity, given = mean.args[0], mean.given
+        terms = (
+            op("*", Const(value), Measure("P", (equals(quantity, value),), given))
+            for value in self.regions.values(quantity)
+            if value is not UNDEFINED
+        )
+        return self._from_parts(Op("+", tuple(terms)))
 
     def _from_parts(self, expr: Op) -> Value:
         if expr.op == "if" and isinstance(holds := self.value(expr.args[0]), bool):
@@ -84,7 +98,8 @@ class Judge:
             yield from self._where(Op("or", options), holds, among)
         elif claim.op in COMPARISONS:
             signs = [s for s in (1, -1, 0) if apply(claim.op, [s, 0]) is holds]
-            yield from self._compared(*map(self._quotients.read, claim.args), signs, among)
+            left, right = map(self.quotient, claim.args)
+            yield from self._compared(left, right, signs, among)
         elif holds == (claim.op == "or") or len(claim.args) == 1:
             for part in claim.args:
                 yield from self._where(part, holds, among)
@@ -122,8 +137,13 @@ def _unlike_ratios(
     a: Quotient, b: Quotient, signs: list[int], among: Polytope
 ) -> Iterator[Polytope]:
     """This is not linear, but an example may turn up, or the bounds may show that none can."""
-    ends = [among.highest(form.times(direction)) for form in (*a, *b) for direction in (1, -1)]
-    for start in [*ends, *(mixed(x, y, Fraction(1, 2)) for x, y in combinations(ends, 2))]:
+    size, random = len(a.top.weights), Random(0)
+    aims = [form.times(direction) for form in (*a, *b) for direction in (1, -1)]
+    aims += [Form(tuple(random.randrange(100) for _ in range(size))) for _ in range(_AIMS)]
+    ends: list[Point] = []
+    for end in map(among.highest, aims):
+        ends += [] if end in ends else [end]
+    for start in chain(ends, (mixed(x, y, Fraction(1, 2)) for x, y in combinations(ends, 2))):
         point = among.point(start)
         left, right = (over(top.at(point), bottom.at(point)) for top, bottom in (a, b))
         if sign(left - right) in signs:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from bayesspec.arithmetic import multiply
 from bayesspec.errors import SpecError
 from bayesspec.query.operators import COMPARISONS, apply
 from bayesspec.query.tree import (
@@ -145,18 +146,22 @@ class FactsDeriver(Deriver):
         """A ratio is compared with the value by comparing its top with a multiple of its bottom."""
         if not isinstance(value, Exact):
             return None, []
-        if not is_linear(subject):
-            top, bottom = self._as_ratio(subject)
-            if not is_linear(top) or not is_linear(bottom):
-                return None, []
-            if (self._number(Measure("lower", (bottom,))) or 0) < 0:
-                return None, []
-            if isinstance(size := self._number(bottom), Exact):
-                identity, steps = self._proof(top, value * size, direction)
-                return identity, [*steps, self.step(bottom)] if identity else []
+        if is_linear(subject):
+            return self._prover.prove(subject, value, direction) or (None, [])
+        top, bottom = self._as_ratio(subject)
+        if not is_linear(op("+", top, bottom)):
+            return None, []
+        if (self._number(Measure("lower", (bottom,))) or 0) < 0:
+            return None, []
+        if size := self._number(bottom):
+            identity, steps = self._proof(top, multiply(value, size), direction)
+            steps.append(self.step(bottom))
+        else:
             multiple = [scaled(-value, (bottom,), self.decimal)] if value else []
-            subject, value = written([added(top), *multiple]), 0
-        return self._prover.prove(subject, value, direction) or (None, [])
+            identity, steps = self._proof(written([added(top), *multiple]), 0, direction)
+        if not identity:
+            return None, []
+        return replace(identity, ratio=op("/", top, bottom), divisor=size), steps
 
     def _as_ratio(self, subject: Expr) -> tuple[Expr, Expr]:
         if type(subject) is Measure and subject.kind == "P" and subject.given:
@@ -188,8 +193,13 @@ class FactsDeriver(Deriver):
         if self._number(quantity) is not None:
             return self._bare("facts.always", claim, [self.step(quantity)])
         for kind, relation in (("upper", "<="), ("lower", ">=")):
-            if apply(relation, [self._value(bound := Measure(kind, (quantity,))), level]) is True:
-                return self._bare("facts.always", claim, [self.step(bound)])
+            value = self._value(bound := Measure(kind, (quantity,)))
+            if apply(relation, [value, level]) is True:
+                step = self.step(bound)
+                # How tight a bound is matters only if the level is that bound and is not reached.
+                if isinstance(d := step.detail, Bound) and (d.attained or value != level):
+                    step = replace(step, detail=Bound(d.identity, None, None))
+                return self._bare("facts.always", claim, [step])
         return self._bare("facts.solved", claim, [])
 
     def measure(self, measure: Measure) -> Step:

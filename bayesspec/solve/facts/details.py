@@ -31,7 +31,8 @@ class Identity:
     `whole` is `formula`, with or without probabilities that cannot be negative. The formula is
     made of the left sides of the `premises`, which turn it into `value`; `restated` are those that
     are neither a fact as written nor an earlier step. `direction` is 0 for an equation, −1 for a
-    lower bound and 1 for an upper one.
+    lower bound and 1 for an upper one. Where it serves a `ratio`, the subject is that ratio's top
+    if its `divisor` is known, and otherwise its top less a multiple of its bottom.
     """
 
     subject: Expr
@@ -41,6 +42,8 @@ class Identity:
     restated: tuple[Premise, ...]
     value: Number
     direction: int
+    ratio: Expr | None = None
+    divisor: Number | None = None
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,14 @@ class Disagreement:
 
 @dataclass(frozen=True)
 class Bound:
-    """Why a bound holds, and a distribution that reaches it or is the limit of some that fit."""
+    """Why a bound holds, and a distribution that reaches it or is the limit of some that fit.
+
+    `attained` is None where that is beside the point.
+    """
 
     identity: Identity | None
     example: Examples | None
-    attained: bool
+    attained: bool | None
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,9 @@ class Exhibitor:
     def _table(self, query: Expr, found: Sequence[tuple[Point, Value]]) -> Examples:
         """Of all the regions if they are few; else of those in use; else of the query's events."""
         everything = range(len(self.regions.events))
-        counted = self.regions.mask(event) if (event := _event_of(query)) else 0
+        counted = (
+            self.regions.mask(event) if (event := _event_of(self.model.prepared(query))) else 0
+        )
         for positions in (everything, self.events.positions(query)):
             rows = [
                 (cell, not mask & ~counted, tuple(as_number(form.at(p)) for p, _ in found))
@@ -100,7 +102,7 @@ class Exhibitor:
 
     def diagram(self, query: Expr) -> Diagram | None:
         """For a probability about two or three events, unless it is of just one of them."""
-        event = _event_of(query)
+        event = _event_of(self.model.prepared(query))
         if len(self.regions.events) not in (2, 3) or not event or event in self.regions.events:
             return None
         regions = []

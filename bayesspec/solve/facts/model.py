@@ -234,5 +234,8 @@ def breach(relation: Measure) -> Expr:
 
 def _common(values: Sequence[Value]) -> Value:
     """The value that all agree on, leaving out those that are undefined."""
-    first, *others = [value for value in values if value is not UNDEFINED] or [UNDEFINED]
+    defined: list[Value] = [value for value in values if value is not UNDEFINED]
+    if not defined:
+        return UNDEFINED
+    first, *others = defined
     return first if all(apply("=", [first, other]) is True for other in others) else UNDETERMINED

@@ -33,7 +33,7 @@ def divided(p: Polynomial, q: Polynomial) -> tuple[Polynomial, Polynomial]:
     """The quotient and the remainder."""
     quotient: Polynomial = ()
     while len(p) >= len(q):
-        term = (*[0] * (len(p) - len(q)), Fraction(p[-1], q[-1]))
+        term: Polynomial = (0,) * (len(p) - len(q)) + (Fraction(p[-1], q[-1]),)
         quotient, p = plus(quotient, term), plus(p, times(term, q), -1)
     return quotient, p
 
@@ -54,6 +54,10 @@ def common_factor(p: Polynomial, q: Polynomial) -> Polynomial:
 
 def derivative(p: Polynomial) -> Polynomial:
     return tuple(power * c for power, c in enumerate(p))[1:]
+
+
+def sizes(p: Polynomial) -> Polynomial:
+    return tuple(max(c, -c) for c in p)
 
 
 def value_at(p: Polynomial, x: Exact) -> Exact:
@@ -78,7 +82,7 @@ def square_free(p: Polynomial) -> Polynomial:
 
 
 def isolate(p: Polynomial) -> list[tuple[Fraction, Fraction]]:
-    """For each real root of a square-free polynomial, (low, high] holding no other; by Sturm."""
+    """For each real root of what `square_free` gives, (low, high] holding no other; by Sturm."""
     chain = [p, derivative(p)]
     while chain[-1]:
         chain.append(plus((), divided(chain[-2], chain[-1])[1], -1))
@@ -87,7 +91,7 @@ def isolate(p: Polynomial) -> list[tuple[Fraction, Fraction]]:
         signs = [sign for q in chain if (sign := sign_at(q, x))]
         return sum(a != b for a, b in pairwise(signs))
 
-    reach = Fraction(2 + max(map(abs, p)) // abs(p[-1]))
+    reach = Fraction(2 + max(sizes(p)) // p[-1])
     found, pending = [], [(-reach, reach)]
     while pending:
         low, high = pending.pop()

@@ -57,7 +57,7 @@ class Quotients:
         if expr.op == "+":
             return reduce(self.add, parts)
         if expr.op == "-":
-            return self.add(*parts, factor=-1)
+            return self.add(parts[0], parts[1], -1)
         if expr.op == "neg":
             return Quotient(parts[0].top.times(-1), parts[0].bottom)
         if expr.op == "*":

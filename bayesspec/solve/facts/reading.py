@@ -84,8 +84,7 @@ class FactReader:
         try:
             return Claim(expr, self._comparison(expr))
         except Undefined:
-            message = "this divides by 0, or its condition can never hold; mend or remove it"
-            raise error("inconsistent-facts", message) from None
+            return Claim(expr, (Constraint(self.regions.one),))
         except Irrational:
             message = "a model's numbers must be exact, and this is irrational; round it yourself"
             raise error("unsupported", message) from None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
+from bayesspec.query.operators import evaluate
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -30,7 +31,8 @@ X = Symbol("x")
 
 
 def in_x(polynomial: Polynomial, decimal: bool) -> Expr:
-    powers = [(), (X,), *((op("^", X, Const(n)),) for n in range(2, len(polynomial)))]
+    powers: list[tuple[Expr, ...]] = [(), (X,)]
+    powers += [(op("^", X, Const(n)),) for n in range(2, len(polynomial))]
     terms = [scaled(c, power, decimal) for c, power in zip(polynomial, powers, strict=False) if c]
     return written(terms[::-1] if polynomial and polynomial[-1] > 0 else terms)
 
@@ -64,7 +66,7 @@ class Solver:
 
     def solving(self) -> Solving:
         decimal, polynomial = self.prover.decimal, self.unknown.polynomial
-        lines = {p: in_x(line, decimal) for p, line in self.lines.items()}
+        lines: dict[Expr, Expr] = {p: in_x(line, decimal) for p, line in self.lines.items()}
         others = tuple((p, line) for p, line in lines.items() if p != self.subject)
         roots = [as_number(root) for root in real_roots(polynomial)]
         return Solving(
@@ -81,27 +83,25 @@ class Solver:
             return "kept"
         return "infeasible" if 0 <= root <= 1 else "outside"
 
-    def _equations(self, lines: Mapping[Measure, Expr]) -> Iterator[tuple[Expr, ...]]:
+    def _equations(self, lines: Mapping[Expr, Expr]) -> Iterator[tuple[Expr, ...]]:
         """The facts that, with independence, say something of x."""
         prover, system = self.prover, Elimination()
-        for cell, value in self.unknown.cells:
-            system.add([rational(w) for w in self.model.regions.form(cell).weights], value)
+        for cell, product in self.unknown.cells:
+            system.add([rational(w) for w in self.model.regions.form(cell).weights], product)
         seen = set()
         for known in prover.known:
             left, value = known.premise.left, known.premise.value
-            if known.premise.relation != "=" or not (
-                gap := system.add(prover.weights(left, value), ())
-            ):
+            is_equation = known.premise.relation == "="
+            gap = system.add(prover.weights(left, value), ()) if is_equation else None
+            if not gap or poly.primitive(gap) in seen:
                 continue
-            if (shape := poly.primitive(gap)) not in seen:
-                seen.add(shape)
-                assert type(value) is Const
-                expanded = in_x(poly.plus(gap, (rational(value.value),)), prover.decimal)
-                formula = self._by_independence(left)
-                if formula and all(leaf in lines for leaf in leaves(formula)):
-                    yield left, formula, rewrite(formula, lines.get), expanded, value  # type: ignore[arg-type]
-                else:
-                    yield left, expanded, value
+            seen.add(poly.primitive(gap))
+            expanded = in_x(poly.plus(gap, (rational(evaluate(value)),)), prover.decimal)
+            formula = self._by_independence(left)
+            if formula and all(leaf in lines for leaf in leaves(formula)):
+                yield left, formula, rewrite(formula, lines.get), expanded, value
+            else:
+                yield left, expanded, value
 
     def _by_independence(self, subject: Expr) -> Expr | None:
         if type(subject) is not Measure or type(event := subject.args[0]) is not Op:

@@ -14,7 +14,6 @@ from bayesspec.query.tree import (
     conjuncts,
     negation,
     operands,
-    walk,
 )
 from bayesspec.solve.facts.events import Events, is_joined
 from bayesspec.solve.facts.model import FactsModel
@@ -68,16 +67,21 @@ class Rules:
             yield ("excluded" if mask & within else "empty",)
         elif not ~mask & within & self.plausible:
             yield ("certain", added())
-        is_textbook = all(type(n) is Var or is_joined(n, "and", "or", "not") for n in walk(event))
         opposite = term([negation(event)], given)
         if self._is_plain(event) or is_joined(event, "not") or opposite in self.stated:
             yield ("complement", added(), taken(opposite))
-        if type(event) is Op and event.op in ("and", "or") and is_textbook:
+        if type(event) is Op and event.op in ("and", "or"):
             dual = Op("or" if event.op == "and" else "and", tuple(map(negation, event.args)))
-            yield ("de-morgan", added(), taken(term([dual], given)))
+            if self._is_plain(event) or all(is_joined(part, "not") for part in event.args):
+                yield ("de-morgan", added(), taken(term([dual], given)))
         for zero in self.zeros:
             if zero.args[0] != event and not given and not mask & ~self.mask(zero.args[0]):
                 yield ("within-zero", added(zero))
+        yield from self._rewritten(event, given, within)
+
+    def _rewritten(self, event: Expr, given: list[Expr], within: int) -> Iterator["_Way"]:
+        """The same event in simpler terms."""
+        term, mask = self.term, self.mask(event)
         others = [s.args[0] for s in self.stated if conjuncts(s.given) == given]
         others += [*operands(event, "and"), *operands(event, "or")]
         if 0 < mask < self.possible and not self._is_plain(event):
@@ -86,6 +90,11 @@ class Rules:
             differs = (self.mask(other) ^ mask) & within
             if other != event and not differs & self.plausible:
                 yield ("same-by-facts" if differs else "same", added(term([other], given)))
+        for whole in (s.args[0] for s in self.stated if conjuncts(s.given) == given):
+            rest = self.mask(whole) & ~mask
+            is_part = mask and rest and not mask & ~self.mask(whole) and not self._is_plain(event)
+            if is_part and self._is_plain(named := self.events.named(rest)):
+                yield ("remainder", added(term([whole], given)), taken(term([named], given)))
         if not self._is_plain(event) and len(positions := self.events.positions(event)) <= 4:
             cells = [cell for cell, inside in self.events.cells(positions) if inside & mask]
             if 1 < len(cells) <= _MOST_PARTS:
@@ -132,7 +141,7 @@ class Rules:
             yield ("disjoint-union", *map(added, singly))
         elif len(parts) <= 4:
             some = (c for size in range(1, len(parts) + 1) for c in combinations(parts, size))
-            yield ("addition", *((added if len(c) % 2 else taken)(term(c, given)) for c in some))
+            yield ("addition", *(Term(1 if len(c) % 2 else -1, (term(c, given),)) for c in some))
         if len(parts) == 2:
             if self._independent(parts, given):
                 yield ("independent-union", *map(added, singly), taken(*singly))
@@ -168,8 +177,8 @@ class Rules:
 
     def _conditional(self, subject: Measure, event: Expr, given: list[Expr]) -> Iterator[Relation]:
         term, mask = self.term, self.mask(event)
-        splits = [(given, [])] + [([c], [o for o in given if o != c]) for c in given if given[1:]]
-        for cause, rest in splits:
+        for cause in [given, *([c] for c in given if given[1:])]:
+            rest = [c for c in given if c not in cause]
             size, both = term(cause, rest), term([event, *cause], rest)
             if not mask & ~self.mask(all_of(cause)):
                 both = term([event], rest)

@@ -30,7 +30,7 @@ def number(value: Exact, decimal: bool) -> Const:
 
 
 def scaled(size: Exact, factors: tuple[Expr, ...], decimal: bool) -> Term:
-    coefficient = () if abs(size) == 1 else (number(abs(size), decimal),)
+    coefficient = () if size in (1, -1) else (number(max(size, -size), decimal),)
     return Term(1 if size > 0 else -1, (*coefficient, *factors))
 
 

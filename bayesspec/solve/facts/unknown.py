@@ -65,7 +65,7 @@ def unknowns(
             continue
         # With the smallest of them as x, the others are whole multiples of it where they can be.
         lines = _lines(polytope, forms, form)
-        least = min(lines, key=lambda other: abs(lines[other][1]))
+        least = min(lines, key=lambda other: lines[other][1] ** 2)
         lines = _lines(polytope, forms, forms[least])
         tried.update(lines)
         cells = [
