@@ -79,13 +79,17 @@ def _for_number(
     """The answer's rank is drawn first; mistakes fill the places on each side before any other."""
     value: Any = solved.value
     bounded = is_probability(solved)
-    style = lookalikes.style_of(value, in_decimals, bounded)
-    right: Any = style.shown(value)
-    right = to_places(value, style.places or 0) if right is None else right
 
     def is_valid(number: Any) -> bool:
         return is_number(number) and (0 <= number <= 1 if bounded else number >= 0 or value < 0)
 
+    style = lookalikes.style_of(value, in_decimals, bounded)
+    likeliest: list[Any] = [other for other in mistaken if is_valid(other)][:count]
+    if style.denominator and any(style.shown(other) is None for other in likeliest):
+        # A mistake's long fraction would stand out, and is too instructive to drop.
+        style = lookalikes.style_of(value, True, bounded)
+    right: Any = style.shown(value)
+    right = to_places(value, style.places or 0) if right is None else right
     known = _known(mistaken, lambda other: style.shown(other) if is_valid(other) else None)
 
     def side(above: bool, wanted: int, taken: Sequence[Option] = ()) -> list[Option]:

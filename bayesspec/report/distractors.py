@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bayesspec.check.answers import Answer, AnswerReader, Figure
 from bayesspec.check.diagnosis import Diagnosis
 from bayesspec.report.document import Block, Paragraph
-from bayesspec.report.mistakes.explainer import Explainer
 from bayesspec.values import Value, fraction_text, is_number
 
 if TYPE_CHECKING:
@@ -26,8 +25,7 @@ class Distractors:
 
     def __init__(self, handout: "Handout", index: int) -> None:
         self.handout, self.question = handout, handout.questions[index]
-        assert self.question.solved
-        self.explainer = Explainer(self.question.solved, handout.say)
+        self.explainer = handout.explainer(index)
         self.known = [self._listed(n, answer) for n, answer in enumerate(self.question.wrong)]
         self.known += [Known(each.value, each) for each in self.explainer.diagnoser.mistakes()]
 

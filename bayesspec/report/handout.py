@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Figure
 from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
@@ -30,6 +31,9 @@ from bayesspec.spec.numbers import Params, read_exact, read_params
 from bayesspec.spec.schema import Question
 from bayesspec.values import SIGNIFICANT_DIGITS, label_text
 
+if TYPE_CHECKING:
+    from bayesspec.report.mistakes.explainer import Explainer
+
 # A question's own words are enough if they ask or tell the student something.
 _ASKS = re.compile(r"[?？]|求|^(find|compute|calculate|give|estimate|show)\b", re.IGNORECASE)
 
@@ -55,6 +59,7 @@ class Handout:
         self.title = fill(self.spec.title or self.source.name, self.params)
         self.questions = {question.position: question for question in verdict.questions}
         self._workings: dict[int, Working] = {}
+        self._explainers: dict[int, Explainer] = {}
         self._tellers: dict[str, Teller] = {}
 
     def _readable_params(self) -> Params:
@@ -125,6 +130,16 @@ class Handout:
             assert solved
             self._workings[index] = solved.problem.explain(solved.query.expr)
         return self._workings[index]
+
+    def explainer(self, index: int) -> "Explainer":
+        """One for each question, so that each of its mistakes is worked once."""
+        if index not in self._explainers:
+            from bayesspec.report.mistakes.explainer import Explainer
+
+            solved = self._solved(index)
+            assert solved
+            self._explainers[index] = Explainer(solved, self.say)
+        return self._explainers[index]
 
     def options(self, index: int) -> list[choices.Choice]:
         """None unless the question is set as multiple choice."""

@@ -13,9 +13,7 @@ def sections(handout: "Handout", index: int) -> list[Block]:
     question, say = handout.questions[index], handout.say
     if not question.solved or not question.wrong:
         return []
-    from bayesspec.report.mistakes.explainer import Explainer
-
-    explainer = Explainer(question.solved, say)
+    explainer = handout.explainer(index)
     boxes: list[Block] = []
     unexplained = []
     for n, answer in enumerate(question.wrong):
