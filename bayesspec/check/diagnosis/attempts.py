@@ -51,7 +51,7 @@ def _unbounded(query: Expr) -> Expr:
 
 
 def in_each_part(swap: Callable[[Problem, Measure], Swaps]) -> Mistake:
-    """A mistake in one measure, made in any one part of a query or in all of them alike."""
+    """A mistake in one measure, made in all the parts of a query alike, or in any one."""
 
     @wraps(swap)
     def mistake(problem: Problem, query: Expr) -> Iterator[Attempt]:
@@ -63,7 +63,7 @@ def in_each_part(swap: Callable[[Problem, Measure], Swaps]) -> Mistake:
                 by_reason.setdefault(reason, []).append((part, instead))
         for reason, pairs in by_reason.items():
             alike = dict(pairs)
-            for swaps in [*([pair] for pair in pairs), *[list(alike.items())] * (len(alike) > 1)]:
+            for swaps in [*[list(alike.items())] * (len(alike) > 1), *([pair] for pair in pairs)]:
                 yield Attempt(problem, rewrite(query, dict(swaps).get), reason, tuple(swaps))
 
     return mistake

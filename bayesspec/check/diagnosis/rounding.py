@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from bayesspec import arithmetic
@@ -39,12 +40,13 @@ class Slip(NamedTuple):
 
 
 class Replay(NamedTuple):
-    """`values` holds every result that the slips changed. The worst slip is the first."""
+    """`values` holds each result that the slips changed, and `right` all as they should be."""
 
     result: Step
     precision: Precision
     slips: tuple[Slip, ...]
     values: Mapping[Expr, Number]
+    right: Mapping[Expr, Number]
 
     @property
     def value(self) -> Number:
@@ -62,12 +64,12 @@ def _kind(subject: Expr) -> str:
     return subject.kind if type(subject) is Measure else ""
 
 
-def _terms(step: Step) -> list[Expr]:
+def terms_of(step: Step) -> list[Expr]:
     """The products that a student writes down on the way to a sum or a ratio."""
     formula = step.formula
     if type(formula) is not Op or formula.op not in ("+", "-", "/") or not step.inputs:
         return []
-    if _kind(step.subject) == "likelihood":
+    if _kind(step.subject) in ("likelihood", "Var", "Cov") and step.rule.startswith("data."):
         return []
     sums = [formula, *(a for a in formula.args if type(a) is Op and a.op in ("+", "-"))]
     return [a for total in sums for a in total.args if type(a) is Op and a.op in ("*", "/", "^")]
@@ -76,17 +78,18 @@ def _terms(step: Step) -> list[Expr]:
 class Replayer:
     def __init__(self, result: Step) -> None:
         self.result = result
+        self._done: dict[tuple[Scope, Precision], Replay | None] = {}
         self.steps = [step for step in in_order(result) if is_number(step.value)]
         self.right: dict[Expr, Any] = {step.subject: step.value for step in in_order(result)}
         self.size = sum(1 for step in self.steps for _ in walk(step.formula or step.subject))
-        self.terms = {term: None for step in self.steps for term in _terms(step)}
+        self.terms = {term: None for step in self.steps for term in terms_of(step)}
         for term in self.terms:
             self.right[term] = self._evaluate(term, {}, lambda part, value: value)
 
     def replays(self, digits: int) -> Iterator[Replay]:
         """Those that end differently, likeliest first for an answer of so many digits."""
         precisions = self._precisions(digits)
-        broad, narrow = self._scopes()
+        broad, narrow = self._scopes
         recipes = [
             (scope, precision._replace(cut=cut))
             for scopes in (broad, narrow)
@@ -96,7 +99,9 @@ class Replayer:
             for scope in scopes
         ]
         for scope, precision in recipes[: _MOST_WORK // max(1, self.size)]:
-            if replay := self._replay(scope, precision):
+            if (scope, precision) not in self._done:
+                self._done[scope, precision] = self._replay(scope, precision)
+            if replay := self._done[scope, precision]:
                 yield replay
 
     def worst_first(self, replay: Replay) -> Replay:
@@ -120,6 +125,7 @@ class Replayer:
         both += [Precision(n, False, False) for n in _DIGITS]
         return sorted(both, key=lambda precision: abs(precision.size - digits))
 
+    @cached_property
     def _scopes(self) -> tuple[list[Scope], list[Scope]]:
         """Whole classes of results, and then smaller sets down to each by itself."""
         steps = [
@@ -176,12 +182,12 @@ class Replayer:
             return None
         if not is_number(values.get(self.result.subject)):
             return None
-        return Replay(self.result, precision, tuple(slips.values()), values)
+        return Replay(self.result, precision, tuple(slips.values()), values, self.right)
 
     @staticmethod
     def _is_touched(step: Step, scope: Scope, values: Mapping[Expr, Value]) -> bool:
         changed = any(earlier.subject in values for earlier in step.inputs)
-        return changed or not scope.subjects.isdisjoint(_terms(step))
+        return changed or not scope.subjects.isdisjoint(terms_of(step))
 
     def _evaluate(self, expr: Expr, values: Mapping[Expr, Value], settle: Any) -> Value:
         if type(expr) is Const:

@@ -3,21 +3,22 @@
 Every equation here is true: of what was computed instead, or under what its column supposes.
 """
 
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Answer
 from bayesspec.check.diagnosis import Diagnosis
-from bayesspec.check.diagnosis.rounding import Replay
-from bayesspec.query.tree import Const, Expr, Op, walk
+from bayesspec.check.diagnosis.rounding import Replay, terms_of
+from bayesspec.query.tree import Const, Expr, Op
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Paragraph, Section, SideBySide
 from bayesspec.report.equations import equation, value_of
-from bayesspec.report.maths import Bold, Maths
+from bayesspec.report.maths import Bold, Ratio
 from bayesspec.report.mistakes import quoting
 from bayesspec.report.notation import Notation
 from bayesspec.report.numerals import Numeral, numeral
 from bayesspec.solve.steps import Step, in_order
-from bayesspec.values import Number, is_number, significant
+from bayesspec.values import Number, is_number
 
 if TYPE_CHECKING:
     from bayesspec.report.mistakes.explainer import Explainer
@@ -50,75 +51,78 @@ def side_by_side(
 def _resolved(explainer: "Explainer", diagnosis: Diagnosis) -> Columns | None:
     attempt, notation = diagnosis.attempt, explainer.notation
     right, wrong = explainer.diagnoser.working(), explainer.diagnoser.working(attempt)
-    if not right or not wrong or type(attempt.query) is Const:
+    if not right or not wrong or not is_number(wrong.value) or type(attempt.query) is Const:
         return None
     if not is_number(right.value):
         verdict = notation.state_text(right.value)  # type: ignore[arg-type]
         said = explainer.say("general.is", subject=notation(right.subject), value=verdict)
-        return [_ending(wrong, notation, bold=False)], [Paragraph(said)]
+        return [_briefly(wrong, notation)], [Paragraph(said)]
     if attempt.swaps:
-        return [_ending(wrong, notation, bold=False)], [_ending(right, notation, bold=True)]
-    columns: Columns = ([], [])
-    for column, step in zip(columns, _parting(wrong, right), strict=False):
-        column.append(_in_figures(equation(step, notation), step))
-    for column, step in zip(columns, (wrong, right), strict=True):
-        column.append(_in_figures(_ending(step, notation, bold=step is right), step))
-    return columns
+        return [_briefly(wrong, notation)], [_in_bold(_briefly(right, notation))]
+    pairs = [*_parting(wrong, right), (wrong, right)]
+    mistaken, sound = ([_briefly(pair[n], notation, False) for pair in pairs] for n in (0, 1))
+    return [*mistaken], [*sound[:-1], _in_bold(sound[-1])]
 
 
-def _ending(step: Step, notation: Notation, bold: bool) -> Equation:
-    """Bold is kept for the right answer."""
+def _briefly(step: Step, notation: Notation, in_letters: bool = True) -> Equation:
+    """Formula, substitution and result. Letters that both columns would share are left out."""
     whole = equation(step, notation, final=True)
-    plain = tuple((sign, m.stressed if type(m) is Bold else m) for sign, m in whole.chain)
-    return whole if bold else Equation(whole.left, plain)
+    links = [(sign, m.stressed if type(m) is Bold else m) for sign, m in whole.chain]
+    results = [form.maths for form in numerals.result(step.value, step.decimal)]  # type: ignore[arg-type]
+    working = [link for link in links if link[1] not in results]
+    has_letters = bool(step.inputs) and step.formula != step.subject
+    working = working[has_letters and not in_letters : 1 + has_letters]
+    return Equation(whole.left, (*working, *(link for link in links if link[1] in results)))
 
 
-def _in_figures(whole: Equation, step: Step) -> Equation:
-    """Without the formula in letters, which is the same on both sides."""
-    return Equation(whole.left, whole.chain[1:]) if step.inputs and len(whole.chain) > 2 else whole
+def _in_bold(right: Equation) -> Equation:
+    ending = [(sign, Bold(maths)) for sign, maths in right.chain[-1:]]
+    return Equation(right.left, (*right.chain[:-1], *ending))
 
 
-def _parting(wrong: Step, right: Step) -> tuple[Step, ...]:
-    """The first step before the last at which the two workings differ."""
+def _parting(wrong: Step, right: Step) -> list[tuple[Step, Step]]:
+    """The first step before the last at which the two workings differ, if there is one."""
     rights = {step.subject: step for step in in_order(right) if step is not right}
     for step in in_order(wrong):
         other = rights.get(step.subject)
         if other and is_number(step.value) and is_number(other.value) and step.value != other.value:
-            return step, other
-    return ()
+            return [(step, other)]
+    return []
 
 
 def _replayed(replay: Replay, notation: Notation, digits: int) -> Columns:
     """The last step in figures, first with the rounded results and then with the right ones."""
     step, shown = replay.result, max(digits + 2, numerals.WORKING_DIGITS)
     assert step.formula is not None
-    right = {earlier.subject: value_of(earlier, notation, shown) for earlier in step.inputs}
-    wrong = dict(right)
-    slips = {slip.subject: slip for slip in replay.slips}
-    for part in walk(step.formula):
-        if part in slips:
-            wrong[part] = numerals.decimal_numeral(slips[part].used)
-            right[part] = right.get(part) or numeral(slips[part].right, True, digits=shown)
-        elif part in replay.values and (part in right or type(part) is not Op):
-            wrong[part] = numeral(replay.values[part], True, digits=shown)
-    value: Number = step.value  # type: ignore[assignment]
-    start = notation(step.subject)
-    figures, sign, result = _in_numerals(step.formula, right, value, notation, digits)
-    exact = all(form.exact for form in right.values())
-    mistaken, relation, outcome = _in_numerals(step.formula, wrong, replay.value, notation, digits)
-    return (
-        [Equation(mistaken, ((relation, outcome),))],
-        [Equation(start, (("=" if exact else "≈", figures), (sign, Bold(result))))],
-    )
+    inputs = {earlier.subject: earlier for earlier in step.inputs}
+    used = {slip.subject: numerals.decimal_numeral(slip.used) for slip in replay.slips}
+    is_ratio = type(step.formula) is Op and step.formula.op == "/"
+
+    def figure(value: Number) -> Numeral:
+        form = numeral(value, True, digits=shown)
+        return numerals.rounded(value, shown) if is_ratio and type(form.maths) is Ratio else form
+
+    right: dict[Expr, Numeral] = {}
+    wrong: dict[Expr, Numeral] = {}
+    for part in (*inputs, *terms_of(step)):
+        is_stated = part in inputs and (inputs[part].written or not is_ratio)
+        right[part] = (
+            value_of(inputs[part], notation, shown) if is_stated else figure(replay.right[part])
+        )
+        changed = figure(replay.values[part]) if part in replay.values else right[part]
+        wrong[part] = used.get(part, changed)
+    mistaken = _in_figures(step.formula, wrong, replay.value, notation, digits)
+    sound = _in_figures(step.formula, right, replay.right[step.subject], notation, digits)
+    relation = "=" if all(form.exact for form in right.values()) else "≈"
+    whole = Equation(notation(step.subject), ((relation, sound.left), *sound.chain))
+    return [mistaken], [_in_bold(whole)]
 
 
-def _in_numerals(
+def _in_figures(
     formula: Expr, forms: dict[Expr, Numeral], value: Number, notation: Notation, digits: int
-) -> tuple[Maths, str, Maths]:
-    exact = all(form.exact for form in forms.values()) and significant(value, digits) == value
-    result = numerals.decimal_numeral(quoting.to_digits(value, digits), exact)
-    return (
-        notation(formula, {part: form.maths for part, form in forms.items()}),
-        result.relation,
-        result.maths,
-    )
+) -> Equation:
+    short = quoting.to_digits(value, digits)
+    exact = all(form.exact for form in forms.values()) and short == value
+    result = numerals.decimal_numeral(short, exact and not isinstance(value, Decimal))
+    figures = notation(formula, {part: form.maths for part, form in forms.items()})
+    return Equation(figures, ((result.relation, result.maths),))

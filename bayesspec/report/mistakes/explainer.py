@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_DOWN
 
-from bayesspec.arithmetic import divide, magnitude, subtract
+from bayesspec.arithmetic import divide, magnitude, multiply, subtract
 from bayesspec.check.answers import Answer
 from bayesspec.check.diagnosis import Diagnoser, Diagnosis
 from bayesspec.check.diagnosis.conventions import smoothing_of
@@ -84,9 +84,11 @@ class Explainer:
             key = f"mistakes.{'' if size.exact else 'about-'}times-{side}"
             return self.say(key, answer=quoted, times=size.maths)
         gap = magnitude(subtract(large, small))
-        size = numerals.rounded(gap, 2)
+        in_points = quoting.is_percentage(answer)
+        size = numerals.rounded(multiply(gap, 100) if in_points else gap, 2)
+        amount = self.say("mistakes.points", points=size.maths) if in_points else size.maths
         key = f"mistakes.{'too' if size.exact else 'about'}-{side}"
-        return self.say(key, answer=quoted, gap=size.maths)
+        return self.say(key, answer=quoted, gap=amount)
 
     def _value(self, diagnosis: Diagnosis) -> Filling:
         if not is_number(value := diagnosis.value):
@@ -121,8 +123,9 @@ class Explainer:
             shown = significant(right, max(digits, 2) if digits else numerals.RESULT_DIGITS)
             return {"plain": quoting.spelled(shown, False), "percent": quoting.spelled(shown, True)}
         if diagnosis.code == "smoothing-convention":
-            alpha = numerals.numeral(smoothing_of(self.solved.problem), decimal=True)
-            return {"alpha": row(Letter("α"), Sign(alpha.relation), alpha.maths)}
+            alpha = numerals.numeral(smoothing := smoothing_of(self.solved.problem), decimal=True)
+            stated = row(Letter("α"), Sign(alpha.relation), alpha.maths)
+            return {"here": self.say(f"mistakes.{'smooths' if smoothing else 'raw'}", alpha=stated)}
         return {"n": Letter("n"), "fewer": row(Letter("n"), Sign("−"), Digits("1"))}
 
     def _rounded_steps(self, replay: Replay, quoted: Filling) -> Text:
