@@ -1,7 +1,7 @@
 """Exact arithmetic with an irrational root, so that no sign or equality is ever guessed."""
 
 from fractions import Fraction
-from functools import total_ordering
+from functools import cached_property, total_ordering
 
 from bayesspec import arithmetic
 from bayesspec.solve.facts import polynomials as poly
@@ -73,7 +73,9 @@ class Algebraic:
         return self.root.number(poly.plus(self.terms, self._terms_of(other)))
 
     def __mul__(self, other: "Real") -> "Real":
-        return self.root.number(poly.times(self.terms, self._terms_of(other))) if other else 0
+        if isinstance(other, Algebraic):
+            return self.root.number(poly.times(self.terms, self._terms_of(other)))
+        return Algebraic(self.root, tuple([c * other for c in self.terms])) if other else 0
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -86,14 +88,22 @@ class Algebraic:
     def __rsub__(self, other: "Real") -> "Real":
         return -self + other
 
+    @cached_property
+    def roughly(self) -> Exact:
+        """Near enough to have its sign."""
+        return self.root.estimate(self.terms, 0)
+
     def __bool__(self) -> bool:
-        return bool(self.root.estimate(self.terms, 0))
+        return bool(self.roughly)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, int | Fraction | Algebraic) and not self - other
 
+    def __gt__(self, other: "Real") -> bool:
+        return sign(self - other if other else self) > 0
+
     def __lt__(self, other: "Real") -> bool:
-        return sign(self - other) < 0
+        return sign(self - other if other else self) < 0
 
     def inverse(self) -> "Real":
         """By Euclid's algorithm."""
@@ -113,7 +123,7 @@ Real = int | Fraction | Algebraic
 
 
 def sign(number: Real) -> int:
-    size = number.root.estimate(number.terms, 0) if isinstance(number, Algebraic) else number
+    size = number.roughly if isinstance(number, Algebraic) else number
     return (size > 0) - (size < 0)
 
 

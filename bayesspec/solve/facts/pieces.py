@@ -1,14 +1,14 @@
 """All the distributions that fit some facts, as a few polytopes: one for each feasible root."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from bayesspec.solve.facts.algebraic import Algebraic, Real, real_roots
 from bayesspec.solve.facts.polytope import Constraint, Polytope
-from bayesspec.solve.facts.reading import Fact, Independence
+from bayesspec.solve.facts.reading import Chance, Fact, Independence
 from bayesspec.solve.facts.regions import Regions
 from bayesspec.solve.facts.unknown import Unknown, unknowns
 
@@ -50,8 +50,8 @@ def conflict(regions: Regions, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def _resolved(regions: Regions, piece: Piece) -> Iterator[Piece]:
-    while found := _known_event(regions, piece):
-        if not (smaller := _with_known(regions, piece, *found)):
+    while known := _known(regions, piece) or _known_given_another(regions, piece):
+        if not (smaller := _with_known(regions, piece, known)):
             return
         piece = smaller
     # One irrational root is as far as exact arithmetic goes here.
@@ -60,10 +60,11 @@ def _resolved(regions: Regions, piece: Piece) -> Iterator[Piece]:
     if not unknown:
         yield piece
         return
+    pending = tuple(i for i in piece.pending if not unknown.others.keys() >= set(i.chances()))
     for root in real_roots(unknown.polynomial):
         if 0 <= root <= 1 and (polytope := piece.polytope.where(_at_root(regions, unknown, root))):
             yield from _resolved(
-                regions, Piece(polytope, piece.pending, (*piece.solved, (unknown, root)))
+                regions, Piece(polytope, pending, (*piece.solved, (unknown, root)))
             )
 
 
@@ -76,35 +77,47 @@ def _at_root(regions: Regions, unknown: Unknown, root: Real) -> Iterator[Constra
         yield Constraint(regions.form(cell).shifted(-value))
 
 
-def _known_event(regions: Regions, piece: Piece) -> tuple[int, int, Real] | None:
-    """An independence and an event of it, by position, with that event's known probability."""
+def _known(regions: Regions, piece: Piece) -> dict[Chance, Real]:
+    """The probabilities that are known, of events whose independence is still to be used."""
+    return {
+        (event, within): p
+        for independence in piece.pending
+        for event, within in independence.chances()
+        for p in [piece.polytope.ratio(regions.form(event & within), regions.form(within))]
+        if p is not None
+    }
+
+
+def _known_given_another(regions: Regions, piece: Piece) -> dict[Chance, Real]:
+    """By independence, P(A) is also P(A | B), provided that B is sure to be possible."""
     polytope, form = piece.polytope, regions.form
-    places = [(n, k, i) for n, i in enumerate(piece.pending) for k in range(len(i.events))]
-    for n, k, (events, within) in places:
-        if (p := polytope.ratio(form(events[k] & within), form(within))) is not None:
-            return n, k, p
-    # By independence, P(A) is also P(A | B), provided that B is sure to be possible.
-    for n, k, (events, within) in places:
-        others = (*events[:k], *events[k + 1 :])
-        for given in (within & side for other in others for side in (other, ~other)):
-            if not polytope.vanishes(form(given)):
-                p = polytope.ratio(form(events[k] & given), form(given))
+    for events, within in piece.pending:
+        for event, other in permutations(events, 2):
+            for given in (within & other, within & ~other):
+                if polytope.vanishes(form(given)):
+                    continue
+                p = polytope.ratio(form(event & given), form(given))
                 if p is not None and not polytope.where([Constraint(form(given))]):
-                    return n, k, p
-    return None
+                    return {(event, within): p}
+    return {}
 
 
-def _with_known(regions: Regions, piece: Piece, n: int, k: int, p: Real) -> Piece | None:
-    """The event takes the share p of every cell of the others, which stay independent."""
-    events, within = piece.pending[n]
-    others = (*events[:k], *events[k + 1 :])
-    polytope = piece.polytope.where(
-        Constraint(regions.form(cell & events[k]).plus(regions.form(cell), -p))
-        for _, cell in regions.cells(others, within)
-    )
-    rest = (Independence(others, within),) if len(others) > 1 else ()
-    pending = (*piece.pending[:n], *rest, *piece.pending[n + 1 :])
-    return Piece(polytope, pending, piece.solved) if polytope else None
+def _with_known(regions: Regions, piece: Piece, known: Mapping[Chance, Real]) -> Piece | None:
+    """A known event takes its share of every cell of the others, which stay independent."""
+    constraints, pending = [], []
+    for events, within in piece.pending:
+        others = list(events)
+        for event in events:
+            if (p := known.get((event, within))) is not None and len(others) > 1:
+                others.remove(event)
+                constraints += [
+                    Constraint(regions.form(cell & event).plus(regions.form(cell), -p))
+                    for _, cell in regions.cells(others, within)
+                ]
+        if len(others) > 1:
+            pending.append(Independence(tuple(others), within))
+    polytope = piece.polytope.where(constraints)
+    return Piece(polytope, tuple(pending), piece.solved) if polytope else None
 
 
 def samples(regions: Regions, piece: Piece) -> Iterator[Piece]:
@@ -124,6 +137,6 @@ def _tried(
     top, bottom = regions.form(events[0] & within), regions.form(within)
     low, high = (piece.polytope.bound(top, bottom, direction) or 0 for direction in (-1, 1))
     for share, _ in zip(trials, allowance, strict=False):
-        if fixed := _with_known(regions, piece, 0, 0, low + (high - low) * share):
+        if fixed := _with_known(regions, piece, {(events[0], within): low + (high - low) * share}):
             for smaller in _resolved(regions, fixed):
                 yield from _tried(regions, smaller, trials, allowance)

@@ -21,11 +21,18 @@ _FORMS = (
 )
 
 
+# An event, and the event within which its probability is taken.
+Chance = tuple[int, int]
+
+
 class Independence(NamedTuple):
     """Events that are mutually independent `within` another."""
 
     events: tuple[int, ...]
     within: int
+
+    def chances(self) -> list[Chance]:
+        return [(event, self.within) for event in self.events]
 
 
 class Claim(NamedTuple):

@@ -8,12 +8,9 @@ from bayesspec.solve.facts import polynomials as poly
 from bayesspec.solve.facts.algebraic import Algebraic, over
 from bayesspec.solve.facts.polynomials import Polynomial
 from bayesspec.solve.facts.polytope import Polytope, proportion
-from bayesspec.solve.facts.reading import Independence
+from bayesspec.solve.facts.reading import Chance, Independence
 from bayesspec.solve.facts.regions import Form, Regions
 from bayesspec.values import Exact
-
-# An event, and the event within which its probability is taken.
-Chance = tuple[int, int]
 
 
 class Unknown(NamedTuple):
