@@ -6,11 +6,14 @@ import re
 from pathlib import Path
 
 import pytest
+import tomli
 
 from bayesspec.check.verdicts import check_file, check_source
 from bayesspec.report.failures import describe
 from bayesspec.spec.loader import load
+from bayesspec.spec.outline import outline
 from tests.spec.networks import BY_ROWS, BY_TABLE, HEAD, WITH_REMARKS
+from tests.spec.specs import EVERY_KIND_OF_KEY
 
 SAMPLES = sorted((Path(__file__).parents[1] / "specs").rglob("*.bayes.toml"))
 # For a long run: FUZZ_ROUNDS=20000 FUZZ_SEED=7 pytest tests/test_fuzz.py
@@ -55,6 +58,26 @@ def test_specs(tmp_path):
         sample = rng.choice(SAMPLES)
         path.write_text(mutated(sample.read_text("utf-8"), rng), "utf-8")
         assert_explained(check_file(path))
+
+
+def keys_of(value, key=()):
+    if isinstance(value, dict | list):
+        for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*key, name)
+            yield from keys_of(inner, (*key, name))
+
+
+def test_the_outline_agrees_with_the_toml_parser():
+    texts = [EVERY_KIND_OF_KEY] * len(SAMPLES) + [sample.read_text("utf-8") for sample in SAMPLES]
+    for rng in rounds("outline"):
+        text = mutated(rng.choice(texts), rng)
+        try:
+            data = tomli.loads(text)
+        except tomli.TOMLDecodeError:
+            continue
+        slips = outline(text).slips
+        assert all("backslash of" in s.why or s.mended == "[[question]]" for s in slips), text
+        assert slips or set(outline(text).spots) == set(keys_of(data)), text
 
 
 def test_queries():

@@ -32,10 +32,16 @@ def _anchor(binder: "Binder", side: Syntax) -> Typed | None:
     return None if side.text in names.defining else names.declared(side.text, side.at)
 
 
+def _is_shadowed_state(binder: "Binder", word: Syntax, other: Syntax) -> bool:
+    """Whether this names a definition, but is a state of the variable on the other side."""
+    if word.text not in binder.names.definitions or other.kind not in _WORDS:
+        return False
+    variable = binder.scope.variables.get(other.text)
+    return variable is not None and binder.names.state(word, variable) is not None
+
+
 def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed:
-    variable = binder.scope.find(right.text) if right.kind in _WORDS else None
-    is_state = variable and binder.names.state(left, variable) is not None
-    first = None if is_state and not binder.scope.find(left.text) else _anchor(binder, left)
+    first = None if _is_shadowed_state(binder, left, right) else _anchor(binder, left)
     if first and relation not in ("=", "!="):
         require(first, "number", left.at)
     if first and (first.sort == "text" or binder.names.state(right, first) is not None):

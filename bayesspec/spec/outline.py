@@ -64,7 +64,9 @@ class Outline(Cursor):
         """Read one, and say whether what follows can still be made out."""
         start, known = self.at, len(self.slips)
         try:
-            if self.sees(SIGNS["["]):
+            if self.text.startswith("```", start):
+                self.mend(self.line_end(), "", "a line of ``` belongs to Markdown, not to a spec")
+            elif self.sees(SIGNS["["]):
                 self._header()
             else:
                 self._pair(self._table, "")

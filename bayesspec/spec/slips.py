@@ -27,7 +27,8 @@ def as_faults(text: str, path: Path, slips: Sequence[Slip]) -> Iterator[Fault]:
         on_line = list(group)
         if mendable := [slip for slip in on_line if slip.mended is not None]:
             reasons = "; ".join(list(dict.fromkeys(slip.why for slip in mendable))[:3])
-            message = f"{reasons}; write `{_mended_line(text, line_start, mendable)}`"
+            line = _mended_line(text, line_start, mendable)
+            message = f"{reasons}; write `{line}`" if line else f"{reasons}; remove the line"
             yield placed(Fault("syntax", message), path, text, mendable[0].start)
         for slip in on_line:
             if slip.mended is None:

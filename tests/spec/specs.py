@@ -8,6 +8,26 @@ from bayesspec.spec.loader import loads
 
 PATH = Path("x.bayes.toml")
 COIN = '[group.coin]\noutcomes = ["head", "tail"]\n'
+EVERY_KIND_OF_KEY = r'''# [group.fake]
+statement = """
+[[question]]
+p = 1"""
+[group."状 态"]
+p = { a = 0.5, 'b.c' = "1/2" }  # p = 2
+[table.t]
+p.x.y = 1
+p . "\u0041" = { z = [1,
+  [2, 3],  # 4, 5
+] }
+[[question]]
+ask = "a"
+[[question]]
+ask = 'b'
+[question.with]
+n = 2024-01-01 10:00:00
+[[question.wrong]]
+answer = 1
+'''
 
 
 def faults_of(text, path=PATH):

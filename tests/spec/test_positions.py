@@ -7,28 +7,7 @@ from bayesspec.errors import Fault
 from bayesspec.spec.loader import loads
 from bayesspec.spec.outline import outline
 from bayesspec.spec.positions import in_spec
-from tests.spec.specs import COIN, PATH
-
-TEXT = r'''# [group.fake]
-statement = """
-[[question]]
-p = 1"""
-[group."状 态"]
-p = { a = 0.5, 'b.c' = "1/2" }  # p = 2
-[table.t]
-p.x.y = 1
-p . "\u0041" = { z = [1,
-  [2, 3],  # 4, 5
-] }
-[[question]]
-ask = "a"
-[[question]]
-ask = 'b'
-[question.with]
-n = 2024-01-01 10:00:00
-[[question.wrong]]
-answer = 1
-'''
+from tests.spec.specs import COIN, EVERY_KIND_OF_KEY, PATH
 
 
 def place(text, key, offset=None):
@@ -55,12 +34,12 @@ def place(text, key, offset=None):
     ],
 )
 def test_a_key_is_placed(key, line, column):
-    assert place(TEXT, key) == (line, column)
+    assert place(EVERY_KIND_OF_KEY, key) == (line, column)
 
 
 def test_sound_toml_has_no_slips():
-    assert tomli.loads(TEXT)
-    assert outline(TEXT).slips == []
+    assert tomli.loads(EVERY_KIND_OF_KEY)
+    assert outline(EVERY_KIND_OF_KEY).slips == []
 
 
 @pytest.mark.parametrize("quotes", ['"', '"""', '"""\n', "'", "'''", "'''\n"])

@@ -94,6 +94,7 @@ def test_real_escapes_stay_legal(string):
         ("[group.x\np = 0.5", 1, "end it with ]"),
         ('statement = "one\ntwo"\n' + COIN, 1, "'''"),
         ("statement = '''one\n" + COIN, 1, "never closed"),
+        ("```toml\n" + COIN, 1, "remove the line"),
         ("My problem\n" + COIN, 1, "begin a comment with #"),
         ('title = "a\x00"', 1, "invisible character"),
     ],
