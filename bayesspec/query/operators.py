@@ -25,7 +25,7 @@ def _pattern(*values: object) -> Pattern:
     return tuple(sorted(Counter(values).values(), reverse=True))
 
 
-OPERATORS: dict[str, Callable[..., Value]] = {
+OPERATORS: dict[str, Any] = {
     "and": lambda *events: all(events),
     "or": lambda *events: any(events),
     "not": lambda event: not event,
@@ -69,8 +69,9 @@ def apply(name: str, values: Sequence[Value]) -> Value:
     needed = values[:1] if name == "if" else values
     if NoValue in map(type, needed):
         return UNDEFINED if UNDEFINED in needed else UNDETERMINED
+    operator: Callable[..., Value] = OPERATORS[name]
     try:
-        return OPERATORS[name](*values)
+        return operator(*values)
     except ArithmeticError:
         return UNDEFINED
 
