@@ -57,8 +57,7 @@ class Budget:
     def spend(self, work: float) -> None:
         self.foresee(work)
         self.left -= work
-        if ration := _ration.get():
-            ration.left -= work
+        charge(work)
 
     def paced(self, items: Collection[T]) -> Iterator[T]:
         """The items, unless the first few show that even the cheapest would add up to too much."""
@@ -72,6 +71,12 @@ class Budget:
 
 
 _ration: ContextVar[Budget | None] = ContextVar("ration", default=None)
+
+
+def charge(work: float) -> None:
+    """Count work against the ration, if there is one. By itself this refuses nothing."""
+    if ration := _ration.get():
+        ration.left -= work
 
 
 @contextmanager

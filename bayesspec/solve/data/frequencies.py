@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # What is always of the rows themselves, whatever the model.
 OF_ROWS = frozenset({"freq", "rows", "E", "Var", "SD", "Cov", "sum", "min", "max", "distinct"})
+# Testing one row takes about as long as this many multiplications.
+_WORK_OF_A_ROW = 12
 # How many rows, the sums of the first and the last quantity, and the sum of their products.
 Sums = tuple[Number, Number, Number, Number]
 
@@ -42,13 +44,16 @@ class Frequencies(Model):
         holds = compiled(all_of(conditions), slots)
         parts = [compiled(quantity, slots) for quantity in quantities]
         counts: dict[tuple[Any, ...], Number] = {}
+        seen = 0
         for values, weight in self.table.tally(names):
+            seen += 1
             if weight and None not in values and holds(values):
                 key = tuple([part(values) for part in parts])
                 counts[key] = add(counts.get(key, 0), weight)
                 if len(counts) > limits.TABLE_CELLS:
                     what = "this takes too many different values in the data"
                     raise limits.too_large(what, limits.TABLE_CELLS, "ask about ranges of them")
+        limits.charge(seen * _WORK_OF_A_ROW)
         return counts
 
     def listed(self, quantities: Sequence[Expr], given: Expr | None) -> list[tuple[int, Values]]:
