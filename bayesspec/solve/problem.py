@@ -127,4 +127,6 @@ def _check_definitions(model: Model) -> None:
             model.binder.names.definition(name)
         except SpecError as failure:
             faults.add(failure)
+            if failure.faults[0].code == "too-large":
+                break
     faults.raise_any()

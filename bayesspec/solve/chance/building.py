@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from copy import copy
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product
@@ -46,9 +47,12 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
         from bayesspec.spec.bif import read_network
 
         try:
-            variables = read_network(setup.folders.find(spec.network.file))
+            if "network" not in setup.memo:
+                setup.memo["network"] = read_network(setup.folders.find(spec.network.file))
         except SpecError as failure:
             raise failure.at(("network", "file")) from None
+        # Linking replaces a variable's rows, and variants start again from those in the file.
+        variables = {name: copy(read) for name, read in setup.memo["network"].items()}
     sections: Any = (("group", read_table), ("table", read_table), ("draw", read_draw))
     for section, read in sections:
         for name, raw in getattr(spec, section).items():
@@ -65,11 +69,11 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
 
 
 def _names(v: Variable) -> Iterator[tuple[str, Typed]]:
-    copy, copies = (1, 0) if v.copies == 1 else (0, v.copies)
-    yield v.name, variable(Var(v.name, copy), v.states, copies)
+    only, copies = (1, 0) if v.copies == 1 else (0, v.copies)
+    yield v.name, variable(Var(v.name, only), v.states, copies)
     for field, values in v.fields.items():
         states = dict.fromkeys(values.values())
-        yield f"{v.name}.{field}", variable(Var(v.name, copy, field), states, copies)
+        yield f"{v.name}.{field}", variable(Var(v.name, only, field), states, copies)
 
 
 def _link(model: ChanceModel, faults: Faults) -> None:
