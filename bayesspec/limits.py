@@ -1,11 +1,9 @@
 """The sizes past which a spec is refused as `too-large`. docs/limits.md lists them."""
 
 from collections.abc import Collection, Iterator
-from typing import TypeVar
-
-from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from bayesspec.errors import SpecError, error
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # What is always of the rows themselves, whatever the model.
 OF_ROWS = frozenset({"freq", "rows", "E", "Var", "SD", "Cov", "sum", "min", "max", "distinct"})
 # Testing one row takes about as long as this many multiplications.
-_WORK_OF_A_ROW = 12
+_WORK_OF_A_ROW = 30
 # How many rows, the sums of the first and the last quantity, and the sum of their products.
 Sums = tuple[Number, Number, Number, Number]
 
