@@ -1,0 +1,1 @@
+"""bayesspec timed beside its peers. Run `python -m benchmarks --help`."""
