@@ -64,7 +64,6 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     """Where, what was expected, what was computed, and the working."""
     from bayesspec.report.formats import text
     from bayesspec.report.handout import Handout
-    from bayesspec.report.mistakes.explainer import Explainer
 
     index, source = question.position, verdict.source
     assert source and question.solved
@@ -77,7 +76,7 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     lines.append(f"computed  {computed(value)}")
     handout = Handout(verdict)
     if question.missed and question.expected:
-        lines += _why_missed(question.expected, Explainer(question.solved, handout.say))
+        lines += _why_missed(question.expected, handout.explainer(index))
     lines += [f"{answer.text} is listed as wrong, but it is right" for answer in question.not_wrong]
     steps = handout.teller(question.solved.problem).steps(handout.working(index))
     lines += ["", text.blocks(steps, handout.language)]

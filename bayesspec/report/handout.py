@@ -138,7 +138,9 @@ class Handout:
 
             solved = self._solved(index)
             assert solved
-            self._explainers[index] = Explainer(solved, self.say)
+            self._explainers[index] = Explainer(
+                solved, self.say, lambda: self.working(index).result
+            )
         return self._explainers[index]
 
     def options(self, index: int) -> list[choices.Choice]:

@@ -58,10 +58,12 @@ class Diagnosis(NamedTuple):
 class Diagnoser:
     """The mistakes that can be made in one question. Each is solved once, when first needed."""
 
-    def __init__(self, solved: Solved) -> None:
+    def __init__(self, solved: Solved, working: Callable[[], Step] | None = None) -> None:
+        """`working` gives the solution's last step, for a caller that needs it anyway."""
         self.solved = solved
         self._right = number_in(solved.value) if solved.query.sort == "number" else None
         self._workings: dict[tuple[Problem, Expr], Step | None] = {}
+        self._right_working = working
 
     def mistakes(self, digits: int = 0) -> list[Diagnosis]:
         """Each mistake that changes the value, plainest first. Two may give the same value.
@@ -96,6 +98,8 @@ class Diagnoser:
 
     def working(self, attempt: Attempt | None = None) -> Step | None:
         """The last step of the right working, or of an attempt's, if that is quick to find."""
+        if self._right_working and not attempt:
+            return self._right_working()
         problem, query = attempt[:2] if attempt else (self.solved.problem, self.solved.query.expr)
         if (problem, query) not in self._workings:
             found = _Patience(problem).within(lambda: problem.explain(query).result)
@@ -118,7 +122,7 @@ class Diagnoser:
         def answer(changed: Problem, part: Expr) -> Value:
             if changed is problem and part == query.expr:
                 return right
-            value = patience.within(lambda: changed.answer(part))
+            value = None if patience.is_spent else patience.within(lambda: changed.answer(part))
             return UNDEFINED if value is None else value
 
         found = []
@@ -170,10 +174,12 @@ class _Patience:
         # A facts model keeps what it has found so far, so it is never stopped halfway.
         self._may_stop = problem.model.kind != "facts"
 
+    @property
+    def is_spent(self) -> bool:
+        return self._left <= 0
+
     def within(self, work: Callable[[], T]) -> T | None:
         """Its result, unless it is in error or would keep a person waiting."""
-        if self._left <= 0:
-            return None
         ration = limits.Budget()
         ration.left = start = self._left / 2 if self._may_stop else limits.WORK
         try:

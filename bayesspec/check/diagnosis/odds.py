@@ -24,10 +24,12 @@ class Odds:
         self._answer, self._right = answer, number_in(right)
         self.digits, self._allowed = 0, _FOR_AN_EXACT_ANSWER
         self._size: int | None = None
+        self._fits_right = False
         if not isinstance(answer.meaning, Figure):
             return
         figure = _at_its_digits(answer.meaning)
         self._answer, self._size = answer._replace(meaning=figure), _size(figure.value)
+        self._fits_right = self._answer.matches(right)
         if figure.rounded and figure.digits is not None:
             self.digits = min(len(figure.digits.as_tuple().digits), SIGNIFICANT_DIGITS)
             self._allowed = max(_allowed(self.digits), _FOR_TWO_DIGITS if self.digits > 1 else 1)
@@ -42,8 +44,7 @@ class Odds:
 
     def gives(self, value: Value) -> bool:
         """Whether the value comes to the answer, where the right one does not."""
-        is_right = self._right is not None and self._answer.matches(self._right)
-        return self._answer.matches(value) and not is_right
+        return not self._fits_right and self._answer.matches(value)
 
     def is_rival(self, value: Value) -> bool:
         """Whether it might have matched: it is of the answer's size, and is visibly wrong."""

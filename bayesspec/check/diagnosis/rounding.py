@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ _DIGITS = range(2, 7)
 _MOST_SINGLED_OUT = 24
 # How many operators all the replays of one solution may evaluate.
 _MOST_WORK = 60_000
+_LONGEST = 100
 _MOMENTS = ("E", "Var", "SD")
 
 
@@ -60,6 +62,20 @@ class Scope(NamedTuple):
     roots: bool = False
 
 
+def _handy(value: Value) -> Value:
+    """A fraction of hundreds of digits is slow to work with, and rounds as its decimal does."""
+    if isinstance(value, Fraction) and value.denominator > 10**_LONGEST:
+        return arithmetic.approximate(value)
+    return value
+
+
+def _is_credible(slip: Slip, precision: Precision) -> bool:
+    """Nobody goes on with a result rounded away to nothing, or cuts 0.017 to 0.01."""
+    lost = arithmetic.magnitude(arithmetic.subtract(slip.right, slip.used))
+    is_gross = arithmetic.multiply(lost, 5) > arithmetic.magnitude(slip.right)
+    return bool(slip.used) and not (precision.cut and is_gross)
+
+
 def _kind(subject: Expr) -> str:
     return subject.kind if type(subject) is Measure else ""
 
@@ -80,7 +96,7 @@ class Replayer:
         self.result = result
         self._done: dict[tuple[Scope, Precision], Replay | None] = {}
         self.steps = [step for step in in_order(result) if is_number(step.value)]
-        self.right: dict[Expr, Any] = {step.subject: step.value for step in in_order(result)}
+        self.right: dict[Expr, Any] = {s.subject: _handy(s.value) for s in in_order(result)}
         self.size = sum(1 for step in self.steps for _ in walk(step.formula or step.subject))
         self.terms = {term: None for step in self.steps for term in terms_of(step)}
         for term in self.terms:
@@ -160,7 +176,8 @@ class Replayer:
         slips: dict[Expr, Slip] = {}
 
         def settle(part: Expr, value: Any) -> Any:
-            if part not in scope.subjects or not is_number(value):
+            # A whole number is a count, which nobody rounds.
+            if part not in scope.subjects or not is_number(value) or type(value) is int:
                 return value
             subject, right = part, self.right[part]
             if is_root := scope.roots and type(part) is Measure and part.kind == "Var":
@@ -169,16 +186,16 @@ class Replayer:
             used = precision(value)
             if used != value:
                 slips[subject] = Slip(subject, right, used)
-            values[part] = exact(used) ** (2 if is_root else 1)
+            kept = exact(used) if abs(used.adjusted()) < _LONGEST else used
+            values[part] = arithmetic.multiply(kept, kept) if is_root else kept
             return values[part]
 
         for step in self.steps:
-            value = step.value
+            value = self.right[step.subject]
             if step.formula is not None and self._is_touched(step, scope, values):
                 value = values[step.subject] = self._evaluate(step.formula, values, settle)
             settle(step.subject, value)
-        # Nobody goes on with a result that has been rounded away to nothing.
-        if not slips or not all(slip.used for slip in slips.values()):
+        if not slips or not all(_is_credible(slip, precision) for slip in slips.values()):
             return None
         if not is_number(values.get(self.result.subject)):
             return None
@@ -194,5 +211,5 @@ class Replayer:
             return expr.value
         if type(expr) is not Op:
             return values.get(expr, self.right[expr])
-        value = apply(expr.op, [self._evaluate(arg, values, settle) for arg in expr.args])
+        value = _handy(apply(expr.op, [self._evaluate(arg, values, settle) for arg in expr.args]))
         return settle(expr, value) if expr in self.terms else value

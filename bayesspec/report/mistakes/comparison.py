@@ -67,12 +67,15 @@ def _resolved(explainer: "Explainer", diagnosis: Diagnosis) -> Columns | None:
 def _briefly(step: Step, notation: Notation, in_letters: bool = True) -> Equation:
     """Formula, substitution and result. Letters that both columns would share are left out."""
     whole = equation(step, notation, final=True)
-    links = [(sign, m.stressed if type(m) is Bold else m) for sign, m in whole.chain]
-    results = [form.maths for form in numerals.result(step.value, step.decimal)]  # type: ignore[arg-type]
-    working = [link for link in links if link[1] not in results]
+    forms = numerals.result(step.value, step.decimal)  # type: ignore[arg-type]
+    results = [form.maths for form in forms]
+    working = [link for link in whole.chain[:-1] if link[1] not in results]
     has_letters = bool(step.inputs) and step.formula != step.subject
     working = working[has_letters and not in_letters : 1 + has_letters]
-    return Equation(whole.left, (*working, *(link for link in links if link[1] in results)))
+    # Nothing equals a rounded line before it.
+    is_rounded = any(sign == "≈" for sign, _ in working)
+    ending = [("≈" if is_rounded else form.relation, form.maths) for form in forms]
+    return Equation(whole.left, (*working, *ending))
 
 
 def _in_bold(right: Equation) -> Equation:

@@ -1,6 +1,6 @@
 """What is said of a wrong answer to one question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import ROUND_DOWN
 
 from bayesspec.arithmetic import divide, magnitude, multiply, subtract
@@ -16,6 +16,7 @@ from bayesspec.report.mistakes import quoting
 from bayesspec.report.mistakes.comparison import side_by_side
 from bayesspec.report.narration import narrator_for
 from bayesspec.report.phrases import Filling, Phrases
+from bayesspec.solve.steps import Step
 from bayesspec.values import Number, is_number, significant
 
 _SLIPS_NAMED = 2
@@ -24,9 +25,11 @@ _SLIPS_NAMED = 2
 class Explainer:
     """`diagnoser` finds the mistakes; `text` and `blocks` explain any one of them."""
 
-    def __init__(self, solved: Solved, say: Phrases) -> None:
+    def __init__(
+        self, solved: Solved, say: Phrases, working: Callable[[], Step] | None = None
+    ) -> None:
         self.solved, self.say = solved, say
-        self.diagnoser = Diagnoser(solved)
+        self.diagnoser = Diagnoser(solved, working)
         self.notation = narrator_for(solved.problem, say).notation
 
     def why_not(self, answer: Answer, why: Sequence[Block] = ()) -> list[Block]:
@@ -99,15 +102,15 @@ class Explainer:
         attempt, say = diagnosis.attempt, self.say
         reason = say(f"mistakes.{attempt.reason}")
         instead = attempt.swaps[0][1]
-        if attempt.query == instead and say.has(alone := f"mistakes.{attempt.reason}-alone"):
+        if say.has(alone := f"mistakes.{attempt.reason}-alone"):
             return say(alone, answer=quoted)
         if attempt.query == instead:
             return say("mistakes.is", answer=quoted, instead=self.notation(instead), reason=reason)
-        swaps = say.series(
+        swaps = [
             say("mistakes.swap", part=self.notation(part), instead=self.notation(instead))
             for part, instead in attempt.swaps
-        )
-        return say("mistakes.uses", answer=quoted, swaps=swaps, reason=reason)
+        ]
+        return say("mistakes.uses", answer=quoted, swaps=say.series(swaps, "comma"), reason=reason)
 
     def _particulars(self, diagnosis: Diagnosis, answer: Answer | None) -> dict[str, Filling]:
         right: Number = self.solved.value  # type: ignore[assignment]

@@ -4,7 +4,6 @@ from bayesspec.check.answers import Answer
 from bayesspec.report.document import Block, Paragraph, Section
 from bayesspec.report.handout import Handout
 from bayesspec.report.mistakes import quoting
-from bayesspec.report.mistakes.explainer import Explainer
 
 
 def feedback(handout: Handout, answer: Answer, why: list[Block]) -> list[Block]:
@@ -16,7 +15,7 @@ def feedback(handout: Handout, answer: Answer, why: list[Block]) -> list[Block]:
         is_rounded = figure and figure.value != solved.value and figure.digits is not None
         key = "mistakes.is-right-rounded" if is_rounded else "mistakes.is-right"
         return [Section("answer", say(key, answer=quoted), ())]
-    explainer = Explainer(solved, say)
+    explainer = handout.explainer(0)
     if explainer.is_coarse(answer) and not why:
         return [
             Section("mistake", say("mistakes.is-nearly"), (Paragraph(explainer.how_far(answer)),))

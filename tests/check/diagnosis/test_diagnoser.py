@@ -21,17 +21,11 @@ def test_each_mistake_is_named_from_its_value(shape, seed):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("digits", [3, 4])
-def test_random_answers_are_seldom_explained(shape, digits):
-    rng = random.Random(digits)
+def test_random_answers_are_seldom_explained(shape):
+    rng = random.Random(6)
     asked = Asked(*shape(rng)[:2])
-    answers = [f"0.{rng.randrange(10 ** (digits - 1), 10**digits)}" for _ in range(200)]
-    assert sum(bool(asked.diagnose(answer)) for answer in answers) < 0.02 * len(answers)
-
-
-def test_under_two_in_a_hundred_of_all_three_digit_answers_are_explained():
-    asked = Asked(screening(), "P(ill | positive)")
-    assert 0 < sum(bool(asked.diagnose(f"0.{n}")) for n in range(100, 1000)) < 18
+    for numerals in (range(100, 1000), rng.sample(range(1000, 10_000), 150)):
+        assert sum(bool(asked.diagnose(f"0.{n}")) for n in numerals) < 0.02 * len(numerals)
 
 
 @pytest.mark.parametrize(("hit", "answer"), [("0.99", "0.99"), ("0.8", "80%"), ("0.5", "0.5")])

@@ -65,3 +65,8 @@ def test_two_digits_are_not_matched_against_hundreds_of_replays():
     asked = Asked(PEOPLE, "score(m | height = 6, weight = 130, foot = 8)")
     explained = [n for n in range(10, 100) if "rounded-steps" in asked.codes(f"{n}e-10")]
     assert len(explained) <= 4
+
+
+def test_nobody_cuts_most_of_a_result_away():
+    model = '[group.A]\np = "1/57"\n[group.B]\np = "6/7"\n'
+    assert Asked(model, "P(A and B)").codes("0.008500") == []  # 0.01 × 0.85, for 0.0175 × 0.857
