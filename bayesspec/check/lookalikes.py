@@ -13,6 +13,7 @@ _PLACES, _DIGITS, _MOST_PLACES = 4, 3, 12
 _LONGEST_DENOMINATOR = 1000
 _ATTEMPTS = 120
 _SMALL, _LARGE = Fraction(1, 1000), 10**9
+_ALMOST_ONE = 1 - Fraction(6, 10**_MOST_PLACES)
 
 # A Decimal is printed with just its digits, and anything else as a fraction.
 Shown = Number
@@ -32,8 +33,11 @@ class Style(NamedTuple):
             return None if isinstance(value, Decimal) or value.denominator > longest else value
         if self.places is None:
             short = significant(value, self.digits)
-            unit = Decimal((0, (1,), short.adjusted() - self.digits + 1))
-            return short.quantize(unit) if short else Decimal(0)
+            if short == 1 != value:
+                return None
+            sign, digits, _ = short.as_tuple()
+            padded = (*digits, *[0] * (self.digits - len(digits)))
+            return Decimal((sign, padded, short.adjusted() - self.digits + 1) if short else 0)
         if abs(significant(value, 1)) >= 100 * _LARGE:
             return None
         rounded = to_places(value, self.places)
@@ -52,8 +56,13 @@ def style_of(value: Number, in_decimals: bool, is_probability: bool) -> Style:
             return Style(places=0)
         if not in_decimals and value.denominator <= _LONGEST_DENOMINATOR:
             return Style(denominator=max(value.denominator, 4))
-    usual = _PLACES if size < 1 else max(1, _PLACES - 1 - size.adjusted())
-    places = next((n for n in range(2, usual) if to_places(value, n) == value), usual)
+    if is_probability and _ALMOST_ONE < value < 1:
+        return Style(places=_PLACES)
+    power = size.adjusted() if size else 0
+    usual = max(_PLACES, _DIGITS - 1 - power) if size < 1 else max(1, _PLACES - 1 - power)
+    lengths = range(2 if size < 1 else 1, usual + 2)
+    places = next((n for n in lengths if to_places(value, n) == value), usual)
+    places = max(places, 2) if is_probability else places
     room = min(size, 1 - size) if is_probability else size
     while room and room * 10**places < 6 and places < _MOST_PLACES:
         places += 1
@@ -67,11 +76,11 @@ def numbers(
     # The power of ten is kept apart, as it may have a million digits.
     short = significant(value, 30)
     power = short.adjusted() if style.digits else 0
-    centre = Fraction(short.scaleb(-power))
+    centre = Fraction(shifted(short, -power))
     for attempt in range(_ATTEMPTS):
         factor = 1 + Fraction(12 + lots.below(55 * wanted + 10 * attempt), 100)
         factor = factor if above == (centre >= 0) else 1 / factor
-        if centre == 0 or (is_probability and value == 1):
+        if centre == 0 or (is_probability and value > _ALMOST_ONE):
             near = centre + Fraction(1 + lots.below(99), 100) * (1 if above else -1)
             near *= 1 if style.places != 0 else 2 * wanted + attempt
         elif is_probability and not style.digits:
@@ -82,12 +91,17 @@ def numbers(
             denominator = style.denominator * (1 + lots.below(1 + attempt // 4))
             shown = style.shown(Fraction(round(near * denominator), denominator))
         elif style.digits:
-            sign, digits, exponent = significant(near, style.digits).as_tuple()
-            shown = style.shown(Decimal((sign, digits, int(exponent) + power)))
+            shown = style.shown(shifted(significant(near, style.digits), power))
         else:
             shown = style.shown(to_places(near, style.places or 0))
         if shown is not None and (shown not in (0, 1) or not is_probability):
             yield shown
+
+
+def shifted(number: Decimal, power: int) -> Decimal:
+    """The number times a power of ten, however far that takes it."""
+    sign, digits, exponent = number.as_tuple()
+    return Decimal((sign, digits, int(exponent) + power))
 
 
 def distributions(right: Distribution, count: int, lots: Lots) -> Iterator[Distribution]:

@@ -92,7 +92,8 @@ class Family:
         found, effort = 0, _Effort()
         for tried, number in enumerate(Lots(str(seed)).order(self.space.size)):
             if effort.is_spent() and not (found and self.space.size <= limits.VARIANTS):
-                raise self._too_strict(f"only {found:,} of the {tried:,} tried", found)
+                share = f"only {found:,}" if found else "none"
+                raise self._too_strict(f"{share} of the first {tried:,} combinations tried")
             values = self.space.at(number)
             is_allowed = self.requirements.allow_values(values)
             effort.spend(built=is_allowed)
@@ -100,15 +101,11 @@ class Family:
                 yield candidate
                 found, effort = found + 1, _Effort()
         if not found:
-            raise self._too_strict(f"none of the {self.space.size:,}", found)
+            raise self._too_strict(f"none of the {self.space.size:,} combinations of [params]")
 
-    def _too_strict(self, share: str, found: int) -> SpecError:
-        share = share if found else share.replace("only 0", "none")
-        message = (
-            f"of the combinations of the parameters, {share} can satisfy `require`; "
-            "loosen it, or choose ranges in which it holds more often"
-        )
-        return self._placed(error("schema", message, KEY))
+    def _too_strict(self, share: str) -> SpecError:
+        remedy = "loosen it, or choose ranges in which it holds more often"
+        return self._placed(error("schema", f"`require` holds for {share}; {remedy}", KEY))
 
     def _placed(self, failure: SpecError) -> SpecError:
         return SpecError(*map(self.source.place, failure.faults))
@@ -192,7 +189,10 @@ class _Effort:
 
 
 def survey(base: Verdict, count: Count, seed: int, keep: bool = False) -> Survey:
-    """Check so many variants. To hand them out, `keep` them: then they are not counted."""
+    """Check so many variants.
+
+    To hand them out, `keep` them: then they are not counted, and failing to draw them is raised.
+    """
     if base.status == "error":
         return Survey(base)
     if not can_vary(base):
@@ -207,6 +207,8 @@ def survey(base: Verdict, count: Count, seed: int, keep: bool = False) -> Survey
             failures += [variant] * (variant.failed and failed <= limits.FAILURES_KEPT)
             kept += [variant] * keep
     except SpecError as failure:
+        if keep:
+            raise
         return Survey(base._replace(status="error", faults=failure.faults), checked, failed)
     saw_all = count == "all" or checked < count
     possible = checked if saw_all else None if keep else family.possible()

@@ -36,7 +36,7 @@ class _Export:
             except SpecError as failure:
                 self.statuses.append("error")
                 self.remarks.append(f"{harmless(str(failure))}\n  So it is not exported.")
-        if self.arguments.to == "canvas" and not self.site.can_rasterise():
+        if self.topics and self.arguments.to == "canvas" and not self.site.can_rasterise():
             self._remark(
                 'figures are SVG; for PNG, run in bayesspec\'s folder: pip install ".[all]"'
             )

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
+from bayesspec import limits
 from bayesspec.check.forms import Codes
 from bayesspec.check.variants import Family, Survey, can_vary, survey, survey_of_one
 from bayesspec.check.verdicts import Verdict
@@ -11,17 +12,25 @@ from bayesspec.errors import UsageError
 
 def surveys(verdicts: Sequence[Verdict], arguments: Namespace) -> list[Survey]:
     """For the problems of one sheet. One that does not vary, or does not hold, has no variants."""
-    form, count = getattr(arguments, "form", None), getattr(arguments, "variants", None)
+    form, count = getattr(arguments, "form", None), arguments.variants
     if any(verdict.status in ("failed", "error") for verdict in verdicts):
         return list(map(Survey, verdicts))
     if form is not None:
         return _by_form(verdicts, form)
-    return [
+    _require_few(0 if count in (None, "all") else count)
+    found = [
         survey(verdict, count, arguments.seed, keep=True)
         if count and can_vary(verdict)
         else Survey(verdict)
         for verdict in verdicts
     ]
+    _require_few(max(each.checked for each in found))
+    return found
+
+
+def _require_few(count: int) -> None:
+    if count > limits.SHEETS:
+        raise UsageError(f"at most {limits.SHEETS:,} variants can be handed out; ask for fewer")
 
 
 def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:

@@ -5,9 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bayesspec import limits
 from bayesspec.check.variants import Survey
-from bayesspec.check.verdicts import check_file
+from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.check import survey_summary
 from bayesspec.cli.forms import surveys
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
@@ -18,7 +17,6 @@ from bayesspec.report.index import described, described_worksheet
 from bayesspec.report.publishing import EDITIONS, Publisher
 from bayesspec.report.sheets import Sheets
 from bayesspec.report.worksheet import file_stem
-from bayesspec.spec.finding import Found
 
 
 def run(arguments: Namespace) -> int:
@@ -55,21 +53,23 @@ class _Report:
         catalogue = self.publisher.catalogue
         catalogue.add(self.specs)
         for found in progress(self.specs, "specs"):
+            verdict = check_file(found.path, self.allowed)
+            catalogue.update(entry := described(catalogue[found], found, verdict))
             with self._going_on():
-                (survey,) = self._checked([found])
-                entry = described(catalogue[found], found, survey.verdict)
-                catalogue.update(entry)
+                (survey,) = self._surveyed([verdict])
+                if survey.failed:
+                    catalogue.update(entry._replace(status="failed"))
                 self._publish(entry.stem, [survey], None)
 
     def _bound_together(self, title: str) -> None:
         catalogue = self.publisher.catalogue
-        checked = self._checked(self.specs)
+        specs = progress(self.specs, "specs")
+        checked = self._surveyed([check_file(found.path, self.allowed) for found in specs])
         entry = catalogue.worksheet(file_stem(title))
         catalogue.update(described_worksheet(entry, title, [each.verdict for each in checked]))
         self._publish(entry.stem, checked, title)
 
-    def _checked(self, specs: Sequence[Found]) -> list[Survey]:
-        verdicts = [check_file(found.path, self.allowed) for found in progress(specs, "specs")]
+    def _surveyed(self, verdicts: Sequence[Verdict]) -> list[Survey]:
         checked = surveys(verdicts, self.arguments)
         for survey in checked:
             self.statuses.append(survey.verdict.status)
@@ -92,8 +92,6 @@ class _Report:
             publisher.publish_sheet(f"{stem}.form-{sheet.form}", sheet, self.editions)
         else:
             count = sheets.different if arguments.variants == "all" else arguments.variants
-            if count > limits.SHEETS:
-                raise UsageError(f"a set has at most {limits.SHEETS:,} sheets; ask for fewer")
             if count > sheets.different:
                 self._remark(f"{stem} has only {sheets.different:,} variants, so they repeat")
             each = map(sheets.at, progress(range(count), "sheets"))

@@ -4,6 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from bayesspec.check.lookalikes import shifted
 from bayesspec.values import Number, significant, to_places
 
 _PLACES, _DIGITS = 4, 3
@@ -22,10 +23,7 @@ class Entry(NamedTuple):
 
     def before_rounding(self, value: Number) -> Number:
         value = 1 - value if self.shortfall else value
-        if not self.power:
-            return value
-        sign, digits, exponent = significant(value, 30).as_tuple()
-        return Decimal((sign, digits, int(exponent) + self.power))
+        return shifted(significant(value, 30), self.power) if self.power else value
 
     def typed(self, value: Number) -> Decimal | None:
         """None for a number too long to type."""
@@ -52,7 +50,7 @@ def entry_for(value: Number, most_places: int) -> Entry:
         return _untied(value, Entry(_SCALED_PLACES, -size.adjusted()), most_places)
     shortfall = Fraction(999, 1000) < value < 1
     small = significant(1 - value, 30) if shortfall else size
-    if not small:
+    if small in (0, 1):
         return Entry(_PLACES)
     if small >= 1:
         return _untied(value, Entry(max(2, _PLACES - 1 - small.adjusted())), most_places)

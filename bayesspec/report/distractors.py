@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bayesspec.check.answers import Answer, AnswerReader, Figure
 from bayesspec.check.diagnosis import Diagnosis
 from bayesspec.report.document import Block, Paragraph
-from bayesspec.values import Value, fraction_text, is_number
+from bayesspec.values import Value, fraction_text, is_number, significant
 
 if TYPE_CHECKING:
     from bayesspec.report.handout import Handout
@@ -30,17 +30,24 @@ class Distractors:
         self.known += [Known(each.value, each) for each in self.explainer.diagnoser.mistakes()]
 
     def _listed(self, position: int, answer: Answer) -> Known:
-        for diagnosis in self.explainer.diagnoser.diagnose(answer):
-            if not diagnosis.digits:
-                return Known(diagnosis.value, diagnosis, position)
+        found = self.explainer.diagnoser.diagnose(answer)
+        if found and not found[0].digits:
+            return Known(found[0].value, found[0], position)
         meaning = answer.meaning
         if isinstance(meaning, dict):
             return Known({}, None, position)
-        return Known(meaning.value if isinstance(meaning, Figure) else meaning, None, position)
+        value = meaning.value if isinstance(meaning, Figure) else meaning
+        return Known(value, found[0] if found else None, position)
 
     def misconceptions(self) -> list[Known]:
-        """Those fit to be options: a slip of scale is plain to see."""
-        return [k for k in self.known if not k.diagnosis or k.diagnosis.code != "percent-scale"]
+        """Those fit to be options. A slip in scale or rounding would point at the answer."""
+        return [known for known in self.known if not self._is_slip(known)]
+
+    def _is_slip(self, known: Known) -> bool:
+        if known.diagnosis:
+            return bool(known.diagnosis.digits) or known.diagnosis.code == "percent-scale"
+        pair: list[Any] = [known.value, self.explainer.solved.value]
+        return all(map(is_number, pair)) and significant(pair[0], 2) == significant(pair[1], 2)
 
     def feedback(self, known: Known, shown: Any = None) -> tuple[Block, ...]:
         """It quotes a number as it is `shown`."""
@@ -50,7 +57,8 @@ class Distractors:
             why = self.question.wrong[known.listed].why
             blocks += self.handout.prose(why, key, self.explainer.solved.problem.params)
         if known.diagnosis:
-            answer = None
+            answer = None if known.listed is None else self.question.wrong[known.listed]
+            answer = answer if known.diagnosis.digits else None
             if is_number(shown):
                 text = str(shown) if isinstance(shown, Decimal) else fraction_text(shown)
                 answer = AnswerReader("number", {}).read(text)

@@ -1,0 +1,124 @@
+from collections import Counter
+from decimal import Decimal
+from fractions import Fraction as F
+
+import pytest
+
+from bayesspec.check.choices import options
+from bayesspec.check.forms import Lots
+from bayesspec.check.variants import survey
+from bayesspec.report.formats import text
+from bayesspec.report.handout import Handout
+from bayesspec.values import UNDEFINED, Tie
+from tests.variants import SCREENING, SOCKS, checked, coin
+
+WIDE = SCREENING.replace("to = 0.09, step = 0.01", "to = 0.2, step = 0.001").replace("< 0.5", "< 1")
+DIE = '[group.d]\noutcomes = "1..6"\n[group.c]\np = { a = 0.4, b = 0.4, e = 0.2 }\n'
+
+
+def solved(ask):
+    return checked(f'{DIE}[[question]]\nask = "{ask}"').questions[0].solved
+
+
+def assert_even(counts, places):
+    """Within four standard deviations of an equal share."""
+    total = counts.total()
+    spread = 4 * (total * (places - 1)) ** 0.5 / places
+    assert all(abs(counts[place] - total / places) < spread for place in range(places)), counts
+
+
+def test_neither_position_nor_rank_gives_the_answer_away():
+    positions, ranks, explained = Counter(), Counter(), 0
+    for variant in survey(checked(WIDE), 1000, 1, keep=True).variants:
+        found = Handout(variant.verdict, None, variant.form, 4).options(1)
+        rate, hit, alarm = (each.value for each in variant.values.values())
+        (right,) = [option for option in found if option.is_right]
+        values = sorted(option.value for option in found)
+        assert abs(F(right.value) - rate * hit / (rate * hit + (1 - rate) * alarm)) <= F(1, 20000)
+        assert len(set(values)) == 4 and values[0] >= 0 and values[-1] <= 1
+        assert len({value.as_tuple().exponent for value in values}) == 1
+        positions[found.index(right)] += 1
+        ranks[values.index(right.value)] += 1
+        explained += sum(bool(option.feedback) for option in found)
+    assert positions.total() == 1000 and explained > 2000
+    assert_even(positions, 4)
+    assert_even(ranks, 4)
+
+
+@pytest.mark.parametrize("in_decimals", [False, True])
+@pytest.mark.parametrize("count", [2, 4, 6])
+@pytest.mark.parametrize(
+    "ask",
+    [
+        *("P(d = 1)", "P(d < 4)", "P(d = 1)^12", "1 - P(d = 1)^4", "E(d)", "-E(d)", "SD(d)"),
+        *("C(52, 5)", "12 * E(d)", "exp(-3000000)", "factorial(30)", "0.99", "0.01"),
+    ],
+)
+def test_any_number_has_enough_options_and_any_rank(ask, count, in_decimals):
+    question, ranks = solved(ask), Counter()
+    for key in range(80):
+        found = options(question, [], count, in_decimals, Lots(str(key)))
+        values = sorted(option.value for option in found)
+        (right,) = [option.value for option in found if option.is_right]
+        assert len(set(values)) == count
+        assert len({isinstance(value, Decimal) for value in values}) == 1
+        assert not 0 < question.value < 1 or 0 < values[0] <= values[-1] < 1
+        ranks[values.index(right)] += 1
+    assert_even(ranks, count)
+
+
+@pytest.mark.parametrize("ask", ["P(d = 7)", "P(d < 7)", "1 - P(d = 1)^40"])
+def test_a_probability_at_either_end_has_valid_options(ask):
+    for key in range(20):
+        values = {o.value for o in options(solved(ask), [F(3, 2), -1], 8, False, Lots(str(key)))}
+        assert len(values) == 8 and all(0 <= value <= 1 for value in values)
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "count"),
+    [
+        ("argmax(c)", Tie(("a", "b")), 4),
+        ("argmax(c | not b)", "a", 4),
+        ("independent(a, d = 1)", True, 2),
+        ("P(a | d = 7)", UNDEFINED, 4),
+        ("dist(c)", {"a": F(2, 5), "b": F(2, 5), "e": F(1, 5)}, 4),
+    ],
+)
+def test_other_answers_are_the_one_right_option(ask, answer, count):
+    for key in range(20):
+        found = options(solved(ask), [], 4, False, Lots(str(key)))
+        assert len(found) == count
+        assert [o.is_right for o in found] == [o.value == answer for o in found]
+        assert sum(o.is_right for o in found) == 1
+        assert all(sum(o.value.values()) == 1 for o in found if isinstance(o.value, dict))
+
+
+def test_a_distractor_is_explained_by_its_mistake():
+    seen = set()
+    for key in range(12):
+        for option in Handout(checked(SCREENING), None, str(key), 5).options(1):
+            if option.value == Decimal("0.99"):
+                seen.add(text.blocks(option.feedback, "en"))
+    assert len(seen) == 1 and "P(positive | carrier)" in " ".join(seen.pop().split())
+
+
+def test_the_authors_wrong_answer_is_an_option_with_their_reason():
+    wrong = 'wrong = [{ answer = 0.31, why = "Too few." }, { answer = 0.77, why = "Too many." }]'
+    verdict = checked(coin("x = 0.45", question=f'ask = "P(A)"\nchoices = 2\n{wrong}'))
+    found = {
+        (option.value, text.blocks(option.feedback, "en").strip())
+        for key in range(12)
+        for option in Handout(verdict, None, str(key)).options(0)
+        if not option.is_right
+    }
+    assert found == {(Decimal("0.31"), "Too few."), (Decimal("0.77"), "Too many.")}
+
+
+def test_the_editions_and_languages_agree_on_the_letter():
+    for variant in survey(checked(SOCKS), 4, 0, keep=True).variants:
+        english, chinese = (Handout(variant.verdict, lang, variant.form) for lang in ("en", "zh"))
+        assert [o.value for o in english.options(0)] == [o.value for o in chinese.options(0)]
+        letter = "ABCD"[[option.is_right for option in english.options(0)].index(True)]
+        for edition in ("key", "solution"):
+            assert f"{letter}. P(" in text.render(english.document(edition))
+        assert not english.options(1)
