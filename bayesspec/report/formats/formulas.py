@@ -218,7 +218,14 @@ def _is_short(ems: float) -> bool:
 
 def fixed_lines(equation: Equation, room: float) -> tuple[m.Maths | None, list[m.Maths]]:
     """For formats that cannot wrap: what stands left of the first line, and each line."""
-    beside = bool(equation.chain) and width(equation.left) <= room / 2
+    spare = room - width(equation.left)
+    # A fraction is better on a line of its own than folded beside the left side.
+    is_squeezed = any(
+        wide_ratio([part], spare) and not wide_ratio([part], room)
+        for _, maths in equation.chain
+        for part in parts_of(maths)
+    )
+    beside = bool(equation.chain) and spare >= room / 2 and not is_squeezed
     found = [] if beside else _filled(equation.left, room)
     for links in lines(equation, room):
         found += _filled(m.row(*links), room - width(equation.left) * beside)
