@@ -7,7 +7,7 @@ from bayesspec.query.tree import Expr, Measure, Op, leaves
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
 from bayesspec.report.equations import chain, equation
-from bayesspec.report.maths import Digits, Letter, Maths, Ratio, Sign, row
+from bayesspec.report.maths import Digits, Fenced, Letter, Maths, Ratio, Sign, row
 from bayesspec.report.narration.facts_notation import SIGNS, FactsNotation
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.phrases import Filling, Phrases
@@ -19,6 +19,7 @@ from bayesspec.solve.facts.details import (
     Identity,
     Rearranged,
     Solving,
+    Squeeze,
 )
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.sums import uses_decimals
@@ -79,13 +80,24 @@ class FactsNarrator(Narrator):
             return self._bound(step, detail)
         if isinstance(detail, Identity):
             return self._combination(step, detail, final, digits)
-        if step.rule == "facts.roots":
-            return []
+        if isinstance(detail, Solving) and step.rule == "facts.roots":
+            kept = [self._numeral(root) for root, fate in detail.roots if fate == "kept"]
+            roots = (row(self.notation(detail.unknown), Sign(k.relation), k.maths) for k in kept)
+            return [Paragraph(say("facts.several", roots=say.series(roots, "or")))]
         blocks = super().conclusion(step, final, digits)
         if step.rule == "facts.within-zero" and step.formula:
             links = (("≤", self.notation(step.formula)), ("=", Digits("0")))
             zero = equation(Step(step.rule, step.subject, 0), self.notation, final)
-            return [Equation(row(Digits("0"), Sign("≤"), zero.left), links), zero]
+            bounds = row(
+                Digits("0"), Sign("≤"), zero.left, *(p for s, m in links for p in (Sign(s), m))
+            )
+            return [Paragraph(say("facts.since", reason=bounds)), zero]
+        if isinstance(detail, Squeeze):
+            sides = (detail.low, detail.high)
+            both = [
+                block for side in sides for block in (*self._restated(side), self._identity(side))
+            ]
+            return [*both, Paragraph(say("facts.hence")), *blocks]
         if isinstance(detail, Rearranged):
             rule = row(self.notation(detail.left), Sign("="), self.notation(detail.right))
             return [Paragraph(say("facts.rearranged", rule=rule)), *blocks]
@@ -128,15 +140,17 @@ class FactsNarrator(Narrator):
     def _table(self, examples: Examples) -> Table:
         say, count = self.say, len(examples.values)
         heads = [say("facts.distribution", number=n + 1) for n in range(count)]
-        rows = [cells(self.notation(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows]
-        is_short = len(rows) & (len(rows) - 1) or len(rows) < min(8, self.model.regions.size)
+        rows = tuple(
+            cells(self.notation.events(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows
+        )
+        first = say("facts.event" if examples.shown == "events" else "facts.region")
         return Table(
-            cells(say("facts.region"), *(heads if count > 1 else [say("general.probability")])),
-            tuple(rows),
+            cells(first, *(heads if count > 1 else [say("general.probability")])),
+            rows,
             "l" + "c" * count,
             cells(self.notation(examples.subject), *map(self._cell, examples.values)),
             frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted),
-            say("facts.rest-zero") if is_short else (),
+            () if examples.shown == "all" else say(f"facts.rows-{examples.shown}"),
         )
 
     def _restated(self, identity: Identity) -> list[Block]:
@@ -150,11 +164,18 @@ class FactsNarrator(Narrator):
     def _identity(self, identity: Identity) -> Equation:
         notation, side = self.notation, _SIDES[identity.direction]
         values = {premise.left: notation(premise.value) for premise in identity.premises}
-        are_equations = all(premise.relation == "=" for premise in identity.premises)
+        sums = [premise.left for premise in identity.premises if type(premise.left) is Op]
+        bracketed: dict[Expr, Maths] = {left: Fenced(notation(left), "[", "]") for left in sums}
+        relations = {premise.relation for premise in identity.premises} - {"="}
+        last = side if relations else "="
+        if relations & {"<", ">"}:
+            last = ">" if identity.direction < 0 else "<"
+        if identity.whole in sums:
+            bracketed = {}
         links = [
-            ("=", notation(identity.whole)),
-            (side, notation(identity.formula)),
-            ("=" if are_equations else side, notation(identity.formula, values)),
+            ("=", notation(identity.whole, bracketed)),
+            (side, notation(identity.formula, bracketed)),
+            (last, notation(identity.formula, values)),
             *chain([self._numeral(identity.value)]),
         ]
         return _without_repeats(notation(identity.subject), links)
@@ -215,13 +236,9 @@ class FactsNarrator(Narrator):
         roots = [row(x, Sign(form.relation), form.maths) for form in forms]
         zero = row(notation(solving.polynomial), Sign("="), Digits("0"))
         text = say("facts.has-roots", equation=zero, roots=say.series(roots, "or"))
-        fates = [fate for _, fate in solving.roots]
-        for root, fate in zip(roots, fates, strict=True):
+        for root, (_, fate) in zip(roots, solving.roots, strict=True):
             text += () if fate == "kept" else say(f"facts.{fate}", root=root)
-        return [
-            *blocks,
-            Paragraph(text + (say("facts.several") if fates.count("kept") > 1 else ())),
-        ]
+        return [*blocks, Paragraph(text)]
 
     def _diagram(self, diagram: Diagram) -> list[Block]:
         from bayesspec.report.figures import venn
@@ -231,7 +248,7 @@ class FactsNarrator(Narrator):
             form = None if p is None else self._numeral(p)
             text = "" if not form else form.text if form.exact else f"≈{form.text}"
             regions.append(venn.Region(inside, text, shaded))
-        event = self.notation.text(diagram.shaded)
+        event = self.notation.legend(diagram.shaded)
         names = tuple(map(self.notation.text, diagram.events))
         key = "facts.venn-numbers" if any(region.text for region in regions) else "facts.venn"
         return figure(venn.draw(venn.Venn(names, tuple(regions), "Ω", event)), self.say.plain(key))

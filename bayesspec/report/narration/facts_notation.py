@@ -1,10 +1,11 @@
 """Notation that only problems about facts need: bounds, counts of events, and an unknown x."""
 
-from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, leaves
+from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, conjuncts, leaves, negation
 from bayesspec.report import maths as m
 from bayesspec.report.document import Formula, Text
 from bayesspec.report.maths import Maths, Sign, Words, row
 from bayesspec.report.notation import SPACE, Notation, Values, separated
+from bayesspec.solve.facts.events import is_joined, is_plain
 
 _COUNTS = {
     "=": ("exactly", 0),
@@ -37,6 +38,20 @@ class FactsNotation(Notation):
         if type(expr) is Op and expr.op == "count" and len(expr.args) == 1:
             return _in_maths(self.say("facts.indicator-of", event=self(expr.args[0])))
         return super().definition(expr)
+
+    def legend(self, event: Expr) -> str:
+        """In words where it would need bars, which plain text sets badly."""
+        parts = conjuncts(event)
+        absent = [self.text(negation(part)) for part in parts if is_joined(part, "not")]
+        if not absent or not is_plain(event):
+            return self.text(event)
+        present = [self.text(part) for part in parts if not is_joined(part, "not")]
+        text = self.say(
+            "facts.but-not" if present else "facts.none",
+            present=self.say.series(present),
+            absent=self.say.series(absent, "or" if self.say.language == "en" else "comma"),
+        )
+        return "".join(map(str, text))
 
     def _measure(self, measure: Measure) -> Maths:
         if measure.kind in ("lower", "upper"):
@@ -93,9 +108,10 @@ class FactsNotation(Notation):
         """2P(B), 2x and x(1 − x), with no sign between the factors."""
         whole = super()._product(args, values)
         varying = leaves(Op("*", args))
-        if type(whole) is not m.Row or not varying or values:
+        has_numbers = any(type(maths) is not m.Fenced for maths in values.values())
+        if type(whole) is not m.Row or not varying or has_numbers:
             return whole
-        is_multiple = len(args) == 2 and type(args[0]) is Const and bool(leaves(args[1]))
+        is_multiple = len(args) == 2 and type(args[0]) is Const and args[0].value not in (0, 1)
         if not is_multiple and Symbol not in map(type, varying):
             return whole
         kept = [

@@ -19,7 +19,7 @@ class Root:
         above = poly.sign_at(self.polynomial, self.high)
         while self.high - self.low > width:
             middle = (self.low + self.high) / 2
-            if poly.sign_at(self.polynomial, middle) == above:
+            if poly.sign_at(self.polynomial, middle) in (above, 0):
                 self.high = middle
             else:
                 self.low = middle

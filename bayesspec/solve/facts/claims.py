@@ -55,8 +55,6 @@ class Judge:
         return self._from_parts(Op("+", tuple(terms)))
 
     def _from_parts(self, expr: Op) -> Value:
-        if expr.op == "if" and isinstance(holds := self.value(expr.args[0]), bool):
-            return self.value(expr.args[1 if holds else 2])
         parts = [self.value(arg) for arg in expr.args]
         if (value := apply(expr.op, parts)) is UNDETERMINED:
             raise NotLinear

@@ -1,6 +1,7 @@
 """The working of an answer from facts: by rules if they reach it, else by combining the facts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.derivation import Deriver
 from bayesspec.solve.facts.algebraic import as_number
-from bayesspec.solve.facts.details import Bound, Disagreement, Identity
+from bayesspec.solve.facts.details import Bound, Disagreement, Identity, Squeeze
 from bayesspec.solve.facts.events import Events
 from bayesspec.solve.facts.examples import Exhibitor
 from bayesspec.solve.facts.identities import Prover, is_linear
@@ -118,7 +119,7 @@ class FactsDeriver(Deriver):
             yield from self._solved()
         if measure.given and self._number(size := probability(measure.given)):
             yield self.step(size)
-            yield self.step(self.events.spelled(self.events.term([*measure.args, measure.given])))
+            yield self.step(self.events.spelled(self.events.both(measure.args[0], measure.given)))
 
     @cached_property
     def _prover(self) -> Prover:
@@ -132,7 +133,8 @@ class FactsDeriver(Deriver):
             self._roots = []
             for unknown, root in self.model.pieces[0].solved:
                 solver = Solver(self._prover, unknown)
-                inputs = [self._combined(link) for link in solver.links()]
+                links = map(self._combined, solver.links())
+                inputs = [link for link in links if not _only_restates(link)]
                 solving = solver.solving()
                 if sum(fate == "kept" for _, fate in solving.roots) > 1:
                     step = Step("facts.roots", solving.polynomial, UNDETERMINED, detail=solving)
@@ -144,7 +146,7 @@ class FactsDeriver(Deriver):
 
     def _proof(self, subject: Expr, value: Value, direction: int) -> Proof:
         """A ratio is compared with the value by comparing its top with a multiple of its bottom."""
-        if not isinstance(value, Exact):
+        if not isinstance(value, Exact) or isinstance(value, bool):
             return None, []
         if is_linear(subject):
             return self._prover.prove(subject, value, direction) or (None, [])
@@ -165,24 +167,24 @@ class FactsDeriver(Deriver):
 
     def _as_ratio(self, subject: Expr) -> tuple[Expr, Expr]:
         if type(subject) is Measure and subject.kind == "P" and subject.given:
-            both = self.events.term([*subject.args, subject.given])
+            both = self.events.both(subject.args[0], subject.given)
             return self.events.spelled(both), probability(subject.given)
         if type(subject) is Op and subject.op == "/":
             return subject.args[0], subject.args[1]
         return subject, subject
 
     def _combined(self, subject: Expr) -> Step:
-        identity, steps = self._proof(subject, self.model.answer(subject), 0)
+        identity, steps = self._proof(subject, value := self.model.answer(subject), 0)
         if not identity:
-            example = self.exhibitor.one_of_many(subject)
-            return self._bare("facts.solved", subject, self._roots_behind(subject), example)
+            (low, first), (high, second) = (self._proof(subject, value, d) for d in (-1, 1))
+            if low and high:
+                return self._bare("facts.squeezed", subject, first + second, Squeeze(low, high))
+            roots = [step for step in self._solved() if step.subject != subject]
+            return self._bare("facts.solved", subject, roots, self.exhibitor.agreeing(subject))
         has_steps = len(steps) == len(identity.premises) and not identity.restated
         if has_steps and identity.subject == subject:
             return derive("facts.combined", subject, identity.formula, steps)
         return self._bare("facts.combined", subject, steps, identity)
-
-    def _roots_behind(self, subject: Expr) -> list[Step]:
-        return [step for step in self._solved() if step.subject != subject]
 
     def _always(self, claim: Op) -> Step:
         """A comparison whose sides are open, but not so open as to change it."""
@@ -213,15 +215,15 @@ class FactsDeriver(Deriver):
                 return self._bare("facts.declared", measure, [])
             test = op("=", Measure("P", (breach(measure),), given), Const(0))
             return self._bare(f"facts.is-{kind}", measure, [self.step(test)])
-        try:
-            return super().measure(measure)
-        except SpecError:
-            return self._combined(measure)
+        with suppress(SpecError):
+            if (step := super().measure(measure)).value is not UNDETERMINED:
+                return step
+        return self._combined(measure)
 
     def _bound(self, measure: Measure) -> Step:
         (quantity,), direction = measure.args, DIRECTIONS[measure.kind]
         if self._value(quantity) is not UNDETERMINED:
-            return self.by("facts.fixed", measure, quantity)
+            return self._bare("facts.fixed", measure, [self.step(quantity)])
         if (value := self._number(measure)) is None:
             return self._bare("facts.unbounded", measure, [])
         identity, steps = self._proof(quantity, value, direction)
@@ -233,12 +235,29 @@ class FactsDeriver(Deriver):
     def mean(self, measure: Measure) -> Step:
         quantity, given = measure.args[0], conjuncts(measure.given)
         values = self.model.regions.values(quantity)
+        formula: Expr | None = None
         if type(quantity) is Op and quantity.op == "count":
-            parts = [probability(event, given) for event in quantity.args]
-            if all(self._number(part) is not None for part in parts):
-                rule = "facts.indicators" if parts[1:] else "facts.indicator"
-                return self.by(rule, measure, sum_of(parts))
+            rule = "indicators" if quantity.args[1:] else "indicator"
+            formula = sum_of(probability(event, given) for event in quantity.args)
         elif values.keys() == {0, 1}:
             event = self.events.spelled(self.events.named(values[1]))
-            return self.by("facts.indicator", measure, probability(event, given))
+            rule, formula = "indicator", probability(event, given)
+        elif type(quantity) is Op:
+            rule, formula = "linearity", _by_linearity(quantity, measure.given)
+        if formula and all(self._number(part) is not None for part in leaves(formula)):
+            return self.by(f"facts.{rule}", measure, formula)
         return super().mean(measure)
+
+
+def _by_linearity(quantity: Op, given: Expr | None) -> Expr | None:
+    varying = [arg for arg in quantity.args if leaves(arg)]
+    if quantity.op not in ("+", "-", "neg") and (quantity.op != "*" or len(varying) > 1):
+        return None
+    means = (Measure("E", (arg,), given) if leaves(arg) else arg for arg in quantity.args)
+    return Op(quantity.op, tuple(means))
+
+
+def _only_restates(step: Step) -> bool:
+    """Whether it just chains equalities, as from P(A) = P(B) = P(C)."""
+    detail = step.detail
+    return isinstance(detail, Identity) and detail.premises == detail.restated and not step.value

@@ -47,15 +47,25 @@ class Identity:
 
 
 @dataclass(frozen=True)
+class Squeeze:
+    """A lower and an upper bound that meet."""
+
+    low: Identity
+    high: Identity
+
+
+@dataclass(frozen=True)
 class Examples:
     """Distributions that fit the facts, each with its value of `subject`.
 
     A row is a region, whether the subject counts it, and its probability in each distribution.
+    The rows are `all` the regions, those `used`, or, where these are too many, the `events`.
     """
 
     subject: Expr
     rows: tuple[tuple[Expr, bool, tuple[Number, ...]], ...]
     values: tuple[Value, ...]
+    shown: Literal["all", "used", "events"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
+    Var,
     all_of,
     any_of,
     children,
@@ -19,6 +20,12 @@ from bayesspec.solve.facts.regions import Regions
 
 def is_joined(event: Expr | None, *signs: str) -> bool:
     return type(event) is Op and event.op in signs
+
+
+def is_plain(event: Expr) -> bool:
+    """Whether it is an intersection or a union of declared events and their complements."""
+    parts = event.args if type(event) is Op and event.op in ("and", "or") else (event,)
+    return all(Var in (type(part), type(negation(part))) for part in parts)
 
 
 class Events:
@@ -56,6 +63,11 @@ class Events:
         conditions = list(given)
         condition = self.normal(all_of(conditions)) if conditions else None
         return Measure("P", (self.normal(all_of(parts)),), condition)
+
+    def both(self, event: Expr, condition: Expr, given: Iterable[Expr] = ()) -> Measure:
+        """The top of a conditional probability: the event alone, if it lies in the condition."""
+        is_inside = not self.regions.mask(event) & ~self.regions.mask(condition)
+        return self.term([event] if is_inside else [event, condition], given)
 
     def term_for(self, measure: Measure) -> Measure:
         return self.term(measure.args, children(measure)[1:])

@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import count
+from itertools import count, islice, starmap
 
 from bayesspec.query.operators import apply
 from bayesspec.query.tree import Expr, Measure, Op, all_of, conjuncts
 from bayesspec.solve.facts.algebraic import Real, as_number
 from bayesspec.solve.facts.claims import LOGIC, Judge
 from bayesspec.solve.facts.details import Diagram, Examples
-from bayesspec.solve.facts.events import Events
+from bayesspec.solve.facts.events import Events, is_plain
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.polytope import Constraint, Polytope
 from bayesspec.solve.facts.quotients import Quotient
 from bayesspec.solve.facts.regions import Point
-from bayesspec.values import UNDEFINED, UNDETERMINED, Number, Value
+from bayesspec.values import UNDEFINED, UNDETERMINED, Number, Value, is_number
 
-_MOST_ROWS = 20
+_ALL_ROWS, _MOST_ROWS, _MOST_COLUMNS = 8, 20, 4
 _SHARES = [Fraction(*pair) for pair in [(0, 1), (1, 1), (1, 2), (1, 4), (3, 4), (1, 8), (7, 8)]]
 
 
@@ -38,14 +38,17 @@ class Exhibitor:
         second = next(pair for pair in fitting if not apply("=", [pair[1], first[1]]))
         return self._table(query, [first, second])
 
-    def one_of_many(self, query: Expr) -> Examples | None:
-        """A distribution, for a query on which they all agree."""
+    def agreeing(self, query: Expr) -> Examples | None:
+        """A distribution, or one for each root, for a query on which they all agree."""
         prepared = self.model.prepared(query)
-        for piece in self.model.certain():
-            judge = Judge(self.regions, piece.polytope)
-            if (value := judge.value(prepared)) is not UNDEFINED:
-                return self._table(query, [(judge.defined().point(), value)])
-        return None
+        judges = (Judge(self.regions, piece.polytope) for piece in self.model.certain())
+        fitting = (
+            (judge.defined().point(), value)
+            for judge in judges
+            if is_number(value := judge.value(prepared))
+        )
+        found = list(islice(fitting, min(len(self.model.pieces), _MOST_COLUMNS)))
+        return self._table(query, found) if found else None
 
     def _value(self, query: Expr, polytope: Polytope, point: Point) -> Value:
         return Judge(self.regions, polytope.only(point)).value(query)
@@ -84,34 +87,36 @@ class Exhibitor:
         return edge, False
 
     def _table(self, query: Expr, found: Sequence[tuple[Point, Value]]) -> Examples:
-        """Of all the regions if they are few; else of those in use; else of the query's events."""
-        everything = range(len(self.regions.events))
-        counted = (
-            self.regions.mask(event) if (event := _event_of(self.model.prepared(query))) else 0
-        )
-        for positions in (everything, self.events.positions(query)):
-            rows = [
-                (cell, not mask & ~counted, tuple(as_number(form.at(p)) for p, _ in found))
-                for cell, mask in self.events.cells(positions)
-                for form in [self.regions.form(mask)]
-            ]
-            rows = rows if len(rows) <= 8 else [row for row in rows if any(row[2])]
-            if len(rows) <= _MOST_ROWS:
-                break
-        return Examples(query, tuple(rows), tuple(value for _, value in found))
+        counted = self.regions.mask(e) if (e := _event_of(self.model.prepared(query))) else 0
+
+        def row(event: Expr, mask: int) -> tuple[Expr, bool, tuple[Number, ...]]:
+            form = self.regions.form(mask)
+            return event, not mask & ~counted, tuple(as_number(form.at(p)) for p, _ in found)
+
+        cells = self.events.cells(range(len(self.regions.events)))
+        used = [cell for n, cell in enumerate(cells) if any(point[n] for point, _ in found)]
+        values = tuple(value for _, value in found)
+        if len(cells) <= _ALL_ROWS or len(cells) == len(used) <= _MOST_ROWS:
+            return Examples(query, tuple(starmap(row, cells)), values, "all")
+        if len(used) <= _MOST_ROWS:
+            return Examples(query, tuple(starmap(row, used)), values, "used")
+        rows = tuple(row(event, self.regions.mask(event)) for event in self.regions.events)
+        return Examples(query, rows, values, "events")
 
     def diagram(self, query: Expr) -> Diagram | None:
         """For a probability about two or three events, unless it is of just one of them."""
         event = _event_of(self.model.prepared(query))
         if len(self.regions.events) not in (2, 3) or not event or event in self.regions.events:
             return None
-        regions = []
+        shaded, regions = self.regions.mask(event), []
         for n, (cell, mask) in enumerate(self.events.cells(range(len(self.regions.events)))):
             p = self.model.agreed(Measure("P", (cell,)), self.model.pieces)
             known = p if isinstance(p, int | Fraction | Decimal) else None
-            regions.append(
-                (self.regions.memberships[n], known, bool(mask & self.regions.mask(event)))
-            )
+            regions.append((self.regions.memberships[n], known, bool(mask & shaded)))
+        if 0 < shaded < self.regions.everything and is_plain(named := self.events.named(shaded)):
+            event = named
+        elif type(query) is Measure and query.given and self.model.prepared(query) == query:
+            event = self.events.both(query.args[0], query.given).args[0]
         return Diagram(tuple(self.regions.events), tuple(regions), self.events.spelled(event))
 
 

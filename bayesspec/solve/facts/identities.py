@@ -84,7 +84,7 @@ class Prover:
                 yield Known(Premise(left, relation, as_given(right)))
 
     def _share(self, event: Expr, given: Expr, relation: str, share: Const) -> Known:
-        both = self.events.spelled(self.events.term([event, given]))
+        both = self.events.spelled(self.events.both(event, given))
         part = probability(given) if share.value == 1 else op("*", share, probability(given))
         left = op("-", both, part) if share.value else both
         return Known(Premise(left, relation, Const(0)), restated=True)

@@ -106,6 +106,10 @@ class FactsModel(Model):
         """With a value in place of all but P and E, whose values differ between distributions."""
 
         def replace(node: Expr) -> Expr | None:
+            if type(node) is Op and node.op == "if":
+                holds = self.answer(node.args[0])
+                if isinstance(holds, bool):
+                    return self.prepared(node.args[1 if holds else 2])
             if type(node) is not Measure:
                 return None
             if node.kind in ("P", "E"):

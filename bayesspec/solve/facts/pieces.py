@@ -133,10 +133,18 @@ def _tried(
     if not piece.pending:
         yield piece
         return
-    events, within = piece.pending[0]
-    top, bottom = regions.form(events[0] & within), regions.form(within)
-    low, high = (piece.polytope.bound(top, bottom, direction) or 0 for direction in (-1, 1))
-    for share, _ in zip(trials, allowance, strict=False):
-        if fixed := _with_known(regions, piece, {(events[0], within): low + (high - low) * share}):
+    ranges = {
+        (event, within): [
+            piece.polytope.bound(regions.form(event & within), regions.form(within), direction) or 0
+            for direction in (-1, 1)
+        ]
+        for event, within in piece.pending[0].chances()[:-1]
+    }
+    # All at once is quickest where they are free; one at a time copes with ties between them.
+    choices = [(ranges, trials[0])] if len(ranges) > 1 else []
+    choices += [(dict(islice(ranges.items(), 1)), share) for share in trials]
+    for (some, share), _ in zip(choices, allowance, strict=False):
+        known = {chance: low + (high - low) * share for chance, (low, high) in some.items()}
+        if fixed := _with_known(regions, piece, known):
             for smaller in _resolved(regions, fixed):
                 yield from _tried(regions, smaller, trials, allowance)

@@ -6,6 +6,7 @@ from itertools import product
 from operator import and_, or_
 from typing import Any, NamedTuple
 
+from bayesspec.arithmetic import working_digits
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import Expr, Op, Var, leaves
 from bayesspec.solve.facts.algebraic import Real
@@ -45,16 +46,17 @@ class Regions:
         self.size = len(self.memberships)
         self.everything = (1 << self.size) - 1
         self.one = Form((0,) * self.size, 1)
-        self._masks: dict[Expr, int] = {}
-        self._values: dict[Expr, dict[Any, int]] = {}
+        # By the digits in use as well, since a quantity may be irrational.
+        self._masks: dict[tuple[Expr, int], int] = {}
+        self._values: dict[tuple[Expr, int], dict[Any, int]] = {}
 
     def mask(self, event: Expr | None) -> int:
         """Where the event holds. No event at all is no condition."""
         if event is None:
             return self.everything
-        if event not in self._masks:
-            self._masks[event] = self._new_mask(event)
-        return self._masks[event]
+        if (key := (event, working_digits())) not in self._masks:
+            self._masks[key] = self._new_mask(event)
+        return self._masks[key]
 
     def _new_mask(self, event: Expr) -> int:
         if type(event) is Op and event.op in ("and", "or"):
@@ -73,7 +75,7 @@ class Regions:
 
     def values(self, quantity: Expr) -> dict[Any, int]:
         """Each value of a quantity, with the regions where it has that value."""
-        if quantity not in self._values:
+        if (key := (quantity, working_digits())) not in self._values:
             if quantity in self.events:
                 position = self.events.index(quantity)
                 inside = sum(m[position] << region for region, m in enumerate(self.memberships))
@@ -84,8 +86,8 @@ class Regions:
                 for holds, cell in self.cells(map(self.mask, slots)):
                     value = function(holds)
                     found[value] = found.get(value, 0) | cell
-            self._values[quantity] = found
-        return self._values[quantity]
+            self._values[key] = found
+        return self._values[key]
 
     def cells(
         self, masks: Iterable[int], within: int | None = None, empty: bool = False

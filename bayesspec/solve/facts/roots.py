@@ -23,9 +23,9 @@ from bayesspec.solve.facts.details import Solving
 from bayesspec.solve.facts.identities import Prover
 from bayesspec.solve.facts.polynomials import Polynomial
 from bayesspec.solve.facts.polytope import proportion
+from bayesspec.solve.facts.reading import Chance
 from bayesspec.solve.facts.sums import added, scaled, written
 from bayesspec.solve.facts.unknown import Elimination, Unknown, rational
-from bayesspec.solve.facts.reading import Chance
 from bayesspec.values import Number
 
 X = Symbol("x")

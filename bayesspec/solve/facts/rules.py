@@ -8,14 +8,13 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
-    Var,
     all_of,
     any_of,
     conjuncts,
     negation,
     operands,
 )
-from bayesspec.solve.facts.events import Events, is_joined
+from bayesspec.solve.facts.events import Events, is_joined, is_plain
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.sums import Term, added, taken
 
@@ -68,11 +67,11 @@ class Rules:
         elif not ~mask & within & self.plausible:
             yield ("certain", added())
         opposite = term([negation(event)], given)
-        if self._is_plain(event) or is_joined(event, "not") or opposite in self.stated:
+        if is_plain(event) or is_joined(event, "not") or opposite in self.stated:
             yield ("complement", added(), taken(opposite))
         if type(event) is Op and event.op in ("and", "or"):
             dual = Op("or" if event.op == "and" else "and", tuple(map(negation, event.args)))
-            if self._is_plain(event) or all(is_joined(part, "not") for part in event.args):
+            if is_plain(event) or all(is_joined(part, "not") for part in event.args):
                 yield ("de-morgan", added(), taken(term([dual], given)))
         for zero in self.zeros:
             if zero.args[0] != event and not given and not mask & ~self.mask(zero.args[0]):
@@ -84,27 +83,21 @@ class Rules:
         term, mask = self.term, self.mask(event)
         others = [s.args[0] for s in self.stated if conjuncts(s.given) == given]
         others += [*operands(event, "and"), *operands(event, "or")]
-        if 0 < mask < self.possible and not self._is_plain(event):
-            others.append(self.events.named(mask))
+        if 0 < mask < self.possible and is_plain(named := self.events.named(mask)):
+            others.append(named)
         for other in dict.fromkeys(others):
             differs = (self.mask(other) ^ mask) & within
             if other != event and not differs & self.plausible:
                 yield ("same-by-facts" if differs else "same", added(term([other], given)))
         for whole in (s.args[0] for s in self.stated if conjuncts(s.given) == given):
             rest = self.mask(whole) & ~mask
-            is_part = mask and rest and not mask & ~self.mask(whole) and not self._is_plain(event)
-            if is_part and self._is_plain(named := self.events.named(rest)):
+            is_part = mask and rest and not mask & ~self.mask(whole) and not is_plain(event)
+            if is_part and is_plain(named := self.events.named(rest)):
                 yield ("remainder", added(term([whole], given)), taken(term([named], given)))
-        if not self._is_plain(event) and len(positions := self.events.positions(event)) <= 4:
+        if not is_plain(event) and len(positions := self.events.positions(event)) <= 4:
             cells = [cell for cell, inside in self.events.cells(positions) if inside & mask]
             if 1 < len(cells) <= _MOST_PARTS:
                 yield ("parts", *(added(term([cell], given)) for cell in cells))
-
-    @staticmethod
-    def _is_plain(event: Expr) -> bool:
-        """Whether it is an intersection or a union of declared events and their complements."""
-        parts = event.args if type(event) is Op and event.op in ("and", "or") else (event,)
-        return all(Var in (type(part), type(negation(part))) for part in parts)
 
     def _independent(self, events: Sequence[Expr], given: list[Expr]) -> bool:
         return self.model.declares_independent(events, all_of(given) if given else None)
@@ -144,7 +137,7 @@ class Rules:
             yield ("addition", *(Term(1 if len(c) % 2 else -1, (term(c, given),)) for c in some))
         if len(parts) == 2:
             if self._independent(parts, given):
-                yield ("independent-union", *map(added, singly), taken(*singly))
+                yield ("independent-union", added(singly[0]), added(singly[1]), taken(*singly))
             for first, second in (parts, parts[::-1]):
                 rest = term([negation(first), second], given)
                 yield ("parts", added(term([first], given)), added(rest))
@@ -176,12 +169,10 @@ class Rules:
         return sum(masks) == left and not any(a & b for a, b in combinations(masks, 2))
 
     def _conditional(self, subject: Measure, event: Expr, given: list[Expr]) -> Iterator[Relation]:
-        term, mask = self.term, self.mask(event)
+        term = self.term
         for cause in [given, *([c] for c in given if given[1:])]:
             rest = [c for c in given if c not in cause]
-            size, both = term(cause, rest), term([event, *cause], rest)
-            if not mask & ~self.mask(all_of(cause)):
-                both = term([event], rest)
+            size, both = term(cause, rest), self.events.both(event, all_of(cause), rest)
             yield Relation("multiplication", (added(both),), (added(size, subject),))
             reverse = term(cause, [event, *rest])
             opposite = term([negation(all_of(cause))], [event, *rest])

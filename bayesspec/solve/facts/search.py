@@ -56,7 +56,8 @@ class Search:
             return
         left, right = (terms_of(rewrite(side, self._normal)) for side in claim.args)
         if left is not None and right is not None:
-            yield Relation("stated", tuple(left), tuple(right))
+            is_swap = all(len(side) == len(side[0].factors) == 1 for side in (left, right) if side)
+            yield Relation("stated", tuple(left), tuple(right), is_swap)
 
     def _normal(self, node: Expr) -> Expr | None:
         return self.events.term_for(node) if type(node) is Measure and node.kind == "P" else None
@@ -122,7 +123,7 @@ class Search:
         detail = None if is_plain else Rearranged(*(self._shown(written(s)) for s in (left, right)))
         step = derive(f"facts.{rule}", self._shown(unknown), self._shown(formula), inputs, detail)
         if is_number(step.value):
-            effort = _EFFORT.get(rule, 10) + len(inputs) + (0 if is_plain else _REARRANGING)
+            effort = _EFFORT.get(rule, 10) + len(right) + (0 if is_plain else _REARRANGING)
             self.offer(step, effort, unknown)
 
     def _shown(self, expr: Expr) -> Expr:

@@ -53,7 +53,8 @@ def solved_for(unknown: Expr, left: Iterable[Term], right: Iterable[Term]) -> Ex
     terms = [*left, *(Term(-sign, factors) for sign, factors in right)]
     holding = [term for term in terms if unknown in term.factors]
     side = min(holding, key=lambda term: len(term.factors)).sign
-    top = written(Term(-side * s, factors) for s, factors in terms if unknown not in factors)
+    rest = [Term(-side * sign, factors) for sign, factors in terms if unknown not in factors]
+    top = written(rest if terms[0] == added(unknown) else sorted(rest, key=lambda t: -t.sign))
     bottom = written(
         Term(side * sign, tuple(f for f in factors if f != unknown)) for sign, factors in holding
     )
