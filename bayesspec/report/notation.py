@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves
@@ -270,7 +271,7 @@ class Notation:
         args = event.args if args == [event] else args
         if lettered and self.say.language == "zh":
             parts = [self._within(arg, values, _AND) for arg in args]
-            return (row(*parts) if level == _AND else separated(parts, "∪")), level
+            return (_side_by_side(parts) if level == _AND else separated(parts, "∪")), level
         parts = [self._within(arg, values, _NOT) for arg in args]
         if lettered or any(type(leaf) is not Measure for leaf in leaves(event)):
             sign = "∩" if level == _AND else "∪"
@@ -282,6 +283,14 @@ class Notation:
 
 # States that say nothing without their variable's name.
 _VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
+
+
+def _side_by_side(events: list[Maths]) -> Maths:
+    """Two bars that touched would read as one, which is another event."""
+    pieces = events[:1]
+    for before, event in pairwise(events):
+        pieces += [m.Space(0.17), event] if type(before) is type(event) is m.Overline else [event]
+    return row(*pieces)
 
 
 def _is_range(event: Op) -> bool:
