@@ -39,10 +39,10 @@ class Sorter:
 
     def measurement(self, event: Expr) -> tuple[str, Any] | None:
         """The column and number of `height = 6`, where that column is Gaussian."""
-        if type(event) is Op and event.op == "=" and type(var := event.args[0]) is Var:
-            if self.columns[var.name].role == "gaussian" and not leaves(event.args[1]):
-                return var.name, evaluate(event.args[1])
-        return None
+        if type(event) is not Op or event.op != "=" or type(var := event.args[0]) is not Var:
+            return None
+        is_measured = self.columns[var.name].role == "gaussian" and not leaves(event.args[1])
+        return (var.name, evaluate(event.args[1])) if is_measured else None
 
     def values(self, atom: Expr) -> Iterable[Any]:
         return self.columns[atom.name].states if type(atom) is Var else (True, False)

@@ -12,7 +12,7 @@ from bayesspec.spec.data.table import Table
 from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Data, Spec
 
-_FILE_KEYS = ("sheet", "encoding", "separator", "header")
+_FILE_KEYS = ("sheet", "encoding", "separator", "header", "decimal")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
 

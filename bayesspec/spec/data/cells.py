@@ -20,6 +20,7 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.'’ \xa0\u202f]\d{3})+(,\d+)?", re.ASCII),
 }
 _SEPARATORS = re.compile(r"[^\d+.,-]")
+_ASCII_NUMERALS = str.maketrans("０１２３４５６７８９．＋－−", "0123456789.+--")
 _RATIO = re.compile(r"\d{1,999}/\d{1,999}", re.ASCII)
 
 
@@ -39,9 +40,9 @@ def _shows_decimal_commas(cells: Iterable[str]) -> bool:
 
 class CellReader:
     def __init__(self, sheet: Sheet, data: Data, sample: Iterable[str]) -> None:
-        self.sheet, self._declared = sheet, data.decimal
-        commas = not data.decimal and sheet.frees_comma and _shows_decimal_commas(sample)
-        self.mark = data.decimal or ("," if commas else ".")
+        self.sheet, self._declared = sheet, data.decimal if sheet.is_file else None
+        commas = not self._declared and sheet.frees_comma and _shows_decimal_commas(sample)
+        self.mark = self._declared or ("," if commas else ".")
         self.missing = {"", *(tidy(spelled(cell)) for cell in data.missing)}
         # A code such as -999 must be looked for cell by cell.
         self.has_numeric_gaps = any(not isinstance(self._label(t), str) for t in self.missing)
@@ -66,6 +67,8 @@ class CellReader:
 
     def numeral(self, text: str) -> str:
         """A number's text with a decimal point, and nothing between its thousands."""
+        if self.sheet.is_file and not text.isascii():
+            text = text.translate(_ASCII_NUMERALS)
         if self._declared and _GROUPED[self.mark].fullmatch(text):
             text = _SEPARATORS.sub("", text).replace("." if self.mark == "," else ",", "")
         return text.replace(",", ".") if self.mark == "," else text

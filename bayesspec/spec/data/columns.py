@@ -1,5 +1,6 @@
 """A column's sort and possible values, from the cells seen in it."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -50,7 +51,7 @@ def describe(
         column = column._replace(is_declared=True)
         _check_listed(column, seen, listed, reader)
     else:
-        _check_cases(column, seen, reader)
+        _check_spellings(column, seen, reader)
     states = listed or dict.fromkeys(seen)
     words = [value for value in states if isinstance(value, str)]
     if not words:
@@ -80,18 +81,24 @@ def _check_listed(
             raise reader.sheet.fault_at(cell, column.position, message)
 
 
-def _check_cases(column: Column, seen: Mapping[Label, str], reader: CellReader) -> None:
+def _check_spellings(column: Column, seen: Mapping[Label, str], reader: CellReader) -> None:
     spellings: dict[str, str] = {}
     for value, cell in seen.items():
         if isinstance(value, str):
-            first = spellings.setdefault(" ".join(value.split()).casefold(), value)
-            if first != value:
-                how = "letter case" if first.casefold() == value.casefold() else "spacing"
+            typed = _as_meant(value) if reader.sheet.is_file else value
+            if (first := spellings.setdefault(typed.casefold(), value)) != value:
+                is_case = first.casefold() == value.casefold()
                 message = (
-                    f"`{shortened(value)}` and `{shortened(first)}` differ only in {how}; spell "
-                    f"them alike, or if they do differ, list every value in `values.{column.name}`"
+                    f"`{shortened(value)}` and `{shortened(first)}` differ only in "
+                    f"{'letter case' if is_case else 'spacing, width or a full stop'}; spell them "
+                    f"alike, or if they do differ, list every value in `values.{column.name}`"
                 )
                 raise reader.sheet.fault_at(cell, column.position, message)
+
+
+def _as_meant(text: str) -> str:
+    """Without what typing adds by accident."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".。") or text
 
 
 def _with_objections(

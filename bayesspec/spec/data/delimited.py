@@ -3,9 +3,10 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from bayesspec import limits
 from bayesspec.errors import SpecError, error
@@ -16,6 +17,8 @@ from bayesspec.spec.schema import Data
 _SEPARATORS = ("\t", ";", ",")
 # Below this, importing Arrow takes longer than it saves.
 LARGE_BYTES = 500_000
+BLOCK_CHARACTERS = 6_000_000
+_QUOTED_LINES = 10_000
 
 
 class Delimited(FileSheet):
@@ -29,19 +32,11 @@ class Delimited(FileSheet):
         self.frees_comma = self.separator != ","
         self.lay_out(data.header, named)
 
-    def _lines(self) -> Iterator[str]:
+    @contextmanager
+    def _opened(self) -> Iterator[TextIO]:
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
-                line = file.readline(limits.LINE_CHARACTERS).removeprefix("\ufeff")
-                while line:
-                    if len(line) >= limits.LINE_CHARACTERS - 1:
-                        what = f"a line of `{self.path.name}` is too long"
-                        remedy = "put each row on a line of its own"
-                        raise limits.too_large(what, limits.LINE_CHARACTERS, remedy).at(("data",))
-                    if "\0" in line:
-                        raise UnicodeError
-                    yield line
-                    line = file.readline(limits.LINE_CHARACTERS)
+                yield file
         except UnicodeError:
             raise bad_data(
                 f"`{self.path.name}` is not text in {self.encoding}; save it as “CSV UTF-8”, or "
@@ -55,6 +50,23 @@ class Delimited(FileSheet):
         except OSError as failure:
             message = f"cannot read `{self.path.name}`: {failure.strerror}; close it if it is open"
             raise bad_data(message, ("data", "file")) from None
+
+    def _line(self, file: TextIO) -> str:
+        line = file.readline(limits.LINE_CHARACTERS + 1)
+        if "\0" in line:
+            raise UnicodeError
+        if len(line) > limits.LINE_CHARACTERS:
+            what = f"a line of `{self.path.name}` has too many characters"
+            remedy = "put each row on a line of its own"
+            raise limits.too_large(what, limits.LINE_CHARACTERS, remedy).at(("data", "file"))
+        return line
+
+    def _lines(self) -> Iterator[str]:
+        with self._opened() as file:
+            line = self._line(file).removeprefix("\ufeff")
+            while line:
+                yield line
+                line = self._line(file)
 
     def records(self) -> Iterator[Row]:
         return self._records(self.separator)
@@ -86,10 +98,10 @@ class Delimited(FileSheet):
         """The one that finds the named columns, or else splits the top rows most evenly."""
 
         def fit(separator: str) -> tuple[bool, bool, float]:
-            top: list[Row] = []
+            readable: list[Row] = []
             with suppress(SpecError):
-                top = top_of(islice(self._records(separator), 4 * TOP_ROWS))
-            if not top:
+                readable.extend(islice(self._records(separator), 4 * TOP_ROWS))
+            if not (top := top_of(readable)):
                 return False, False, 0
             names = find_header(top, named)
             widths = Counter(len(row.cells) for row in top)
@@ -102,4 +114,32 @@ class Delimited(FileSheet):
         return best if fits[best][1] or fits[best] > fits[","] else ","
 
     def batches(self) -> Iterator[Batch]:
-        return super().batches()
+        """Arrow splits a large file for as long as it is a plain table; `rows` takes the rest."""
+        done = 0
+        if self.path.stat().st_size > LARGE_BYTES:
+            from bayesspec.spec.data.arrow import parsed
+
+            start = next(self.rows()).place
+            first = next(row for row in self.records() if row.place == start)
+            blocks = self._blocks(start)
+            for batch in parsed(blocks, self.separator, len(first.cells), self.kept):
+                if batch is None:
+                    break
+                done += batch.size
+                yield batch
+            else:
+                return
+        yield from self.batches_of(islice(self.rows(), done, None))
+
+    def _blocks(self, first_line: int) -> Iterator[bytes]:
+        """Whole lines, cut outside any quotation."""
+        with self._opened() as file:
+            for _ in range(1, first_line):
+                self._line(file)
+            while block := file.read(BLOCK_CHARACTERS):
+                more = [self._line(file)]
+                is_open = sum(text.count('"') for text in (block, *more) if '"' in text) % 2 == 1
+                while is_open and len(more) < _QUOTED_LINES and (line := self._line(file)):
+                    more.append(line)
+                    is_open = line.count('"') % 2 == 0
+                yield "".join([block, *more]).encode()

@@ -65,16 +65,17 @@ class FileSheet(Sheet):
 
     def _check_header(self, body: Sequence[Row]) -> None:
         """A first row of data, taken for names, would be lost without a word."""
-        for column, name in enumerate(self.header):
-            at = self.kept[column]
-            recurs = any(at < len(row.cells) and tidy(row.cells[at]) == name for row in body)
-            if recurs or not isinstance(label(name), str):
-                looks = "comes again below" if recurs else "is a number"
-                message = (
-                    f"this name {looks}, so row {self.names.place} looks like data; add a row of "
-                    "names above it, or give the row that has them as `header` in [data]"
-                )
-                raise self.fault(message, None, column)
+        like_data = sum(
+            not isinstance(label(name), str)
+            or any(at < len(row.cells) and tidy(row.cells[at]) == name for row in body)
+            for name, at in zip(self.header, self.kept, strict=True)
+        )
+        if 2 * like_data > len(self.header):
+            message = (
+                f"row {self.names.place} looks like data, not names of columns; add a row of "
+                "names above it, or give the row that has them as `header` in [data]"
+            )
+            raise self.fault_in_file(message, self.names.place)
 
     def rows(self) -> Iterator[Row]:
         return self.fitted(row for row in self.records() if row.place > self.names.place)

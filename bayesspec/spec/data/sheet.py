@@ -44,6 +44,9 @@ class Batch(Protocol):
     def tally(self, columns: Sequence[int]) -> Iterable[tuple[Cells, int]]:
         """Each combination of cells, with the number of rows that have it."""
 
+    def last_row(self) -> Sequence[str]:
+        """Its cells; none, if there are no rows."""
+
     def are_numerals(self, column: int, mark: str) -> bool:
         """Whether the cells are known at a glance to be plain numerals, or empty."""
 
@@ -60,6 +63,9 @@ class RowBatch:
             return [((), len(self.rows))]
         picked = ([row[column] for row in self.rows] for column in columns)
         return Counter(zip(*picked, strict=True)).items()
+
+    def last_row(self) -> Sequence[str]:
+        return self.rows[-1]
 
     def are_numerals(self, column: int, mark: str) -> bool:
         return False
@@ -94,6 +100,9 @@ class Sheet:
     def fault(self, message: str, place: int | None, column: int) -> SpecError:
         """An error at a cell; with no `place`, at a column's name."""
         raise NotImplementedError
+
+    def check_cells(self, used: Sequence[int]) -> None:
+        """Refuse cells in these columns whose text does not show that they are broken."""
 
     def batches(self) -> Iterator[Batch]:
         return self.batches_of(self.rows())

@@ -1,5 +1,6 @@
 """The one pass over the data that finds its columns, and all that naive Bayes counts."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
@@ -8,12 +9,13 @@ from bayesspec.spec.data.cells import CellReader
 from bayesspec.spec.data.columns import Column, describe, too_varied
 from bayesspec.spec.data.counting import Counting, Words
 from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
-from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet, bad_data
+from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet, bad_data, tidy
 from bayesspec.spec.data.table import Table
 from bayesspec.spec.schema import Spec
 from bayesspec.values import Exact
 
 _HEAD_ROWS = 600
+_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "总和", "合計", "總計")
 
 
 def survey(sheet: Sheet, spec: Spec) -> Table:
@@ -22,6 +24,7 @@ def survey(sheet: Sheet, spec: Spec) -> Table:
         what = "the data has too many columns"
         raise limits.too_large(what, limits.COLUMNS, "keep those that are used").at(("data",))
     roles = assign_roles(sheet, spec)
+    sheet.check_cells([n for n, role in enumerate(roles.of) if role != "ignore"])
     head = [row.cells for row in islice(sheet.rows(), _HEAD_ROWS)]
     if not head:
         raise bad_data("the data has no rows; add some under the names of the columns")
@@ -33,15 +36,32 @@ def survey(sheet: Sheet, spec: Spec) -> Table:
         for position, (name, role) in enumerate(zip(sheet.header, roles.of, strict=True))
         if role not in ("ignore", "weight")
     ]
+    last: Sequence[str] = []
     for batch in sheet.batches():
+        last = batch.last_row() or last
         table.size += sum(rows for _, rows in batch.tally([]))
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
         for each in surveys:
             each.add(batch)
+    if sheet.is_file:
+        _refuse_totals(last, roles, reader)
     table.columns = {each.column.name: each.described() for each in surveys}
     for each in surveys:
         each.keep()
     return table
+
+
+def _refuse_totals(last: Sequence[str], roles: Roles, reader: CellReader) -> None:
+    """A closing row of totals would be counted as one more example."""
+    words = [n for n, cell in enumerate(last) if any(map(str.isalpha, cell))]
+    if len(words) == 1 and words[0] not in roles.values:
+        cell, name = last[words[0]], reader.sheet.header[words[0]]
+        if tidy(cell).rstrip(":：").casefold() in _TOTALS:
+            message = (
+                f"`{tidy(cell)}` looks like a row of totals; remove it, or if it is an example "
+                f"like the others, list every value in `values.{name}`"
+            )
+            raise reader.sheet.fault_at(cell, words[0], message)
 
 
 class _Survey:

@@ -5,14 +5,15 @@ from copy import copy
 from dataclasses import replace
 from itertools import groupby
 
-from bayesspec.query.tree import Expr, Measure, Symbol, conjuncts
+from bayesspec.query.tree import Expr, Measure, Op, conjuncts, walk
 from bayesspec.report import maths as m
-from bayesspec.report.document import Block, Equation, Paragraph, Section, Text
+from bayesspec.report.document import Block, Paragraph, Section, Text
 from bayesspec.report.equations import equation
 from bayesspec.report.narration.data import comparison
+from bayesspec.report.narration.data.formulas import MEAN, NORMAL_DENSITY, VARIANCE, score_rule
 from bayesspec.report.narration.data.remarks import remarks
 from bayesspec.report.narration.data.rows import RowNarrator
-from bayesspec.report.narration.data.training import MEAN, VARIANCE, Training
+from bayesspec.report.narration.data.training import Training
 from bayesspec.report.notation import call, name
 from bayesspec.report.phrases import Phrases
 from bayesspec.solve.data import factors
@@ -43,7 +44,7 @@ class BayesNarrator(RowNarrator):
         self._before: dict[Step, Text] = {}
         self._after: dict[Step, list[Block]] = {}
 
-    def givens(self, for_student: bool) -> list[Block]:
+    def conventions(self) -> list[Text]:
         say, training = self.say, self.training
         sentences = [say("data.classify", target=self.target)]
         for role in ("gaussian", "multinomial", "bernoulli"):
@@ -52,7 +53,7 @@ class BayesNarrator(RowNarrator):
                     names[3:-1] = [m.Sign("…")]
                 sentences.append(say(f"data.{role}-model", n=len(names), names=say.series(names)))
         in_use = {
-            "variance": training.having("gaussian"),
+            "variance": training.having("gaussian") or self.asks_spread(),
             "smoothing": len(training.having("class", "gaussian")) < len(training.columns),
             "prior": True,
             "evidence": self.settings.evidence != "total",
@@ -60,8 +61,7 @@ class BayesNarrator(RowNarrator):
         clauses = [self.setting(setting) for setting, is_used in in_use.items() if is_used]
         joined = [part for clause in clauses for part in (*say("data.semicolon"), *clause)][1:]
         sentences.append(say("data.conventions", clauses=tuple(joined)))
-        sentences += self._unseen_values()
-        return [*super().givens(for_student), Paragraph(say.sentences(sentences))]
+        return sentences + self._unseen_values()
 
     def _unseen_values(self) -> list[Text]:
         """Smoothing needs the number of possible values, which the table may not show."""
@@ -75,9 +75,9 @@ class BayesNarrator(RowNarrator):
     def setting(self, name: str) -> Text:
         settings = self.settings
         if name == "smoothing":
-            key = {0: "data.unsmoothed", 1: "data.laplace"}.get(settings.alpha, "data.smoothed")  # type: ignore[call-overload]
-            alpha = m.row(m.Letter("α"), m.Sign("="), self.notation(settings.smoothing))
-            return self.say(key, alpha=alpha)
+            kind = "laplace" if settings.alpha == 1 else "smoothed"
+            key = f"data.{kind}" if settings.alpha else "data.unsmoothed"
+            return self.say(key, alpha=self._alpha())
         if name == "prior" and not isinstance(settings.prior, str):
             priors = (
                 m.row(call(m.Letter("P"), self.notation.state(c)), m.Sign("="), self.notation(p))
@@ -86,9 +86,15 @@ class BayesNarrator(RowNarrator):
             return self.say("data.prior-given", priors=self.say.series(priors))
         return super().setting(name)
 
+    def _alpha(self) -> m.Maths:
+        return m.row(m.Letter("α"), m.Sign("="), self.notation(self.settings.smoothing))
+
     def groundwork(self) -> list[Block]:
         say, training = self.say, self.training
-        blocks: list[Block] = [Paragraph(say("data.assumption", target=self.target)), _rule(say)]
+        blocks: list[Block] = [
+            Paragraph(say("data.assumption", target=self.target)),
+            score_rule(say),
+        ]
         blocks += training.counts()
         for column in training.having("multinomial", "bernoulli")[:_MOST_BELLS]:
             blocks += training.words(column)
@@ -97,8 +103,8 @@ class BayesNarrator(RowNarrator):
             examples = [self.problem.explain(measure).result for measure in statistics[-2:]]
             if all(is_number(step.value) for step in examples):
                 blocks.append(Paragraph(say("data.for-example")))
-                for symbol, step in zip((MEAN, VARIANCE), examples, strict=True):
-                    blocks.append(replace(self.in_numbers(step), left=symbol))
+                mean, variance = map(self.in_numbers, examples)
+                blocks += [replace(mean, left=MEAN), replace(variance, left=VARIANCE)]
         return [Section("part", say("data.model"), tuple(blocks))]
 
     def arrange(self, steps: list[Step]) -> list[Step]:
@@ -113,9 +119,11 @@ class BayesNarrator(RowNarrator):
         told.sort(key=stage.__getitem__)
         self._abbreviate(told)
         self._after = {}
+        nodes = (node for step in told if step.formula for node in walk(step.formula))
+        absent = {node.args[1] for node in nodes if type(node) is Op and node.op == "-"}
         for _, group in groupby(told, lambda step: step.rule):
             run = list(group)
-            self._after[run[-1]] = remarks(run, self)
+            self._after[run[-1]] = remarks(run, absent, self)
         return told
 
     def _abbreviate(self, steps: Sequence[Step]) -> None:
@@ -134,33 +142,36 @@ class BayesNarrator(RowNarrator):
         is_long = (
             len(conjuncts(evidence)) > 2 or len(self.notation.text(evidence)) > _LONGEST_EVIDENCE
         )
-        if is_long and evidence not in self.notation.defined and first.rule != "data.decision":
+        if is_long and evidence not in self.notation.defined and first.rule in _OF_SCORES:
             self._brief = copy(self.notation)
             self._brief.defined = {**self.notation.defined, evidence: letter}
+            first = next(
+                step
+                for step in steps
+                if step is first or (step.rule in _OF_SCORES and evidence in walk(step.subject))
+            )
             meaning = self.notation.events(evidence)
             self._before[first] = self.say("data.write", letter=name(letter), evidence=meaning)
 
-    def reason(self, steps: Sequence[Step]) -> Text:
+    def wording(self, steps: Sequence[Step]) -> Text:
         rule, say, prior = steps[0].rule, self.say, self.settings.prior
         if rule == "data.prior":
             kind = prior if isinstance(prior, str) else "given"
             kind = "frequency" if kind == "smoothed" and not self.settings.alpha else kind
             return say(f"data.prior-{kind}-why")
         if rule in _SMOOTHED and self.settings.alpha:
-            return say(f"{rule}-smoothed-why", alpha=self.notation(self.settings.smoothing))
+            return say(f"{rule}-smoothed-why", alpha=self._alpha())
         if rule == "data.rest" and isinstance(rest := steps[0].detail, factors.Rest):
             return say("data.rest-why", n=rest.factors, letter=m.Letter(factors.REST))
-        if rule == "data.density":
-            x, mean, variance = Symbol("x"), Symbol("μ"), Symbol("σ", above="2")
-            formula = self.notation(factors.normal_density(x, mean, variance))
-            return say(
-                "data.density-why",
-                formula=m.row(call(m.Letter("p"), name("x")), m.Sign("="), formula),
-            )
-        return super().reason(steps)
+        if rule in ("data.score", "data.likelihood") and steps[0].detail:
+            is_counted = self.training.having("multinomial")
+            return say(f"{rule}-{'multinomial' if is_counted else 'bernoulli'}-why")
+        return super().wording(steps)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         before: list[Block] = [Paragraph(self._before[step])] if step in self._before else []
+        if step.rule == "data.density" and self.is_new(NORMAL_DENSITY):
+            before.append(NORMAL_DENSITY)
         if step.rule == "data.decision":
             blocks = self._decision(step) + ([] if final else [Paragraph(self.answer(step))])
         elif step.rule in _OF_SCORES:
@@ -196,13 +207,3 @@ class BayesNarrator(RowNarrator):
         if len(detail.values) in (2, 3):
             blocks += comparison.scattered(dict(detail.values), self.estimates, self.notation)
         return blocks
-
-
-def _rule(say: Phrases) -> Equation:
-    """score(c | x₁, …, xₙ) = P(c) P(x₁ | c) ⋯ P(xₙ | c)"""
-    group, bar, dots, p = m.Letter("c"), m.Sign("|"), m.Sign("…"), m.Letter("P")
-    first, last = (m.Scripted(m.Letter("x"), n) for n in (m.Digits("1"), m.Letter("n")))
-    features = m.row(first, m.Sign(","), dots, m.Sign(","), last)
-    score = call(name(say.plain("notation.score")), m.row(group, bar, features))
-    each = [call(p, m.row(x, bar, group)) for x in (first, last)]
-    return Equation(score, (("=", m.row(call(p, group), each[0], m.Sign("⋯"), each[1])),))

@@ -23,13 +23,14 @@ _MOST_CLASSES = 12
 
 def side_by_side(scores: Scores, notation: DataNotation, target: str) -> Table:
     say, names = notation.say, [notation.state_text(group) for group in scores.classes]
+    score = notation.both_ways if len(names) == 2 else notation.decimal
     lines: list[tuple[Filling, list[Filling]]] = [
         (say("data.prior-head"), [notation.cell(p) for p in scores.priors]),
         *(
             (_title(f, notation), [notation.cell(p) for p in values])
             for f, values in scores.factors
         ),
-        (say("data.score-head"), [notation.decimal(score) for score in scores.scores]),
+        (say("data.score-head"), [score(value) for value in scores.scores]),
     ]
     if scores.posteriors:
         shares = [notation.decimal(p, numerals.RESULT_DIGITS) for p in scores.posteriors]

@@ -1,12 +1,14 @@
 """What a teacher points out on the way: a zero count, a density above 1, words left out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from bayesspec.query.tree import Measure
+from bayesspec.query.operators import evaluate
+from bayesspec.query.tree import Expr, Measure, assignment, children
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Paragraph, Section, Text
-from bayesspec.report.maths import Words
+from bayesspec.report.maths import Sign, Words, row
 from bayesspec.report.narration.narrator import Narrator, in_cell
+from bayesspec.report.notation import name
 from bayesspec.solve.data.estimates import Share
 from bayesspec.solve.data.factors import Text as Classified
 from bayesspec.solve.data.scoring import Marginals
@@ -16,10 +18,10 @@ from bayesspec.values import is_number
 _MOST_WORDS = 8
 
 
-def remarks(run: Sequence[Step], narrator: Narrator) -> list[Block]:
-    """On a run of steps by one rule. Each remark is made once."""
+def remarks(run: Sequence[Step], absent: Collection[Expr], narrator: Narrator) -> list[Block]:
+    """On a run of steps by one rule. Words that are `absent` enter a score by their complement."""
     found = {
-        "zero": _zero_counts(run, narrator),
+        "zero": _zero_count([step for step in run if step.subject not in absent], narrator),
         "tall": _tall_density(run, narrator),
         "dropped": _dropped_words(run, narrator),
         "marginals": _marginals(run, narrator),
@@ -27,22 +29,26 @@ def remarks(run: Sequence[Step], narrator: Narrator) -> list[Block]:
     return [
         Section("note", narrator.say(f"data.{title}-title"), (Paragraph(text),))
         for title, text in found.items()
-        if text and narrator.is_new(title if title == "tall" else text)
+        if text and narrator.is_new(text)
     ]
 
 
-def _zero_counts(run: Sequence[Step], narrator: Narrator) -> Text:
+def _zero_count(run: Sequence[Step], narrator: Narrator) -> Text:
+    say, notation = narrator.say, narrator.notation
     for step in run:
         share, subject = step.detail, step.subject
-        if (
-            isinstance(share, Share)
-            and not share.part
-            and type(subject) is Measure
-            and subject.given
-        ):
-            key = "zero-smoothed" if share.alpha else "zero" if share.whole else "zero-of-zero"
-            event, group = narrator.notation(subject.args[0]), narrator.notation(subject.given)
-            return narrator.say(f"data.{key}", event=event, group=group)
+        if not isinstance(share, Share) or share.part or type(subject) is not Measure:
+            continue
+        key = "zero-smoothed" if share.alpha else "zero" if share.whole else "zero-of-zero"
+        if subject.given and (named := assignment(subject.given)) and narrator.is_new(key):
+            event, group = subject.args[0], Words(notation.state_text(named[1]))
+            if pair := assignment(event):
+                shown = row(name(pair[0].name), Sign("="), notation.state(pair[1]))
+                fact = say("data.never-value", group=group, event=shown)
+            else:
+                word = Words(str(evaluate(children(event)[1])))
+                fact = say("data.never-word", group=group, word=word)
+            return say.sentences([fact, say(f"data.{key}")])
     return ()
 
 

@@ -1,8 +1,11 @@
 """Narration of what is counted or averaged among the rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
+from bayesspec.arithmetic import approximate
 from bayesspec.query.tree import Expr, Measure, leaves
 from bayesspec.report.document import Block, Equation, Paragraph, Text
 from bayesspec.report.equations import equation
@@ -15,9 +18,10 @@ from bayesspec.solve.data.counted import Counted
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step
-from bayesspec.values import is_number
+from bayesspec.values import is_number, terminating
 
 # Their formulas in symbols would repeat one long name many times; the reason gives the rule.
+_SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
 _NUMBERS_ONLY = ("data.variance", "data.covariance", "data.density")
 
 
@@ -34,7 +38,19 @@ class RowNarrator(Narrator):
         self.tables = Tables(self.rows.table, self.notation)
 
     def givens(self, for_student: bool) -> list[Block]:
-        return self.tables.given(for_student)
+        blocks = self.tables.given(for_student)
+        if sentences := self.conventions():
+            blocks.append(Paragraph(self.say.sentences(sentences)))
+        return blocks
+
+    def conventions(self) -> list[Text]:
+        """What a student must be told, besides the table, to arrive at the same answers."""
+        clause = self.setting("variance")
+        return [self.say("data.conventions", clauses=clause)] if self.asks_spread() else []
+
+    def asks_spread(self) -> bool:
+        spec = self.problem.spec
+        return any(map(_SPREAD.search, [*(q.ask for q in spec.question), *spec.define.values()]))
 
     def suppositions(self) -> list[Filling]:
         changed = [self.setting(name) for name in self.problem.setup.settings]
@@ -45,6 +61,11 @@ class RowNarrator(Narrator):
         return self.say(f"data.{name}-{getattr(self.settings, name)}")
 
     def reason(self, steps: Sequence[Step]) -> Text:
+        """A rule is put in words the first time that it is used."""
+        text, is_rule = self.wording(steps), steps[0].formula is not None
+        return text if not is_rule or self.is_new(text) else ()
+
+    def wording(self, steps: Sequence[Step]) -> Text:
         rule = steps[0].rule
         if rule in ("data.variance", "data.covariance"):
             return self.say(f"{rule}-{self.settings.variance}-why")
@@ -88,9 +109,17 @@ class RowNarrator(Narrator):
 
     def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
         """Without the formula in symbols."""
-        worked = equation(step, self.notation, final, digits)
+        step = replace(step, inputs=tuple(map(_in_decimals, step.inputs)))
+        worked = equation(step if final else _in_decimals(step), self.notation, final, digits)
         has_symbols = step.formula is not None and leaves(step.formula)
         return replace(worked, chain=worked.chain[1:]) if has_symbols else worked
+
+
+def _in_decimals(step: Step) -> Step:
+    """A variance reads better as 0.035033 than as 1051/30000."""
+    value = step.value
+    is_endless = isinstance(value, Fraction) and terminating(value) is None
+    return replace(step, value=approximate(value)) if is_endless else step  # type: ignore[arg-type]
 
 
 def _condition(step: Step) -> Expr | None:

@@ -5,16 +5,14 @@ from typing import Any
 
 from bayesspec.arithmetic import total
 from bayesspec.query.tree import Measure
-from bayesspec.report import maths as m
 from bayesspec.report.document import Block, Paragraph, Table, Text
+from bayesspec.report.narration.data.formulas import MEAN, VARIANCE
 from bayesspec.report.narration.data.tables import Tables
 from bayesspec.report.narration.narrator import cells
 from bayesspec.report.notation import name
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.spec.data.columns import Column
 
-MEAN = m.Letter("μ")
-VARIANCE = m.Scripted(m.Letter("σ"), above=m.Digits("2"))
 MOST_CLASSES = 6
 _MOST_LINES, _MOST_VALUES, _MOST_WORDS = 30, 10, 24
 

@@ -1,0 +1,126 @@
+"""A batch of many rows, with each column as its distinct cells and a code for every row."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bayesspec.spec.data.sheet import Cells, Moments, is_blank
+
+Array = np.ndarray[Any, Any]
+# Plain numerals that fit Arrow's 38 decimal digits. Any other cell is read by itself.
+_NUMERAL = r"^ *([+-]?(\d{1,18}(MARK\d{0,20})?|MARK\d{1,20}))? *$"
+_DENSE = 1 << 21
+
+
+def integers(array: Any, dtype: Any, width: int = 1) -> Array:
+    """An Arrow array's own memory. Its `to_numpy` would import pandas."""
+    whole = np.frombuffer(array.buffers()[1], dtype, (array.offset + len(array)) * width)
+    return whole[array.offset * width :]
+
+
+class Coded:
+    """`cells` is an Arrow array of strings, and `codes` are positions in it."""
+
+    def __init__(self, cells: Any, codes: Array) -> None:
+        self.cells, self.codes = cells, codes
+        self._numbers: dict[str, tuple[Array, Array, int] | None] = {}
+
+    @cached_property
+    def texts(self) -> list[str]:
+        texts: list[str] = self.cells.to_pylist()
+        return texts
+
+    def numbers(self, mark: str) -> tuple[Array, Array, int] | None:
+        """Which cells are filled; each as a whole number, once multiplied by a scale; the scale."""
+        if mark not in self._numbers:
+            pattern = _NUMERAL.replace("MARK", f"[{mark}]")
+            are_plain = not pc.match_substring_regex(self.cells, pattern).false_count
+            self._numbers[mark] = _scaled(self.cells, mark) if are_plain else None
+        return self._numbers[mark]
+
+
+def _scaled(cells: Any, mark: str) -> tuple[Array, Array, int]:
+    cells = pc.ascii_trim(cells, " ")
+    cells = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+    lengths = integers(pc.binary_length(cells), np.int32)
+    points = integers(pc.find_substring(cells, "."), np.int32)
+    places = int(np.where(points < 0, 0, lengths - points - 1).max(initial=0))
+    decimals = pc.ascii_lpad(cells, 1, "0").cast(pa.decimal128(38, places))
+    low, high = integers(decimals, np.int64, 2).reshape(-1, 2).T
+    if (high != low >> 63).any():
+        low = high.astype(object) * (1 << 64) + low.astype(np.uint64).astype(object)
+    return lengths > 0, low, 10**places
+
+
+class CodedBatch:
+    def __init__(self, columns: Sequence[Coded]) -> None:
+        self.columns = _without_blank_rows(columns)
+        self.size = len(self.columns[0].codes)
+
+    def _grouped(self, columns: Sequence[int]) -> tuple[list[Array], Array]:
+        """The codes of each combination that occurs, in order, and its number of rows."""
+        picked = [self.columns[column] for column in columns]
+        shape = [len(column.cells) for column in picked]
+        if np.prod(shape, dtype=float) > 2.0**62 or len(shape) > 30:
+            codes = np.stack([column.codes for column in picked])
+            found, counts = np.unique(codes, axis=1, return_counts=True)
+            return list(found), counts
+        keys = picked[0].codes.astype(np.int64)
+        for column, size in zip(picked[1:], shape[1:], strict=True):
+            keys *= size
+            keys += column.codes
+        if np.prod(shape) > _DENSE:
+            found, counts = np.unique(keys, return_counts=True)
+        else:
+            counts = np.bincount(keys)
+            counts = counts[found := np.flatnonzero(counts)]
+        return list(np.unravel_index(found, shape)), counts
+
+    def _spelled(self, columns: Sequence[int], codes: Sequence[Array]) -> Iterator[Cells]:
+        picked = zip((self.columns[column].texts for column in columns), codes, strict=True)
+        return zip(*([texts[n] for n in each.tolist()] for texts, each in picked), strict=True)
+
+    def tally(self, columns: Sequence[int]) -> Iterator[tuple[Cells, int]]:
+        if not columns or not self.size:
+            return iter([((), self.size)] if self.size else [])
+        codes, counts = self._grouped(columns)
+        return zip(self._spelled(columns, codes), counts.tolist(), strict=True)
+
+    def last_row(self) -> Sequence[str]:
+        return [c.cells[int(c.codes[-1])].as_py() for c in self.columns] if self.size else []
+
+    def are_numerals(self, column: int, mark: str) -> bool:
+        return self.columns[column].numbers(mark) is not None
+
+    def moments(self, column: int, by: Sequence[int], mark: str) -> Iterator[tuple[Cells, Moments]]:
+        parsed = self.columns[column].numbers(mark)
+        if not parsed or not self.size:
+            return
+        is_filled, numbers, scale = parsed
+        (*groups, codes), counts = self._grouped([*by, column])
+        is_first = np.arange(len(codes)) == 0
+        for group in groups:
+            is_first[1:] |= group[1:] != group[:-1]
+        starts = np.flatnonzero(is_first)
+        # Python's integers take over wherever 64 bits might overflow.
+        largest = max(int(numbers.max()), -int(numbers.min()))
+        kind = np.int64 if largest**2 * self.size < 2**63 else object
+        rows, values = (counts * is_filled[codes]).astype(kind), numbers[codes].astype(kind)
+        terms = (rows, totals := rows * values, totals * values)
+        sums = zip(*(np.add.reduceat(each, starts).tolist() for each in terms), strict=True)
+        spelled = self._spelled(by, [group[starts] for group in groups]) if by else [()]
+        for cells, (size, total, squares) in zip(spelled, sums, strict=True):
+            yield cells, Moments.scaled(size, total, squares, scale)
+
+
+def _without_blank_rows(columns: Sequence[Coded]) -> Sequence[Coded]:
+    blank = np.ones(len(columns[0].codes), bool)
+    for column in sorted(columns, key=lambda column: len(column.cells)):
+        blank &= np.array([is_blank([text]) for text in column.texts], bool)[column.codes]
+        if not blank.any():
+            return columns
+    return [Coded(column.cells, column.codes[~blank]) for column in columns]
