@@ -10,7 +10,7 @@ from time import perf_counter
 
 from benchmarks import machine
 from benchmarks.results import Comparison, Failure, Growth, Note, table
-from benchmarks.rows import counting, networks, small
+from benchmarks.rows import counting, growth, handouts, naive_bayes, networks, small
 from benchmarks.running import Bench
 
 ROWS = {
@@ -20,7 +20,12 @@ ROWS = {
     "variants": small.variants,
     "queries": networks.queries_only,
     "networks": networks.whole_process,
+    "csv": naive_bayes.large_file,
+    "rows": naive_bayes.few_rows,
     "counting": counting.counting,
+    "handouts": handouts.handouts,
+    "commands": growth.commands,
+    "sizes": growth.sizes,
 }
 LEGEND = (
     "Times are medians of interleaved passes, each in a new process. A ratio is the peer's cost "
@@ -78,7 +83,7 @@ def main() -> int:
     for kind in (Comparison, Growth):
         if rows := [result.cells() for result in results if isinstance(result, kind)]:
             print(table(kind.HEADINGS, rows), end="\n\n")
-    notes = [result.text for result in results if isinstance(result, Note)]
+    notes = dict.fromkeys(result.text for result in results if isinstance(result, Note))
     seed = f"Seed: {arguments.seed}{', with `--quick`' * arguments.quick}."
     print(LEGEND, *notes, setting, seed, sep="\n\n", flush=True)
     failures = [result for result in results if isinstance(result, Failure)]

@@ -40,16 +40,32 @@ class Screening(NamedTuple):
         return Fraction(found, found + (100 - self.prior) * self.false_alarm)
 
     def spec(self) -> str:
-        return f"""statement = "{self.prior}% of people carry a germ. A test looks for it."
+        return self._written([f"{n}%" for n in self], [n / 100 for n in self])
 
+    def varying_spec(self) -> str:
+        """The same at its base values, with 5,600 variants."""
+        ranges = {"prior": (0.01, 0.2), "hit": (0.8, 0.99), "alarm": (0.02, 0.15)}
+        params = "".join(
+            f"{name} = {{ value = {value / 100}, from = {low}, to = {high}, step = 0.01 }}\n"
+            for (name, (low, high)), value in zip(ranges.items(), self, strict=True)
+        )
+        shown = [f"{{{{ {name} | percent }}}}" for name in ranges]
+        return self._written(shown, [f'"{name}"' for name in ranges], f"\n[params]\n{params}")
+
+    def _written(self, shown: Sequence[str], numbers: Sequence[object], params: str = "") -> str:
+        text = "Someone tests positive. How likely are they to be a carrier?"
+        return f"""statement = '''
+{shown[0]} of people carry a germ. A test finds {shown[1]} of them and flags {shown[2]} of the rest.
+'''
+{params}
 [group.status]
-p = {{ carrier = {self.prior / 100}, healthy = "rest" }}
+p = {{ carrier = {numbers[0]}, healthy = "rest" }}
 
 [table.test]
 given = "status"
-p.carrier = {{ positive = {self.hit / 100}, negative = "rest" }}
-p.healthy = {{ positive = {self.false_alarm / 100}, negative = "rest" }}
-{question("P(carrier | positive)", expect=self.answer())}"""
+p.carrier = {{ positive = {numbers[1]}, negative = "rest" }}
+p.healthy = {{ positive = {numbers[2]}, negative = "rest" }}
+{question("P(carrier | positive)", text=text, expect=self.answer())}"""
 
 
 class Causes(NamedTuple):

@@ -9,6 +9,14 @@ class Failure(Exception):
     """A program failed, or two gave different answers: the times mean nothing."""
 
 
+class Refusal(Failure):
+    """The spec was past a stated limit."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 def agree(what: str, ours: Sequence, theirs: Sequence, tolerance: float = 0) -> None:
     """Answers are numbers, or their text. With no tolerance they must be the same fractions."""
     if not ours or len(ours) != len(theirs):
@@ -65,12 +73,14 @@ class Growth(NamedTuple):
     sizes: str
     usual: float
     tenfold: float
+    is_refused: bool = False
 
     HEADINGS = ("work", "sizes", "usual size", "ten times it", "growth")
 
     def cells(self) -> list[str]:
-        times = [duration(self.usual), duration(self.tenfold), _times(self.tenfold / self.usual)]
-        return [self.work, self.sizes, *times]
+        tenfold = duration(self.tenfold)
+        growth = "refused as too large" if self.is_refused else _times(self.tenfold / self.usual)
+        return [self.work, self.sizes, duration(self.usual), tenfold, growth]
 
 
 class Note(NamedTuple):

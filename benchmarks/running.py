@@ -17,7 +17,7 @@ from tempfile import TemporaryFile, mkdtemp
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from benchmarks.results import Failure
+from benchmarks.results import Failure, Refusal
 
 PROGRAMS = Path(__file__).parent / "programs"
 BAYESSPEC = Path(sysconfig.get_path("scripts"), "bayesspec")
@@ -98,7 +98,8 @@ class Bench:
             printed = output.read().decode()
             if child.returncode:
                 said = f"{printed[-1000:]}{errors.read().decode()[-1500:]}"
-                raise Failure(f"`{' '.join(words)}` ended with {child.returncode}:\n{said}")
+                message = f"`{' '.join(words)}` ended with {child.returncode}:\n{said}"
+                raise Refusal(message, seconds) if "too-large" in said else Failure(message)
         return Run(seconds, usage.ru_maxrss * _RSS_UNIT, printed)
 
     def bayesspec(self, *arguments: object) -> Run:

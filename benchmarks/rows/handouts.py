@@ -1,0 +1,58 @@
+"""Fifty variants written out, beside stated figures for R/exams."""
+
+from collections.abc import Callable, Iterator
+from statistics import median
+from xml.etree import ElementTree
+
+from benchmarks.problems import Screening
+from benchmarks.results import Comparison, Failure, Note
+from benchmarks.running import Bench
+
+VARIANTS = 50
+PEER = "R/exams (stated)"
+BASELINE = (
+    "R/exams is not run. Its figures are for version 2.4-2 on R 4.2.2, on two cores of an AMD "
+    "EPYC, with one screening exercise whose two formula lines the author wrote, and no figure."
+)
+
+
+def _write(bench: Bench, command: str, count: int, *options: object) -> float:
+    spec = bench.write("screening.bayes.toml", Screening.drawn(bench.random).varying_spec())
+    variants = ("--variants", count, "--seed", bench.seed())
+    return bench.bayesspec(command, spec, *variants, *options).seconds
+
+
+def _html(bench: Bench, count: int) -> float:
+    out = bench.new_folder()
+    options = ("--format", "html", "--edition", "solution", "--out", out)
+    seconds = _write(bench, "report", count, *options)
+    drawn = sum(b"<svg" in page.read_bytes() for page in out.glob("screening*.html"))
+    if drawn != count:
+        raise Failure(f"{drawn} of {count} variants have a page with a figure")
+    return seconds
+
+
+def _moodle(bench: Bench, count: int) -> float:
+    out = bench.new_folder() / "bank.xml"
+    seconds = _write(bench, "export", count, "--to", "moodle", "--out", out)
+    written = len(ElementTree.parse(out).findall("question/questiontext"))
+    if written != count:
+        raise Failure(f"{written} of {count} variants are in the Moodle bank")
+    return seconds
+
+
+def _compared(
+    bench: Bench, form: str, write: Callable[[Bench, int], float], whole: float, each: float
+) -> Iterator[Comparison]:
+    passes = [(write(bench, 1), write(bench, VARIANTS)) for _ in bench.rounds(7)][1:]
+    one, many = map(median, zip(*passes, strict=True))
+    yield Comparison(f"{VARIANTS} variants as {form}, whole process", many, PEER, whole, 3)
+    if many > one:
+        further = (many - one) / (VARIANTS - 1)
+        yield Comparison(f"each further variant as {form}", further, PEER, each, 3)
+
+
+def handouts(bench: Bench) -> Iterator[Comparison | Note]:
+    yield Note(BASELINE)
+    yield from _compared(bench, "HTML with figures", _html, whole=1.51, each=0.025)
+    yield from _compared(bench, "Moodle XML", _moodle, whole=1.46, each=0.024)
