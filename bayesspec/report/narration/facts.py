@@ -65,6 +65,16 @@ class FactsNarrator(Narrator):
         stated = [*super().suppositions(), *map(self.notation.claim, assumed)]
         return [self._in_a_row(stated)] if self.say.language == "zh" and stated else stated
 
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """A rule's steps wait until they can all be told together, if another rule can go first."""
+        waiting, told = list(steps), []
+        while waiting:
+            runs = [_ready(waiting, rule) for rule in dict.fromkeys(s.rule for s in waiting)]
+            whole = (r for r in runs if r and len(r) == sum(s.rule == r[0].rule for s in waiting))
+            told += (run := next(whole, runs[0]))
+            waiting = [step for step in waiting if step not in run]
+        return told
+
     def detail(self, detail: object) -> list[Block]:
         if isinstance(detail, Diagram):
             return self._diagram(detail)
@@ -252,6 +262,19 @@ class FactsNarrator(Narrator):
         names = tuple(map(self.notation.text, diagram.events))
         key = "facts.venn-numbers" if any(region.text for region in regions) else "facts.venn"
         return figure(venn.draw(venn.Venn(names, tuple(regions), "Ω", event)), self.say.plain(key))
+
+
+def _ready(waiting: list[Step], rule: str) -> list[Step]:
+    """The steps by this rule that need no other that is waiting, except each other."""
+    run: list[Step] = []
+    for step in waiting:
+        behind = [
+            *step.inputs,
+            *(s for i in step.inputs if i.rule == "tabulated" for s in i.inputs),
+        ]
+        if step.rule == rule and all(s in run or s not in waiting for s in behind):
+            run.append(step)
+    return run
 
 
 def _shape(fact: Expr) -> object:

@@ -16,13 +16,30 @@ class Root:
         self.polynomial, self.low, self.high = polynomial, low, high
 
     def narrow(self, width: Fraction) -> None:
-        above = poly.sign_at(self.polynomial, self.high)
+        """By halving, or, while the chord points to the right piece, into ever more pieces."""
+        pieces = 4
         while self.high - self.low > width:
-            middle = (self.low + self.high) / 2
-            if poly.sign_at(self.polynomial, middle) in (above, 0):
+            if self._follow_chord(pieces):
+                pieces *= pieces
+                continue
+            pieces, middle = 4, (self.low + self.high) / 2
+            if self._is_past(middle):
                 self.high = middle
             else:
                 self.low = middle
+
+    def _is_past(self, x: Fraction) -> bool:
+        return poly.sign_at(self.polynomial, x) in (poly.sign_at(self.polynomial, self.high), 0)
+
+    def _follow_chord(self, pieces: int) -> bool:
+        below, above = (poly.value_at(self.polynomial, x) for x in (self.low, self.high))
+        if below * above >= 0:
+            return False
+        step = (self.high - self.low) / pieces
+        low = self.low + step * (pieces * below // (below - above))
+        if found := self._is_past(low + step) and not self._is_past(low):
+            self.low, self.high = low, low + step
+        return found
 
     def rational(self) -> Fraction | None:
         """A rational root's denominator divides the leading coefficient."""
@@ -48,7 +65,7 @@ class Root:
             if may_be_zero and self.solves(p):
                 return 0
             may_be_zero = False
-            self.narrow((self.high - self.low) / 2**64)
+            self.narrow(min(self.high - self.low, Fraction(1, 2**32)) ** 2)
         return value
 
     def number(self, p: Polynomial) -> "Real":

@@ -54,8 +54,10 @@ def _event_names(written: list[str]) -> list[str]:
 
 
 def _read(reader: FactReader, texts: dict[KeyPath, str]) -> list[Fact]:
-    if len(texts) > limits.FACTS:
-        raise limits.too_large("these are too many facts", limits.FACTS, "use fewer")
+    # The work grows with the facts times the regions.
+    most = limits.FACTS >> max(0, len(reader.regions.events) - 8)
+    if len(texts) > most:
+        raise limits.too_large("these are too many facts", most, "use fewer facts or events")
     facts, faults = [], Faults()
     for key, text in texts.items():
         try:

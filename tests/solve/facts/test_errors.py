@@ -65,6 +65,7 @@ def test_a_bad_fact_says_how_to_mend_it(fact, code, remedy):
         ([], ["A", " "], "schema"),
         ([], [f"E{n}" for n in range(limits.EVENTS + 1)], "too-large"),
         (["P(A) = 0.5"] * (limits.FACTS + 1), "A", "too-large"),
+        (["P(A) = 0.5"] * 51, "ABCDEFGHIJ", "too-large"),
     ],
 )
 def test_bad_events_and_limits(known, events, code):
