@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, permutations
 from typing import Any, NamedTuple
 
 from bayesspec.check import lookalikes
@@ -101,13 +101,25 @@ def _for_number(
     below = side(False, lots.below(count))
     above = side(True, count - 1 - len(below))
     below += side(False, count - 1 - len(below) - len(above), below)
-    return [Option(right, True), *below, *above]
+    found = [Option(right, True), *below, *above]
+    return _with_decoy(found, style) if bounded and not style.digits else found
+
+
+def _with_decoy(found: list[Option], style: lookalikes.Style) -> list[Option]:
+    """Two wrong options that sum to 1, or such a pair would always hold the answer."""
+    values: list[Any] = [option.value for option in found]
+    for spare, other in permutations(range(1, len(found)), 2):
+        decoy = style.shown(1 - values[other])
+        if found[spare].mistake is not None or decoy is None or decoy in (0, 1, *values):
+            continue
+        if (decoy > values[0]) == (values[spare] > values[0]):
+            return [*found[:spare], Option(decoy), *found[spare + 1 :]]
+    return found
 
 
 def _for_no_value(
     solved: Solved, value: NoValue, mistaken: Sequence[Value], count: int, lots: Lots
 ) -> list[Option]:
-    other = next(member for member in NoValue if member is not value)
     style = lookalikes.Style(places=2)
 
     def shown(number: Any) -> Number | None:
@@ -122,7 +134,10 @@ def _for_no_value(
         rest = [Option(True), Option(False)]
     elif solved.query.sort == "label":
         rest = [Option(state) for state in lots.shuffled(_states(solved))]
-    return _first([Option(value, True), *rest[:1], Option(other), *rest[1:]], count)
+    # Of what is undefined, "it cannot be determined" is too nearly true to be marked wrong.
+    if value is NoValue.UNDETERMINED or not rest:
+        rest.insert(1, Option(next(member for member in NoValue if member is not value)))
+    return _first([Option(value, True), *rest], count)
 
 
 def _states(solved: Solved) -> list[Scalar]:

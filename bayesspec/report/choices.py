@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesspec.check.verdicts import Solved
-from bayesspec.report import numerals
+from bayesspec.report import mistakes, numerals
 from bayesspec.report.document import Block, Listing, Paragraph, Section, Text
 from bayesspec.report.maths import Maths, Sign, row
 from bayesspec.report.narration.narrator import in_cell
@@ -18,13 +18,13 @@ LETTERS = "ABCDEFGH"
 
 
 class Choice(NamedTuple):
-    """A wrong one has `feedback` if a known mistake leads to it. It `is_listed` under `wrong`."""
+    """It has `feedback` if a known mistake leads to it. `listed` is its place in `wrong`."""
 
     text: Text
     is_right: bool
     value: Value
     feedback: tuple[Block, ...]
-    is_listed: bool
+    listed: int | None
 
 
 def choices(handout: "Handout", index: int, count: int | None) -> list[Choice]:
@@ -46,7 +46,7 @@ def choices(handout: "Handout", index: int, count: int | None) -> list[Choice]:
             option.is_right,
             option.value,
             distractors.feedback(cause, option.value) if cause else (),
-            bool(cause and cause.listed is not None),
+            cause.listed if cause else None,
         )
         for option in options(solved, [each.value for each in known], count, in_decimals, lots)
         for cause in [None if option.mistake is None else known[option.mistake]]
@@ -103,12 +103,16 @@ def lettered(handout: "Handout", index: int, answer: Text) -> Text:
 
 
 def why_not(handout: "Handout", index: int) -> list[Block]:
-    """An answer listed under `wrong` has a fuller box of its own."""
-    return [
-        Section("mistake", handout.say("choices.why-not", letter=letter), option.feedback)
-        for letter, option in zip(LETTERS, handout.options(index), strict=False)
-        if option.feedback and not option.is_listed
-    ]
+    """A box for each option that a mistake leads to; one listed under `wrong` has a fuller one."""
+    boxes: list[Block] = []
+    titles = {}
+    for letter, option in zip(LETTERS, handout.options(index), strict=False):
+        title = handout.say("choices.why-not", letter=letter)
+        if option.listed is not None:
+            titles[option.listed] = title
+        elif option.feedback:
+            boxes.append(Section("mistake", title, option.feedback))
+    return boxes + mistakes.sections(handout, index, titles)
 
 
 def brief(handout: "Handout", index: int) -> Text:

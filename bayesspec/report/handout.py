@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Figure
 from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
 from bayesspec.errors import KeyPath, SpecError
+from bayesspec.files import Folders
 from bayesspec.report import choices, mistakes
 from bayesspec.report.document import (
     Block,
@@ -100,7 +102,10 @@ class Handout:
         from bayesspec.report import prose
 
         try:
-            return list(prose.blocks(fill(markdown, params or self.params), self.source.folders))
+            filled = fill(markdown, params or self.params)
+            # An image may have changed on disk since.
+            read = prose.blocks if "![" in filled else _read_once
+            return list(read(filled, self.source.folders))
         except SpecError as failure:
             raise SpecError(*map(self.source.place, failure.at(key).faults)) from None
 
@@ -176,13 +181,11 @@ class Handout:
         teller = self.teller(solved.problem)
         answer = self.answer(index)
         answer = choices.lettered(self, index, answer) if lettered else answer
-        why_not = choices.why_not(self, index) if lettered else []
         return [
             *teller.steps(working, verdict.id, _digits(verdict)),
             Section("answer", self.say("handout.answer"), (Paragraph(answer),)),
             *teller.exhibits(working),
-            *why_not,
-            *mistakes.sections(self, index),
+            *(choices.why_not(self, index) if lettered else mistakes.sections(self, index)),
         ]
 
     def solution_alone(self, index: int) -> list[Block]:
@@ -236,6 +239,14 @@ class Handout:
             for index, verdict in self.questions.items()
         )
         return [*self._flaws(), Table(header, rows, "llr")]
+
+
+@lru_cache(maxsize=32)
+def _read_once(markdown: str, folders: Folders) -> tuple[Block, ...]:
+    """Variants and editions share most of their text."""
+    from bayesspec.report import prose
+
+    return prose.blocks(markdown, folders)
 
 
 def _digits(verdict: QuestionVerdict) -> int:

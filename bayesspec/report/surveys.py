@@ -6,7 +6,7 @@ from typing import Any
 from bayesspec.check.variants import Survey, Variant
 from bayesspec.spec.blanks import spoken
 
-_TOLD_IN_FULL, _NAMED = 1, 10
+_NAMED = 10
 
 
 def tally(survey: Survey) -> str:
@@ -17,10 +17,17 @@ def tally(survey: Survey) -> str:
 
 
 def describe_failures(survey: Survey) -> str:
-    lines = [
-        describe_variant(variant) if n < _TOLD_IN_FULL else _heading(variant)
-        for n, variant in enumerate(survey.failures[:_NAMED])
-    ]
+    """The first to fail in each way is told in full."""
+    lines, told = [], set()
+    for variant in survey.failures[:_NAMED]:
+        verdict = variant.verdict
+        way = (
+            tuple(fault.code for fault in verdict.faults),
+            tuple(question.status for question in verdict.questions),
+            tuple(question.id for question in variant.undefined),
+        )
+        lines.append(_heading(variant) if way in told else describe_variant(variant))
+        told.add(way)
     if lines and survey.failed > len(lines):
         lines.append(f"and so do {survey.failed - len(lines):,} more")
     return indent("\n".join(lines), "  ")

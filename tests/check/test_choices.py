@@ -1,6 +1,7 @@
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
+from itertools import combinations
 
 import pytest
 
@@ -112,6 +113,16 @@ def test_the_authors_wrong_answer_is_an_option_with_their_reason():
         if not option.is_right
     }
     assert found == {(Decimal("0.31"), "Too few."), (Decimal("0.77"), "Too many.")}
+
+
+def test_a_pair_that_sums_to_one_need_not_hold_the_answer():
+    pairs = Counter()
+    for key in range(100):
+        found = options(solved("P(a) * 0.93"), [F(628, 1000)], 4, True, Lots(str(key)))
+        pairs.update(
+            a.is_right or b.is_right for a, b in combinations(found, 2) if a.value + b.value == 1
+        )
+    assert pairs[False] > pairs[True] / 2 > 0
 
 
 def test_the_editions_and_languages_agree_on_the_letter():

@@ -252,4 +252,5 @@ class _Portable(_Layout):
         return self.item(d.Picture(figure.drawing.svg.encode(), "image/svg+xml", figure.caption))
 
     def table(self, table: d.Table) -> str:
-        return self.band(table)
+        style = "border-collapse:collapse;margin:.8em 0"
+        return self.band(table).replace("<table>", f'<table style="{style}">', 1)

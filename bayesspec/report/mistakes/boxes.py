@@ -1,15 +1,16 @@
 """A handout's boxes on a question's `wrong` answers."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from bayesspec.report.document import Block, Paragraph, Section
+from bayesspec.report.document import Block, Paragraph, Section, Text
 
 if TYPE_CHECKING:
     from bayesspec.report.handout import Handout
 
 
-def sections(handout: "Handout", index: int) -> list[Block]:
-    """A box for each answer that can be explained, and one for all the rest."""
+def sections(handout: "Handout", index: int, titles: Mapping[int, Text] = {}) -> list[Block]:
+    """A box for each answer that can be explained, and one for all the rest. Some have `titles`."""
     question, say = handout.questions[index], handout.say
     if not question.solved or not question.wrong:
         return []
@@ -22,7 +23,7 @@ def sections(handout: "Handout", index: int) -> list[Block]:
         key = ("question", index, "wrong", n, "why")
         why = handout.prose(answer.why, key, question.solved.problem.params)
         if blocks := explainer.why_not(answer, why):
-            boxes.append(Section("mistake", say("mistakes.title"), tuple(blocks)))
+            boxes.append(Section("mistake", titles.get(n) or say("mistakes.title"), tuple(blocks)))
         else:
             unexplained.append(explainer.how_far(answer))
     if unexplained:
