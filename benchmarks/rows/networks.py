@@ -149,7 +149,9 @@ def _rows(times: Times, work: str, goals: dict[str, tuple]) -> Iterator[Comparis
             for (name, side), theirs in medians.items()
             if side == peer
         ]
-        if rows:
+        if len(rows) == 1:
+            yield rows[0]._replace(goal=overall)
+        elif rows:
             ours = geometric_mean(row.ours for row in rows)
             theirs = geometric_mean(row.theirs for row in rows)
             yield from rows
