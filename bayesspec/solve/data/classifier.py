@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from bayesspec.arithmetic import add, divide, multiply, product, subtract, total
+from bayesspec.arithmetic import add, divide, multiply, product, subtract, total, working_digits
 from bayesspec.errors import error
 from bayesspec.limits import Budget
 from bayesspec.query.operators import evaluate
@@ -29,7 +29,7 @@ class Classifier(Model):
         self.estimates = Estimates(rows)
         self.sorter = Sorter(self.estimates)
         self.target, self.atoms = self.sorter.target, self.sorter.atoms
-        self._texts: dict[tuple[Expr, Group], Number] = {}
+        self._texts: dict[tuple[Expr, Group, int], Number] = {}
         if not self.estimates.classes:
             message = f"no row has a value of `{self.target.name}`; fill in the class column"
             raise error("bad-data", message, ("naive_bayes", "class"))
@@ -93,10 +93,10 @@ class Classifier(Model):
         column, text = column_of(atom), str(evaluate(atom.args[1]))
         if atom.op == "has":
             p = self.estimates.word_share(column, text, group).estimate
-        elif (atom, group) in self._texts:
-            p = self._texts[atom, group]
+        elif (key := (atom, group, working_digits())) in self._texts:
+            p = self._texts[key]
         else:
-            p = self._texts[atom, group] = self.estimates.text_probability(column, text, group)
+            p = self._texts[key] = self.estimates.text_probability(column, text, group)
         return p if value else subtract(1, p)
 
     def _within(

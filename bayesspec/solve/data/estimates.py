@@ -1,11 +1,13 @@
 """What naive Bayes learns from the counts. Nothing here depends on a query."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from bayesspec import arithmetic
+from bayesspec import arithmetic, limits
 from bayesspec.arithmetic import add, divide, multiply, power, product, subtract, total
 from bayesspec.errors import error
 from bayesspec.query.tree import Measure, Var, equals
@@ -16,6 +18,8 @@ from bayesspec.values import Exact, Label, Number, is_number, label_text
 
 # A class; or None, for all the rows together.
 Group = Label | None
+# The rest of the limit is room for priors and other features.
+_MOST_DIGITS = 0.9 * limits.DIGITS
 
 
 class Share(NamedTuple):
@@ -109,7 +113,15 @@ class Estimates:
 
     def text_probability(self, column: str, text: str, group: Group) -> Number:
         powers = self.text_powers(column, text, group)
-        return product(power(share.estimate, times) for share, times in powers.items())
+        return self.long_product([(share.estimate, times) for share, times in powers.items()])
+
+    def long_product(self, powers: Sequence[tuple[Number, int]]) -> Number:
+        """Exact, unless a posterior made of one for each class would have too many digits."""
+        exact = [(p, times) for p, times in powers if not isinstance(p, Decimal)]
+        digits = sum(times * math.log10(p.denominator) for p, times in exact)
+        if digits * len(self.classes) > _MOST_DIGITS:
+            powers = [(arithmetic.approximate(p), times) for p, times in powers]
+        return product(power(p, times) for p, times in powers)
 
     def statistic(self, kind: str, column: str, group: Label) -> Measure:
         return Measure(kind, (Var(column),), equals(Var(self.target.name), group))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bayesspec.arithmetic import power, product, subtract
+from bayesspec.arithmetic import subtract
 from bayesspec.query.operators import evaluate
 from bayesspec.query.tree import (
     Const,
@@ -144,7 +144,7 @@ class FactorDeriver(RowDeriver):
                 times[p] = times.get(p, 0) + (n or 1)
         except ZeroDivisionError:
             return UNDEFINED
-        return product(power(p, n) for p, n in times.items())
+        return self.estimates.long_product(list(times.items()))
 
     def texts(self, features: Sequence[Expr]) -> tuple[Text, ...]:
         found = []

@@ -76,7 +76,7 @@ class CellReader:
     def number(self, cell: str, column: int) -> Exact | None:
         value = self.label(cell)
         if isinstance(value, str):
-            raise self.not_a_number(cell, column, "a Gaussian column holds only numbers")
+            raise self.not_a_number(cell, column, "this column must hold only numbers")
         return value
 
     def weight(self, cell: str, column: int) -> Exact:

@@ -1,6 +1,7 @@
 """A batch of many rows, with each column as its distinct cells and a code for every row."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +12,9 @@ import pyarrow.compute as pc
 from bayesspec.spec.data.sheet import Cells, Moments, is_blank
 
 Array = np.ndarray[Any, Any]
-# Plain numerals that fit Arrow's 38 decimal digits. Any other cell is read by itself.
-_NUMERAL = r"^ *([+-]?(\d{1,18}(MARK\d{0,20})?|MARK\d{1,20}))? *$"
+# Numerals as programs save them. Any other cell is read by itself.
+_NUMERAL = r"^ *([+-]?(\d+(MARK\d*)?|MARK\d+)([eE]-\d\d?)?)? *$"
+_MOST_DIGITS = 38
 _DENSE = 1 << 21
 
 
@@ -43,13 +45,17 @@ class Coded:
         return self._numbers[mark]
 
 
-def _scaled(cells: Any, mark: str) -> tuple[Array, Array, int]:
-    cells = pc.ascii_trim(cells, " ")
+def _scaled(cells: Any, mark: str) -> tuple[Array, Array, int] | None:
+    cells = pc.ascii_lower(pc.ascii_trim(cells, " "))
     cells = cells if mark == "." else pc.replace_substring(cells, mark, ".")
     lengths = integers(pc.binary_length(cells), np.int32)
     points = integers(pc.find_substring(cells, "."), np.int32)
     places = int(np.where(points < 0, 0, lengths - points - 1).max(initial=0))
-    decimals = pc.ascii_lpad(cells, 1, "0").cast(pa.decimal128(38, places))
+    small = cells.filter(pc.match_substring(cells, "e")).to_pylist()
+    places = max([places, *(-int(Decimal(text).as_tuple().exponent) for text in small)])
+    if places + np.where(points < 0, lengths, points).max(initial=0) > _MOST_DIGITS:
+        return None
+    decimals = pc.ascii_lpad(cells, 1, "0").cast(pa.decimal128(_MOST_DIGITS, places))
     low, high = integers(decimals, np.int64, 2).reshape(-1, 2).T
     if (high != low >> 63).any():
         low = high.astype(object) * (1 << 64) + low.astype(np.uint64).astype(object)

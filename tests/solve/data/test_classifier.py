@@ -141,3 +141,14 @@ def test_a_parameter_can_be_a_count_of_a_cross_table():
     problem = made(data, params={"n": 3})
     assert ask(problem, "P(a | c)") == Fraction(3, 5)
     assert ask(problem.varied({"n": 6}), "P(a | c)") == Fraction(3, 4)
+
+
+def test_a_vocabulary_too_large_for_fractions_is_approximated():
+    words = " ".join(f"w{n}" for n in range(12_000))
+    rows = [["a", words, 1], ["a", "w0", 99_998], ["b", "w0", 99_999]]
+    model = {"class": "y", "bernoulli": ["text"], "smoothing": 1}
+    problem = inline("y text n", rows, model, weight="n")
+    # Each absent word has 99,999/100,001 in one class, and 100,000/100,001 in the other.
+    expected = 1 / (1 + math.exp(-11_999 * math.log1p(-1e-5)))
+    assert float(ask(problem, 'P(a | text = "w0")')) == pytest.approx(expected, rel=1e-12)
+    assert len(steps_of(problem, 'P(a | text = "w0")')) > 10

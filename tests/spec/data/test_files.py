@@ -152,7 +152,7 @@ def test_sums_are_exact_at_any_number_of_digits(read, seed, monkeypatch):
 
     def numeral():
         digits = f"{rng.choice('+-')}{rng.randrange(10**whole)}.{rng.randrange(10**places)}"
-        return rng.choice([digits] * 30 + ["", "7", ".5", "2e-3"])
+        return rng.choice([digits] * 30 + ["", "7", ".5", "2e-3", "-1.25E-07"])
 
     rows = [(rng.choice("ab"), numeral(), rng.randint(0, 3)) for _ in range(120)]
     problem = read("kind,x,n\n" + "".join(f"{k},{x},{n}\n" for k, x, n in rows), MODEL, weight="n")

@@ -10,9 +10,15 @@ from bayesspec.report import maths as m
 from bayesspec.report.document import Block, Paragraph, Section, Text
 from bayesspec.report.equations import equation
 from bayesspec.report.narration.data import comparison
-from bayesspec.report.narration.data.formulas import MEAN, NORMAL_DENSITY, VARIANCE, score_rule
+from bayesspec.report.narration.data.formulas import (
+    ALPHA,
+    MEAN,
+    NORMAL_DENSITY,
+    VARIANCE,
+    score_rule,
+)
 from bayesspec.report.narration.data.remarks import remarks
-from bayesspec.report.narration.data.rows import RowNarrator
+from bayesspec.report.narration.data.rows import RowNarrator, in_decimals
 from bayesspec.report.narration.data.training import Training
 from bayesspec.report.notation import call, name
 from bayesspec.report.phrases import Phrases
@@ -29,6 +35,7 @@ _ORDER = {f"data.{rule}": n for n, rule in enumerate(f"{_STAGES} {_LATER_STAGES}
 _SMOOTHED = ("data.categorical", "data.multinomial", "data.bernoulli", "data.marginal")
 _OF_SCORES = [f"data.{rule}" for rule in [*_LATER_STAGES.split()[3:], "conditional"]]
 _LONGEST_EVIDENCE = 18
+_MOST_ROWS_FOR_FRACTIONS = 1000
 _MOST_BELLS, _MOST_NAMES = 3, 8
 
 
@@ -87,7 +94,7 @@ class BayesNarrator(RowNarrator):
         return super().setting(name)
 
     def _alpha(self) -> m.Maths:
-        return m.row(m.Letter("α"), m.Sign("="), self.notation(self.settings.smoothing))
+        return m.row(ALPHA, m.Sign("="), self.notation(self.settings.smoothing))
 
     def groundwork(self) -> list[Block]:
         say, training = self.say, self.training
@@ -158,9 +165,9 @@ class BayesNarrator(RowNarrator):
         if rule == "data.prior":
             kind = prior if isinstance(prior, str) else "given"
             kind = "frequency" if kind == "smoothed" and not self.settings.alpha else kind
-            return say(f"data.prior-{kind}-why")
+            return say(f"data.prior-{kind}-why", a=ALPHA)
         if rule in _SMOOTHED and self.settings.alpha:
-            return say(f"{rule}-smoothed-why", alpha=self._alpha())
+            return say(f"{rule}-smoothed-why", alpha=self._alpha(), a=ALPHA)
         if rule == "data.rest" and isinstance(rest := steps[0].detail, factors.Rest):
             return say("data.rest-why", n=rest.factors, letter=m.Letter(factors.REST))
         if rule in ("data.score", "data.likelihood") and steps[0].detail:
@@ -172,6 +179,14 @@ class BayesNarrator(RowNarrator):
         before: list[Block] = [Paragraph(self._before[step])] if step in self._before else []
         if step.rule == "data.density" and self.is_new(NORMAL_DENSITY):
             before.append(NORMAL_DENSITY)
+        after = self._after.get(step, [])
+        if self.rows.table.weight > _MOST_ROWS_FOR_FRACTIONS:
+            step = replace(
+                step,
+                inputs=tuple(in_decimals(replace(s, decimal=True)) for s in step.inputs),
+                decimal=True,
+            )
+            step = step if final else in_decimals(step)
         if step.rule == "data.decision":
             blocks = self._decision(step) + ([] if final else [Paragraph(self.answer(step))])
         elif step.rule in _OF_SCORES:
@@ -180,7 +195,7 @@ class BayesNarrator(RowNarrator):
                 blocks.append(Paragraph(self.say("general.no-value")))
         else:
             blocks = super().conclusion(step, final, digits)
-        return [*before, *blocks, *self._after.get(step, [])]
+        return [*before, *blocks, *after]
 
     def _decision(self, step: Step) -> list[Block]:
         if step.value is UNDEFINED:

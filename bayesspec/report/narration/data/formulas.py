@@ -6,6 +6,8 @@ from bayesspec.report.notation import call, name
 from bayesspec.report.phrases import Phrases
 
 _X, _TWO = m.Letter("x"), m.Digits("2")
+ALPHA, SIZE = m.Letter("α"), m.Letter("n")
+ONE_FEWER = m.row(SIZE, m.Sign("−"), m.Digits("1"))
 MEAN = m.Letter("μ")
 VARIANCE = m.Scripted(m.Letter("σ"), above=_TWO)
 _SQUARED_GAP = m.Scripted(m.Fenced(m.row(_X, m.Sign("−"), MEAN)), above=_TWO)

@@ -13,7 +13,7 @@ from bayesspec.solve.data.factors import REST
 from bayesspec.values import Number, Value, is_number
 
 _LONGEST_TEXT = 100
-_LONGEST_FRACTION = 11
+_LONGEST_FACTOR, _LONGEST_FRACTION = 7, 11
 
 
 def excerpt(text: str, longest: int = _LONGEST_TEXT) -> str:
@@ -60,12 +60,12 @@ class DataNotation(Notation):
     def _is_text(self, expr: Expr) -> bool:
         return type(expr) is Var and self.scope.variables[expr.name].sort == "text"
 
-    def cell(self, value: Value, decimal: bool = False) -> Filling:
+    def cell(self, value: Value) -> Filling:
         """A number in a table: a fraction only while it is short."""
         if not is_number(value):
             return "—"
-        shown = numerals.numeral(value, decimal)  # type: ignore[arg-type]
-        if "/" in shown.text and len(shown.text) > _LONGEST_FRACTION:
+        shown = numerals.numeral(value)  # type: ignore[arg-type]
+        if "/" in shown.text and len(shown.text) > _LONGEST_FACTOR:
             shown = numerals.rounded(value, numerals.WORKING_DIGITS)  # type: ignore[arg-type]
         return in_cell(shown)
 

@@ -9,6 +9,7 @@ from bayesspec.arithmetic import approximate
 from bayesspec.query.tree import Expr, Measure, leaves
 from bayesspec.report.document import Block, Equation, Paragraph, Text
 from bayesspec.report.equations import equation
+from bayesspec.report.narration.data.formulas import ONE_FEWER, SIZE
 from bayesspec.report.narration.data.notation import DataNotation
 from bayesspec.report.narration.data.tables import Tables
 from bayesspec.report.narration.narrator import Narrator
@@ -58,7 +59,7 @@ class RowNarrator(Narrator):
 
     def setting(self, name: str) -> Text:
         """As a clause."""
-        return self.say(f"data.{name}-{getattr(self.settings, name)}")
+        return self.say(f"data.{name}-{getattr(self.settings, name)}", size=SIZE, fewer=ONE_FEWER)
 
     def reason(self, steps: Sequence[Step]) -> Text:
         """A rule is put in words the first time that it is used."""
@@ -105,17 +106,20 @@ class RowNarrator(Narrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]
+        if step.rule == "general.comparison":
+            # 0.67 < 0.82 is seen at once, and 67/100 < 41/50 is not.
+            step = replace(step, inputs=tuple(replace(side, decimal=True) for side in step.inputs))
         return super().conclusion(step, final, digits)
 
     def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
         """Without the formula in symbols."""
-        step = replace(step, inputs=tuple(map(_in_decimals, step.inputs)))
-        worked = equation(step if final else _in_decimals(step), self.notation, final, digits)
+        step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
+        worked = equation(step if final else in_decimals(step), self.notation, final, digits)
         has_symbols = step.formula is not None and leaves(step.formula)
         return replace(worked, chain=worked.chain[1:]) if has_symbols else worked
 
 
-def _in_decimals(step: Step) -> Step:
+def in_decimals(step: Step) -> Step:
     """A variance reads better as 0.035033 than as 1051/30000."""
     value = step.value
     is_endless = isinstance(value, Fraction) and terminating(value) is None

@@ -158,4 +158,6 @@ class Tables:
             self.notation.text(counted.given) if counted.given else "",
         )
         key = "data.grid-given" if counted.given else "data.grid"
-        return figure(grid.draw(chart), self.say.plain(key))
+        return figure(
+            grid.draw(chart), self.say.plain(key, event=chart.event, given=chart.condition)
+        )
