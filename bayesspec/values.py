@@ -18,6 +18,18 @@ Pattern = tuple[int, ...]
 SIGNIFICANT_DIGITS = 12
 
 
+class Written(Decimal):
+    """A TOML float, which keeps its author's spelling: 6.80e-5 does not become 0.0000680."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text.replace("_", "").removeprefix("+")
+
+
 class NoValue(Enum):
     UNDEFINED = "undefined"
     UNDETERMINED = "undetermined"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from bayesspec.files import Folders
 from bayesspec.spec.finding import SUFFIX
 from bayesspec.spec.schema import Question, Spec
 from bayesspec.spec.texts import read_text, tidied
+from bayesspec.values import Written
 
 # TOML that has no backslash between double quotes, where `\theta` would be a tab and "heta".
 _NO_ESCAPES = (
@@ -81,7 +81,7 @@ def loads(text: str, path: Path, allowed: Iterable[Path] = ()) -> Source:
     folders = Folders(path.parent, tuple(allowed))
     if not _needs_a_closer_look(text):
         try:
-            spec = Spec.model_validate(tomli.loads(text, parse_float=Decimal))
+            spec = Spec.model_validate(tomli.loads(text, parse_float=Written))
             return Source(path, text, spec, folders)
         except (ValueError, ArithmeticError, RecursionError):
             pass

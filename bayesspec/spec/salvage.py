@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from bayesspec.spec.rewording import reworded
 from bayesspec.spec.schema import Spec
 from bayesspec.spec.slips import as_faults, mended
 from bayesspec.spec.texts import placed
+from bayesspec.values import Written
 
 _MOST_FAULTS = 50
 _UNREADABLE = (ValueError, ArithmeticError, RecursionError)
@@ -43,7 +43,7 @@ def _parsed(text: str, path: Path) -> tuple[dict[str, Any], list[Fault]]:
     if len(slips) >= MOST_SLIPS or any(slip.mended is None for slip in slips):
         raise SpecError(*faults)
     try:
-        data = tomli.loads(repaired := mended(text, slips), parse_float=Decimal)
+        data = tomli.loads(repaired := mended(text, slips), parse_float=Written)
     except tomli.TOMLDecodeError as failure:
         fault = placed(Fault("syntax", _in_plain_words(failure.msg)), path, repaired, failure.pos)
         others = [other for other in faults if other.line != fault.line]

@@ -59,6 +59,11 @@ def test_json_has_each_kind_of_value_and_one_bad_file_stops_nothing(write_spec, 
     ]
 
 
+def test_an_answer_keeps_its_spelling(write_spec, command):
+    write_spec(MODEL + question("68/10^6", expect="6.80e-5"))
+    assert command("check", "--json").specs[0]["questions"][0]["expected"] == "6.80e-5"
+
+
 def test_colour_is_for_terminals(write_spec, command, monkeypatch):
     write_spec(RIGHT)
     monkeypatch.delenv("NO_COLOR", raising=False)
