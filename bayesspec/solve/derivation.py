@@ -1,6 +1,6 @@
 """Working that is the same for every kind of model, in terms of its probabilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
 
@@ -93,6 +93,9 @@ class Deriver:
             leaf for part in (*measure.args, *conjuncts(measure.given)) for leaf in leaves(part)
         ]
         earlier = [self.step(leaf) for leaf in inner if type(leaf) is Measure]
+        if measure.kind in ("dist", "argmax"):
+            last = self.step(settled)
+            return replace(last, subject=measure, inputs=(*earlier, *last.inputs))
         return derive("general.arithmetic", measure, settled, [*earlier, self.step(settled)])
 
     def measure(self, measure: Measure) -> Step:

@@ -30,7 +30,7 @@ class Classifier(Model):
         self.sorter = Sorter(self.estimates)
         self.target, self.atoms = self.sorter.target, self.sorter.atoms
         self._texts: dict[tuple[Expr, Group, int], Number] = {}
-        if not self.estimates.classes:
+        if not any(self.estimates.counts(self.target.name, None).values()):
             message = f"no row has a value of `{self.target.name}`; fill in the class column"
             raise error("bad-data", message, ("naive_bayes", "class"))
 
@@ -60,6 +60,12 @@ class Classifier(Model):
             return most_probable(scores) if scores else UNDEFINED
         if self.settings.evidence == "marginals" and kind in ("P", "dist"):
             return self._over_marginals(measure)
+        if self.settings.evidence == "marginals" and kind == "independent":
+            message = (
+                '`evidence = "marginals"` gives no joint distribution to test independence in; '
+                'add `with = { evidence = "total" }` to this question'
+            )
+            raise error("unsupported", message)
         return super().measure(measure)
 
     def scored(self, measure: Measure) -> tuple[Label, list[Expr]]:
@@ -73,6 +79,10 @@ class Classifier(Model):
             form = "features | class" if measure.kind == "likelihood" else "class | features"
             message = f"write {measure.kind}({form}), with one value of `{self.target.name}`"
             raise error("bad-query", message)
+        measured = [pair[1] for event in features if (pair := self.sorter.measurement(event))]
+        if UNDEFINED in measured or may_be_undefined([*map(self._calculated, features)]):
+            message = f"a feature's value in {measure.kind}(…) may be undefined; give it plainly"
+            raise error("unsupported", message)
         return evidence.classes[0], features
 
     def likelihood(self, features: Sequence[Expr], group: Group) -> Number:
@@ -80,8 +90,26 @@ class Classifier(Model):
         evidence = self.sorter.sort(features)
         if not evidence.classes:
             return 0
-        chance = total(self._within([], evidence, group, Budget()).values())
-        return multiply(chance, self._densities(evidence, group))
+        density = self._densities(evidence, group)
+        return multiply(density, total(self._within([], evidence, group, Budget()).values()))
+
+    def _mass(self, events: Sequence[Expr]) -> Number:
+        """The scores of the classes that the events allow; nothing is asked of the others."""
+        priors = {c: p for c in self.sorter.sort(events).classes if (p := self.estimates.priors[c])}
+        return total(multiply(p, self.likelihood(events, c)) for c, p in priors.items())
+
+    def probability(self, event: Expr, given: Expr | None) -> Value:
+        if given or may_be_undefined([event]) or self.is_marginal([event]):
+            return super().probability(event, given)
+        return self._mass(conjuncts(event))
+
+    def joint(self, quantities: Sequence[Expr], given: Expr | None) -> Joint:
+        return super().joint(quantities, all_of(map(self._calculated, conjuncts(given))))
+
+    def _calculated(self, event: Expr) -> Expr:
+        """`x = sqrt(2)` as a plain measurement."""
+        pair = self.sorter.measurement(event)
+        return equals(Var(pair[0]), pair[1]) if pair else event
 
     def _densities(self, evidence: Evidence, group: Group) -> Number:
         return 1 if group is None else self.estimates.density(evidence.measured, group)
@@ -157,11 +185,7 @@ class Classifier(Model):
         evidence = self.likelihood(conditions, None)
 
         def share(event: Expr) -> Number:
-            events = [*conjuncts(event), *conditions]
-            classes = self.sorter.sort(events).classes
-            priors = {c: p for c in classes if (p := self.estimates.priors[c])}
-            scores = (multiply(p, self.likelihood(events, c)) for c, p in priors.items())
-            return divide(total(scores), evidence)
+            return divide(self._mass([*conjuncts(event), *conditions]), evidence)
 
         if kind == "P":
             return share(subject)

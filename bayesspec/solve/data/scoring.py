@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bayesspec.arithmetic import divide, total
+from bayesspec.errors import SpecError
 from bayesspec.query.operators import by_size, evaluate
 from bayesspec.query.tree import (
+    Const,
     Expr,
     Measure,
     all_of,
@@ -21,7 +23,7 @@ from bayesspec.solve.data.evidence import Evidence
 from bayesspec.solve.data.factors import Factor, FactorDeriver, Rest
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.model import may_be_undefined
-from bayesspec.solve.steps import Step, derive
+from bayesspec.solve.steps import Step, Working, derive
 from bayesspec.values import Label, Number, Value, is_number
 
 # Of more classes, only the two with the highest scores are worked out in full.
@@ -56,6 +58,13 @@ class Marginals:
 
 
 class ScoreDeriver(FactorDeriver):
+    def working(self, query: Expr) -> Working:
+        """The steps may need an estimate that does not exist, though the answer does not."""
+        try:
+            return super().working(query)
+        except SpecError:
+            return Working(Step("general.unexplained", query, self.model.answer(query)))
+
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
         if kind == "score":
@@ -120,11 +129,9 @@ class ScoreDeriver(FactorDeriver):
         top = sum_of(self._subject(group, conditions) for group in self._possible(event))
         step = self.by("data.posterior", measure, op("/", top, evidence))
         if self.settings.evidence == "marginals" and is_number(step.value):
-            scores = (
-                self.model.answer(self._subject(c, conditions)) for c in self._possible(given)
-            )
-            whole = divide(total(scores), self.step(evidence).value)  # type: ignore[arg-type]
-            return replace(step, detail=Marginals(whole))
+            any_class = op("in", self.classifier.target, *map(Const, given.classes))
+            whole = self.model.answer(probability(any_class, conditions))
+            return replace(step, detail=Marginals(whole)) if is_number(whole) else step  # type: ignore[arg-type]
         return step
 
     def _subject(self, group: Label, features: Sequence[Expr]) -> Measure:

@@ -1,3 +1,5 @@
+import json
+import random
 from pathlib import Path
 
 import pytest
@@ -97,3 +99,62 @@ def test_much_data_still_gives_a_short_handout(tmp_path):
     assert "first 8 of 2,000 rows" in handout
     assert "1,000 words, such as" in handout
     assert len(handout) < 9000
+
+
+def test_a_long_sum_is_cut_short(tmp_path):
+    spec = f'[data]\ncolumns = ["x"]\nrows = {[[n] for n in range(1, 10)]}\n'
+    assert "(1 + 2 + ⋯ + 9) / 9 = 45/9 = 5" in asked(tmp_path, spec, "E(x)")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_sparse_tables_and_odd_queries_are_told_or_refused(tmp_path, seed):
+    rng = random.Random(seed)
+    choices = [
+        ["a", "b", "c"],
+        ["u", "v", ""],
+        [True, False, ""],
+        [1, 2, 4, 8, ""],
+        ["p q", "q", ""],
+    ]
+    rows = [
+        [*map(rng.choice, choices), rng.choice([0, 1, 1, 2.5])] for _ in range(rng.randint(2, 14))
+    ]
+    spec = f'[data]\ncolumns = ["kind", "f", "wet", "x", "words", "n"]\nrows = {json.dumps(rows)}\n'
+    spec += 'weight = "n"\nvalues.kind = ["a", "b", "c"]\nvalues.f = ["u", "v"]\n'
+    if seed % 5:
+        spec += MODEL.replace("bernoulli", rng.choice(["bernoulli", "multinomial"]))
+        spec += f"smoothing = {rng.choice([0, 0.5])}\n"
+        spec += f'prior = "{rng.choice(["uniform", "frequency", "smoothed"])}"\n'
+        spec += f'evidence = "{rng.choice(["total", "total", "marginals"])}"\n'
+    events = [
+        "a",
+        "not b",
+        "u",
+        "f != u",
+        "wet",
+        "u or a",
+        "x = 3",
+        '"q" in words',
+        'words = "p z"',
+    ]
+    events += [
+        '"p" not in words',
+        "1 = 1",
+        "count(u, wet) > 0",
+        "1/if(u, 0, 1) > 0",
+        "not (u and wet)",
+    ]
+    forms = [
+        "P({} | {}, {})",
+        "P({}, {})",
+        "score(a | {}, {})",
+        "likelihood({}, {} | b)",
+        "SD(x | {})",
+    ]
+    forms += ["argmax(kind | {}, {})", "dist(f | {})", "independent({}, {} | {})", "freq({} | {})"]
+    path = tmp_path / "t.bayes.toml"
+    for form in forms * 2:
+        query = form.format(*rng.sample(events, 3))
+        path.write_text(f"{spec}[[question]]\nask = '{query}'\n", "utf-8")
+        if check_file(path).status != "error":
+            assert "Answer. " in rendered(path), query

@@ -152,3 +152,16 @@ def test_a_vocabulary_too_large_for_fractions_is_approximated():
     expected = 1 / (1 + math.exp(-11_999 * math.log1p(-1e-5)))
     assert float(ask(problem, 'P(a | text = "w0")')) == pytest.approx(expected, rel=1e-12)
     assert len(steps_of(problem, 'P(a | text = "w0")')) > 10
+
+
+def test_a_measurement_may_be_calculated():
+    # The log odds at x are 2 × (4 − x).
+    expected = 1 / (1 + math.exp(2 * math.sqrt(2) - 8))
+    assert float(ask(mixed(), "P(a | size = sqrt(2))")) == pytest.approx(expected)
+    assert ask(mixed(), "P(a | size = ln(0))") is UNDEFINED
+
+
+def test_a_class_with_no_estimate_spoils_only_what_needs_it():
+    problem = inline("y f", [["a", "u"], ["a", "v"], ["b", ""]], {"class": "y"})
+    assert ask(problem, "P(a, u)") == Fraction(1, 3)
+    assert ask(problem, "P(a | u)") is UNDEFINED

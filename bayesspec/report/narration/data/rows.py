@@ -9,6 +9,7 @@ from bayesspec.arithmetic import approximate
 from bayesspec.query.tree import Expr, Measure, leaves
 from bayesspec.report.document import Block, Equation, Paragraph, Text
 from bayesspec.report.equations import equation
+from bayesspec.report.maths import Maths, Ratio, Row, Sign, row
 from bayesspec.report.narration.data.formulas import ONE_FEWER, SIZE
 from bayesspec.report.narration.data.notation import DataNotation
 from bayesspec.report.narration.data.tables import Tables
@@ -21,9 +22,10 @@ from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step
 from bayesspec.values import is_number, terminating
 
-# Their formulas in symbols would repeat one long name many times; the reason gives the rule.
+_MOST_TERMS = 6
 _SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
-_NUMBERS_ONLY = ("data.variance", "data.covariance", "data.density")
+# Their formulas in symbols would repeat one long name many times; the reason gives the rule.
+_NUMBERS_ONLY = ("data.mean", "data.variance", "data.covariance", "data.density")
 
 
 class RowNarrator(Narrator):
@@ -106,6 +108,8 @@ class RowNarrator(Narrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]
+        if step.rule == "general.deviation":
+            step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
         if step.rule == "general.comparison":
             # 0.67 < 0.82 is seen at once, and 67/100 < 41/50 is not.
             step = replace(step, inputs=tuple(replace(side, decimal=True) for side in step.inputs))
@@ -116,7 +120,19 @@ class RowNarrator(Narrator):
         step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
         worked = equation(step if final else in_decimals(step), self.notation, final, digits)
         has_symbols = step.formula is not None and leaves(step.formula)
-        return replace(worked, chain=worked.chain[1:]) if has_symbols else worked
+        chain = worked.chain[1:] if has_symbols else worked.chain
+        return replace(worked, chain=tuple((sign, _elided(maths)) for sign, maths in chain))
+
+
+def _elided(maths: Maths) -> Maths:
+    """A fraction whose numerator is a long sum, without its middle terms."""
+    if type(maths) is not Ratio or type(top := maths.numerator) is not Row:
+        return maths
+    signs = [n for n, part in enumerate(top.parts) if part == Sign("+")]
+    if len(signs) < _MOST_TERMS:
+        return maths
+    kept = row(*top.parts[: signs[1] + 1], Sign("⋯"), *top.parts[signs[-1] :])
+    return Ratio(kept, maths.denominator)
 
 
 def in_decimals(step: Step) -> Step:
