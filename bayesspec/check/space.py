@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ class Stepped(NamedTuple):
     size: int
     style: str
 
+    @lru_cache(maxsize=4096)  # noqa: B019 (a range is a few numbers, and the cache is bounded)
     def at(self, position: int) -> Const:
         value = self.start + position * self.step
         value = value.numerator if value.denominator == 1 else value

@@ -90,8 +90,8 @@ class Names:
             return None
         if of.sort == "event" or type(next(iter(of.states), None)) is bool:
             return truth(word.text.translate(ASCII))
-        for state in (label(word.text), label(word.text.translate(ASCII))):
-            if state in of.states:
+        for spelling in (word.text, word.text.translate(ASCII)):
+            if (state := label(spelling)) in of.states:
                 return state
         return None
 

@@ -1,6 +1,6 @@
 """What every kind of model answers, defined once in terms of a joint distribution."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -209,8 +209,11 @@ def may_be_undefined(exprs: Sequence[Expr]) -> bool:
     return _contains(exprs, _is_partial)
 
 
-def _contains(exprs: Sequence[Expr], test: Any) -> bool:
-    for expr in exprs:
-        if type(expr) is not Var and (test(expr) or _contains(children(expr), test)):
-            return True
+def _contains(exprs: Sequence[Expr], test: Callable[[Expr], bool]) -> bool:
+    pending = list(exprs)
+    for expr in pending:
+        if type(expr) is not Var and type(expr) is not Const:
+            if test(expr):
+                return True
+            pending += children(expr)
     return False

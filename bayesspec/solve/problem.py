@@ -1,6 +1,7 @@
 """A spec with values for its parameters: the one way in to every kind of model."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesspec.arithmetic import refined
@@ -111,13 +112,9 @@ def _build(setup: Setup) -> Model:
     if not kinds and not spec.question:
         message = "this spec is empty; add a [group.NAME], [draw.NAME], [facts] or [data] section"
         raise error("schema", message)
-    if spec.facts:
-        from bayesspec.solve.facts import build
-    elif spec.data:
-        from bayesspec.solve.data import build  # type: ignore[assignment]
-    else:
-        from bayesspec.solve.chance import build  # type: ignore[assignment]
-    return build(setup)
+    kind = "facts" if spec.facts else "data" if spec.data else "chance"
+    model: Model = import_module(f"bayesspec.solve.{kind}").build(setup)
+    return model
 
 
 def _check_definitions(model: Model) -> None:

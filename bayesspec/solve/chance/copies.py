@@ -11,13 +11,13 @@ from itertools import product
 from typing import Any
 
 from bayesspec.query.operators import compiled
-from bayesspec.query.tree import Each, Expr, Op, Var, leaves
-from bayesspec.solve.chance.inference import EVALUATION, Inference, Rows
+from bayesspec.query.tree import Each, Expr, Op, Var, leaves, rewrite
+from bayesspec.solve.chance.inference import EVALUATION, Inference, Rows, sought_pattern
 from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.packing import Aggregate, Values
 from bayesspec.solve.chance.tally import Tally
 from bayesspec.spec.variables import Variable
 
-Values = tuple[Any, ...]
 _SPELLED_OUT = {"any": "or", "sum": "+"}
 
 
@@ -27,6 +27,13 @@ def spelled_out(model: ChanceModel, each: Each) -> Op:
     return Op(_SPELLED_OUT.get(each.op, each.op), tuple(terms))
 
 
+def _each(total: Expr) -> Each:
+    """A total is an `Each`, or the event that one has a sought pattern."""
+    [each] = leaves(total)
+    assert type(each) is Each
+    return each
+
+
 class Copies:
     """Collects what a query needs of repeated variables, then adds their tables to it."""
 
@@ -34,7 +41,7 @@ class Copies:
         self.inference, self.model = inference, inference.model
         # A view is an expression of one copy; these are by variable, then by copy.
         self.views: dict[str, dict[int, list[Expr]]] = {}
-        self.aggregates: list[tuple[Each, set[str]]] = []
+        self.aggregates: list[tuple[Expr, set[str]]] = []
         self._parents: list[Expr] = []
 
     def add_view(self, view: Expr) -> None:
@@ -44,13 +51,15 @@ class Copies:
         parents = self.model.variables[var.name].parents
         self._parents.extend(self.model.at_copy(parent, var.copy) for parent in parents)
 
-    def add_aggregate(self, each: Each) -> Expr | None:
+    def add_aggregate(self, total: Expr) -> Expr | None:
         """Or, where copies pair up with an urn that empties, give it copy by copy instead."""
+        each = _each(total)
         names = self._paired(each.arg)
         variables = [self.model.variables[name] for name in names]
         if len(names) > 1 and not all(v.replace for v in variables):
-            return spelled_out(self.model, each)
-        self.aggregates.append((each, names))
+            terms = spelled_out(self.model, each)
+            return rewrite(total, lambda node: terms if node == each else None)
+        self.aggregates.append((total, names))
         self._parents.extend(self._outside([each.arg], variables))
         return None
 
@@ -81,12 +90,12 @@ class Copies:
             blocks = [block for block in blocks if not block & names] + [joined]
         for block in blocks:
             variables = [v for name, v in self.model.variables.items() if name in block]
-            aggregates = [each for each, names in self.aggregates if names <= block]
+            aggregates = [total for total, names in self.aggregates if names <= block]
             views: dict[int, list[Expr]] = {}
             for v in variables:
                 for copy, exprs in self.views.pop(v.name, {}).items():
                     views.setdefault(copy, []).extend(exprs)
-            outside = self._outside([each.arg for each in aggregates], variables)
+            outside = self._outside([_each(total).arg for total in aggregates], variables)
             _Block(self.inference, variables, views, aggregates, outside).relate()
         for name, views in self.views.items():
             v = self.model.variables[name]
@@ -103,7 +112,7 @@ class _Block:
         inference: Inference,
         variables: list[Variable],
         views: dict[int, list[Expr]],
-        aggregates: list[Each],
+        aggregates: list[Expr],
         outside: list[Expr],
         alone: bool = False,
     ) -> None:
@@ -122,11 +131,14 @@ class _Block:
             [compiled(view, hidden + [var._replace(copy=copy) for var in own]) for view in exprs]
             for copy, exprs in views.items()
         ]
-        args = list(dict.fromkeys(each.arg for each in aggregates))
+        args = list(dict.fromkeys(_each(total).arg for total in aggregates))
         self.columns = [compiled(arg, slots) for arg in args]
-        self.tally = Tally(
-            [(each.op, args.index(each.arg)) for each in aggregates], self.replace, inference.budget
-        )
+        totals = [
+            Aggregate(each.op, args.index(each.arg), sought_pattern(total))
+            for total in aggregates
+            for each in [_each(total)]
+        ]
+        self.tally = Tally(totals, self.replace, inference.budget)
 
     def relate(self) -> None:
         inference = self.inference
@@ -198,27 +210,33 @@ class _Block:
     ) -> dict[tuple[Values, Values], int]:
         """The ways to draw the named copies, by what is seen of them and what they add."""
         known = {**self.inference.evidence, **dict(zip(self.outside, context, strict=True))}
-        choices = [list(self._choices(sorts, turn, known)) for turn in range(len(self.views))]
-        self.inference.budget.spend(math.prod(map(len, choices)) * len(choices) * 4)
-        stock = list(sorts.values())
+        budget, stock = self.inference.budget, list(sorts.values())
+        counted = [values for _, values in sorts]
+        # With replacement, it matters only what was added; without, also what is gone.
+        first = dict(zip(reversed(counted), reversed(range(len(counted))), strict=True))
+        noted = [first[values] for values in counted] if self.replace else range(len(stock))
+        drawn: dict[tuple[Values, tuple[int, ...]], int] = {((), ()): 1}
+        for turn in range(len(self.views)):
+            choices = list(self._choices(sorts, turn, known))
+            budget.foresee(8 * len(drawn) * len(choices) * (len(self.views) - turn))
+            budget.spend(8 * len(drawn) * len(choices))
+            before, drawn = drawn, {}
+            for (seen, taken), ways in before.items():
+                for sort, look in choices:
+                    if left := stock[sort] - (0 if self.replace else taken.count(sort)):
+                        key = (seen + look, tuple(sorted((*taken, noted[sort]))))
+                        drawn[key] = drawn.get(key, 0) + ways * left
         found: dict[tuple[Values, Values], int] = {}
-        for drawn in product(*choices):
-            ways, seen = 1, ()
-            taken: list[int] = []
-            for sort, look, _ in drawn:
-                ways *= stock[sort] - (0 if self.replace else taken.count(sort))
-                taken.append(sort)
-                seen += look  # type: ignore[assignment]
-            if ways > 0:
-                key = (seen, tuple([counted for _, _, counted in drawn]))
-                found[key] = found.get(key, 0) + ways
+        for (seen, taken), ways in drawn.items():
+            outcome = (seen, tuple([counted[sort] for sort in taken]))
+            found[outcome] = found.get(outcome, 0) + ways
         return found
 
     def _choices(
         self, sorts: Counter[tuple[Values, Values]], turn: int, known: dict[Expr, Any]
-    ) -> Iterator[tuple[int, Values, Values]]:
+    ) -> Iterator[tuple[int, Values]]:
         views = list(self.views.values())[turn]
         required = [(i, known[view]) for i, view in enumerate(views) if view in known]
-        for sort, (looks, counted) in enumerate(sorts):
+        for sort, (looks, _) in enumerate(sorts):
             if all(looks[turn][i] == value for i, value in required):
-                yield sort, looks[turn], counted
+                yield sort, looks[turn]

@@ -14,7 +14,7 @@ _BITS_WORTH_FORESEEING = 16
 
 def eliminate(factors: list[Factor], keep: int, budget: Budget) -> dict[int, int]:
     """The product of the factors, summed over every field that is not in the mask `keep`."""
-    if not all([each.table for each in factors]):
+    if not all(each.table for each in factors):
         return {}
     live, foreseen = dict.fromkeys(factors), False
     for field, used, result in _plan(live, keep):
@@ -67,8 +67,8 @@ def _plan(live: dict[Factor, None], keep: int) -> Iterator[tuple[Field, list[Fac
             continue
         del span[field]
         used = [each for each in holders[field] if each in live]
-        fields = {other: None for each in used for other in each.fields if other is not field}
-        result = Factor(list(fields), mask, {})
+        fields = list({other: None for each in used for other in each.fields if other is not field})
+        result = Factor(fields, mask, {})
         yield field, used, result
         for each in used:
             del live[each]
@@ -89,5 +89,5 @@ def _foresee(factors: Iterable[Factor], keep: int, budget: Budget) -> None:
         cells = min(result.cells(), 10**300 // len(field.values))
         entries = cells * len(field.values) * math.prod(filled[each] for each in used)
         work += entries
-        budget.foresee(math.inf if min(entries, cells) > 2 * limits.TABLE_CELLS else work)
+        budget.foresee(math.inf if min(entries, cells) > limits.WORKING_CELLS else work)
         filled[result] = min(1, entries / cells)

@@ -92,6 +92,7 @@ def _times(
     if shared == a_mask or (shared != b_mask and len(a) < len(b)):
         a, b, b_mask = b, a, a_mask
     table: dict[int, int] = {}
+    so_far = table.get
     if shared == b_mask:
         budget.spend(len(a))
         match = b.get
@@ -100,16 +101,16 @@ def _times(
         for key, weight in a.items():
             if other := match(key & shared):
                 key &= mask
-                table[key] = table[key] + weight * other if key in table else weight * other
+                table[key] = so_far(key, 0) + weight * other
         return table
     matches: dict[int, list[tuple[int, int]]] = {}
     for key, weight in b.items():
         matches.setdefault(key & shared, []).append((key & mask, weight))
     work = len(a) * len(b) // (len(matches) or 1)
-    budget.spend(math.inf if work > limits.TABLE_CELLS * (8 if drop else 2) else work)
+    budget.spend(math.inf if work > limits.WORKING_CELLS * (4 if drop else 1) else work)
     for key, weight in a.items():
         start = key & mask
         for rest, other in matches.get(key & shared, ()):
             rest |= start
-            table[rest] = table[rest] + weight * other if rest in table else weight * other
+            table[rest] = so_far(rest, 0) + weight * other
     return table

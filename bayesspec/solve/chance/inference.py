@@ -9,12 +9,12 @@ from bayesspec import limits
 from bayesspec.arithmetic import divide
 from bayesspec.limits import Budget
 from bayesspec.query.operators import compiled
-from bayesspec.query.tree import Each, Expr, Op, Var, assignment, leaves
+from bayesspec.query.tree import Const, Each, Expr, Op, Var, assignment, leaves, walk
 from bayesspec.solve.chance.elimination import eliminate, in_proportion
 from bayesspec.solve.chance.factors import Factor, Field, factor, keyed, restricted
 from bayesspec.solve.chance.layout import table
 from bayesspec.spec.variables import Variable
-from bayesspec.values import Number
+from bayesspec.values import Number, Pattern
 
 if TYPE_CHECKING:
     from bayesspec.solve.chance.copies import Copies
@@ -24,6 +24,16 @@ Rows = dict[tuple[Any, ...], int]
 _SPLIT_AS = {"and": "and", "or": "or", "+": "+", "*": "*", "min": "min", "max": "max", "count": "+"}
 # Evaluating a tree on one row takes about as long as this many multiplications.
 EVALUATION = 12
+_LISTED_PATTERNS = 13
+
+
+def sought_pattern(event: Expr) -> Pattern:
+    """The pattern that an event asks of very many copies, whose others are too many to list."""
+    if type(event) is Op and event.op == "=":
+        each, pattern = event.args
+        if type(each) is Each and each.copies > _LISTED_PATTERNS and type(pattern) is Const:
+            return pattern.value if isinstance(pattern.value, tuple) else ()
+    return ()
 
 
 class Inference:
@@ -62,7 +72,7 @@ class Inference:
             copies = {leaf[:2] if type(leaf) is Var and leaf.copy else None for leaf in parts}
             if len(copies) == 1 and None not in copies:
                 self._repeated().add_view(expr)
-            elif type(expr) is not Each:
+            elif type(expr) is not Each and not sought_pattern(expr):
                 self._add_operation(expr, expr, parts)
             elif spelled_out := self._repeated().add_aggregate(expr):
                 self._add_operation(expr, spelled_out, leaves(spelled_out))
@@ -76,7 +86,7 @@ class Inference:
 
     def _add_operation(self, result: Expr, formula: Expr, inputs: list[Expr]) -> None:
         """An operator becomes a table from its operands to its result, two operands at a time."""
-        if len(inputs) > 1:
+        if len(inputs) > 1 or any(map(sought_pattern, walk(formula))):
             assert type(formula) is Op
             if len(formula.args) > 2 and formula.op in _SPLIT_AS:
                 middle = len(formula.args) // 2
@@ -124,7 +134,7 @@ class Inference:
 
     def relate(self, inputs: Sequence[Expr], results: Sequence[Expr], rows: Rows) -> None:
         """Add a table whose columns are the inputs and then the results."""
-        if len(rows) > limits.TABLE_CELLS:
+        if len(rows) > limits.WORKING_CELLS:
             self.budget.foresee(math.inf)
         self.relations.append(((*inputs, *results), rows))
         for column, result in enumerate(results, start=len(inputs)):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from bayesspec.arithmetic import divide, total
 from bayesspec.query.binder import Binder
 from bayesspec.query.tree import Each, Expr, Var, assignment, conjuncts, rewrite
-from bayesspec.solve.chance.layout import Layout
 from bayesspec.solve.chance.inference import Inference
+from bayesspec.solve.chance.layout import Layout
 from bayesspec.solve.model import Joint, Model, may_be_undefined
 from bayesspec.spec.variables import Variable
 from bayesspec.values import UNDEFINED, Scalar, Value

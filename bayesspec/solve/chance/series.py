@@ -2,38 +2,31 @@
 
 import heapq
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import accumulate
-from typing import NamedTuple
 
 from bayesspec import limits
 from bayesspec.limits import Budget
+from bayesspec.solve.chance.packing import Cell, Packing
 
 # Ways by exponent; and such a polynomial for each number of things drawn.
 Polynomial = dict[int, int]
 Series = list[Polynomial]
 
 
-class Cell(NamedTuple):
-    """So many things `held` from it already, and the exponent and weight of each kind left."""
-
-    held: int
-    kinds: tuple[tuple[int, int], ...]
-
-
 def draws(
     cells: Mapping[Cell, int],
     n: int,
     replace: bool,
-    occupancy: Callable[[int], int],
+    packing: Packing,
     budget: Budget,
 ) -> Polynomial:
     """The ways to draw n things, by their exponents' sum plus each cell's `occupancy`."""
     weight = sum(w * alike for cell, alike in cells.items() for _, w in cell.kinds)
     bits = n * weight.bit_length()
-    if replace and not occupancy(1):
+    if replace and not packing.occupancy(1):
         return _power({e: w for cell in cells for e, w in cell.kinds}, n, bits, budget)
-    urn = _Urn(n, replace, occupancy, budget, bits if replace else min(bits, weight))
+    urn = _Urn(n, replace, packing, budget, bits if replace else min(bits, weight))
     result: Series = [{0: 1}]
     for done, (cell, alike) in enumerate(cells.items(), start=1):
         result = urn.times(result, urn.alike(cell, alike), len(cells) - done)
@@ -66,10 +59,9 @@ def _power(base: Polynomial, n: int, bits: int, budget: Budget) -> Polynomial:
 
 
 class _Urn:
-    def __init__(
-        self, n: int, replace: bool, occupancy: Callable[[int], int], budget: Budget, bits: int
-    ) -> None:
-        self.n, self.replace, self.occupancy, self.budget = n, replace, occupancy, budget
+    def __init__(self, n: int, replace: bool, packing: Packing, budget: Budget, bits: int) -> None:
+        self.n, self.replace, self.packing, self.budget = n, replace, packing, budget
+        self.occupancy = packing.occupancy
         self.cost = 1 + (bits / 1000) ** 1.6
 
     def times(self, a: Series, b: Series, to_come: int = 1) -> Series:
@@ -87,7 +79,15 @@ class _Urn:
                 if right := b[j]:
                     orders = math.comb(i + j, j) if self.replace else 1
                     _add_product(result[i + j], left, right, orders)
-        return result
+        return self._pruned(result)
+
+    def _pruned(self, series: Series) -> Series:
+        if not self.packing.sought:
+            return series
+        is_viable = self.packing.can_grow_into_sought
+        return [
+            {e: ways for e, ways in polynomial.items() if is_viable(e)} for polynomial in series
+        ]
 
     def one(self, cell: Cell) -> Series:
         series: Series = [{0: 1}]
@@ -100,11 +100,13 @@ class _Urn:
                 initial=1,
             )
             series = self.times(series, [{k * exponent: way} for k, way in enumerate(ways)])
-        return [
-            {exponent + shift: way for exponent, way in polynomial.items()}
-            for k, polynomial in enumerate(series)
-            for shift in [self.occupancy(cell.held + k)]
-        ]
+        return self._pruned(
+            [
+                {exponent + shift: way for exponent, way in polynomial.items()}
+                for k, polynomial in enumerate(series)
+                for shift in [self.occupancy(cell.held + k)]
+            ]
+        )
 
     def alike(self, cell: Cell, count: int) -> Series:
         """Draws from so many cells of one make."""

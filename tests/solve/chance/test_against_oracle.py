@@ -19,6 +19,17 @@ def test_answers_agree_with_listing_every_outcome(seed, repeats):
         assert problem.ask(query) == (bayesspec.UNDEFINED if expected is None else expected), query
 
 
+@pytest.mark.parametrize("seed", range(200, 215))
+def test_seeking_one_pattern_agrees_too(seed, monkeypatch):
+    monkeypatch.setattr("bayesspec.solve.chance.inference._LISTED_PATTERNS", 0)
+    case = RandomProblem(seed, repeats=True)
+    problem = bayesspec.loads(case.spec)
+    for query, expected in (case.query() for _ in range(25)):
+        if "pattern" in query:
+            value = problem.ask(query)
+            assert value == (bayesspec.UNDEFINED if expected is None else expected), query
+
+
 @pytest.mark.parametrize("repeats", [False, True], ids=["tables", "draws"])
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_every_step_has_the_value_of_what_it_claims_to_find(seed, repeats, tmp_path):

@@ -32,6 +32,22 @@ def test_birthdays(people):
     assert ask("P(count(day = day[1]) = 1)") == Fraction(364, 365) ** (people - 1)
 
 
+def test_one_pattern_among_very_many():
+    ask = bayesspec.loads('[draw.day]\nfrom = "1..365"\ntake = 100\nreplace = true').ask
+    pair, triple = f"pattern(day) = {[2] + [1] * 98}", f"pattern(day) = {[3] + [1] * 97}"
+    pairs, triples = comb(100, 2) * perm(365, 99), comb(100, 3) * perm(365, 98)
+    assert ask(f"P({pair})") == Fraction(pairs, 365**100)
+    assert ask(f"P(not ({pair} or {triple}))") == 1 - Fraction(pairs + triples, 365**100)
+    assert ask(f"P({triple} | distinct(day) = 98)") == Fraction(1, 1 + Fraction(3 * 97, 4))
+    assert ask(f"P(count(day = 1) = 2 | {pair})") == Fraction(1, 365)
+
+
+def test_nobody_gets_their_own_hat():
+    own = ", ".join(f"hat[{n}] = {n}" for n in range(1, 10))
+    ask = bayesspec.loads('[draw.hat]\nfrom = "1..9"\ntake = 9').ask
+    assert ask(f"P(count({own}) = 0)") == sum(Fraction((-1) ** k, factorial(k)) for k in range(10))
+
+
 def test_a_bridge_hand():
     ask = bayesspec.loads(DECK + "13").ask
     hands = comb(52, 13)
