@@ -1,6 +1,6 @@
 """A QTI 1.2 package, as Canvas's Classic Quizzes import it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from hashlib import sha256
 from importlib.util import find_spec
@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from bayesspec.export.items import Blocks, Item, Numeric, Pool, Topic
 from bayesspec.export.markup import element, file_name, name, xml
 from bayesspec.report.choices import Choice
-from bayesspec.report.document import Paragraph, Picture
+from bayesspec.report.document import Paragraph, Picture, pictures_in
 from bayesspec.report.formats.html import portable
 from bayesspec.report.phrases import Phrases
 
@@ -29,7 +29,7 @@ def can_rasterise() -> bool:
 
 def bank(topics: Sequence[Topic]) -> bytes:
     title = name(topics[0].title if len(topics) == 1 else topics[0].say.plain("export.bank"))
-    images = _Images()
+    images = _Images(pictures_in(list(topics)))
     groups = [
         _Writer(topic.say, images).group(topic.title, pool)
         for topic in topics
@@ -62,20 +62,23 @@ def _ident(letter: str, *parts: str) -> str:
 class _Images:
     """The package's pictures. An SVG becomes a PNG where the typesetter is installed."""
 
-    def __init__(self) -> None:
+    def __init__(self, pictures: Iterable[Picture]) -> None:
+        self._pngs: dict[bytes, bytes] = {}
+        drawings = [picture for picture in pictures if picture.media_type == "image/svg+xml"]
+        if drawings and can_rasterise():
+            from bayesspec.report.formats import typesetter
+
+            self._pngs = typesetter.pngs(drawings, round(96 * _SHARPNESS))
         self.files: dict[str, bytes] = {}
         self._sources: dict[bytes, str] = {}
         self.widths: dict[str, int] = {}
 
     def source(self, picture: Picture) -> str:
         if (drawn := picture.content) not in self._sources:
-            is_converted = picture.media_type == "image/svg+xml" and can_rasterise()
             path = f"images/{file_name(picture)}"
-            if is_converted:
-                from bayesspec.report.formats import typesetter
-
+            if png := self._pngs.get(drawn):
                 path = path.removesuffix(".svg") + ".png"
-                self.files[path] = png = typesetter.png(picture, round(96 * _SHARPNESS))
+                self.files[path] = png
                 self.widths[f"{_FILES}/{path}"] = round(int.from_bytes(png[16:20]) / _SHARPNESS)
             else:
                 self.files[path] = drawn

@@ -3,6 +3,7 @@
 Every `str` here is plain text, whatever characters it holds, except where a field says otherwise.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -102,6 +103,9 @@ class Figure:
     drawing: Drawing
     caption: str
 
+    def as_picture(self) -> Picture:
+        return Picture(self.drawing.svg.encode(), "image/svg+xml", self.caption)
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -179,3 +183,16 @@ class Document:
     blocks: tuple[Block, ...]
     subtitle: str = ""
     colophon: str = ""
+
+
+def pictures_in(part: object) -> Iterator[Picture]:
+    """The images and figures in blocks, or in any tuples and lists of them."""
+    if isinstance(part, Picture | Figure):
+        yield part if isinstance(part, Picture) else part.as_picture()
+    elif isinstance(part, tuple | list):
+        for inner in part:
+            yield from pictures_in(inner)
+    elif isinstance(
+        part, Paragraph | Heading | Styled | Link | Table | Listing | Section | SideBySide
+    ):
+        yield from pictures_in(list(vars(part).values()))

@@ -42,7 +42,9 @@ def equation(step: Step, notation: Notation, final: bool = False, digits: int = 
     value = step.value
     if isinstance(value, _NUMBERS) and not isinstance(value, bool):
         forms = [value_of(step, notation, digits)]
-        links.extend(chain(numerals.result(value, step.decimal, digits) if final else forms))
+        forms = numerals.result(value, step.decimal, digits) if final else forms
+        # Rounded figures cannot lead to an exact fraction. The answer's own line has that.
+        links.extend(chain(forms[-1:] if any(sign == "≈" for sign, _ in links) else forms))
     left = notation(step.subject)
     kept: list[tuple[str, Maths]] = []
     for relation, maths in links:

@@ -6,15 +6,16 @@ from typing import Any
 
 from bayesspec.errors import Fault
 from bayesspec.query.tree import Const
-from bayesspec.report.document import Block, Equation, Listing, Paragraph, Section, Styled
+from bayesspec.report.document import Block, Equation, Paragraph, Section
 from bayesspec.report.maths import Digits
-from bayesspec.report.notation import name, separated
 from bayesspec.report.numerals import Numeral, numeral
 from bayesspec.report.phrases import Phrases
+from bayesspec.report.symbols import name, separated
+from bayesspec.spec.loader import Source
 from bayesspec.values import label_text
 
 
-def explain_flaw(fault: Fault, say: Phrases) -> Section:
+def explain_flaw(fault: Fault, source: Source, say: Phrases) -> Section:
     """Each code has a message `flaws.CODE`, and a fuller one `flaws.CODE-in` for its details."""
     details: Mapping[str, Any] = fault.details
     blocks: list[Block]
@@ -25,8 +26,13 @@ def explain_flaw(fault: Fault, say: Phrases) -> Section:
             Paragraph(say("flaws.bad-probability-in", number=_shown(details["number"]).maths))
         ]
     elif "facts" in details:
-        items = tuple((Paragraph((Styled("code", (fact,)),)),) for fact in details["facts"])
-        blocks = [Paragraph(say("flaws.inconsistent-facts-in")), Listing(items)]
+        from bayesspec.report import clashes
+
+        blocks = [
+            Paragraph(say("flaws.inconsistent-facts-in")),
+            clashes.listed(details["facts"], source, say),
+            *clashes.why(details["facts"], source, say),
+        ]
     elif fault.code == "unseen-value" and details.get("variable"):
         blocks = [Paragraph(say("flaws.unseen-value-in", **_texts(details, "variable", "value")))]
     elif fault.code == "zero-variance" and "feature" in details:

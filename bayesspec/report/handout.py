@@ -37,7 +37,10 @@ if TYPE_CHECKING:
     from bayesspec.report.mistakes.explainer import Explainer
 
 # A question's own words are enough if they ask or tell the student something.
-_ASKS = re.compile(r"[?？]|求|^(find|compute|calculate|give|estimate|show)\b", re.IGNORECASE)
+_ASKS = re.compile(
+    r"[?？]|求|计算|判断|(^|[,.;:]\s+)(find|compute|calculate|give|estimate|show|label|classify)\b",
+    re.IGNORECASE,
+)
 
 
 class Handout:
@@ -111,9 +114,13 @@ class Handout:
 
     def setting(self, for_student: bool) -> list[Block]:
         """The statement, and the model that it comes to."""
+        self._tellers.clear()
         blocks = self.prose(self.spec.statement, ("statement",))
         if not self.verdict.problem:
-            return blocks
+            from bayesspec.report import as_written
+
+            written = tuple(as_written.givens(self.source, self.params, self.say))
+            return blocks + [Section("part", self.say("handout.given"), written)] * bool(written)
         narrator = self.teller(self.verdict.problem).narrator
         if givens := narrator.givens(for_student) + narrator.definitions():
             blocks.append(Section("part", self.say("handout.given"), tuple(givens)))
@@ -169,8 +176,9 @@ class Handout:
                 0, Paragraph(self.say("handout.suppose", what=self.say.series(suppositions)))
             )
         if not _ASKS.search(question.text.strip()):
-            key = "handout.decide" if solved.query.sort == "event" else "handout.find"
-            blocks.append(Paragraph(self.say(key, query=narrator.notation(solved.query.expr))))
+            query = solved.query
+            blocks.append(Paragraph(narrator.task(query.expr, query.sort == "event")))
+            blocks += narrator.glosses([query.expr])
         return blocks
 
     def solution(self, index: int, lettered: bool = True) -> list[Block]:
@@ -224,7 +232,7 @@ class Handout:
 
     def _flaws(self) -> list[Block]:
         faults = self.verdict.faults
-        return [explain_flaw(fault, self.say) for fault in faults]
+        return [explain_flaw(fault, self.source, self.say) for fault in faults]
 
     def _key(self) -> list[Block]:
         if not self.verdict.questions:

@@ -1,10 +1,8 @@
 """Queries and formulas in a textbook's notation."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves
@@ -12,35 +10,14 @@ from bayesspec.report import maths as m
 from bayesspec.report.maths import Maths, Sign, Words, row
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Phrases
+from bayesspec.report.symbols import LETTER, MOST_TERMS, call, name, separated, side_by_side
 from bayesspec.solve.model import Model
 from bayesspec.values import NoValue, Scalar
 
-_LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
 _RELATIONS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
-_MOST_TERMS = 12
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
-
-
-def separated(parts: Iterable[Maths], sign: str = ",") -> Maths:
-    """The parts with a sign between them, and the middle of very many left out."""
-    items = list(parts)
-    if len(items) > _MOST_TERMS:
-        items[4:-2] = [Sign("…")]
-    return row(*[piece for item in items for piece in (Sign(sign), item)][1:])
-
-
-def name(word: str) -> Maths:
-    """A lone letter, with any digits as its subscript, is a symbol; anything else is text."""
-    if match := _LETTER.fullmatch(word):
-        letter = m.Letter(match[1])
-        return m.Scripted(letter, m.Digits(match[2])) if match[2] else letter
-    return Words(word)
-
-
-def call(function: Maths, *args: Maths) -> Maths:
-    return row(function, m.Fenced(separated(args)))
 
 
 class Notation:
@@ -179,7 +156,7 @@ class Notation:
         word = self.defined.get(event) or self._alone(event)
         if not word and type(event) is Op and event.op in ("and", "or", "not"):
             return all(map(self._is_lettered, event.args))
-        return bool(_LETTER.fullmatch(word or (event.name if type(event) is Var else "")))
+        return bool(LETTER.fullmatch(word or (event.name if type(event) is Var else "")))
 
     def _operation(self, expr: Op, values: Values) -> tuple[Maths, int]:
         sign, args = expr
@@ -246,7 +223,7 @@ class Notation:
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
         factors = [self._within(arg, values, _PRODUCT) for arg in args]
-        if len(factors) > _MOST_TERMS:
+        if len(factors) > MOST_TERMS:
             return separated(factors, "×")
         pieces = factors[:1]
         for before, arg, maths in zip(args, args[1:], factors[1:], strict=False):
@@ -263,6 +240,8 @@ class Notation:
             inner, level = self._leveled(event.args[0], values)
             if lettered or (self.say.language == "zh" and level == _ATOM):
                 return m.Overline(inner), _ATOM
+            if type(denied := event.args[0]) is Op and denied.op == "=" and level == _COMPARE:
+                return self._operation(Op("!=", denied.args), values)
             negated = m.Fenced(inner) if level < _ATOM else inner
             return row(Words(self.say.plain("notation.not") + SPACE), negated), _NOT
         # Brackets go round an “and” within an “or” too: few readers know which binds tighter.
@@ -271,7 +250,7 @@ class Notation:
         args = event.args if args == [event] else args
         if lettered and self.say.language == "zh":
             parts = [self._within(arg, values, _AND) for arg in args]
-            return (_side_by_side(parts) if level == _AND else separated(parts, "∪")), level
+            return (side_by_side(parts) if level == _AND else separated(parts, "∪")), level
         parts = [self._within(arg, values, _NOT) for arg in args]
         if lettered or any(type(leaf) is not Measure for leaf in leaves(event)):
             sign = "∩" if level == _AND else "∪"
@@ -283,14 +262,6 @@ class Notation:
 
 # States that say nothing without their variable's name.
 _VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
-
-
-def _side_by_side(events: list[Maths]) -> Maths:
-    """Two bars that touched would read as one, which is another event."""
-    pieces = events[:1]
-    for before, event in pairwise(events):
-        pieces += [m.Space(0.17), event] if type(before) is type(event) is m.Overline else [event]
-    return row(*pieces)
 
 
 def _is_range(event: Op) -> bool:

@@ -11,6 +11,7 @@ RESULT_DIGITS = 4
 WORKING_DIGITS = 5
 _LONGEST_DECIMAL = 10
 _LONGEST_FRACTION = 10**11
+_LONGEST_AMONG_DECIMALS = 10**7
 _LONGEST_ANSWER = 10**16
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -93,10 +94,19 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
         return as_written(written)
     if not isinstance(number, Decimal):
         longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
+        if decimal and isinstance(number, Fraction):
+            longest = _LONGEST_AMONG_DECIMALS
         forms = [_short_fraction(number, longest), _short_decimal(number)]
         if short := next(filter(None, forms[::-1] if decimal else forms), None):
             return short
     return rounded(number, max(digits, WORKING_DIGITS))
+
+
+def tabulated(number: Number, decimal: bool) -> Numeral:
+    """For a cell, where a long fraction among decimals could not be compared with them."""
+    shown = numeral(number, decimal)
+    is_long = "/" in shown.text and len(shown.text) > (7 if decimal else 15)
+    return rounded(number, WORKING_DIGITS) if is_long else shown
 
 
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:

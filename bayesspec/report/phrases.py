@@ -9,9 +9,10 @@ from string import Formatter
 import tomli
 
 from bayesspec.report.document import Formula, Inline, Language, Styled, Text
-from bayesspec.report.maths import Maths, Words
+from bayesspec.report.maths import Maths, Row, Sign, Words
 
 MESSAGES = Path(__file__).with_name("messages")
+_RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
 Filling = Inline | Text | Maths | int
 
 
@@ -74,12 +75,32 @@ class Phrases:
     def series(self, items: Iterable[Filling], last: str = "and") -> Text:
         """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or` or `comma`."""
         texts = [self._in_sentence(item) for item in items]
+        if self.language == "zh" and last != "or" and any(map(_is_equation, texts)):
+            return self.clauses(texts)
         joined: list[Inline] = []
         for position, text in enumerate(texts):
-            if position:
-                joined.extend(self(f"common.{last if position == len(texts) - 1 else 'comma'}"))
+            link = last if position == len(texts) - 1 else "comma"
+            # Quotation marks keep Chinese labels apart by themselves.
+            if position and not (
+                link == "comma" and all(map(_is_quoted, texts[position - 1 : position + 1]))
+            ):
+                joined.extend(self(f"common.{link}"))
             joined.extend(text)
         return _spaced(joined) if self.language == "zh" else tuple(joined)
+
+    def clauses(self, items: Iterable[Filling]) -> Text:
+        """`a, b, c`, or `甲，乙，丙`."""
+        comma = self("common.clause")
+        return tuple(part for item in items for part in (*comma, *as_text(item)))[len(comma) :]
+
+
+def _is_equation(text: Text) -> bool:
+    maths = [item.maths for item in text if isinstance(item, Formula)]
+    return any(part in _RELATIONS for row in maths if isinstance(row, Row) for part in row.parts)
+
+
+def _is_quoted(text: Text) -> bool:
+    return len(text) == 1 and isinstance(text[0], str) and text[0][:1] + text[0][-1:] == "“”"
 
 
 def _spaced(text: list[Inline]) -> Text:

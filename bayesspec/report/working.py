@@ -4,7 +4,6 @@ from itertools import groupby
 
 from bayesspec.query.tree import Expr
 from bayesspec.report.document import Block, Paragraph, Section, Text
-from bayesspec.report.equations import stated
 from bayesspec.report.narration.narrator import Narrator
 from bayesspec.report.phrases import Filling
 from bayesspec.solve.steps import Step, Working, in_order
@@ -29,6 +28,7 @@ class Teller:
         steps = list(in_order(result, stop=lambda step: step.subject in self._found_in))
         blocks: list[Block] = self._recalled([s for s in steps if s.subject in self._found_in])
         new = [s for s in steps if s.subject not in self._found_in and s.rule not in _SILENT]
+        blocks[:0] = narrator.glosses(step.subject for step in [result, *new])
         if result.rule in _SILENT:
             blocks.append(Paragraph(self.say("handout.read-off")))
         runs = [list(run) for _, run in groupby(narrator.arrange(new), lambda step: step.rule)]
@@ -56,7 +56,7 @@ class Teller:
     def _recalled(self, steps: list[Step]) -> list[Block]:
         results: dict[str, list[Filling]] = {question: [] for question in self._found_in.values()}
         for step in steps:
-            results[self._found_in[step.subject]].append(stated(step, self.narrator.notation))
+            results[self._found_in[step.subject]].append(self.narrator.recalled(step))
         sentences = [
             self.say("handout.recall", question=question, results=self.say.series(found))
             for question, found in results.items()

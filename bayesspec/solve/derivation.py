@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
 
-from bayesspec.query.operators import COMPARISONS, apply
+from bayesspec.query.operators import COMPARISONS, apply, by_size
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -25,7 +25,8 @@ from bayesspec.values import UNDEFINED, Distribution, NoValue, Value, is_number,
 
 # Up to so many values, each one's probability is derived; up to so many, a sum is written out.
 _DERIVED_VALUES = 4
-_SUMMED_VALUES = 12
+_SUMMED_VALUES = 1000
+_DIRECT_VALUES = 12
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Spread:
     marked: frozenset[object] = frozenset()
     event: Expr | None = None
     decimal: bool = False
+    # Whether one of its probabilities has been derived, to stand for them all.
+    likewise: bool = False
 
 
 class Deriver:
@@ -131,18 +134,35 @@ class Deriver:
         """Whether its probabilities need no working, however many they are."""
         return False
 
+    def example(self, measure: Measure) -> Step | None:
+        """The working for one of a distribution's many probabilities, if that is worth showing."""
+        return None
+
     def spread(self, quantity: Expr, given: Expr | None) -> tuple[Spread | None, tuple[Step, ...]]:
         """A quantity's distribution, and a step for each of its probabilities if they are few."""
         distribution = self.model.answer(Measure("dist", (quantity,), given))
         if not isinstance(distribution, dict):
             return None, ()
-        steps: list[Step] = []
-        derived = len(distribution) <= _DERIVED_VALUES or self.is_direct(quantity, given)
-        for value, p in distribution.items() if len(distribution) <= _SUMMED_VALUES else ():
-            subject = probability(equals(quantity, value), conjuncts(given))
-            steps.append(self.step(subject) if derived else Step("tabulated", subject, p))
+        if len(distribution) > _SUMMED_VALUES:
+            return Spread(quantity, given, distribution), ()
+        chances = {
+            probability(equals(quantity, value), conjuncts(given)): p
+            for value, p in distribution.items()
+        }
+        most = _DIRECT_VALUES if self.is_direct(quantity, given) else _DERIVED_VALUES
+        example = None
+        if len(chances) <= most:
+            steps = [self.step(subject) for subject in chances]
+        else:
+            if most == _DERIVED_VALUES:
+                example = self.example(max(chances, key=lambda each: by_size(chances[each])))
+            steps = [
+                example if example and example.subject == subject else Step("tabulated", subject, p)
+                for subject, p in chances.items()
+            ]
         decimal = any(step.decimal for step in steps)
-        return Spread(quantity, given, distribution, decimal=decimal), tuple(steps)
+        spread = Spread(quantity, given, distribution, decimal=decimal, likewise=bool(example))
+        return spread, tuple(steps)
 
     def mean(self, measure: Measure) -> Step:
         """Each value times its probability. A function of one quantity goes by that one's."""

@@ -249,7 +249,7 @@ class _Portable(_Layout):
         return self.place(picture)
 
     def drawing(self, figure: d.Figure) -> str:
-        return self.item(d.Picture(figure.drawing.svg.encode(), "image/svg+xml", figure.caption))
+        return self.item(figure.as_picture())
 
     def table(self, table: d.Table) -> str:
         style = "border-collapse:collapse;margin:.8em 0"

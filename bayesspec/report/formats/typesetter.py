@@ -16,6 +16,11 @@ from bayesspec.report.document import Picture
 from bayesspec.report.formats.typography import one_line
 
 STYLE = Path(__file__).with_name("handout.typ")
+_PAGES_AT_ONCE = 100
+_BARE_PAGES = (
+    '#import "handout.typ": picture, sans\n#set text(font: sans)\n'
+    "#set page(width: auto, height: auto, margin: 0pt)\n"
+)
 _INSTALL_CHINESE = (
     "install a Chinese font such as Noto Serif CJK SC (Debian and Ubuntu: apt install "
     "fonts-noto-cjk; Fedora: dnf install google-noto-serif-cjk-fonts)"
@@ -33,16 +38,19 @@ def string(text: str) -> str:
 
 def pdf(source: str, pictures: Mapping[str, Picture]) -> bytes:
     _require_glyphs([source, *map(_lettering, pictures.values())])
-    return _compile(source, pictures, "pdf")
+    return _compile(source, pictures, "pdf")[0]
 
 
-def png(picture: Picture, ppi: int) -> bytes:
-    _require_glyphs([_lettering(picture)])
-    source = (
-        '#import "handout.typ": picture, sans\n#set text(font: sans)\n'
-        '#set page(width: auto, height: auto, margin: 0pt)\n#picture("0", none, widest: 18cm)'
-    )
-    return _compile(source, {"0": picture}, "png", ppi)
+def pngs(pictures: Iterable[Picture], ppi: int) -> dict[bytes, bytes]:
+    """Each picture's PNG, by its content. Starting typst is the slow part, so each is a page."""
+    different = list({picture.content: picture for picture in pictures}.values())
+    _require_glyphs(map(_lettering, different))
+    drawn: list[bytes] = []
+    for start in range(0, len(different), _PAGES_AT_ONCE):
+        files = {str(n): each for n, each in enumerate(different[start : start + _PAGES_AT_ONCE])}
+        pages = "#pagebreak()".join(f'#picture("{name}", none, widest: 18cm)' for name in files)
+        drawn += _compile(_BARE_PAGES + pages, files, "png", ppi)
+    return {picture.content: png for picture, png in zip(different, drawn, strict=True)}
 
 
 @cache
@@ -73,7 +81,7 @@ def _require_glyphs(texts: Iterable[str]) -> None:
 
 def _compile(
     source: str, pictures: Mapping[str, Picture], format: Literal["pdf", "png"], ppi: int = 144
-) -> bytes:
+) -> list[bytes]:
     # typst can read only within its root, which holds nothing but these files.
     files = {name: picture.content for name, picture in pictures.items()}
     files |= {"main.typ": source.encode(), STYLE.name: STYLE.read_bytes()}
@@ -87,5 +95,5 @@ def _compile(
         raise UsageError(
             f"cannot typeset the handout: {failure}; if it has an image, save that again as a PNG"
         ) from None
-    assert isinstance(output, bytes)
-    return output
+    assert output
+    return [output] if isinstance(output, bytes) else output

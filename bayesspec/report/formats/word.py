@@ -49,7 +49,7 @@ class _Place(NamedTuple):
 
 
 def render(document: d.Document) -> bytes:
-    layout = _Layout(document.language)
+    layout = _Layout(document.language, typesetter.pngs(d.pictures_in(document.blocks), _PPI))
     layout.add((document.title,), _Place(style="Title"))
     if document.subtitle:
         layout.add((document.subtitle,), _Place(style="Subtitle"))
@@ -76,8 +76,8 @@ def _undated(saved: BytesIO) -> bytes:
 
 
 class _Layout:
-    def __init__(self, language: d.Language) -> None:
-        self.language = language
+    def __init__(self, language: d.Language, pngs: dict[bytes, bytes]) -> None:
+        self.language, self.pngs = language, pngs
         self.file = look.blank(language)
         self.styles = {style.name: style.style_id for style in self.file.styles}
         self.written: list[Paragraph] = []
@@ -143,7 +143,7 @@ class _Layout:
 
     def picture(self, paragraph: Paragraph, picture: d.Picture, scale: float = 1) -> None:
         # Every image is redrawn, as Word reads fewer kinds than a browser does.
-        image = BytesIO(typesetter.png(picture, _PPI))
+        image = BytesIO(self.pngs[picture.content])
         shape = paragraph.add_run().add_picture(image)
         pixels = int.from_bytes(image.getvalue()[16:20])
         wide = pixels / _PPI * Pt(72) * scale
@@ -196,8 +196,7 @@ class _Layout:
         paragraph = self.add((), _Place())
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         paragraph.paragraph_format.keep_with_next = bool(figure.caption)
-        drawn = d.Picture(figure.drawing.svg.encode(), "image/svg+xml", figure.caption)
-        self.picture(paragraph, drawn, 0.88)
+        self.picture(paragraph, figure.as_picture(), 0.88)
         if figure.caption:
             self.add((figure.caption,), _Place(style="Caption"))
 

@@ -12,7 +12,7 @@ from bayesspec.check.diagnosis.rounding import Replay, terms_of
 from bayesspec.query.tree import Const, Expr, Op
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Paragraph, Section, SideBySide
-from bayesspec.report.equations import equation, value_of
+from bayesspec.report.equations import chain, equation, value_of
 from bayesspec.report.maths import Bold, Ratio
 from bayesspec.report.mistakes import quoting
 from bayesspec.report.notation import Notation
@@ -74,7 +74,7 @@ def _briefly(step: Step, notation: Notation, in_letters: bool = True) -> Equatio
     working = working[has_letters and not in_letters : 1 + has_letters]
     # Nothing equals a rounded line before it.
     is_rounded = any(sign == "≈" for sign, _ in working)
-    ending = [("≈" if is_rounded else form.relation, form.maths) for form in forms]
+    ending = [("≈", results[-1])] if is_rounded else chain(forms)
     return Equation(whole.left, (*working, *ending))
 
 

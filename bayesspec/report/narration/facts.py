@@ -1,6 +1,5 @@
 """Facts, the rules that lead from them, and the distributions that show what they leave open."""
 
-from collections.abc import Iterable
 from itertools import groupby
 
 from bayesspec.query.tree import Expr, Measure, Op, leaves
@@ -49,21 +48,17 @@ class FactsNarrator(Narrator):
         # Facts of one shape share a line: the single events, then their overlaps.
         runs = [list(run) for _, run in groupby(facts, _shape)]
         lines = [
-            self._in_a_row(map(self.notation.claim, run[start : start + _MOST_IN_A_LINE]))
+            self.say.clauses(map(self.notation.claim, run[start : start + _MOST_IN_A_LINE]))
             for run in runs
             for start in range(0, len(run), _MOST_IN_A_LINE)
         ]
         items = tuple((Paragraph(line),) for line in lines)
         return [Paragraph(self.say("facts.known", events=events)), Listing(items)]
 
-    def _in_a_row(self, items: Iterable[Filling]) -> Text:
-        first, *others = cells(*items)
-        return (*first, *(part for text in others for part in (*self.say("facts.comma"), *text)))
-
     def suppositions(self) -> list[Filling]:
         assumed = [fact.expr for fact in self.model.facts if fact.key[0] != "facts"]
         stated = [*super().suppositions(), *map(self.notation.claim, assumed)]
-        return [self._in_a_row(stated)] if self.say.language == "zh" and stated else stated
+        return [self.say.clauses(stated)] if self.say.language == "zh" and stated else stated
 
     def arrange(self, steps: list[Step]) -> list[Step]:
         """A rule's steps wait until they can all be told together, if another rule can go first."""
@@ -168,7 +163,7 @@ class FactsNarrator(Narrator):
             row(self.notation(p.left), Sign(SIGNS[p.relation]), self.notation(p.value))
             for p in identity.restated
         ]
-        text = self.say("facts.restated", premises=self._in_a_row(premises)) if premises else ()
+        text = self.say("facts.restated", premises=self.say.clauses(premises)) if premises else ()
         return [Paragraph(text)] if text else []
 
     def _identity(self, identity: Identity) -> Equation:

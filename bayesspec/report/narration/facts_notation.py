@@ -4,7 +4,8 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, conjuncts, le
 from bayesspec.report import maths as m
 from bayesspec.report.document import Formula, Text
 from bayesspec.report.maths import Maths, Sign, Words, row
-from bayesspec.report.notation import SPACE, Notation, Values, separated
+from bayesspec.report.notation import SPACE, Notation, Values
+from bayesspec.report.symbols import separated
 from bayesspec.solve.facts.events import is_joined, is_plain
 
 _COUNTS = {

@@ -1,23 +1,26 @@
 """What is said of any model's steps. A subclass adds its givens, details and exhibits."""
 
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from bayesspec.arithmetic import compare
-from bayesspec.query.tree import Measure, Op
+from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probability
 from bayesspec.report import numerals
-from bayesspec.report.document import Block, Drawing, Equation, Figure, Paragraph, Table, Text
-from bayesspec.report.equations import equation, value_of
-from bayesspec.report.maths import Sign, row
-from bayesspec.report.notation import Notation, name
+from bayesspec.report.document import Block, Drawing, Equation, Figure, Paragraph, Text
+from bayesspec.report.equations import equation, stated, value_of
+from bayesspec.report.maths import Maths, Sign, row
+from bayesspec.report.notation import Notation
 from bayesspec.report.phrases import Filling, Phrases, as_text
+from bayesspec.report.symbols import name
 from bayesspec.solve.derivation import Spread
 from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step, in_order
-from bayesspec.values import NoValue, Number, Tie, is_number
+from bayesspec.spec.numbers import read_params
+from bayesspec.values import Distribution, NoValue, Number, Tie, is_number
 
-_MOST_ROWS = 16
+MOST_ROWS = 16
+_MOST_EQUATIONS = 4
+_GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ"}
 
 
 def cells(*fillings: Filling) -> tuple[Text, ...]:
@@ -53,12 +56,39 @@ class Narrator:
 
     def suppositions(self) -> list[Filling]:
         """What a question's `with` and `assume` change, as phrases."""
-        params = self.problem.params
+        problem, notation = self.problem, self.notation
+        if not (changed := [word for word in problem.suppose if word in problem.params]):
+            return []
+        raw = {word: parameter.value for word, parameter in problem.spec.params.items()}
+        before = read_params({**raw, **problem.variant}, {})
         return [
-            row(name(word), Sign("="), self.notation(params[word]))
-            for word in self.problem.suppose
-            if word in params
+            self.say(
+                "handout.instead" if problem.params[word] != before[word] else "handout.as-before",
+                now=row(name(_GREEK.get(word, word)), Sign("="), notation(problem.params[word])),
+                before=notation(before[word]),
+            )
+            for word in changed
         ]
+
+    def task(self, query: Expr, is_claim: bool) -> Text:
+        """What a question asks, for an author who has not put it in words."""
+        say, notation = self.say, self.notation
+        if type(query) is not Measure or not say.has(key := f"handout.ask-{query.kind}"):
+            return say("handout.decide" if is_claim else "handout.find", query=notation(query))
+        if query.kind == "independent" and len(query.args) > 2:
+            key = "handout.ask-mutual"
+        about = say.series(map(notation, query.args))
+        if query.given:
+            return say(f"{key}-given", about=about, given=notation(query.given))
+        return say(key, about=about)
+
+    def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
+        """What any notation in these means, unless that has been said."""
+        return []
+
+    def recalled(self, step: Step) -> Maths:
+        """An earlier result, in the form in which later steps put it in."""
+        return stated(step, self.notation)
 
     def definitions(self) -> list[Block]:
         names = self.problem.model.binder.names
@@ -71,7 +101,8 @@ class Narrator:
             for word in names.definitions
             for typed in [names.definition(word)]
         ]
-        return [Paragraph(item) for item in items]
+        meanings = [names.definition(word).expr for word in names.definitions]
+        return [*map(Paragraph, items), *self.glosses(meanings)]
 
     def arrange(self, steps: list[Step]) -> list[Step]:
         """The order to tell them in: each after its inputs, and like steps together."""
@@ -93,11 +124,15 @@ class Narrator:
 
     def detail(self, detail: object) -> list[Block]:
         """A step's detail, shown before its equation; or an exhibit, shown after the answer."""
-        return self._spread(detail) if isinstance(detail, Spread) else []
+        if not isinstance(detail, Spread):
+            return []
+        from bayesspec.report.narration import spreads
+
+        return spreads.blocks(self, detail)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         """The step itself: an equation, or a sentence where its value is not a number."""
-        if is_number(step.value):
+        if is_number(step.value) and step.rule != "general.argmax":
             return [equation(step, self.notation, final, digits)]
         if step.rule == "general.comparison":
             return self._comparison(step) + ([] if final else [Paragraph(self.answer(step))])
@@ -112,13 +147,7 @@ class Narrator:
         """The value in a line."""
         subject, value, say = self.notation(step.subject), step.value, self.say
         if isinstance(value, dict):
-            pairs = [
-                say("general.pair", state=self.notation.state(s), p=self._number(p, step, digits))
-                for s, p in value.items()
-            ]
-            if len(pairs) > _MOST_ROWS:
-                return say("general.see-distribution", subject=subject)
-            return say("general.distribution-is", subject=subject, pairs=say.series(pairs, "comma"))
+            return self._distribution(step, value, digits)
         if isinstance(value, Tie):
             return say("general.tie", states=say.series(map(self.notation.state, value.states)))
         if isinstance(value, NoValue):
@@ -134,9 +163,27 @@ class Narrator:
             return as_text(row(subject, *links))
         return say("general.is", subject=subject, value=self.notation.state_text(value))
 
-    def _number(self, value: Number, step: Step, digits: int) -> Filling:
-        forms = numerals.result(value, step.decimal or _is_decimal(step.detail), digits)
-        return in_cell(forms[0])
+    def _distribution(self, step: Step, chances: Distribution, digits: int) -> Text:
+        assert type(step.subject) is Measure
+        say, notation, (_, (quantity,), given) = self.say, self.notation, step.subject
+        if len(chances) > MOST_ROWS:
+            return say("general.see-distribution", about=notation(quantity))
+        decimal = step.decimal or _is_decimal(step.detail)
+        forms = {state: numerals.result(p, decimal, digits) for state, p in chances.items()}
+        if len(forms) <= _MOST_EQUATIONS and len(conjuncts(given)) <= 2:
+            lines = [
+                row(
+                    notation(probability(equals(quantity, state), conjuncts(given))),
+                    *(part for form in shown for part in (Sign(form.relation), form.maths)),
+                )
+                for state, shown in forms.items()
+            ]
+            return say.series(lines, "comma")
+        pairs = [
+            say("general.pair", state=notation.state(state), p=in_cell(shown[0]))
+            for state, shown in forms.items()
+        ]
+        return say("general.distribution-is", about=notation(quantity), pairs=say.clauses(pairs))
 
     def _truth(self, step: Step, holds: bool) -> Text:
         subject = step.subject
@@ -167,49 +214,15 @@ class Narrator:
         links = [("=", first), ("=", forms[0].maths), (sign, forms[1].maths), ("=", last)]
         return [Equation(first, tuple(b for a, b in pairwise(links) if a[1] != b[1]))]
 
-    def _spread(self, spread: Spread) -> list[Block]:
-        from bayesspec.report.figures import bars
-
-        notation, entries = self.notation, spread.distribution.items()
-        blocks: list[Block] = []
-        if len(entries) <= _MOST_ROWS:
-            rows = tuple(
-                cells(notation.state(value), in_cell(numerals.numeral(p, spread.decimal)))
-                for value, p in entries
-            )
-            marked = frozenset(n for n, (value, _) in enumerate(entries) if value in spread.marked)
-            header = cells(notation(spread.quantity), self.say("general.probability"))
-            under = self.say("general.under", given=notation(spread.given)) if spread.given else ()
-            blocks.append(Table(header, rows, "cc", marked=marked, caption=under))
-        if len(entries) < 3:
-            return blocks
-        chart = bars.Bars(
-            tuple(
-                bars.Bar(
-                    notation.state_text(value),
-                    numerals.size_of(p),
-                    numerals.rounded(p, 3).text if len(entries) <= 8 else "",
-                    value in spread.marked,
-                    numerals.size_of(value) if type(value) in (int, Fraction) else None,  # type: ignore[arg-type]
-                )
-                for value, p in entries
-            ),
-            notation.text(spread.quantity),
-            self.say.plain("general.probability"),
-            notation.text(spread.event) if spread.event else "",
-        )
-        caption = self.say.plain("general.bars", quantity=chart.value_title)
-        if spread.given:
-            condition = notation.text(spread.given)
-            caption = self.say.plain(
-                "general.bars-given", quantity=chart.value_title, given=condition
-            )
-        return blocks + figure(bars.draw(chart), caption)
-
 
 def in_cell(number: numerals.Numeral) -> Filling:
     """A number standing alone, marked if it is rounded."""
     return number.maths if number.exact else row(Sign("≈"), number.maths)
+
+
+def share(p: Number, decimal: bool) -> Filling:
+    """A probability in a table."""
+    return in_cell(numerals.tabulated(p, decimal))
 
 
 def _is_decimal(detail: object) -> bool:

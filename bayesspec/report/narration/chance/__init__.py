@@ -1,11 +1,11 @@
 """A chance model's steps in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from bayesspec.query.tree import Measure
+from bayesspec.query.tree import Expr, Measure, conjuncts
 from bayesspec.report.document import Block, Text
-from bayesspec.report.narration.chance import bayes, draws, givens
+from bayesspec.report.narration.chance import bayes, draws, givens, glossary
 from bayesspec.report.narration.narrator import Narrator
 from bayesspec.solve.chance.working import details
 from bayesspec.solve.steps import Step
@@ -18,6 +18,8 @@ _DETAILS: dict[type, Any] = {
     details.Trials: draws.trials,
     details.Terms: draws.terms,
     details.JointSpread: draws.joint,
+    details.Tallies: draws.tallies,
+    details.Combinations: draws.combinations,
     details.Sets: draws.sets,
     details.Subnetwork: givens.subnetwork,
 }
@@ -27,11 +29,16 @@ class ChanceNarrator(Narrator):
     def givens(self, for_student: bool) -> list[Block]:
         return givens.blocks(self, for_student)
 
+    def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
+        return glossary.blocks(self, exprs)
+
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
-        if isinstance(first.detail, tuple) and len(steps) == 1 and 1 < len(first.detail) <= 6:
+        events = first.detail if isinstance(first.detail, tuple) and len(steps) == 1 else ()
+        # A list of cases that each have an “and” in them cannot be read.
+        if 1 < len(events) <= 6 and len(conjuncts(events[0])) == 1:
             assert type(first.subject) is Measure
-            cases = self.say.series(map(self.notation, first.detail))
+            cases = self.say.series(map(self.notation, events))
             event = self.notation(first.subject.args[0])
             return self.say("chance.total-probability-of", cases=cases, event=event)
         return super().reason(steps)

@@ -2,11 +2,12 @@
 
 from fractions import Fraction
 
-from bayesspec.query.tree import Const, Expr, Symbol, Var, equals, negation, probability
-from bayesspec.report.document import Block, Paragraph, Section, Table, Text
-from bayesspec.report.maths import Digits, Sign
+from bayesspec.query.tree import Const, Expr, Var, equals, negation, probability
+from bayesspec.report.document import Block, Paragraph, Section, Table
+from bayesspec.report.maths import Digits
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
-from bayesspec.report.numerals import Numeral, numeral, rounded, size_of
+from bayesspec.report.numerals import Numeral, numeral, rounded, size_of, tabulated
+from bayesspec.report.phrases import Filling
 from bayesspec.solve.chance.working.dependence import reading
 from bayesspec.solve.chance.working.details import BayesTable, Partition, Paths, WholeNumbers
 from bayesspec.values import Exact
@@ -18,9 +19,9 @@ def _exact(number: Const) -> Exact:
 
 
 def _shown(number: Const | Exact, partition: Partition) -> Numeral:
-    if isinstance(number, Const):
-        return numeral(_exact(number), partition.decimal, number.written)
-    return numeral(number, partition.decimal)
+    if isinstance(number, Const) and number.written:
+        return numeral(_exact(number), written=number.written)
+    return tabulated(_exact(number) if isinstance(number, Const) else number, partition.decimal)
 
 
 def _brief(number: Const | Exact, partition: Partition) -> str:
@@ -67,10 +68,12 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
     from bayesspec.report.figures.area import Area, Column, draw
 
     partition, notation, say = bayes.partition, narrator.notation, narrator.say
+    if not narrator.is_new(("table", partition)):
+        return []
     cause = reading(partition.cases[0].event)[0]
-    likelihood = notation(probability(partition.effect, [*partition.context, cause]))
+    likelihood: Filling = notation(probability(partition.effect, [*partition.context, cause]))
     if type(cause) is Var and type(reading(partition.cases[0].event)[1]) is bool:
-        likelihood = notation(probability(partition.effect, [Symbol("·")]))
+        likelihood = say("chance.likelihood")
     header = cells(
         say("chance.case"),
         say("chance.prior"),
@@ -107,27 +110,20 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
 
 
 def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
-    partition, say = numbers.partition, narrator.say
-
-    def being(event: Expr, count: int) -> Text:
-        """“300 are carrier”, but “85 have cab = green”."""
-        maths = narrator.notation(event)
-        is_word = not any(type(part) is Sign for part in getattr(maths, "parts", ()))
-        return say("chance.are" if is_word else "chance.have", n=count, event=maths)
-
+    """The wording never makes a label a noun or an adjective, as it could be either."""
+    partition, say, notation = numbers.partition, narrator.say, narrator.notation
+    if not narrator.is_new(("whole numbers", partition)):
+        return []
+    effect = notation(partition.effect)
     sentences = [say("chance.imagine", n=numbers.population)]
-    for case, members, affected in zip(
-        partition.cases, numbers.members, numbers.affected, strict=True
-    ):
-        sentences.append(
-            say(
-                "chance.of-them",
-                case=being(case.event, members),
-                effect=being(partition.effect, affected),
-            )
+    sentences += [
+        say("chance.of-them", case=notation(case.event), members=members, effect=effect, hits=hits)
+        for case, members, hits in zip(
+            partition.cases, numbers.members, numbers.affected, strict=True
         )
-    asked = being(partition.cases[numbers.asked].event, numbers.affected[numbers.asked])
+    ]
+    asked, hits = partition.cases[numbers.asked].event, numbers.affected[numbers.asked]
     sentences.append(
-        say("chance.so-of", effect=being(partition.effect, sum(numbers.affected)), case=asked)
+        say("chance.so-of", effect=effect, n=sum(numbers.affected), case=notation(asked), hits=hits)
     )
     return [Section("note", say("chance.whole-numbers"), (Paragraph(say.sentences(sentences)),))]

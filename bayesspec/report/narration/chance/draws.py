@@ -2,17 +2,19 @@
 
 from collections import Counter
 
-from bayesspec.query.tree import Const, Each, Symbol, op, probability
+from bayesspec.query.tree import Const, Each, Symbol, conjuncts, op, probability
 from bayesspec.report.document import Block, Equation, Paragraph, Table, Text
 from bayesspec.report.maths import Digits, Letter, Sign, row
-from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
-from bayesspec.report.notation import separated
-from bayesspec.report.numerals import numeral
+from bayesspec.report.narration.chance.givens import abridged
+from bayesspec.report.narration.narrator import Narrator, cells, figure, share
+from bayesspec.report.symbols import separated
 from bayesspec.solve.chance.working.details import (
+    Combinations,
     JointSpread,
     Outcome,
     Outcomes,
     Sets,
+    Tallies,
     Terms,
     Thing,
     Trials,
@@ -96,19 +98,37 @@ def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
 
 
 def trials(narrator: Narrator, drawn: Trials) -> list[Block]:
-    success = narrator.notation(drawn.success)
+    say, notation = narrator.say, narrator.notation
+    success, others = notation(drawn.success), drawn.stock - drawn.hits
     if drawn.chance:
-        chance = narrator.notation(drawn.chance)
-        return [Paragraph(narrator.say("chance.trials", n=drawn.taken, success=success, p=chance))]
-    text = narrator.say(
-        "chance.sample",
-        n=drawn.taken,
-        stock=drawn.stock,
-        hits=drawn.hits,
-        others=drawn.stock - drawn.hits,
-        success=success,
+        text = say("chance.trials", n=drawn.taken, success=success, p=notation(drawn.chance))
+    else:
+        text = say(
+            "chance.sample",
+            taken=drawn.taken,
+            stock=drawn.stock,
+            n=drawn.hits,
+            others=others,
+            success=success,
+        )
+    if drawn.given:
+        return [Paragraph(say("chance.there", given=notation(drawn.given), text=text))]
+    return [Paragraph(say("chance.here", text=text))]
+
+
+def tallies(narrator: Narrator, cases: Tallies) -> list[Block]:
+    header = cells(*map(narrator.notation, cases.kinds))
+    rows = tuple(cells(*counts) for counts in cases.rows)
+    return [Table(header, rows, "c" * len(header), caption=narrator.say("chance.tallies"))]
+
+
+def combinations(narrator: Narrator, found: Combinations) -> list[Block]:
+    say = narrator.say
+    header = cells(say("chance.values"), say("chance.orders" if found.ordered else "chance.ways"))
+    rows = tuple(
+        cells(separated(map(narrator.notation.state, values)), ways) for values, ways in found.rows
     )
-    return [Paragraph(text)]
+    return [Table(header, rows, "cc")]
 
 
 def terms(narrator: Narrator, summed: Terms) -> list[Block]:
@@ -122,8 +142,10 @@ def terms(narrator: Narrator, summed: Terms) -> list[Block]:
         hits = op("C", Const(drawn.hits), k)
         others = op("C", Const(drawn.stock - drawn.hits), op("-", taken, k))
         term = op("/", op("*", hits, others), op("C", Const(drawn.stock), taken))
-    exactly = probability(op("=", Each("count", drawn.success, drawn.taken), k))
-    counts = separated(Digits(str(count)) for count in summed.counts)
+    exactly = probability(
+        op("=", Each("count", drawn.success, drawn.taken), k), conjuncts(drawn.given)
+    )
+    counts = abridged([Digits(str(count)) for count in summed.counts], summed.counts)
     return [
         *trials(narrator, drawn),
         Equation(notation(exactly), (("=", notation(term)),)),
@@ -152,9 +174,13 @@ def joint(narrator: Narrator, spread: JointSpread) -> list[Block]:
     notation, say = narrator.notation, narrator.say
     header = cells(*map(notation, spread.quantities), say("general.probability"))
     rows = tuple(
-        cells(*map(notation.state, values), in_cell(numeral(p))) for values, p, _ in spread.rows
+        cells(*map(notation.state, values), share(p, spread.decimal))
+        for values, p, _ in spread.rows
     )
     marked = frozenset(n for n, (_, _, holds) in enumerate(spread.rows) if holds)
+    # A table that has been shown need not be shown again for another of its rows.
+    if not narrator.is_new((header, rows, spread.given)) and len(marked) == 1:
+        return []
     caption = say("general.under", given=notation(spread.given)) if spread.given else ()
     table = Table(header, rows, "c" * len(header), marked=marked, caption=caption)
     return [table, *[Paragraph(say("chance.more-rows", n=spread.left_out))] * bool(spread.left_out)]

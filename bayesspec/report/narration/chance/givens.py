@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from bayesspec.query.tree import Var, equals, probability, walk
 from bayesspec.report.document import Block, Paragraph, Table, Text
-from bayesspec.report.maths import Digits, Letter, Sign, row
+from bayesspec.report.maths import Digits, Letter, Maths, Sign, row
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
-from bayesspec.report.notation import call, name, separated
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Filling
+from bayesspec.report.symbols import call, name, separated
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.working.details import Subnetwork
 from bayesspec.solve.chance.working.exhibits import SHOWN_WHOLE
@@ -56,6 +56,16 @@ def _is_yes_or_no(variable: Variable) -> bool:
     return type(next(iter(variable.states))) is bool
 
 
+def _is_long_run(values: Sequence[Any]) -> bool:
+    are_whole = len(values) > 6 and all(type(value) is int for value in values)
+    return are_whole and all(b - a == 1 for a, b in pairwise(values))
+
+
+def abridged(shown: list[Maths], values: Sequence[Any]) -> Maths:
+    """10, 11, …, 20."""
+    return separated([*shown[:2], Sign("…"), shown[-1]] if _is_long_run(values) else shown)
+
+
 class _Givens:
     def __init__(self, narrator: Narrator, for_student: bool) -> None:
         self.narrator, self.for_student = narrator, for_student
@@ -81,12 +91,10 @@ class _Givens:
         return found
 
     def _states(self, states: Collection[Any]) -> Filling:
-        shown = list(map(self.notation.state, states if len(states) <= _MOST_STATES else ()))
-        if shown:
-            return self.say.series(shown)
-        ends = [*islice(states, 3), list(states)[-1]]
-        *first, last = map(self.notation.state, ends)
-        return separated([*first, Sign("…"), last])
+        values, state = list(states), self.notation.state
+        if len(values) <= _MOST_STATES and not _is_long_run(values):
+            return self.say.series(map(state, values))
+        return separated([*map(state, values[:3]), Sign("…"), state(values[-1])])
 
     def _entry(self, v: Variable, entries: Row, state: Label) -> Filling:
         """A student sees the author's numbers, and works out the rest."""
@@ -176,11 +184,16 @@ class _Givens:
             key = "chance.one-each" if sizes == {1} else "chance.some-of-each"
             return say(key, n=stock.total, each=min(sizes), states=self._states(stock.weights))
         kinds = [
-            say("chance.kind", n=count, state=self.notation.state(state))
+            say(
+                "chance.kind" if isinstance(state, str) else "chance.marked",
+                n=count,
+                state=self.notation.state(state),
+            )
             for state, count in islice(stock.weights.items(), _MOST_STATES)
         ]
         more = [row(Sign("…"))] * (len(stock.weights) > _MOST_STATES)
-        return say("chance.mixed", n=stock.total, kinds=say.series([*kinds, *more]))
+        key = "chance.mixed" if len(kinds) > 1 else "chance.all-alike"
+        return say(key, n=stock.total, kinds=say.series([*kinds, *more]))
 
     def _urn(self, v: Variable) -> list[Block]:
         say = self.say

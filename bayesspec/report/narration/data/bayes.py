@@ -20,8 +20,8 @@ from bayesspec.report.narration.data.formulas import (
 from bayesspec.report.narration.data.remarks import remarks
 from bayesspec.report.narration.data.rows import RowNarrator, in_decimals
 from bayesspec.report.narration.data.training import Training
-from bayesspec.report.notation import call, name
 from bayesspec.report.phrases import Phrases
+from bayesspec.report.symbols import call, name
 from bayesspec.solve.data import factors
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.scoring import Measured, Scores

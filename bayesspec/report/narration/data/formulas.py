@@ -2,8 +2,8 @@
 
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation
-from bayesspec.report.notation import call, name
 from bayesspec.report.phrases import Phrases
+from bayesspec.report.symbols import call, name
 
 _X, _TWO = m.Letter("x"), m.Digits("2")
 ALPHA, SIZE = m.Letter("α"), m.Letter("n")

@@ -7,8 +7,9 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, assignme
 from bayesspec.report import numerals
 from bayesspec.report.maths import Letter, Maths, Scripted, Sign, Words, row
 from bayesspec.report.narration.narrator import in_cell
-from bayesspec.report.notation import Notation, Values, call
+from bayesspec.report.notation import Notation, Values
 from bayesspec.report.phrases import Filling
+from bayesspec.report.symbols import call
 from bayesspec.solve.data.factors import REST
 from bayesspec.values import Number, Value, is_number
 

@@ -8,7 +8,7 @@ from bayesspec.report import numerals
 from bayesspec.report.document import Block, Paragraph, Section, Text
 from bayesspec.report.maths import Sign, Words, row
 from bayesspec.report.narration.narrator import Narrator, in_cell
-from bayesspec.report.notation import name
+from bayesspec.report.symbols import name
 from bayesspec.solve.data.estimates import Share
 from bayesspec.solve.data.factors import Text as Classified
 from bayesspec.solve.data.scoring import Marginals

@@ -105,6 +105,9 @@ class RowNarrator(Narrator):
             return self.say(f"{key}-none", event=event)
         return self.say(key, n=len(numbers), rows=self.say.series(numbers), event=event)
 
+    def recalled(self, step: Step) -> Maths:
+        return super().recalled(in_decimals(step) if step.rule in _NUMBERS_ONLY else step)
+
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]

@@ -9,7 +9,7 @@ from bayesspec.report.document import Block, Paragraph, Table, Text
 from bayesspec.report.narration.data.formulas import MEAN, VARIANCE
 from bayesspec.report.narration.data.tables import Tables
 from bayesspec.report.narration.narrator import cells
-from bayesspec.report.notation import name
+from bayesspec.report.symbols import name
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.spec.data.columns import Column
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import (
+    TRUE,
     Const,
     Each,
     Expr,
@@ -37,11 +38,11 @@ _LARGEST_HAND = 13
 Conditions = Sequence[Expr]
 
 
-def _choose(n: int, k: int) -> Expr:
+def choose(n: int, k: int) -> Expr:
     return op("C", Const(n), Const(k))
 
 
-def _power(base: Expr, exponent: int) -> Expr:
+def power(base: Expr, exponent: int) -> Expr:
     return base if exponent == 1 else op("^", base, Const(exponent))
 
 
@@ -51,7 +52,7 @@ def _as_number(step: Step) -> Const:
     return Const(step.value, step.written or (value_text(step.value) if is_short else ""))
 
 
-def _seen(expr: Expr, variable: Variable, row: Row) -> dict[Label, Any]:
+def seen(expr: Expr, variable: Variable, row: Row) -> dict[Label, Any]:
     """The value of an expression of one copy, for each state that it can have."""
     slots = leaves(expr)
     value = compiled(expr, slots)
@@ -62,7 +63,7 @@ def _seen(expr: Expr, variable: Variable, row: Row) -> dict[Label, Any]:
     }
 
 
-def _one_variable(expr: Expr) -> Var | None:
+def one_variable(expr: Expr) -> Var | None:
     """The copy, or the variable for each copy, that is all an expression depends on."""
     places = {leaf._replace(field="") if type(leaf) is Var else None for leaf in leaves(expr)}
     return places.pop() if len(places) == 1 else None
@@ -71,19 +72,19 @@ def _one_variable(expr: Expr) -> Var | None:
 def by_what_is_left(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     """One draw, when it is known of the others whether they took a thing that it wants."""
     event, conditions = measure.args[0], conjuncts(measure.given)
-    var = _one_variable(event)
+    var = one_variable(event)
     if not var or not var.copy or not (row := deriver.row(var, conditions)):
         return None
     variable, parents = deriver.model.variables[var.name], deriver.graph.table_parents(var)
     if variable.form != "urn":
         return None
-    wanted = _seen(event, variable, row)
+    wanted = seen(event, variable, row)
     taken: dict[Var, set[Label]] = {}
     for condition in (c for c in conditions if reading(c)[0] not in parents):
-        other = _one_variable(condition)
+        other = one_variable(condition)
         if not other or other.name != var.name or other == var or variable.replace:
             return None
-        allowed = {state for state, holds in _seen(condition, variable, row).items() if holds}
+        allowed = {state for state, holds in seen(condition, variable, row).items() if holds}
         taken[other] = taken.get(other, allowed) & allowed
     effects = [{wanted[state] for state in states} for states in taken.values()]
     if any(len(effect) != 1 for effect in effects):
@@ -93,6 +94,20 @@ def by_what_is_left(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
         "left" if taken else "symmetry" if var.copy > 1 and not variable.replace else "proportion"
     )
     return derive(f"chance.{rule}", measure, op("/", Const(left), Const(row.total - len(taken))))
+
+
+def by_share(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+    """One draw, when all that is known is how many of them succeeded."""
+    event, (each, hits) = measure.args[0], reading(measure.given or TRUE)
+    var = one_variable(event)
+    if type(each) is not Each or each.op != "count" or not var or type(hits) is not int:
+        return None
+    if (
+        one_variable(each.arg) != Var(var.name)
+        or deriver.model.at_copy(each.arg, var.copy) != event
+    ):
+        return None
+    return derive("chance.share", measure, op("/", Const(hits), Const(each.copies)))
 
 
 def by_formula(
@@ -122,8 +137,8 @@ class _Counting:
         self.replace = all(variable.replace for variable in self.variables)
         # The weight of each value that a copy can show, where the total is over one variable.
         self.stock: Counter[Any] = Counter()
-        if _one_variable(each.arg) and self.rows[0]:
-            for state, value in _seen(each.arg, self.variables[0], self.rows[0]).items():
+        if one_variable(each.arg) and self.rows[0]:
+            for state, value in seen(each.arg, self.variables[0], self.rows[0]).items():
                 self.stock[value] += self.rows[0].weights[state]
 
     def step(self, holds: Callable[[Any], bool]) -> Step | None:
@@ -151,7 +166,7 @@ class _Counting:
         return None
 
     def _count(self, holds: Callable[[Any], bool]) -> Step | None:
-        n, success = self.n, self.each.arg
+        n = self.n
         stock, hits = self.stock.total(), self.stock[True]
         possible = (
             range(n + 1) if self.replace else range(max(0, n - stock + hits), min(n, hits) + 1)
@@ -164,17 +179,24 @@ class _Counting:
             )
         k = inside[0]
         if not self.replace:
-            ways = op("*", _choose(hits, k), _choose(stock - hits, n - k))
-            formula, detail = op("/", ways, _choose(stock, n)), Trials(success, n, stock, hits)
-            return derive("chance.hypergeometric", self.measure, formula, detail=detail)
+            ways = op("*", choose(hits, k), choose(stock - hits, n - k))
+            formula = op("/", ways, choose(stock, n))
+            return derive("chance.hypergeometric", self.measure, formula, detail=self._trials())
         once = self._once()
+        # The sentence before the formula says what a given number is.
+        hit, inputs = (_as_number(once), []) if once.written else (once.subject, [once])
         factors = [
-            *[_choose(n, k)] * (0 < k < n),
-            *[_power(once.subject, k)] * (k > 0),
-            *[_power(op("-", Const(1), once.subject), n - k)] * (k < n),
+            *[choose(n, k)] * (0 < k < n),
+            *[power(hit, k)] * (k > 0),
+            *[power(op("-", Const(1), hit), n - k)] * (k < n),
         ]
-        detail = Trials(success, n, chance=_as_number(once))
-        return derive("chance.binomial", self.measure, product_of(factors), [once], detail)
+        return derive("chance.binomial", self.measure, product_of(factors), inputs, self._trials())
+
+    def _trials(self) -> Trials:
+        success, given = self.each.arg, self.measure.given
+        if self.replace:
+            return Trials(success, self.n, chance=_as_number(self._once()), given=given)
+        return Trials(success, self.n, self.stock.total(), self.stock[True], given=given)
 
     def _once(self) -> Step:
         first = self.deriver.model.at_copy(self.each.arg, 1)
@@ -185,14 +207,9 @@ class _Counting:
     def _many_terms(self, inside: list[int]) -> Step:
         """The formula's terms are too many to write, so the step names it and shows them."""
         spread = tables.spread(self.deriver.model, self.measure.args[0], self.measure.given)
-        if self.replace:
-            once = self._once()
-            trials = Trials(self.each.arg, self.n, chance=_as_number(once))
-        else:
-            trials = Trials(self.each.arg, self.n, self.stock.total(), self.stock[True])
         rule = "chance.binomial" if self.replace else "chance.hypergeometric"
         value = self.deriver.model.answer(self.measure)
-        return Step(rule, self.measure, value, detail=Terms(trials, tuple(inside), spread))
+        return Step(rule, self.measure, value, detail=Terms(self._trials(), tuple(inside), spread))
 
     def _extreme(self, holds: Callable[[Any], bool]) -> Step | None:
         """The largest is at most m just when every one is."""
@@ -207,8 +224,8 @@ class _Counting:
             if allowed == size:
                 return Const(1)
             if self.replace:
-                return _power(op("/", Const(allowed), Const(size)), self.n)
-            return op("/", _choose(allowed, self.n), _choose(size, self.n))
+                return power(op("/", Const(allowed), Const(size)), self.n)
+            return op("/", choose(allowed, self.n), choose(size, self.n))
 
         formula = all_within(inside[-1] + 1)
         formula = op("-", formula, all_within(inside[0])) if inside[0] else formula
@@ -237,17 +254,17 @@ class _Counting:
         detail = Sets(kinds, each, n, pattern, self.replace)
         if self.replace and max(pattern) == 1:
             falling = product_of(Const(kinds - k) for k in range(n))
-            formula = op("/", falling, _power(Const(kinds), n))
+            formula = op("/", falling, power(Const(kinds), n))
             return derive("chance.all-different", self.measure, formula, detail=detail)
         factors, kinds_left = [], kinds
         for size, count in Counter(pattern).items():
-            factors.append(_choose(kinds_left, count))
-            factors += [] if self.replace else [_power(_choose(each, size), count)]
+            factors.append(choose(kinds_left, count))
+            factors += [] if self.replace else [power(choose(each, size), count)]
             kinds_left -= count
         if self.replace:
             repeats = product_of(op("factorial", Const(size)) for size in pattern if size > 1)
             orders = op("/", op("factorial", Const(n)), repeats)
             factors += [orders] * (math.factorial(n) > math.prod(map(math.factorial, pattern)))
-        whole = _power(Const(kinds), n) if self.replace else _choose(kinds * each, n)
+        whole = power(Const(kinds), n) if self.replace else choose(kinds * each, n)
         rule = "chance.sets-in-order" if self.replace else "chance.sets"
         return derive(rule, self.measure, op("/", product_of(factors), whole), detail=detail)

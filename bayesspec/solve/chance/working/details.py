@@ -86,6 +86,7 @@ class Trials:
     stock: int = 0
     hits: int = 0
     chance: Const | None = None
+    given: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,22 @@ class Sets:
 
 
 @dataclass(frozen=True)
+class Tallies:
+    """Each draw is of one of the `kinds`. A row has how many there are of each, in one case."""
+
+    kinds: tuple[Expr, ...]
+    rows: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Combinations:
+    """The values that make an event true, in any order, with the number of outcomes for each."""
+
+    rows: tuple[tuple[tuple[Scalar, ...], int], ...]
+    ordered: bool
+
+
+@dataclass(frozen=True)
 class JointSpread:
     """Combinations of values, each with its probability and whether the event holds in it."""
 
@@ -116,6 +133,7 @@ class JointSpread:
     given: Expr | None
     rows: tuple[tuple[tuple[Scalar, ...], Number, bool], ...]
     left_out: int
+    decimal: bool = False
 
 
 @dataclass(frozen=True)

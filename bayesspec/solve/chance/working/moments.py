@@ -45,6 +45,10 @@ def mean(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     quantity, conditions = measure.args[0], conjuncts(measure.given)
 
     def of(part: Expr) -> Expr:
+        if type(part) is Op and part.op == "count" and len(part.args) == 1:
+            return probability(part.args[0], conditions)
+        if type(part) is Op and _is_scaled(part):
+            return Op(part.op, tuple(map(of, part.args)))
         return measure._replace(args=(part,)) if leaves(part) else part
 
     if each := _alike_copies(deriver, measure):

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from bayesspec.solve.chance.working.deriver import ChanceDeriver
 
 _MOST_OUTCOMES = 36
+# Sets of numbered things, such as {red₁, red₂, blue₁}, are soon harder to read than a formula.
+_MOST_SETS = 10
 
 
 def by_listing(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
@@ -79,7 +81,8 @@ def _space(variable: Variable, taken: int, in_order: bool) -> list[tuple[Thing, 
     else:
         return []
     count = math.perm if in_order else math.comb
-    if (len(things) ** taken if variable.replace else count(len(things), taken)) > _MOST_OUTCOMES:
+    most = _MOST_OUTCOMES if in_order or len(things) == len(weights) else _MOST_SETS
+    if (len(things) ** taken if variable.replace else count(len(things), taken)) > most:
         return []
     if variable.replace:
         return list(product(things, repeat=taken))

@@ -28,6 +28,14 @@ def spread(model: ChanceModel, event: Expr, given: Expr | None) -> Spread | None
     return Spread(quantities[0], given, distribution, marked, event)
 
 
+def either_way(model: ChanceModel, event: Expr, given: Expr | None) -> Spread | None:
+    """Of the event itself, where its parts are too many to tabulate."""
+    distribution = model.answer(Measure("dist", (event,), given))
+    if not isinstance(distribution, dict) or not leaves(event):
+        return None
+    return Spread(event, given, distribution, frozenset({True}))
+
+
 def joint(model: ChanceModel, event: Expr, given: Expr | None) -> JointSpread | None:
     """Of the few things that the event is about: all their combinations, or those that count."""
     quantities = leaves(event)
