@@ -8,11 +8,11 @@ from bayesspec.arithmetic import add, divide, multiply, subtract, total
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import apply, compiled
 from bayesspec.query.tree import TRUE, Expr, Measure, Var, all_of, conjuncts
-from bayesspec.solve.data.scope import columns_in
+from bayesspec.solve.data.scope import columns_in, cuts_in
 from bayesspec.solve.data.settings import Settings
 from bayesspec.solve.model import Joint, Model, may_be_undefined
 from bayesspec.spec.data.sheet import Moments
-from bayesspec.spec.data.table import Table, Values
+from bayesspec.spec.data.table import Cuts, Table, Values
 from bayesspec.values import UNDEFINED, Number, Value
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Frequencies(Model):
         parts = [compiled(quantity, slots) for quantity in quantities]
         counts: dict[tuple[Any, ...], Number] = {}
         seen = 0
-        for values, weight in self.table.tally(names):
+        for values, weight in self.table.tally(names, self._cuts([*quantities, *conditions])):
             seen += 1
             if weight and None not in values and holds(values):
                 key = tuple([part(values) for part in parts])
@@ -55,6 +55,13 @@ class Frequencies(Model):
                     raise limits.too_large(what, limits.TABLE_CELLS, "ask about ranges of them")
         limits.charge(seen * _WORK_OF_A_ROW)
         return counts
+
+    def _cuts(self, exprs: Sequence[Expr]) -> Cuts:
+        """A small table has none: its full counts are kept, and serve every query."""
+        if self.table.size <= limits.STATES:
+            return ()
+        columns = self.table.columns
+        return tuple(cut for cut in cuts_in(exprs) if columns[cut[0]].sort == "number")
 
     def listed(self, quantities: Sequence[Expr], given: Expr | None) -> list[tuple[int, Values]]:
         """The quantities in each of the first rows where a condition holds, by its number."""
@@ -103,11 +110,12 @@ class Frequencies(Model):
         """A column's own sums within categories need no list of its values."""
         first, condition = quantities[0], given or TRUE
         by = columns_in([condition])
-        are_categories = all(self.table.columns[name].states for name in by)
+        cuts = self._cuts([first, condition])
+        are_categories = all(self.table.columns[name].states or name in dict(cuts) for name in by)
         is_plain = len(quantities) == 1 and not may_be_undefined([condition])
         if type(first) is Var and is_plain and are_categories:
             holds, sums = compiled(condition, [Var(name) for name in by]), Moments()
-            for values, part in self.table.moments(first.name, by).items():
+            for values, part in self.table.moments(first.name, by, cuts).items():
                 if None not in values and holds(values):
                     sums = sums.plus(part)
             size, whole, squares = (add(number, 0) for number in sums)

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable
 
+from bayesspec.query.operators import COMPARISONS
 from bayesspec.query.scope import Scope, Typed
-from bayesspec.query.tree import Expr, Var, walk
+from bayesspec.query.tree import Const, Expr, Op, Var, children, walk
 from bayesspec.spec.data.roles import spelling
-from bayesspec.spec.data.table import Table
+from bayesspec.spec.data.table import Cuts, Table
+from bayesspec.values import Exact
 
 
 class Columns(Scope):
@@ -33,3 +35,21 @@ class Columns(Scope):
 
 def columns_in(exprs: Iterable[Expr]) -> list[str]:
     return list({n.name: None for expr in exprs for n in walk(expr) if type(n) is Var})
+
+
+def cuts_in(exprs: Iterable[Expr]) -> Cuts:
+    """The columns that are only ever compared with exact numbers, and those numbers."""
+    cuts: dict[str, list[Exact]] = {}
+    others, pending = set(), list(exprs)
+    while pending:
+        parts = children(node := pending.pop())
+        numbers = [p.value for p in parts if type(p) is Const and isinstance(p.value, Exact)]
+        names = [part.name for part in parts if type(part) is Var]
+        is_comparison = type(node) is Op and node.op in (*COMPARISONS, "in")
+        if is_comparison and len(names) == 1 and len(numbers) == len(parts) - 1:
+            cuts.setdefault(names[0], []).extend(numbers)
+        elif type(node) is Var:
+            others.add(node.name)
+        else:
+            pending += parts
+    return tuple((name, tuple(sorted({*cuts[name]}))) for name in sorted(cuts.keys() - others))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesspec.spec.data.sheet import Cells, Moments, is_blank
+from bayesspec.values import Exact
 
 Array = np.ndarray[Any, Any]
 # Numerals as programs save them. Any other cell is read by itself.
@@ -121,6 +123,22 @@ class CodedBatch:
         spelled = self._spelled(by, [group[starts] for group in groups]) if by else [()]
         for cells, (size, total, squares) in zip(spelled, sums, strict=True):
             yield cells, Moments.scaled(size, total, squares, scale)
+
+    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> "CodedBatch":
+        fine = self.columns[column]
+        parsed = fine.numbers(mark)
+        assert parsed
+        is_filled, numbers, scale = parsed
+        # Each cut that a number reaches adds one to its rank, and each that it passes another.
+        ranks = is_filled.astype(np.int64)
+        for cut in cuts:
+            ranks += is_filled & (numbers >= ceil(cut * scale))
+            ranks += is_filled & (numbers > floor(cut * scale))
+        _, firsts, codes = np.unique(ranks, return_index=True, return_inverse=True)
+        cells = pa.concat_arrays([fine.cells.slice(first, 1) for first in firsts.tolist()])
+        columns = list(self.columns)
+        columns[column] = Coded(cells, codes[fine.codes])
+        return CodedBatch(columns)
 
 
 def _without_blank_rows(columns: Sequence[Coded]) -> Sequence[Coded]:

@@ -53,6 +53,9 @@ class Batch(Protocol):
     def moments(self, column: int, by: Sequence[int], mark: str) -> Iterable[tuple[Cells, Moments]]:
         """For a column that `are_numerals`, within each combination of other cells."""
 
+    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> "Batch":
+        """For a column that `are_numerals`: one cell for all that compare alike with the cuts."""
+
 
 class RowBatch:
     def __init__(self, rows: Iterable[Sequence[str]]) -> None:
@@ -71,6 +74,9 @@ class RowBatch:
         return False
 
     def moments(self, column: int, by: Sequence[int], mark: str) -> Iterable[tuple[Cells, Moments]]:
+        raise NotImplementedError
+
+    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> Batch:
         raise NotImplementedError
 
 

@@ -7,11 +7,13 @@ from typing import Any
 from bayesspec import limits
 from bayesspec.spec.data.columns import Column
 from bayesspec.spec.data.counting import Counting, Words
-from bayesspec.spec.data.sheet import Cells, Moments, Sheet
+from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet
 from bayesspec.values import Exact, truth
 
 # One value for each of some columns; None is a missing cell.
 Values = tuple[Any, ...]
+# Numeric columns, each with the only numbers that it is compared with.
+Cuts = tuple[tuple[str, tuple[Exact, ...]], ...]
 
 
 class Table:
@@ -24,8 +26,8 @@ class Table:
         self.columns: dict[str, Column] = {}
         # For each text column, by class.
         self.words: dict[str, dict[Any, Words]] = {}
-        self._tallies: dict[frozenset[str], tuple[list[str], dict[Values, Exact]]] = {}
-        self._moments: dict[tuple[str, ...], dict[Values, Moments]] = {}
+        self._tallies: dict[frozenset[object], tuple[list[str], dict[Values, Exact]]] = {}
+        self._moments: dict[tuple[object, ...], dict[Values, Moments]] = {}
 
     def meaning(self, name: str) -> Callable[[str], Any]:
         """What a cell of this column stands for."""
@@ -50,57 +52,69 @@ class Table:
         read, positions = self._reading(names), self._positions(names)
         return [read(tuple([row[n] for n in positions])) for row in self.head]
 
-    def tally(self, names: Sequence[str]) -> Iterator[tuple[Values, Exact]]:
-        """Each combination of values with a count. One may come several times."""
-        positions = self._positions(names)
+    def _batches(self, cuts: Cuts) -> Iterator[Batch]:
+        for batch in self.sheet.batches():
+            for name, numbers in cuts:
+                if self.counting.are_numerals(batch, position := self.columns[name].position):
+                    batch = batch.coarsened(position, numbers, self.counting.reader.mark)
+            yield batch
+
+    def tally(self, names: Sequence[str], cuts: Cuts = ()) -> Iterator[tuple[Values, Exact]]:
+        """Each combination of values with a count. One may come several times.
+
+        A number may stand for all those that compare with its column's `cuts` as it does.
+        """
+        positions, key = self._positions(names), frozenset([*names, *cuts])
         if not names:
             yield (), self.weight
-        elif kept := self._tallies.get(frozenset(names)):
+        elif kept := self._tallies.get(frozenset(names)) or self._tallies.get(key):
             order = [kept[0].index(name) for name in names]
             yield from ((tuple([v[n] for n in order]), weight) for v, weight in kept[1].items())
         else:
-            yield from self._recount(names, positions)
+            yield from self._recount(names, positions, cuts)
 
     def _recount(
-        self, names: Sequence[str], positions: list[int]
+        self, names: Sequence[str], positions: list[int], cuts: Cuts
     ) -> Iterator[tuple[Values, Exact]]:
         counts: dict[Cells, Exact] = {}
         read, is_whole = self._reading(names), True
-        for batch in self.sheet.batches():
+        for batch in self._batches(cuts):
             if len(counts) > limits.STATES:
                 yield from ((read(cells), weight) for cells, weight in counts.items())
                 counts, is_whole = {}, False
             for cells, weight in self.counting.tally(batch, positions):
                 counts[cells] = counts.get(cells, 0) + weight
         if is_whole:
-            yield from self.keep_tally(names, counts.items()).items()
+            yield from self.keep_tally(names, counts.items(), cuts).items()
         else:
             yield from ((read(cells), weight) for cells, weight in counts.items())
 
-    def moments(self, name: str, by: Sequence[str]) -> Mapping[Values, Moments]:
+    def moments(self, name: str, by: Sequence[str], cuts: Cuts = ()) -> Mapping[Values, Moments]:
         """Of a numeric column, within each combination of values of some others."""
-        if (name, *by) not in self._moments:
+        if (name, *by, *cuts) not in self._moments:
             (column, *others), sums = self._positions([name, *by]), dict[Cells, Moments]()
-            for batch in self.sheet.batches():
+            for batch in self._batches(cuts):
                 self.counting.add_moments(batch, column, others, sums)
-            self.keep_moments(name, by, sums)
-        return self._moments[name, *by]
+            self.keep_moments(name, by, sums, cuts)
+        return self._moments[name, *by, *cuts]
 
     def keep_tally(
-        self, names: Sequence[str], counts: Iterable[tuple[Cells, Exact]]
+        self, names: Sequence[str], counts: Iterable[tuple[Cells, Exact]], cuts: Cuts = ()
     ) -> dict[Values, Exact]:
         read, merged = self._reading(names), dict[Values, Exact]()
         for cells, weight in counts:
             values = read(cells)
             merged[values] = merged.get(values, 0) + weight
-        self._tallies[frozenset(names)] = list(names), merged
+        self._tallies[frozenset([*names, *cuts])] = list(names), merged
         return merged
 
-    def keep_moments(self, name: str, by: Sequence[str], sums: Mapping[Cells, Moments]) -> None:
+    def keep_moments(
+        self, name: str, by: Sequence[str], sums: Mapping[Cells, Moments], cuts: Cuts = ()
+    ) -> None:
         read, merged = self._reading(by), dict[Values, Moments]()
         for cells, part in sums.items():
             merged[read(cells)] = merged.get(read(cells), Moments()).plus(part)
-        self._moments[name, *by] = merged
+        self._moments[name, *by, *cuts] = merged
 
     def keep_words(self, name: str, by: Sequence[str], words: Mapping[Cells, Words]) -> None:
         """A row with no class is no training row, so its words are in no vocabulary."""

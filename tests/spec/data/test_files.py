@@ -242,3 +242,32 @@ def test_a_damaged_or_huge_workbook_is_refused(book, tmp_path, monkeypatch):
     assert refusal(made, {"file": "bad.xlsx"}, folder=tmp_path).code == "bad-data"
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 100)
     assert refusal(book.problem).code == "too-large"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_numbers_that_are_only_compared_are_counted_by_their_ranges(read, seed, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 300)
+    monkeypatch.setattr(limits, "STATES", 50)
+    rng = random.Random(seed)
+
+    def numeral():
+        return rng.choice([f"{rng.uniform(-2, 2):.{rng.choice([1, 5 * seed])}f}"] * 5 + ["", "0.5"])
+
+    cells = [(rng.choice("ab"), numeral(), numeral(), rng.randint(0, 3)) for _ in range(150)]
+    content = "kind,x,y,n\n" + "".join(f"{k},{x},{y},{n}\n" for k, x, y, n in cells)
+    problem = read(content, weight="n")
+    rows = [(k, Fraction(x), y and Fraction(y)) for k, x, y, n in cells if x for _ in range(n)]
+    half, pairs = Fraction(1, 2), [(x, y) for _, x, y in rows if y != ""]
+    ys = [y for x, y in pairs if -1 <= x < half]
+    above = [x for _, x, _ in rows if x > half]
+    expected = {
+        "count(x > 0.5)": len(above),
+        "count(x >= 0.5)": sum(x >= half for _, x, _ in rows),
+        "count(a, x in [0.5, 1])": sum(k == "a" and x in (half, 1) for k, x, _ in rows),
+        "P(0.00001 < x < 1e30)": Fraction(sum(x * 10**5 > 1 for _, x, _ in rows), len(rows)),
+        "count(x > 0, x > y)": sum(x > 0 and x > y for x, y in pairs),
+        "E(y | -1 <= x < 0.5)": sum(ys) / len(ys),
+        "E(x | x > 0.5)": sum(above) / len(above),
+        "distinct(x)": len({x for _, x, _ in rows}),
+    }
+    assert {query: ask(problem, query) for query in expected} == expected
