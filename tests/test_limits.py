@@ -45,6 +45,7 @@ SPECS = {
     "toml-hexadecimal": asking(1, "0x" + "f" * 100_000),
     "toml-lists": asking(1, "[" * 50_000 + "]" * 50_000),
     "toml-tables": asking(1, "{a=" * 50_000 + "1" + "}" * 50_000),
+    "toml-tables-that-parse": "[group.x]\np = " + "{a=" * 150 + "1" + "}" * 150,
     "toml-key": "[group.x]\np" + ".a" * 900 + " = 1",
     "range": '[group.x]\noutcomes = "1..99999999999"',
     "repeat": "[group.x]\np = 0.5\nrepeat = 99999999999",

@@ -1,7 +1,8 @@
 """An answer as someone wrote it, and the rules by which it matches a computed value."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from decimal import ROUND_DOWN, Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from bayesspec.values import (
     SIGNIFICANT_DIGITS,
     NoValue,
     Number,
+    Scalar,
     Tie,
     Value,
     exact,
@@ -97,7 +99,9 @@ class Answer(NamedTuple):
             )
         if isinstance(value, dict) or isinstance(meaning, NoValue) or isinstance(value, NoValue):
             return meaning is value
-        tied = value.states if isinstance(value, Tie) else (value,)
+        # A pattern is written as a list, as a tie is.
+        members = value.states if isinstance(value, Tie) else value
+        tied = members if isinstance(members, tuple) else (members,)
         expected = meaning.states if isinstance(meaning, Tie) else (meaning,)
         return sorted(map(_state, tied)) == sorted(map(_state, expected))
 
@@ -146,10 +150,16 @@ def written(raw: object) -> str:
 
 
 class AnswerReader:
-    """Reads the answers to one question, whose query is of this `sort`."""
+    """Reads the answers to one question, whose query is of this `sort` and has these `states`."""
 
-    def __init__(self, sort: Sort, params: Params, tolerance: Tolerance | None = None) -> None:
-        self.sort, self.params, self.tolerance = sort, params, tolerance
+    def __init__(
+        self,
+        sort: Sort,
+        params: Params,
+        tolerance: Tolerance | None = None,
+        states: Collection[object] = (),
+    ) -> None:
+        self.sort, self.params, self.tolerance, self.states = sort, params, tolerance, states
         self._named = False
 
     def read(self, raw: object, key: KeyPath = ()) -> Answer:
@@ -175,14 +185,27 @@ class AnswerReader:
         if isinstance(raw, list):
             if not all(isinstance(state, str | int | Decimal) for state in raw):
                 raise error("schema", "a list here is of tied states; write labels in it")
-            return Tie(tuple(map(label, raw)))
+            return Tie(tuple(map(self._label, raw)))
         if not isinstance(raw, str | int | Decimal):
             raise error("schema", "this cannot be an answer; write a number or a state")
-        if self.sort == "label" and not (isinstance(raw, str) and raw in self.params):
-            return label(raw)
+        if self.sort == "label":
+            return self._label(raw)
         if (holds := truth(raw)) is not None:
             return holds
         return self._figure(raw, key)
+
+    def _label(self, raw: str | int | Decimal) -> Scalar:
+        """A state, or else arithmetic that gives one, as "n / 2" does the likeliest count."""
+        if isinstance(state := label(raw), str) and state not in self.states:
+            with suppress(SpecError):
+                return self._calculated(state, ())
+        return state
+
+    def _calculated(self, raw: str | int | Decimal, key: KeyPath) -> Number:
+        value = read_number(raw, self.params, key).value
+        words = tokens(str(raw)) if self.params else ()
+        self._named |= any(word.text in self.params for word in words)
+        return value  # type: ignore[return-value]
 
     def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, Figure]:
         figures = {}
@@ -197,15 +220,12 @@ class AnswerReader:
         return figures
 
     def _figure(self, raw: str | int | Decimal, key: KeyPath) -> Figure:
-        figure = _numeral(raw if isinstance(raw, str) else str(Decimal(raw)))
+        figure = _numeral(written(raw))
         if figure is None:
             text = str(raw).translate(ASCII).strip()
             if text.startswith(("~", "≈")):
                 raise error("schema", '`~` marks a rounded decimal, as in "~0.5"; remove it', key)
-            value = read_number(raw, self.params, key).value
-            words = tokens(str(raw)) if self.params else ()
-            self._named |= any(word.text in self.params for word in words)
-            figure = Figure(value)  # type: ignore[arg-type]
+            figure = Figure(self._calculated(raw, key))
         return figure._replace(margin=self._margin(figure.value, key)) if self.tolerance else figure
 
     def _margin(self, centre: Number, key: KeyPath) -> Number:

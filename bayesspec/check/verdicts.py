@@ -24,6 +24,10 @@ class Solved(NamedTuple):
     query: Typed
     value: Value
 
+    def reader(self, question: Question) -> AnswerReader:
+        query = self.query
+        return AnswerReader(query.sort, self.problem.params, question.tolerance, query.states)
+
 
 class QuestionVerdict(NamedTuple):
     """A question that is not in error has `solved`."""
@@ -130,7 +134,7 @@ def check_question(source: Source, problem: Problem, index: int, name: str) -> Q
     question, key = source.spec.question[index], ("question", index)
     try:
         solved = solve_question(problem, question, index)
-        reader = AnswerReader(solved.query.sort, solved.problem.params, question.tolerance)
+        reader = solved.reader(question)
         expected = (
             None if question.expect is None else reader.read(question.expect, (*key, "expect"))
         )

@@ -7,13 +7,16 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from bayesspec.cli.arguments import parser
+from bayesspec.cli.arguments import parsed
 from bayesspec.errors import SpecError, UsageError
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        # Such a locale cannot spell a Chinese path or query, and UTF-8 mode is chosen at the start.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -22,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Imports and solving make many objects and hardly any cycles, so collect seldom.
     gc.set_threshold(200_000)
     try:
-        arguments = parser().parse_args(argv)
+        arguments = parsed(argv)
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -1,6 +1,7 @@
 """Every command's options and help."""
 
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
 from pathlib import Path
 
 _STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when something is in error"
@@ -10,6 +11,17 @@ def variant_count(text: str) -> int | str:
     if text != "all" and not (text.isascii() and text.isdigit() and int(text[:12]) > 0):
         raise ArgumentTypeError(f"`{text}` is not a number of variants; give 1 or more, or `all`")
     return text if text == "all" else int(text[:12])
+
+
+def parsed(argv: Sequence[str] | None) -> Namespace:
+    """Paths may stand on both sides of an option, which argparse alone refuses."""
+    main = parser()
+    arguments, rest = main.parse_known_args(argv)
+    if rest and ("paths" not in arguments or any(word.startswith("-") for word in rest)):
+        main.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.paths += map(Path, rest)
+    return arguments
 
 
 def parser() -> ArgumentParser:

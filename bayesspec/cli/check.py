@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
+from bayesspec.errors import UsageError
 
 if TYPE_CHECKING:
     from bayesspec.check.variants import Survey
@@ -15,7 +16,12 @@ if TYPE_CHECKING:
 
 def run(arguments: Namespace) -> int:
     allowed = allowed_folders(arguments)
-    specs = progress(named_specs(arguments), "specs")
+    try:
+        specs = progress(named_specs(arguments), "specs")
+    except UsageError:
+        if arguments.json:
+            _as_json((), arguments)
+        raise
     verdicts = (check_file(found.path, allowed) for found in specs)
     return (_as_json if arguments.json else _as_text)(verdicts, arguments)
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import tomli
 
-from bayesspec.check.answers import Answer, AnswerReader, Figure
+from bayesspec.check.answers import Answer, Figure
 from bayesspec.check.verdicts import Solved, Verdict, check_source
 from bayesspec.cli.check import summary
 from bayesspec.cli.inputs import allowed_folders, exit_status
@@ -33,23 +33,40 @@ def run(arguments: Namespace) -> int:
 
         variant = remade(verdict, arguments.form)
         verdict, form = variant.verdict, variant.form
-    handout = Handout(verdict, arguments.lang, form)
+    handout = Handout(_without_errors(verdict), arguments.lang, form)
     solution = text.render(handout.document(), has_colour())
     if arguments.answer is not None:
         is_right, feedback = _marked(handout, arguments.answer, spec)
         print(feedback, solution, sep="\n\n")
         return 0 if is_right else 1
     print(solution)
+    if verdict.status == "error":
+        raise SpecError(*verdict.faults)
     if verdict.status == "failed":
         print(summary(verdict))
     return exit_status([verdict.status])
 
 
 def _solved(source: Source) -> Verdict:
+    """It is still in error if only some of its questions are."""
     verdict = check_source(source)
-    if verdict.status == "error":
+    if verdict.status == "error" and not any(question.solved for question in verdict.questions):
         raise SpecError(*verdict.faults)
     return verdict
+
+
+def _without_errors(verdict: Verdict) -> Verdict:
+    """The questions that could be solved, under their own ids."""
+    if verdict.status != "error":
+        return verdict
+    assert verdict.source
+    solved = [question for question in verdict.questions if question.solved]
+    kept = [each.question.model_copy(update={"id": each.id}) for each in solved]
+    spec = verdict.source.spec.model_copy(update={"question": kept})
+    questions = tuple(each._replace(position=n) for n, each in enumerate(solved))
+    return verdict._replace(
+        faults=(), questions=questions, source=verdict.source._replace(spec=spec)
+    )
 
 
 def _without_answers(source: Source) -> Source:
@@ -69,9 +86,7 @@ def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
 
     question = handout.questions[0]
     assert question.solved
-    reader = AnswerReader(
-        question.solved.query.sort, question.solved.problem.params, question.question.tolerance
-    )
+    reader = question.solved.reader(question.question)
     try:
         answer = reader.read(_as_toml(typed.strip(), question.solved))
     except SpecError as failure:
@@ -104,7 +119,7 @@ def _authors_reason(handout: Handout, answer: Answer, spec: Source) -> list[Bloc
     for index, question in enumerate(spec.spec.question):
         if (question.suppose, tuple(question.assume)) != (problem.suppose, problem.setup.assumed):
             continue
-        reader = AnswerReader(query.sort, problem.params, question.tolerance)
+        reader = solved.reader(question)
         with suppress(SpecError):
             if not question.wrong or problem.bind(question.ask).expr != query.expr:
                 continue

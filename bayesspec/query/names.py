@@ -133,7 +133,7 @@ class Names:
         bare = "".join(letter for letter in letters if letter not in _BARS)
         for spelling in dict.fromkeys([letters, bare]):
             name = unicodedata.normalize("NFC", spelling)
-            if name in self.defining:
+            if name in self.defining or name in self.params:
                 continue
             is_shared = len(self.scope.owners(name)) > 1
             found = self.declared(name, at) if is_shared else self.meaning(name, at)

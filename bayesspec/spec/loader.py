@@ -95,5 +95,15 @@ def _needs_a_closer_look(text: str) -> bool:
     """Whether TOML may accept something here that it had better not."""
     if "\\" in text and not re.fullmatch(_NO_ESCAPES, text):
         return True
+    if _is_deep(text):
+        return True
     is_large = len(text) > 4000 or text.count(".") >= limits.NESTING
     return is_large and bool(re.search(_OUTSIZED, text))
+
+
+def _is_deep(text: str) -> bool:
+    """Whether its braces, those in quotations too, nest half-way to the limit."""
+    if text.count("{") < limits.NESTING // 2:
+        return False
+    steps = (1 if brace == "{" else -1 for brace in re.findall("[{}]", text))
+    return max(accumulate(steps)) >= limits.NESTING // 2

@@ -51,7 +51,9 @@ def read_text(path: Path, what: str, most_bytes: int) -> str:
 
 def _instead_of(path: Path) -> str:
     try:
-        names = sorted(name for name in os.listdir(path.parent) if ".toml" in name)
+        names = sorted(
+            name for name in os.listdir(path.parent) if ".toml" in name and name != path.name
+        )
     except OSError:
         names = []
     return nearest(path.name, names) if names else "check its name and its folder"

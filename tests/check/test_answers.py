@@ -25,6 +25,7 @@ def status(ask, expect, model=MODEL, **keys):
         ("0.001", ['"~0.00"', "0.001", "1e-3"], ["0", "0.00", "false"]),
         ("0.0501", ['"≈5%"'], ['"5%"']),
         ("87.2", ['"~87"', "87.2"], ["87", '"87"']),
+        ("87.2", ["8.7e1", '"8.7e1"'], ["8.70e1", "9e1"]),
         ("0 - 1.414", ["-1.41", '"−1.41"'], ["1.41"]),
         ("6.19714e-9", ["6.1971e-9"], ["6.1972e-9", "0"]),
         ("sqrt(2)", ['"2/sqrt(2)"', "1.414", '"1414213562373/10^12"'], ['"14142135623/10^10"']),
@@ -84,3 +85,24 @@ def test_a_rounded_value_matches_and_its_neighbours_do_not(seed):
     near = (Decimal(value.numerator) / value.denominator).quantize(unit, ROUND_HALF_UP)
     outcomes = [status(str(value), near + step * unit) for step in (-1, 0, 1)]
     assert outcomes == ["failed", "passed", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "matching", "other"),
+    [
+        # Of n fair tosses, n/2 heads are likeliest; of three, one and two heads tie.
+        ("argmax(count(heads))", '"n / 2"', '"n"'),
+        ("argmax(count(heads) | heads[1])", '["n / 2", "n / 2 + 1"]', '"n / 2"'),
+        # Four tosses split 3 to 1 in 8 ways, and 2 to 2 in 6.
+        ("argmax(pattern(heads))", "[3, 1]", "[2, 2]"),
+        ("argmax(size)", '"n"', "4"),
+        ("argmax(size | size != n)", '"1-2"', "-1"),
+    ],
+)
+def test_an_expected_state_is_a_label_first_and_else_arithmetic(ask, matching, other):
+    model = """
+    params.n = 4
+    group.heads = { p = 0.5, repeat = "n" }
+    group.size.counts = { n = 3, "1-2" = 2, more = 1 }
+    """
+    assert [status(ask, matching, model), status(ask, other, model)] == ["passed", "failed"]

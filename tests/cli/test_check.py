@@ -128,3 +128,35 @@ def test_the_schema_accepts_the_library_and_refuses_a_slip(command):
     for path in LIBRARY:
         validator.validate(tomli.loads(path.read_text("utf-8")))
     assert not validator.is_valid(tomli.loads(RIGHT.replace("expect", "expected")))
+
+
+def test_paths_may_stand_on_both_sides_of_an_option(write_spec, command):
+    run = command("check", write_spec(RIGHT, "a"), "--json", write_spec(WRONG, "b"))
+    assert [spec["status"] for spec in run.specs] == ["passed", "failed"]
+
+
+def test_json_is_printed_even_if_no_spec_is_found(command):
+    run = command("check", "--json")
+    assert (run.status, run.specs) == (2, [])
+
+
+def test_solve_works_the_questions_that_are_not_in_error(write_spec, command):
+    run = command("solve", write_spec(MODEL + question("P(nobody)") + RIGHT.removeprefix(MODEL)))
+    assert run.status == 2
+    assert "297/782" in run.out
+    assert "unknown-name" in run.err
+
+
+def test_a_parameter_that_begins_an_unknown_word_is_no_cycle(write_spec, command):
+    (spec,) = command("check", "--json", write_spec('params.r = "red"\n' + RIGHT)).specs
+    assert [error["code"] for error in spec["errors"]] == ["unknown-name"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere paths are always Unicode")
+def test_chinese_paths_work_in_an_ascii_locale(write_spec, folder):
+    write_spec('data.file = "数据.csv"' + question("P(红)", expect='"1/3"'), "第 1 章/题")
+    (folder / "第 1 章/数据.csv").write_text("颜色\n红\n蓝\n蓝\n", "utf-8")
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = process("-m", "bayesspec", "report", "第 1 章", env=plain)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert (folder / "reports/题.html").exists()
