@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from bayesspec.report.maths import Digits, Maths, Ratio, Scripted, Sign, row
@@ -53,6 +54,7 @@ def fraction_numeral(numerator: int, denominator: int) -> Numeral:
     return _signed(numerator < 0, Ratio(Digits(top), Digits(bottom)), f"{top}/{bottom}")
 
 
+@lru_cache(maxsize=256)
 def as_written(written: str) -> Numeral:
     """A given as the author wrote it: 0.030, 1/3, 3%, 2.5e-9."""
     if "/" in written:

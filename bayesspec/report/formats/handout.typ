@@ -52,6 +52,8 @@
   quote: panel.with(rule, none),
 )
 #let section(role, body) = block(above: 1.25em, below: 1.25em, roles.at(role)(body))
+// An answer never opens a page without the step that leads to it.
+#let leading(body) = block(sticky: true, width: 100%, above: 1.25em, below: 1.25em, body)
 #let run-in(role, title) = text(fill: (answer: accent, mistake: warning).at(role, default: black), strong(title))
 
 #let headed(role, level, title, aside) = block(

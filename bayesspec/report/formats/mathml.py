@@ -39,6 +39,7 @@ def _link(link: m.Maths) -> str:
     return flowing(link, display=True, continued=True)
 
 
+@lru_cache(maxsize=1024)  # variants and editions share most of their formulas
 def flowing(
     maths: m.Maths, display: bool = False, continued: bool = False, room: float = PHONE
 ) -> str:

@@ -159,7 +159,12 @@ class _Layout:
         return f"equation({_seq([_maths(left), body] if left else [body])})"
 
     def blocks(self, blocks: Iterable[d.Block], level: int) -> str:
-        return _seq(f"{self.block(block, level)},parbreak()\n" for block in blocks)
+        written: list[str] = []
+        for block in blocks:
+            if written and isinstance(block, d.Section) and block.role == "answer":
+                written[-1] = f"leading({written[-1]})"
+            written.append(self.block(block, level))
+        return _seq(f"{each},parbreak()\n" for each in written)
 
     def block(self, block: d.Block, level: int) -> str:
         match block:

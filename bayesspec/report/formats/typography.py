@@ -17,7 +17,7 @@ from bayesspec.report.document import (
     Text,
 )
 from bayesspec.report.formats.formulas import width
-from bayesspec.report.maths import Digits, Maths, Row, Words
+from bayesspec.report.maths import Digits, Maths, Row, Sign, Words
 from bayesspec.report.phrases import Phrases
 
 # Terminal escapes, what XML cannot hold, and the overrides that reorder what a reader sees.
@@ -27,6 +27,7 @@ _CONTROL = re.compile(
 _LINE_END = re.compile("[\t-\r\u2028\u2029]")
 _HAN = re.compile("[\u3400-\u9fff]")
 CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
+_BOLD = 1.2  # how much wider a heading is
 
 
 def one_line(text: str) -> str:
@@ -67,6 +68,8 @@ def _as_words(maths: Maths) -> str:
     if isinstance(maths, Digits):
         return maths.digits
     parts = maths.parts if isinstance(maths, Row) else (maths,)
+    if len(parts) == 2 and parts[0] == Sign("≈") and isinstance(parts[1], Digits):
+        return f"≈\N{NO-BREAK SPACE}{parts[1].digits}"
     words = [part.words for part in parts if isinstance(part, Words)]
     return "".join(words) if len(words) == len(parts) else ""
 
@@ -114,9 +117,10 @@ def all_rows(table: Table) -> list[tuple[Text, ...]]:
 
 def column_widths(table: Table) -> list[float]:
     """What each column needs, in ems, given that a long cell wraps."""
+    stretch = _BOLD if table.header else 1
     return [
-        min(max(map(text_width, column)), WIDEST_CELL) + CELL_PADDING
-        for column in zip(*all_rows(table), strict=True)
+        min(max([text_width(first) * stretch, *map(text_width, rest)]), WIDEST_CELL) + CELL_PADDING
+        for first, *rest in zip(*all_rows(table), strict=True)
     ]
 
 

@@ -224,6 +224,8 @@ class _Layout:
             self.blocks(section.blocks, place._replace(level=place.level + 1))
             return
         blocks, first = section.blocks, len(self.written)
+        if section.role == "answer":
+            self.written[-1].paragraph_format.keep_with_next = True
         if title := with_aside(section.title, section.aside, self.language):
             start: d.Text = (d.Styled("strong", run_in(title, self.language)),)
             if blocks and isinstance(blocks[0], d.Paragraph):

@@ -13,6 +13,7 @@ from bayesspec.report.document import Block, Paragraph
 from bayesspec.report.figures import grid
 from bayesspec.report.narration.data.notation import DataNotation, excerpt
 from bayesspec.report.narration.narrator import cells, figure
+from bayesspec.report.numerals import as_written
 from bayesspec.solve.data.counted import Counted
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.spec.data.sheet import tidy
@@ -123,7 +124,10 @@ class Tables:
             return "—"
         if column and column.sort == "event":
             return self.notation.state_text(self.table.meaning(column.name)(cell))
-        return excerpt(value) if isinstance(value, str) else reader.numeral(tidy(cell))
+        if isinstance(value, str):
+            return excerpt(value)
+        written = reader.numeral(tidy(cell))
+        return as_written(written).text if "e" in written.lower() else written
 
     def contingency(self, counted: Counted) -> list[Block]:
         """The cells that are counted are shaded, and those of the condition outlined."""
