@@ -11,6 +11,7 @@ from bayesspec.report.formats.typography import one_line
 
 PHONE, PAGE = 15, 37  # ems of room
 _GAP = '<mspace width="0.17em"></mspace>'
+_BETWEEN_TERMS = (m.Sign("+"), m.Sign("−"))
 _SPACING_ACCENTS = str.maketrans("\u0302\u0303\u0307\u0308\u20d7\u030c", "^~˙¨→ˇ")
 
 
@@ -45,16 +46,22 @@ def flowing(
 ) -> str:
     if f.width(maths) <= min(room, f.SHORT):
         return _math(f.parts_of(maths), display, continued)
-    written = []
+    terms: list[list[str]] = []
     previous: Sequence[m.Maths] = ()
     for piece in f.pieces(maths, room):
+        if not terms or piece[0] in _BETWEEN_TERMS:
+            terms.append([])
+        written = terms[-1]
         if halves := f.wide_ratio(piece, room):
             written.append(_fraction(halves, room))
         else:
             gap = _GAP if previous and f.needs_gap(previous[-1], piece[0]) else ""
             written.append(_math(piece, display, continued or bool(previous), gap))
         previous = piece
-    return "".join(written)
+    if not display or len(terms) == 1:
+        return "".join(map("".join, terms))
+    # A line breaks before a + rather than within the product that follows it.
+    return "".join(f'<span class="term">{"".join(t)}</span>' if t[1:] else t[0] for t in terms)
 
 
 def _fraction(halves: tuple[m.Maths, m.Maths], room: float = PHONE) -> str:

@@ -18,6 +18,15 @@ URN = "[draw.ball]\nfrom = { red = 5, blue = 4, green = 3 }\ntake = 4\n"
 TICKETS = '[draw.ticket]\nfrom = "1..10"\ntake = 3\n'
 COINS = '[group.toss]\noutcomes = ["heads", "tails"]\nrepeat = 40\n'
 BOWLS = '[group.bowl]\noutcomes = "0..20"\n[table.plain]\ngiven = "bowl"\np = "bowl / 20"\n'
+ECHO = """
+[group.coin]
+p = 0.5
+repeat = 2
+[table.echo]
+given = "coin[1]"
+p = { true = 1, false = 0 }
+repeat = 2
+"""
 TRANSFER = """
 [draw.moved]
 from = { good = 3, bad = 3 }
@@ -71,6 +80,12 @@ def test_a_textbook_route_is_taken_where_there_is_one(spec, ask, rule, value, tm
     assert result.value == value
     assert f"chance.{rule}" in rules
     assert not rules & {"general.computed", "general.unexplained"}
+
+
+def test_copies_are_not_called_alike_when_one_of_them_is_a_parent(tmp_path):
+    problem = base_problem(loads(ECHO, tmp_path / "a.bayes.toml"))
+    result = problem.explain(problem.bind("E(count(coin and echo))").expr).result
+    assert (result.rule, result.value) == ("general.mean", Fraction(1, 2) + Fraction(1, 4))
 
 
 def test_a_long_distribution_is_shown_where_the_event_starts(handout):

@@ -134,6 +134,7 @@ class _Counting:
         self.is_plain = len(copies) == len(leaves(each.arg)) and all(
             v.copies for v in self.variables
         )
+        self.is_plain &= set(deriver.graph.variables(context)).isdisjoint(v.name for v in copies)
         self.replace = all(variable.replace for variable in self.variables)
         # The weight of each value that a copy can show, where the total is over one variable.
         self.stock: Counter[Any] = Counter()

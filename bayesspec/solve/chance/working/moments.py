@@ -36,6 +36,10 @@ def _alike_copies(deriver: "ChanceDeriver", measure: Measure) -> Each | None:
         return None
     if not all(map(deriver.model.is_each_copy, leaves(each.arg))):
         return None
+    # Where one of them depends on a particular copy of another, that copy is not like the rest.
+    totalled = {var.name for var in leaves(each.arg) if type(var) is Var}
+    if any(type(n) is Var and n.copy and n.name in totalled for n in deriver.graph.ancestors(each)):
+        return None
     upstream = deriver.graph.is_upstream
     named = (n for c in conjuncts(measure.given) for n in leaves(c))
     return each if all(type(n) is Var and not n.copy and upstream(n, each) for n in named) else None
