@@ -17,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         # Such a locale cannot spell a Chinese path or query, and UTF-8 mode is chosen at the start.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if sys.stdout is None:
+        return _complain("bayesspec: standard output is closed; send it to a file")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -37,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _complain(str(failure))
     except UsageError as failure:
         return _complain(f"bayesspec: {failure}")
+    except UnicodeEncodeError as failure:
+        return _complain(f"bayesspec: a name is not UTF-8 ({failure.object[:200]}); rename it")
     except OSError as failure:
         _discard_output()
         return _complain(f"bayesspec: {failure}")

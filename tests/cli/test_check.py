@@ -160,3 +160,17 @@ def test_chinese_paths_work_in_an_ascii_locale(write_spec, folder):
     run = process("-m", "bayesspec", "report", "第 1 章", env=plain)
     assert (run.returncode, run.stderr) == (0, b"")
     assert (folder / "reports/题.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere paths are always Unicode")
+def test_a_name_in_another_encoding_is_no_traceback(write_spec):
+    write_spec(RIGHT, os.fsdecode("题目".encode("gbk")))
+    assert process("-m", "bayesspec", "check").returncode == 0
+    assert b"Traceback" not in process("-m", "bayesspec", "report").stderr
+
+
+def test_a_closed_output_is_an_error(write_spec, command, monkeypatch):
+    write_spec(RIGHT)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", None)
+        assert command("check").status == 2

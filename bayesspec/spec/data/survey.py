@@ -12,7 +12,7 @@ from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
 from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet, bad_data, tidy
 from bayesspec.spec.data.table import Table
 from bayesspec.spec.schema import Spec
-from bayesspec.values import Exact
+from bayesspec.values import Exact, truth
 
 _HEAD_ROWS = 600
 _TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "总和", "合計", "總計")
@@ -108,6 +108,16 @@ class _Texts(_Survey):
                 self.words[cells[1:]].add(words, weight)
 
     def described(self) -> Column:
+        """Other tools take one column for each word. Read as texts, those give other answers."""
+        name, role, groups = self.column.name, self.column.role, self.words.values()
+        words = {word for group in groups for word in group.counts}
+        are_marks = all(word.isdigit() or truth(word) is not None for word in words)
+        if words and are_marks and all(group.counts.total() == group.texts for group in groups):
+            message = (
+                f"`{name}` has one number or truth value in each row, and a `{role}` cell is words "
+                "separated by spaces; list it under `categorical`, or put each row's words in it"
+            )
+            raise bad_data(message, ("naive_bayes", role))
         return self.column._replace(sort="text")
 
     def keep(self) -> None:

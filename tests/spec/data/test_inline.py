@@ -93,3 +93,10 @@ def test_a_word_in_a_data_frames_gaussian_column_is_named():
     frame = pd.DataFrame({"x": [1, "tall"], "y": ["a", "b"]})
     fault = refusal(made, {}, {"class": "y", "gaussian": ["x"]}, frame=frame)
     assert "row 2, column `x`" in fault.message
+
+
+@pytest.mark.parametrize("kind", ["bernoulli", "multinomial"])
+@pytest.mark.parametrize("cells", [(0, 1), (True, False), (3, 0)])
+def test_a_column_of_marks_for_one_word_is_not_taken_for_texts(kind, cells):
+    fault = refusal(inline, "c free", zip("ab", cells, strict=True), {"class": "c", kind: ["free"]})
+    assert (fault.code, fault.key) == ("bad-data", ("naive_bayes", kind))
