@@ -1,5 +1,6 @@
 """Every command's options and help."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,9 +15,12 @@ def variant_count(text: str) -> int | str:
 
 
 def parsed(argv: Sequence[str] | None) -> Namespace:
-    """Paths may stand on both sides of an option, which argparse alone refuses."""
-    main = parser()
-    arguments, rest = main.parse_known_args(argv)
+    """Beyond argparse: paths on both sides of an option, and a query that starts with a minus."""
+    main, words = parser(), list[str]()
+    for word in sys.argv[1:] if argv is None else argv:
+        is_value = words[-1:] in (["--ask"], ["--answer"]) and not word.startswith("--")
+        words.append(f"{words.pop()}={word}" if is_value else word)
+    arguments, rest = main.parse_known_args(words)
     if rest and ("paths" not in arguments or any(word.startswith("-") for word in rest)):
         main.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:

@@ -174,3 +174,8 @@ def test_a_closed_output_is_an_error(write_spec, command, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", None)
         assert command("check").status == 2
+
+
+def test_a_query_and_an_answer_may_start_with_a_minus(write_spec, command):
+    run = command("solve", write_spec(MODEL), "--ask", "-P(carrier)", "--answer", "-3/100")
+    assert run.status == 0

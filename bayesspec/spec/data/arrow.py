@@ -52,8 +52,10 @@ def _batch(block: bytes, separator: str, width: int, kept: Sequence[int]) -> Cod
 
 
 def _is_plainly_quoted(block: bytes, separator: str) -> bool:
-    """Whether all quotations are closed, and open where a cell starts or after a doubled mark."""
+    """Whether all quotations are closed, and each is a whole cell but for doubled marks."""
     text = np.frombuffer(block, np.uint8)
     marks = np.flatnonzero(text == ord('"'))
     before = text[marks[::2][marks[::2] > 0] - 1]
-    return len(marks) % 2 == 0 and bool(np.isin(before, [*f'{separator}"\r\n'.encode()]).all())
+    after = text[marks[1::2][marks[1::2] < len(text) - 1] + 1]
+    edges = [*f'{separator}"\r\n'.encode()]
+    return len(marks) % 2 == 0 and all(np.isin(side, edges).all() for side in (before, after))

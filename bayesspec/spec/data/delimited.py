@@ -1,6 +1,7 @@
 """CSV and TSV files."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -73,18 +74,22 @@ class Delimited(FileSheet):
 
     def _records(self, separator: str) -> Iterator[Row]:
         has_ended = False
+        record: list[str] = []
 
         def lines() -> Iterator[str]:
             nonlocal has_ended
-            yield from self._lines()
+            for text in self._lines():
+                record.append(text)
+                yield text
             has_ended = True
 
         reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
         line = 1
         with suppress(csv.Error):
             for cells in reader:
-                if has_ended:
+                if has_ended or (len(record) > 1 and _has_stray_quote("".join(record), separator)):
                     break
+                record.clear()
                 # Excel may say on the first line what the separator is.
                 is_hint = line == 1 and separator.join(cells).lower() == f"sep={separator}"
                 yield Row(line, [] if is_hint else cells)
@@ -143,3 +148,10 @@ class Delimited(FileSheet):
                     more.append(line)
                     is_open = line.count('"') % 2 == 0
                 yield "".join([block, *more]).encode()
+
+
+def _has_stray_quote(record: str, separator: str) -> bool:
+    """A quotation that ends within a cell was never one: it has swallowed the rows between."""
+    other = f"[^{re.escape(separator)}]"
+    cell = rf' *+(?:"(?:[^"]|"")*+"[^\S{re.escape(separator)}]*+|(?!"){other}*+)'
+    return not re.fullmatch(f"{cell}(?:{re.escape(separator)}{cell})*+", record)

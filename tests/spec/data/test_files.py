@@ -116,6 +116,7 @@ def test_thousands_are_read_only_once_the_mark_is_known(read):
         ("tea,red.,1", 2, "full stop"),
         ("tea,red,tall", 3, "`tall` is not a number"),
         ('tea,red,"1', 1, "never closed"),
+        ('tea,"red,1\ntea,"blue,2', 1, "never closed"),
         ("Total,,0.875", 1, "row of totals"),
     ],
 )
