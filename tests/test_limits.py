@@ -39,6 +39,8 @@ SPECS = {
     "doubling": defining(60, "x + x"),
     "chain": defining(300, "x + 1"),
     "chain-backwards": defining(300, "if(x = 1, 1, 2)", step=-1),
+    "independence": asking(f"independent({', '.join(f'x[{n + 1}]' for n in range(20))})")
+    + "[group.x]\np = 0.5\nrepeat = 20",
     "toml-exponent": asking(1, "1e-999999999"),
     "toml-longer-exponent": asking(1, "1e99999999999999999999999"),
     "toml-integer": asking(1, "9" * 5000),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from bayesspec import arithmetic
 from bayesspec.arithmetic import compare, divide, multiply, subtract, total
 from bayesspec.errors import SpecError, error
+from bayesspec.limits import Budget
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import PARTIAL, apply, by_size, evaluate
 from bayesspec.query.scope import Scope
@@ -160,6 +161,7 @@ class Model:
 
     def _independent(self, events: Sequence[Expr], given: Expr | None) -> Value:
         """Mutual independence: every combination has the product of its parts' probabilities."""
+        Budget().foresee(10 * len(events) << min(len(events), 64))
         joint = self.joint(events, given)
         if not joint:
             return UNDEFINED
