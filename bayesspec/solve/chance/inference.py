@@ -1,8 +1,9 @@
 """One query as a product of tables: the variables that it depends on, and its own operators."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from bayesspec import limits
@@ -141,10 +142,19 @@ class Inference:
             self.domains[result] = dict.fromkeys([row[column] for row in rows])
 
     def _tabulate(self, result: Expr, formula: Expr, inputs: list[Expr]) -> None:
-        domains = [self.domain(operand) for operand in inputs]
-        self.budget.spend(math.prod(map(len, domains)) * EVALUATION)
         value = compiled(formula, inputs)
-        self.relate(inputs, [result], {(*row, value(row)): 1 for row in product(*domains)})
+        self.relate(inputs, [result], {(*row, value(row)): 1 for row in self._combinations(inputs)})
+
+    def _combinations(self, inputs: list[Expr]) -> Iterable[tuple[Any, ...]]:
+        """Of values. If one table has them all, as of heads and tails, only those in it occur."""
+        domains = [self.domain(operand) for operand in inputs]
+        count = math.prod(map(len, domains))
+        for scope, rows in self.relations if len(inputs) > 1 else ():
+            if len(rows) < count and all(operand in scope for operand in inputs):
+                self.budget.spend(len(rows) * EVALUATION)
+                return dict.fromkeys(map(itemgetter(*map(scope.index, inputs)), rows))
+        self.budget.spend(count * EVALUATION)
+        return product(*domains)
 
     def _factors(self) -> tuple[list[Factor], dict[Expr, Field]]:
         layout = self.model.layout

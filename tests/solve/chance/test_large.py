@@ -17,6 +17,11 @@ def test_a_thousand_tosses():
     assert ask("P(toss[1] = H, toss[7] = T | count(H) = 600)") == Fraction(600 * 400, 1000 * 999)
 
 
+def test_heads_against_tails():
+    ask = bayesspec.loads('[group.toss]\noutcomes = ["H", "T"]\nrepeat = 2000').ask
+    assert ask("P(count(H) - count(T) = 10)") == Fraction(comb(2000, 1005), 2**2000)
+
+
 def test_a_hundred_dice():
     ask = bayesspec.loads('[group.die]\noutcomes = "1..6"\nrepeat = 100').ask
     ways = sum((-1) ** j * comb(100, j) * comb(349 - 6 * j, 99) for j in range(42))
