@@ -7,10 +7,11 @@ from typing import Any
 
 from bayesspec.errors import SpecError
 from bayesspec.report.document import Block, Paragraph, Table
+from bayesspec.report.maths import Letter, Sign, row
 from bayesspec.report.narration.narrator import cells
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Filling, Phrases
-from bayesspec.report.symbols import name
+from bayesspec.report.symbols import call, name, separated
 from bayesspec.spec.loader import Source
 from bayesspec.spec.numbers import Params, read_number
 from bayesspec.values import is_number
@@ -22,9 +23,12 @@ def givens(source: Source, params: Params, say: Phrases) -> list[Block]:
     spec, blocks = source.spec, []
     for word, table in {**spec.group, **spec.table}.items():
         given = getattr(table, "given", [])
-        heading = "chance.weight" if table.normalize else "general.probability"
-        for raw, key in ((table.p, heading), (table.counts, "chance.count")):
-            blocks += _table(word, given, raw, say(key), params, say)
+        heading: Filling = say("chance.weight" if table.normalize else "general.probability")
+        if given and not table.normalize:
+            parents = separated(map(name, _names(given)))
+            heading = call(Letter("P"), row(name(word), Sign("|"), parents))
+        blocks += _table(word, given, table.p, heading, params, say)
+        blocks += _table(word, given, table.counts, say("chance.count"), params, say)
         if isinstance(table.outcomes, list | str):
             listed = table.outcomes if isinstance(table.outcomes, list) else [table.outcomes]
             states = say.series(_label(state, say) for state in listed[:_MOST_ROWS])
@@ -38,8 +42,8 @@ def givens(source: Source, params: Params, say: Phrases) -> list[Block]:
         blocks.append(clashes.listed(spec.facts.known, source, say))
     if spec.data and spec.data.columns and spec.data.rows:
         header = cells(*spec.data.columns)
-        rows = [row for row in spec.data.rows[:_MOST_ROWS] if len(row) == len(header)]
-        body = tuple(cells(*(_label(cell, say) for cell in row)) for row in rows)
+        rows = [line for line in spec.data.rows[:_MOST_ROWS] if len(line) == len(header)]
+        body = tuple(cells(*(_label(cell, say) for cell in line)) for line in rows)
         blocks.append(Table(header, body, "c" * len(header)))
         if left_out := len(spec.data.rows) - len(rows):
             blocks.append(Paragraph(say("chance.more-rows", n=left_out)))
@@ -52,7 +56,7 @@ def _table(
     """A row for each number, under the states that lead to it."""
     if raw is None:
         return []
-    names = [*([given] if isinstance(given, str) else map(str, given)), word]
+    names = [*_names(given), word]
     entries = list(islice(_entries(raw, ()), _MOST_ROWS + 1))
     # One number alone is the chance of yes.
     states = [(*path, True)[: len(names)] for path, _ in entries]
@@ -64,6 +68,10 @@ def _table(
     more = (cells(*["…"] * (len(names) + 1)),) * (len(entries) > _MOST_ROWS)
     header = cells(*map(name, names), heading)
     return [Table(header, rows + more, "l" * len(names) + "c")] if rows else []
+
+
+def _names(given: Any) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _entries(raw: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:

@@ -215,11 +215,7 @@ class _Layout:
         role, blocks = string(section.role), section.blocks
         if section.role in ("problem", "question", "part"):
             head = f"headed({role},{level},{self.inline(section.title)},{string(section.aside)})"
-            if (
-                section.role == "question"
-                and len(blocks) > 1
-                and isinstance(blocks[0], d.Paragraph)
-            ):
+            while section.role == "question" and blocks[1:] and isinstance(blocks[0], d.Paragraph):
                 # What is asked stays with the start of its answer.
                 head += f",block(sticky:true,{self.paragraph(blocks[0].text)})"
                 blocks = blocks[1:]

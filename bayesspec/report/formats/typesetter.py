@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from html import unescape
 from pathlib import Path
@@ -16,7 +17,7 @@ from bayesspec.report.document import Picture
 from bayesspec.report.formats.typography import one_line
 
 STYLE = Path(__file__).with_name("handout.typ")
-_PAGES_AT_ONCE = 100
+_PAGES_AT_ONCE = 10
 _BARE_PAGES = (
     '#import "handout.typ": picture, sans\n#set text(font: sans)\n'
     "#set page(width: auto, height: auto, margin: 0pt)\n"
@@ -42,14 +43,21 @@ def pdf(source: str, pictures: Mapping[str, Picture]) -> bytes:
 
 
 def pngs(pictures: Iterable[Picture], ppi: int) -> dict[bytes, bytes]:
-    """Each picture's PNG, by its content. Starting typst is the slow part, so each is a page."""
+    """Each picture's PNG, by its content. They are drawn in batches, on every core."""
     different = list({picture.content: picture for picture in pictures}.values())
+    if not different:
+        return {}
     _require_glyphs(map(_lettering, different))
-    drawn: list[bytes] = []
-    for start in range(0, len(different), _PAGES_AT_ONCE):
+    _fonts()  # found once, before the threads ask for them
+
+    def batch(start: int) -> list[bytes]:
         files = {str(n): each for n, each in enumerate(different[start : start + _PAGES_AT_ONCE])}
         pages = "#pagebreak()".join(f'#picture("{name}", none, widest: 18cm)' for name in files)
-        drawn += _compile(_BARE_PAGES + pages, files, "png", ppi)
+        return _compile(_BARE_PAGES + pages, files, "png", ppi)
+
+    with ThreadPoolExecutor() as pool:
+        batches = pool.map(batch, range(0, len(different), _PAGES_AT_ONCE))
+        drawn = [png for some in batches for png in some]
     return {picture.content: png for picture, png in zip(different, drawn, strict=True)}
 
 

@@ -111,3 +111,12 @@ def test_another_process_writes_the_same_bytes():
     assert {entry.date_time[0] for entry in zipfile.ZipFile(io.BytesIO(ours[3])).infolist()} == {
         1980
     }
+
+
+def test_pictures_drawn_together_each_get_their_own_png():
+    typesetter = pytest.importorskip("bayesspec.report.formats.typesetter")
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="{}0" height="9pt"/>'
+    pictures = {w: d.Picture(svg.format(w).encode(), "image/svg+xml", "") for w in range(10, 35)}
+    pngs = typesetter.pngs(pictures.values(), 72)
+    widths = [int.from_bytes(pngs[picture.content][16:20]) for picture in pictures.values()]
+    assert widths == sorted(set(widths))
