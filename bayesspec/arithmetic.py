@@ -125,6 +125,18 @@ def divide(a: Number, b: Number) -> Number:
     return _inexact("divide", a, b) if a else 0
 
 
+def cost_of_reducing(denominator: Number) -> float:
+    """Of a fraction to lowest terms, in multiplications of small numbers."""
+    return (denominator.bit_length() / 400) ** 2 if isinstance(denominator, int) else 1
+
+
+def rough_ratio(a: int, b: int) -> Number:
+    """An approximation from the leading bits alone, for numbers of thousands of digits."""
+    drop_a, drop_b = (max(0, n.bit_length() - 4 * working_digits()) for n in (a, b))
+    scale = _inexact("power", 2, drop_a - drop_b)
+    return multiply(_inexact("divide", a >> drop_a, b >> drop_b), scale)
+
+
 def total(numbers: Iterable[Number]) -> Number:
     terms = list(numbers)
     if all(type(term) is int for term in terms):

@@ -5,7 +5,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeGuard
 
 from bayesspec import limits
 from bayesspec.errors import error
@@ -80,7 +80,7 @@ def truth(state: object) -> bool | None:
     return state if isinstance(state, bool) else None
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, Fraction, Decimal)
 
 

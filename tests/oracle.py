@@ -142,7 +142,9 @@ class RandomProblem:
         choice = self.random.choice
         repeated = [name for name, copies in self.copies.items() if copies]
         forms = ["state"] * 3 + ["and", "and", "or", "not"] * bool(depth)
-        form = choice(forms if simple else forms + ["compare"] * 2 + ["copies"] * bool(repeated))
+        form = choice(
+            forms if simple else forms + ["compare"] * 2 + ["copies"] * 2 * bool(repeated)
+        )
         if form == "state":
             text, value, states = self._one(list(self.states))
             state = choice(states)
@@ -162,8 +164,10 @@ class RandomProblem:
                 choice(self.states[name]),
                 choice([[1, 1], [2], [2, 1], [3], [1, 1, 1]]),
             )
+            i, j = self.random.sample(range(self.copies[name]), 2)
             return choice(
                 [
+                    (f"{name}[{i + 1}] = {name}[{j + 1}]", lambda w: w[name][i] == w[name][j]),
                     (f"{_key(state)} in {name}", lambda w: state in w[name]),
                     (
                         f"pattern({name}) = {pattern}",

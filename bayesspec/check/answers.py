@@ -89,7 +89,7 @@ class Answer(NamedTuple):
     def matches(self, value: Value) -> bool:
         meaning = self.meaning
         if isinstance(meaning, Figure):
-            return is_number(value) and meaning.matches(value)  # type: ignore[arg-type]
+            return is_number(value) and meaning.matches(value)
         if isinstance(meaning, dict):
             if not isinstance(value, dict):
                 return False

@@ -115,7 +115,7 @@ def _mistakes(
 ) -> Iterator[tuple[Decimal, Blocks]]:
     taken = [answer]
     for known in distractors.known:
-        typed = entry.typed(known.value) if is_number(known.value) else None  # type: ignore[arg-type]
+        typed = entry.typed(known.value) if is_number(known.value) else None
         if typed is None or any(abs(typed - other) <= 2 * entry.margin for other in taken):
             continue
         if feedback := distractors.feedback(known):

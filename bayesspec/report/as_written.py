@@ -93,6 +93,6 @@ def _number(raw: object, params: Params, say: Phrases) -> Filling:
         return say("chance.rest")
     with suppress(SpecError):
         number = read_number(raw, params)
-        if is_number(number.value) and (shown := numeral(number.value, True, number.written)).exact:  # type: ignore[arg-type]
+        if is_number(number.value) and (shown := numeral(number.value, True, number.written)).exact:
             return shown.maths
     return str(raw)

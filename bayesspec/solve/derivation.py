@@ -140,7 +140,7 @@ class Deriver:
 
     def spread(self, quantity: Expr, given: Expr | None) -> tuple[Spread | None, tuple[Step, ...]]:
         """A quantity's distribution, and a step for each of its probabilities if they are few."""
-        distribution = self.model.answer(Measure("dist", (quantity,), given))
+        distribution = self.model.outline(quantity, given)
         if not isinstance(distribution, dict):
             return None, ()
         if len(distribution) > _SUMMED_VALUES:
@@ -207,5 +207,5 @@ def _same(a: Value, b: Value) -> bool:
             return a == b
         # Subtracting equal approximations would have them redone at every precision.
         ratio = apply("/", [a, b])
-        return is_number(ratio) and significant(ratio, 20) == 1  # type: ignore[arg-type]
+        return is_number(ratio) and significant(ratio, 20) == 1
     return a is b if isinstance(a, NoValue) else a == b

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from bayesspec import arithmetic
+from bayesspec import arithmetic, limits
 from bayesspec.arithmetic import compare, divide, multiply, subtract, total
 from bayesspec.errors import SpecError, error
 from bayesspec.limits import Budget
@@ -108,9 +108,10 @@ class Model:
             return UNDEFINED
         if kind == "E":
             return mean(joint, 0)
-        if kind in ("dist", "argmax"):
-            distribution = self.distribution(args[0], joint)
-            return distribution if kind == "dist" else most_probable(distribution)
+        if kind == "dist":
+            return self.distribution(args[0], joint)
+        if kind == "argmax":
+            return most_probable(self.by_value(args[0], joint))
         spread = self.covariance(joint)
         return apply("sqrt", [spread]) if kind == "SD" else spread
 
@@ -143,8 +144,16 @@ class Model:
 
     def distribution(self, quantity: Expr, joint: Joint) -> Distribution:
         whole = total(joint.values())
+        limits.Budget().foresee(len(joint) * arithmetic.cost_of_reducing(whole))
+        return {value: divide(w, whole) for value, w in self.by_value(quantity, joint).items()}
+
+    def outline(self, quantity: Expr, given: Expr | None) -> Value:
+        """A distribution for a table or a figure, where only rounded values may be needed."""
+        return self.answer(Measure("dist", (quantity,), given))
+
+    def by_value(self, quantity: Expr, joint: Joint) -> Distribution:
         values = self.ordered(quantity, [value for (value,) in joint])
-        return {value: divide(joint[value,], whole) for value in values}
+        return {value: joint[value,] for value in values}
 
     def ordered(self, quantity: Expr, values: list[Any]) -> list[Scalar]:
         """Numbers by size, true before false, and states as they were declared."""

@@ -14,7 +14,7 @@ _FOR_AN_EXACT_ANSWER = 8
 
 
 def number_in(value: object) -> Number | None:
-    return value if is_number(value) else None  # type: ignore[return-value]
+    return value if is_number(value) else None
 
 
 class Odds:

@@ -65,7 +65,7 @@ class Explainer:
         figure, right = quoting.figure_of(answer), self.solved.value
         if not figure or not figure.value or not is_number(right):
             return False
-        return not answer.matches(right) and figure.is_rounding_of(right)  # type: ignore[arg-type]
+        return not answer.matches(right) and figure.is_rounding_of(right)
 
     def can_measure(self, answer: Answer) -> bool:
         """Whether both it and the right answer are numbers, so that it is off by some amount."""
@@ -96,7 +96,7 @@ class Explainer:
     def _value(self, diagnosis: Diagnosis) -> Filling:
         if not is_number(value := diagnosis.value):
             return self.say("mistakes.this")
-        return numerals.result(value, decimal=True)[-1].maths  # type: ignore[arg-type]
+        return numerals.result(value, decimal=True)[-1].maths
 
     def _swapped(self, diagnosis: Diagnosis, quoted: Filling) -> Text:
         attempt, say = diagnosis.attempt, self.say

@@ -158,7 +158,7 @@ class Narrator:
         if isinstance(value, bool):
             return self._truth(step, value)
         if is_number(value):
-            forms = numerals.result(value, step.decimal, digits)  # type: ignore[arg-type]
+            forms = numerals.result(value, step.decimal, digits)
             links = [part for form in forms for part in (Sign(form.relation), form.maths)]
             return as_text(row(subject, *links))
         return say("general.is", subject=subject, value=self.notation.state_text(value))
@@ -206,7 +206,7 @@ class Narrator:
         )
         if not is_number(left.value) or not is_number(right.value):
             return []
-        sign = "=><"[compare(left.value, right.value)]  # type: ignore[arg-type]
+        sign = "=><"[compare(left.value, right.value)]
         forms = [value_of(side, self.notation) for side in (left, right)]
         first, last = self.notation(left.subject), self.notation(right.subject)
         if not all(form.exact for form in forms):

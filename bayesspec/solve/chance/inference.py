@@ -37,6 +37,13 @@ def sought_pattern(event: Expr) -> Pattern:
     return ()
 
 
+def _compares_copies(formula: Expr) -> bool:
+    if type(formula) is not Op or formula.op not in ("=", "!=", "in", "distinct", "pattern"):
+        return False
+    names = {arg.name if type(arg) is Var and arg.copy else None for arg in formula.args}
+    return len(names) == 1 and None not in names
+
+
 class Inference:
     def __init__(
         self, model: "ChanceModel", quantities: Sequence[Expr], conditions: Sequence[Expr]
@@ -51,6 +58,7 @@ class Inference:
         self.denominators: list[int] = []
         self._plain: dict[Any, Variable] = {}
         self._unvisited: list[Expr] = []
+        self._only_compared: dict[str, bool] = {}
         self._seen: set[Expr] = set()
         self._operations: list[tuple[Expr, Expr, list[Expr]]] = []
         self._copies: Copies | None = None
@@ -61,13 +69,17 @@ class Inference:
         for expr in (*quantities, *self.evidence):
             self.need(expr)
 
-    def need(self, expr: Expr) -> None:
+    def need(self, expr: Expr, to_compare: bool = False) -> None:
         """Give the expression a place in the product."""
         if type(expr) is Var and not expr.copy:
             if expr not in self._plain:
                 variable = self._plain[expr] = self.model.variables[expr.name]
                 self._unvisited += variable.parents
-        elif expr not in self._seen:
+            return
+        if type(expr) is Var:
+            is_so_far = self._only_compared.get(expr.name, True)
+            self._only_compared[expr.name] = is_so_far and to_compare and not expr.field
+        if expr not in self._seen:
             self._seen.add(expr)
             parts = leaves(expr)
             copies = {leaf[:2] if type(leaf) is Var and leaf.copy else None for leaf in parts}
@@ -77,6 +89,10 @@ class Inference:
                 self._add_operation(expr, expr, parts)
             elif spelled_out := self._repeated().add_aggregate(expr):
                 self._add_operation(expr, spelled_out, leaves(spelled_out))
+
+    def is_only_compared(self, name: str) -> bool:
+        """Whether the states of its named copies matter only for being equal to each other's."""
+        return self._only_compared.get(name, False)
 
     def _repeated(self) -> "Copies":
         if self._copies is None:
@@ -95,7 +111,7 @@ class Inference:
                 formula = Op(_SPLIT_AS[formula.op], tuple(Op(formula.op, half) for half in halves))
             inputs = list(dict.fromkeys(arg for arg in formula.args if leaves(arg)))
         for operand in inputs:
-            self.need(operand)
+            self.need(operand, to_compare=_compares_copies(formula))
         self._operations.append((result, formula, inputs))
 
     def joint(self) -> Rows:

@@ -1,9 +1,9 @@
 """A network of variables, answered by eliminating those that a query depends on."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bayesspec.arithmetic import divide, total
+from bayesspec.arithmetic import cost_of_reducing, divide, rough_ratio, total
 from bayesspec.query.binder import Binder
 from bayesspec.query.tree import Each, Expr, Var, assignment, conjuncts, rewrite
 from bayesspec.solve.chance.inference import Inference
@@ -14,6 +14,8 @@ from bayesspec.values import UNDEFINED, Scalar, Value
 
 if TYPE_CHECKING:
     from bayesspec.solve.steps import Working
+
+_WORK_ON_AN_OUTLINE = 1_000_000
 
 
 class ChanceModel(Model):
@@ -40,6 +42,14 @@ class ChanceModel(Model):
         if not evidence:
             return UNDEFINED
         return divide(Inference(self, (), events + conditions).chance_of_evidence(), evidence)
+
+    def outline(self, quantity: Expr, given: Expr | None) -> Value:
+        joint = self.joint([quantity], given)
+        whole = total(joint.values())
+        if len(joint) * cost_of_reducing(whole) < _WORK_ON_AN_OUTLINE:
+            return self.distribution(quantity, joint) if joint else UNDEFINED
+        weights: dict[Any, Any] = self.by_value(quantity, joint)
+        return {value: rough_ratio(weight, int(whole)) for value, weight in weights.items()}
 
     def explain(self, query: Expr) -> "Working":
         from bayesspec.solve.chance.working import explain

@@ -134,7 +134,7 @@ class Sorter:
             return
         for value in (evaluate(other) for other in others if not leaves(other)):
             if is_number(value) and value not in column.states:
-                text = label_text(value)  # type: ignore[arg-type]
+                text = label_text(value)
                 message = (
                     f"`{var.name}` has no value `{text}`; if it is a possible value, list it in "
                     f"`values.{var.name}`; or {nearest(text, map(label_text, column.states))}"

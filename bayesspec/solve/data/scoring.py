@@ -131,7 +131,7 @@ class ScoreDeriver(FactorDeriver):
         if self.settings.evidence == "marginals" and is_number(step.value):
             any_class = op("in", self.classifier.target, *map(Const, given.classes))
             whole = self.model.answer(probability(any_class, conditions))
-            return replace(step, detail=Marginals(whole)) if is_number(whole) else step  # type: ignore[arg-type]
+            return replace(step, detail=Marginals(whole)) if is_number(whole) else step
         return step
 
     def _subject(self, group: Label, features: Sequence[Expr]) -> Measure:

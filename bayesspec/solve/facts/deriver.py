@@ -61,7 +61,7 @@ class FactsDeriver(Deriver):
             return UNDETERMINED
 
     def _number(self, expr: Expr) -> Number | None:
-        return value if is_number(value := self._value(expr)) else None  # type: ignore[return-value]
+        return value if is_number(value := self._value(expr)) else None
 
     def _bare(self, rule: str, subject: Expr, inputs: list[Step], detail: object = None) -> Step:
         value = self.model.answer(subject)

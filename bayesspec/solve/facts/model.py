@@ -161,7 +161,7 @@ class FactsModel(Model):
                 event = all_of(map(equals, quantities, values))
                 if is_number(p := self._part(probability(event, conditions))) and p:
                     joint[values] = p
-        return joint  # type: ignore[return-value]
+        return joint
 
     def joint(self, quantities: Sequence[Expr], given: Expr | None) -> Joint:
         return self.weights(quantities, [given] if given else [])

@@ -9,7 +9,7 @@ from bayesspec.query.tree import Const, Expr, Measure, Op
 from bayesspec.solve.facts.algebraic import Algebraic, Real, as_number, over
 from bayesspec.solve.facts.polytope import Polytope
 from bayesspec.solve.facts.regions import Form, Regions
-from bayesspec.values import UNDEFINED, Exact, Value, is_number
+from bayesspec.values import UNDEFINED, Exact, Value
 
 _SMALL_POWERS: list[Real] = [*range(17)]
 
@@ -69,7 +69,7 @@ class Quotients:
     def _literal(self, value: Value) -> Quotient:
         if value is UNDEFINED:
             raise Undefined
-        if not isinstance(value, Exact) or not is_number(value):
+        if not isinstance(value, Exact) or isinstance(value, bool):
             raise Irrational if isinstance(value, Decimal) else NotLinear
         return self._number(value)
 

@@ -17,6 +17,17 @@ def test_a_thousand_tosses():
     assert ask("P(toss[1] = H, toss[7] = T | count(H) = 600)") == Fraction(600 * 400, 1000 * 999)
 
 
+def test_ten_thousand_trials_are_drawn_without_ten_thousand_exact_fractions():
+    problem = bayesspec.loads("[group.claim]\np = 0.006\nrepeat = 10000")
+    assert problem.ask("argmax(count(claim))") == 60
+    with pytest.raises(bayesspec.SpecError, match="too-large"):
+        problem.ask("dist(count(claim))")
+    model = problem.check().problem.model
+    outline = model.outline(model.binder.bind_text("count(claim)").expr, None)
+    exactly = Fraction(comb(10000, 60) * 6**60 * 994**9940, 1000**10000)
+    assert abs(Fraction(outline[60]) / exactly - 1) < Fraction(1, 10**30)
+
+
 def test_heads_against_tails():
     ask = bayesspec.loads('[group.toss]\noutcomes = ["H", "T"]\nrepeat = 2000').ask
     assert ask("P(count(H) - count(T) = 10)") == Fraction(comb(2000, 1005), 2**2000)
@@ -35,6 +46,16 @@ def test_birthdays(people):
     ask = bayesspec.loads(f'[draw.day]\nfrom = "1..365"\ntake = {people}\nreplace = true').ask
     assert ask(f"P(distinct(day) = {people})") == Fraction(perm(365, people), 365**people)
     assert ask("P(count(day = day[1]) = 1)") == Fraction(364, 365) ** (people - 1)
+
+
+def test_named_birthdays_with_a_total_over_all():
+    ask = bayesspec.loads('[draw.day]\nfrom = "1..365"\ntake = 23\nreplace = true').ask
+    shared = 1 - Fraction(perm(365, 23), 365**23)
+    assert ask("P(day[1] = day[2] | distinct(day) < 23)") == Fraction(1, 365) / shared
+    assert ask("P(day[1] = day[2] | distinct(day) = 22, day[3] <= 31)") == Fraction(1, comb(23, 2))
+    assert ask("P(day[1] in [day[2], day[3], day[4]])") == 1 - Fraction(364, 365) ** 3
+    assert ask("independent(day[1] = day[2], day[2] = day[3])") is True
+    assert ask("independent(day[1] = day[2], day[2] = day[3], day[1] = day[3])") is False
 
 
 def test_one_pattern_among_very_many():

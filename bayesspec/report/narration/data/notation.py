@@ -65,9 +65,9 @@ class DataNotation(Notation):
         """A number in a table: a fraction only while it is short."""
         if not is_number(value):
             return "—"
-        shown = numerals.numeral(value)  # type: ignore[arg-type]
+        shown = numerals.numeral(value)
         if "/" in shown.text and len(shown.text) > _LONGEST_FACTOR:
-            shown = numerals.rounded(value, numerals.WORKING_DIGITS)  # type: ignore[arg-type]
+            shown = numerals.rounded(value, numerals.WORKING_DIGITS)
         return in_cell(shown)
 
     def both_ways(self, value: Number) -> Filling:
@@ -81,6 +81,6 @@ class DataNotation(Notation):
         """A number in a table, always as a decimal."""
         if not is_number(value):
             return "—"
-        shown = numerals.numeral(value, decimal=True)  # type: ignore[arg-type]
+        shown = numerals.numeral(value, decimal=True)
         is_short = shown.exact and "/" not in shown.text and len(shown.text) <= digits + 4
-        return in_cell(shown if is_short else numerals.rounded(value, digits))  # type: ignore[arg-type]
+        return in_cell(shown if is_short else numerals.rounded(value, digits))

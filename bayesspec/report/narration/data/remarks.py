@@ -53,7 +53,7 @@ def _zero_count(run: Sequence[Step], narrator: Narrator) -> Text:
 
 
 def _tall_density(run: Sequence[Step], narrator: Narrator) -> Text:
-    is_tall = any(s.rule == "data.density" and is_number(s.value) and s.value > 1 for s in run)  # type: ignore[operator]
+    is_tall = any(s.rule == "data.density" and is_number(s.value) and s.value > 1 for s in run)
     return narrator.say("data.tall") if is_tall else ()
 
 

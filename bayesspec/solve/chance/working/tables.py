@@ -4,7 +4,7 @@ import math
 
 from bayesspec.arithmetic import divide, total
 from bayesspec.query.operators import compiled
-from bayesspec.query.tree import Expr, Measure, Op, leaves
+from bayesspec.query.tree import Expr, Op, leaves
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.working.details import JointSpread
 from bayesspec.solve.derivation import Spread
@@ -20,7 +20,7 @@ def spread(model: ChanceModel, event: Expr, given: Expr | None) -> Spread | None
         quantities = [arg for arg in event.args if leaves(arg)]
     if len(quantities) != 1:
         return None
-    distribution = model.answer(Measure("dist", (quantities[0],), given))
+    distribution = model.outline(quantities[0], given)
     if not isinstance(distribution, dict):
         return None
     holds = compiled(event, quantities)
@@ -30,7 +30,7 @@ def spread(model: ChanceModel, event: Expr, given: Expr | None) -> Spread | None
 
 def either_way(model: ChanceModel, event: Expr, given: Expr | None) -> Spread | None:
     """Of the event itself, where its parts are too many to tabulate."""
-    distribution = model.answer(Measure("dist", (event,), given))
+    distribution = model.outline(event, given)
     if not isinstance(distribution, dict) or not leaves(event):
         return None
     return Spread(event, given, distribution, frozenset({True}))
