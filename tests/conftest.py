@@ -1,9 +1,22 @@
 import json
+import os
 from typing import NamedTuple
 
 import pytest
 
 from bayesspec.cli import main
+from bayesspec.errors import UsageError
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Printing Chinese needs a system font, which only CI is sure to have."""
+    try:
+        return (yield)
+    except UsageError as failure:
+        if "no font" in str(failure) and not os.environ.get("CI"):
+            pytest.skip(str(failure))
+        raise
 
 
 class Run(NamedTuple):
