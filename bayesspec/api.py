@@ -15,9 +15,8 @@ from bayesspec.check.verdicts import (
     Verdict,
     base_problem,
     check_file,
-    check_question,
+    check_problem,
     check_source,
-    judge,
 )
 from bayesspec.errors import SpecError, UsageError
 from bayesspec.solve import problem as solving
@@ -115,11 +114,10 @@ class Problem:
         return self._checked(self._source)
 
     def _checked(self, source: loader.Source) -> Verdict:
-        if not self._variant:
+        # A problem that is flawed on purpose may have no model to use again.
+        if self._source.spec.expect_error and not self._variant:
             return check_source(source, self._data)
-        ids = enumerate(source.spec.question_ids())
-        questions = [check_question(source, self._base, n, name) for n, name in ids]
-        return judge(source, self._base, (), questions)
+        return check_problem(source, self._base)
 
     def solve(
         self,

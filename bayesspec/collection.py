@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from bayesspec.check.verdicts import Verdict, base_problem, check_question, check_source, judge
+from bayesspec.check.verdicts import (
+    Verdict,
+    base_problem,
+    check_problem,
+    check_question,
+    check_source,
+    judge,
+)
 from bayesspec.errors import SpecError
 from bayesspec.solve.problem import Problem
 from bayesspec.spec.loader import Source, load
@@ -53,13 +60,13 @@ class SpecFile(pytest.File):
             selectable = name.replace("::", ":").replace("[", "(").replace("]", ")")
             yield QuestionItem.from_parent(self, name=selectable, problem=problem, index=index)
         if self.config.getoption("bayes_variants") and spec.params:
-            yield from self._variants()
+            yield from self._variants(problem)
 
-    def _variants(self) -> Iterator[pytest.Item]:
+    def _variants(self, problem: Problem) -> Iterator[pytest.Item]:
         """One item for each, named by its form code."""
         from bayesspec.check.variants import Family, can_vary
 
-        if not can_vary(base := check_source(self.source)):
+        if not can_vary(base := check_problem(self.source, problem)):
             return
         family, option = Family(base), self.config.getoption
         try:

@@ -10,7 +10,7 @@ from bayesspec import limits
 from bayesspec.check.forms import Codes, Lots
 from bayesspec.check.requirements import KEY, Requirements
 from bayesspec.check.space import varies, words
-from bayesspec.check.verdicts import QuestionVerdict, Verdict, check_question, judge
+from bayesspec.check.verdicts import QuestionVerdict, Verdict, check_problem
 from bayesspec.errors import SpecError, UsageError, error
 from bayesspec.query.tree import Const
 from bayesspec.solve.problem import Problem
@@ -139,14 +139,13 @@ class Family:
         if isinstance(problem, SpecError):
             faults = self._placed(problem).faults
             return Variant(number, form, values, Verdict(source.path, "error", faults, (), source))
-        ids = source.spec.question_ids()
-        questions = [check_question(source, problem, n, name) for n, name in enumerate(ids)]
+        verdict = check_problem(source, problem)
         undefined = tuple(
             question
-            for question, base in zip(questions, self.base.questions, strict=True)
+            for question, base in zip(verdict.questions, self.base.questions, strict=True)
             if _is_undefined(question) and not _is_undefined(base)
         )
-        return Variant(number, form, values, judge(source, problem, (), questions), undefined)
+        return Variant(number, form, values, verdict, undefined)
 
     def numbered(self, number: int) -> Variant:
         if candidate := self.candidate(number):

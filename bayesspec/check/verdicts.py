@@ -75,6 +75,11 @@ def check_source(source: Source, frame: object = None) -> Verdict:
         problem = base_problem(source, frame)
     except SpecError as failure:
         return judge(source, None, failure.faults, ())
+    return check_problem(source, problem)
+
+
+def check_problem(source: Source, problem: Problem) -> Verdict:
+    """All the questions, on a base problem or a variant that is already built."""
     ids = source.spec.question_ids()
     questions = [check_question(source, problem, index, name) for index, name in enumerate(ids)]
     return judge(source, problem, (), questions)
