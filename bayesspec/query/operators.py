@@ -61,6 +61,8 @@ OPERATORS: dict[str, Any] = {
 }
 # These have no value for some arguments.
 PARTIAL = frozenset({"/", "^", "C", "factorial", "sqrt", "ln", "log2", "log10"})
+# These can be taken in parts, and the parts' results joined by this operator.
+JOINED_BY = {"and": "and", "or": "or", "+": "+", "*": "*", "min": "min", "max": "max", "count": "+"}
 COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
 
 

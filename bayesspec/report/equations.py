@@ -12,6 +12,7 @@ from bayesspec.report.maths import Bold, Maths, Sign, row
 from bayesspec.report.notation import Notation
 from bayesspec.report.numerals import Numeral, numeral
 from bayesspec.solve.steps import Step
+from bayesspec.values import is_number
 
 _NUMBERS = (int, Fraction, Decimal)
 _MOST_PARTS = 6
@@ -20,7 +21,7 @@ _MOST_PARTS = 6
 def value_of(step: Step, notation: Notation, digits: int = 0) -> Numeral:
     """A step's value as later steps put it in."""
     value = step.value
-    if isinstance(value, _NUMBERS) and not isinstance(value, bool):
+    if is_number(value):
         return numeral(value, step.decimal, step.written, digits)
     text = notation.state_text(value)  # type: ignore[arg-type]
     return Numeral(notation.state(text), text)
@@ -40,7 +41,7 @@ def equation(step: Step, notation: Notation, final: bool = False, digits: int = 
     """The `final` step ends in bold. What is rounded keeps so many `digits`, or more."""
     links = _working(step, notation, digits)
     value = step.value
-    if isinstance(value, _NUMBERS) and not isinstance(value, bool):
+    if is_number(value):
         forms = [value_of(step, notation, digits)]
         forms = numerals.result(value, step.decimal, digits) if final else forms
         # Rounded figures cannot lead to an exact fraction. The answer's own line has that.

@@ -14,7 +14,7 @@ from bayesspec.report.symbols import LETTER, MOST_TERMS, call, name, separated, 
 from bayesspec.solve.model import Model
 from bayesspec.values import NoValue, Scalar
 
-_RELATIONS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
@@ -166,13 +166,13 @@ class Notation:
 
         if state := self._alone(expr):
             return name(state), _ATOM
-        if sign in _RELATIONS:
-            return separated(parts(_SUM), _RELATIONS[sign]), _COMPARE
+        if sign in SIGNS:
+            return separated(parts(_SUM), SIGNS[sign]), _COMPARE
         if _is_range(expr):
             second: Any = args[1]
             last = self._within(second.args[1], values, _SUM)
             return row(
-                self._spelled_out(args[0], values)[0], Sign(_RELATIONS[second.op]), last
+                self._spelled_out(args[0], values)[0], Sign(SIGNS[second.op]), last
             ), _COMPARE
         if sign in ("and", "or", "not"):
             return self._logic(expr, values)

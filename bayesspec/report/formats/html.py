@@ -14,6 +14,7 @@ from bayesspec.report import maths as m
 from bayesspec.report.formats import latex, mathml, tex
 from bayesspec.report.formats.templating import Templates
 from bayesspec.report.formats.typography import (
+    SIDES,
     WIDEST_CELL,
     bands,
     code_lines,
@@ -27,7 +28,6 @@ from bayesspec.report.formats.typography import (
 PAGE, PHONE = 52, 27
 WIDE_FONT = 1.1  # how much wider than our estimates a reader's font may be
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
-_SIDES = {"l": "left", "c": "center", "r": "right"}
 _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
 _STOPS = tuple(".,;:?!)，。、；：？！）")
 _LANGUAGES = {"en": "en", "zh": "zh-Hans"}
@@ -212,7 +212,7 @@ class _Layout:
         def cells(row: tuple[d.Text, ...], tag: str = "td") -> Markup:
             return Markup(
                 "".join(
-                    f'<{tag} style="{self.cell_style}text-align:{_SIDES[side]}">'
+                    f'<{tag} style="{self.cell_style}text-align:{SIDES[side]}">'
                     f"{self.inline(cell)}</{tag}>"
                     for cell, side in zip(row, table.align, strict=False)
                 )

@@ -7,13 +7,12 @@ from html import escape
 from bayesspec.report import maths as m
 from bayesspec.report.document import Equation
 from bayesspec.report.formats import formulas as f
-from bayesspec.report.formats.typography import one_line
+from bayesspec.report.formats.typography import SIDES, one_line
 
 NAMESPACES = (
     'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" '
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 )
-_SIDES = {"l": "left", "c": "center", "r": "right"}
 _NOTHING = m.Words("\u200b")  # LibreOffice marks an error where an operand is missing
 
 
@@ -125,7 +124,7 @@ def _part(maths: m.Maths, bold: bool) -> str:
 
 def _grid(grid: m.Grid, bold: bool) -> str:
     columns = "".join(
-        f"<m:mc><m:mcPr>{_set(count='1', mcJc=_SIDES[side])}</m:mcPr></m:mc>" for side in grid.align
+        f"<m:mc><m:mcPr>{_set(count='1', mcJc=SIDES[side])}</m:mcPr></m:mc>" for side in grid.align
     )
     rows = ("".join(f"<m:e>{_write(cell, bold)}</m:e>" for cell in cells) for cells in grid.rows)
     body = "".join(f"<m:mr>{cells}</m:mr>" for cells in rows)

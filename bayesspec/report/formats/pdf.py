@@ -9,12 +9,18 @@ from bayesspec.report.formats import formulas as f
 from bayesspec.report.formats import tex, typesetter
 from bayesspec.report.formats import text as plain
 from bayesspec.report.formats.typesetter import string
-from bayesspec.report.formats.typography import bands, code_lines, column_widths, run_in, settled
+from bayesspec.report.formats.typography import (
+    SIDES,
+    bands,
+    code_lines,
+    column_widths,
+    run_in,
+    settled,
+)
 from bayesspec.report.phrases import Phrases
 
 LINE = 44.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
-_SIDES = {"l": "left", "c": "center", "r": "right"}
 _UNBROKEN = re.compile(r"[!-~]{30,}")
 
 
@@ -240,7 +246,7 @@ class _Layout:
         header, footer = (_array(map(self.inline, row)) for row in (table.header, table.footer))
         rows = _array(self.inline(cell) for row in table.rows for cell in row)
         self.room, self.roomy = room, roomy
-        sides = _array(_SIDES[side] for side in table.align)
+        sides = _array(SIDES[side] for side in table.align)
         marked = _array(at + bool(table.header) for at in sorted(table.marked))
         shape = f"{size:.2f}em,{len(table.align)},{sides},{marked}"
         return f"tabulate({self.inline(table.caption)},{shape},{header},{rows},{footer})"

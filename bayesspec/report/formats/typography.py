@@ -28,6 +28,7 @@ _LINE_END = re.compile("[\t-\r\u2028\u2029]")
 _HAN = re.compile("[\u3400-\u9fff]")
 CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
 _BOLD = 1.2  # how much wider a heading is
+SIDES = {"l": "left", "c": "center", "r": "right"}
 
 
 def one_line(text: str) -> str:

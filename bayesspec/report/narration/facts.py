@@ -7,8 +7,9 @@ from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
 from bayesspec.report.equations import chain, equation
 from bayesspec.report.maths import Digits, Fenced, Letter, Maths, Ratio, Sign, row
-from bayesspec.report.narration.facts_notation import SIGNS, FactsNotation
+from bayesspec.report.narration.facts_notation import FactsNotation
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.report.notation import SIGNS
 from bayesspec.report.phrases import Filling, Phrases
 from bayesspec.solve.facts.details import (
     Bound,

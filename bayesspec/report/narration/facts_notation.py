@@ -4,7 +4,7 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, conjuncts, le
 from bayesspec.report import maths as m
 from bayesspec.report.document import Formula, Text
 from bayesspec.report.maths import Maths, Sign, Words, row
-from bayesspec.report.notation import SPACE, Notation, Values
+from bayesspec.report.notation import SIGNS, SPACE, Notation, Values
 from bayesspec.report.symbols import separated
 from bayesspec.solve.facts.events import is_joined, is_plain
 
@@ -121,9 +121,6 @@ class FactsNotation(Notation):
             if part != Sign("×") or not (is_multiple or type(after) is m.Fenced)
         ]
         return row(*kept)
-
-
-SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 
 
 def _in_maths(text: Text) -> Maths:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bayesspec import limits
 from bayesspec.arithmetic import divide
 from bayesspec.limits import Budget
-from bayesspec.query.operators import compiled
+from bayesspec.query.operators import JOINED_BY, compiled
 from bayesspec.query.tree import Const, Each, Expr, Op, Var, assignment, leaves, walk
 from bayesspec.solve.chance.elimination import eliminate, in_proportion
 from bayesspec.solve.chance.factors import Factor, Field, factor, keyed, restricted
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from bayesspec.solve.chance.model import ChanceModel
 
 Rows = dict[tuple[Any, ...], int]
-_SPLIT_AS = {"and": "and", "or": "or", "+": "+", "*": "*", "min": "min", "max": "max", "count": "+"}
 # Evaluating a tree on one row takes about as long as this many multiplications.
 EVALUATION = 12
 _LISTED_PATTERNS = 13
@@ -105,13 +104,14 @@ class Inference:
         """An operator becomes a table from its operands to its result, two operands at a time."""
         if len(inputs) > 1 or any(map(sought_pattern, walk(formula))):
             assert type(formula) is Op
-            if len(formula.args) > 2 and formula.op in _SPLIT_AS:
+            if len(formula.args) > 2 and formula.op in JOINED_BY:
                 middle = len(formula.args) // 2
                 halves = (formula.args[:middle], formula.args[middle:])
-                formula = Op(_SPLIT_AS[formula.op], tuple(Op(formula.op, half) for half in halves))
+                formula = Op(JOINED_BY[formula.op], tuple(Op(formula.op, half) for half in halves))
             inputs = list(dict.fromkeys(arg for arg in formula.args if leaves(arg)))
+        to_compare = _compares_copies(formula)
         for operand in inputs:
-            self.need(operand, to_compare=_compares_copies(formula))
+            self.need(operand, to_compare)
         self._operations.append((result, formula, inputs))
 
     def joint(self) -> Rows:

@@ -12,13 +12,12 @@ from typing import Any
 from bayesspec.arithmetic import add, multiply
 from bayesspec.arithmetic import product as product_of
 from bayesspec.limits import Budget
-from bayesspec.query.operators import apply
+from bayesspec.query.operators import JOINED_BY, apply
 from bayesspec.query.tree import Const, Expr, Op, Var
 
 Chances = dict[Any, Any]
 # Quantities taken together. It is no operator of queries: its value is the tuple of theirs.
 TOGETHER = "together"
-_FOLDED = {"and": "and", "or": "or", "+": "+", "*": "*", "min": "min", "max": "max", "count": "+"}
 # An exact term here costs about as much as so many multiplications in a table.
 _TERM_WORK = 20
 
@@ -64,12 +63,12 @@ class Atoms:
         if shared:
             return self._by_cases(expr, shared, of_atom, budget)
         parts = [self.chances(arg, of_atom, budget) for arg in expr.args]
-        if expr.op not in _FOLDED:
+        if expr.op not in JOINED_BY:
             return _combined(expr.op, parts, budget)
         result = _combined(expr.op, parts[:1], budget)
         for part in parts[1:]:
             part = _combined(expr.op, [part], budget) if expr.op == "count" else part
-            result = _combined(_FOLDED[expr.op], [result, part], budget)
+            result = _combined(JOINED_BY[expr.op], [result, part], budget)
         return result
 
     def _by_cases(
