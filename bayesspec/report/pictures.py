@@ -27,7 +27,7 @@ _LOADS = re.compile(rf"url\((?![\s'\"]*(?:{_INSIDE}))|@import|image-set|src\(|\\
 
 def picture(name: str, description: str, folders: Folders) -> Picture:
     try:
-        with folders.find(name).open("rb") as file:
+        with folders.find(name, "image").open("rb") as file:
             content = file.read(LARGEST + 1)
     except OSError as failure:
         raise error("bad-data", f"cannot read `{name}`: {failure.strerror}") from None

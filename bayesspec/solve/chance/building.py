@@ -48,7 +48,8 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
 
         try:
             if "network" not in setup.memo:
-                setup.memo["network"] = read_network(setup.folders.find(spec.network.file))
+                path = setup.folders.find(spec.network.file, "network")
+                setup.memo["network"] = read_network(path)
         except SpecError as failure:
             raise failure.at(("network", "file")) from None
         # Linking replaces a variable's rows, and variants start again from those in the file.

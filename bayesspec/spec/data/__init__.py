@@ -56,7 +56,7 @@ def _check_keys(data: Data) -> None:
 def _open(data: Data, folders: Folders, named: list[str]) -> Sheet:
     assert data.file is not None
     try:
-        path = folders.find(data.file)
+        path = folders.find(data.file, "table")
         suffix = path.suffix.lower()
         if suffix in _OTHER_WORKBOOKS:
             raise error("bad-data", f"`{suffix}` files cannot be read; save it as .xlsx or .csv")
