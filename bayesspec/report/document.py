@@ -183,6 +183,8 @@ class Document:
     blocks: tuple[Block, ...]
     subtitle: str = ""
     colophon: str = ""
+    # A link to the folder's index, for the formats that are read on a screen.
+    navigation: Text = ()
 
 
 def pictures_in(part: object) -> Iterator[Picture]:

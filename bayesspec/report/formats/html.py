@@ -61,6 +61,7 @@ def _render(template: str, document: d.Document, templates: Path | None, watcher
         title=one_line(document.title),
         subtitle=one_line(document.subtitle),
         colophon=one_line(document.colophon),
+        navigation=Markup(layout.inline(document.navigation)),
         language=_LANGUAGES[document.language],
         body=body,
         figure_styles=Markup("\n".join(layout.styles)),

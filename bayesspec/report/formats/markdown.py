@@ -28,6 +28,7 @@ def render(document: d.Document, stem: str, templates: Path | None) -> dict[str,
         title=layout.inline((document.title,)),
         subtitle=layout.line((document.subtitle,)),
         colophon=layout.line((document.colophon,)),
+        navigation=layout.inline(document.navigation),
         body=layout.blocks(document.blocks, 2),
         language=document.language,
     )
