@@ -1,19 +1,24 @@
-"""The order of variants, and their form codes.
+"""The order of variants, their form codes, and the stamp of a model.
 
-Both are stored formats, set out in docs/variants.md: a sheet printed today must be made again by
+All are stored formats, set out in docs/variants.md: a sheet printed today must be made again by
 every later release. So nothing here may change, or depend on `random` or `hash`.
 """
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from hashlib import sha256
 from math import prod
 from typing import TypeVar
 from unicodedata import normalize
 
 from bayesspec.check.space import Axis, Listed, Space
+from bayesspec.check.verdicts import Verdict
 from bayesspec.errors import UsageError
-from bayesspec.values import fraction_text, value_text
+from bayesspec.files import Kind, checksum
+from bayesspec.solve.problem import Problem
+from bayesspec.values import exact, fraction_text, value_text
 
 T = TypeVar("T")
 
@@ -21,6 +26,13 @@ T = TypeVar("T")
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LOOKALIKES = str.maketrans("OIL", "011")
 _LEAST_CHECKS = 2**20
+_STAMP_LENGTH = 4
+# Every other key of a spec is part of its model. The code itself checks `params`.
+UNSTAMPED = {
+    *("title", "lang", "source", "tags", "statement"),
+    *("expect_error", "params", "variants", "question"),
+}
+_FILES: dict[str, Kind] = {"data": "table", "network": "network"}
 
 
 def _digest(text: str) -> int:
@@ -64,26 +76,61 @@ class Codes:
         for each, size in zip(indices, self._sizes, strict=True):
             index = index * size + each
         check = _digest(f"{self._described}:{index}") % (32**self._length // self._size)
-        number = check * self._size + index
-        signs = "".join(_ALPHABET[number >> 5 * n & 31] for n in reversed(range(self._length)))
+        signs = _base32(check * self._size + index, self._length)
         width = 3 if self._length % 3 == 0 or self._length % 4 == 1 else 4
         return "-".join(signs[at : at + width] for at in range(0, self._length, width))
 
-    def indices(self, code: str) -> list[int]:
-        signs = _signs(code)
-        if len(signs) == self._length and set(signs) <= set(_ALPHABET):
+    def indices(self, code: str, verdicts: Iterable[Verdict] = ()) -> list[int]:
+        """If the code ends in a stamp, it must be that of these problems."""
+        typed = _signs(code)
+        signs, stamp = typed[: self._length], typed[self._length :]
+        if len(typed) - self._length in (0, _STAMP_LENGTH) and set(typed) <= set(_ALPHABET):
             number = sum(_ALPHABET.index(sign) << 5 * n for n, sign in enumerate(reversed(signs)))
             indices: list[int] = []
             for size in reversed(self._sizes):
                 number, index = divmod(number, size)
                 indices.insert(0, index)
-            if _signs(self.code(indices)) == signs:
+            if _signs(known := self.code(indices)) == signs:
+                if stamp and _signs(stamped(known, verdicts)) != typed:
+                    raise UsageError(
+                        f"the model has changed since form `{code[:40]}` was printed, or its last "
+                        "group is mistyped; use the specs and data that the sheet was made from, "
+                        f"or give `{known}` for the same parameters in the model as it is now"
+                    )
                 return indices
         raise UsageError(
             f"there is no form `{code[:40]}` here: it is mistyped, it is another problem's, or "
             "[params] has changed since it was printed; compare it with the sheet, and use the "
             "specs that the sheet was made from"
         )
+
+
+def stamped(code: str, verdicts: Iterable[Verdict]) -> str:
+    """A form code as a sheet of these problems prints it: with a stamp of their models."""
+    models = "|".join(_model(each.problem) for each in verdicts if code and each.problem)
+    return code and f"{code}-{_base32(_digest(models), _STAMP_LENGTH)}"
+
+
+def _model(problem: Problem) -> str:
+    spec, memo = problem.spec, problem.setup.memo
+    if "model text" not in memo:
+        tables = spec.model_dump(by_alias=True, exclude_unset=True, exclude=UNSTAMPED)
+        if "frame" in memo:
+            tables["data"].update(file=None, rows=_digest(memo["frame"].to_csv(index=False)))
+        for section, kind in _FILES.items():
+            if name := tables.get(section, {}).get("file"):
+                tables[section]["file"] = checksum(problem.setup.folders.find(name, kind))
+        text = json.dumps(tables, sort_keys=True, default=_decimal_text).replace(" ", "")
+        memo["model text"] = text
+    return str(memo["model text"])
+
+
+def _decimal_text(number: Decimal) -> str:
+    return fraction_text(exact(number)) if number.is_finite() else str(number)
+
+
+def _base32(number: int, length: int) -> str:
+    return "".join(_ALPHABET[number >> 5 * n & 31] for n in reversed(range(length)))
 
 
 def _signs(code: str) -> str:

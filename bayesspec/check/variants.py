@@ -161,7 +161,7 @@ def remade(base: Verdict, code: str) -> Variant:
     if not can_vary(base):
         raise UsageError(f"{base.path} has no parameters that vary, and so no form codes")
     family = Family(base)
-    variant = family.numbered(*family.codes.indices(code))
+    variant = family.numbered(*family.codes.indices(code, [base]))
     if variant.verdict.status == "error":
         raise SpecError(*variant.verdict.faults)
     return variant

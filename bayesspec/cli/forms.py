@@ -37,7 +37,7 @@ def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:
     families = {n: Family(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)}
     if not families:
         raise UsageError(f"{verdicts[0].path} has no parameters that vary; leave out --form")
-    indices = Codes([family.space for family in families.values()]).indices(code)
+    indices = Codes([family.space for family in families.values()]).indices(code, verdicts)
     found = list(map(Survey, verdicts))
     for (n, family), index in zip(families.items(), indices, strict=True):
         found[n] = survey_of_one(verdicts[n], family.numbered(index))

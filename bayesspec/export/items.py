@@ -87,7 +87,7 @@ def _item(handout: Handout, index: int, name: str, most_places: int) -> Item:
             number = numerals.decimal_numeral(response.answer).maths
             solution.append(Paragraph(say("export.entered", number=number)))
     if handout.form:
-        form = say.plain("variants.form", code=handout.form)
+        form = handout.form_line()
         name, solution = f"{name} · {handout.form}", [*solution, Paragraph((form,))]
     return Item(name, text, solution, response)
 

@@ -73,8 +73,16 @@ class Handout:
         except SpecError:
             return {}
 
+    def form_line(self) -> str:
+        """The words that name a variant: its code, with the stamp of its model."""
+        if not self.form:
+            return ""
+        from bayesspec.check.forms import stamped
+
+        return self.say.plain("variants.form", code=stamped(self.form, [self.verdict]))
+
     def document(self, edition: Edition = "solution") -> Document:
-        subtitle = self.form and self.say.plain("variants.form", code=self.form)
+        subtitle = self.form_line()
         source = self.spec.source and self.say.plain("handout.source", source=self.spec.source)
         lines = [self.say.plain(f"handout.{edition}"), subtitle]
         return Document(

@@ -57,7 +57,9 @@ class Publisher:
         for number, sheet in enumerate(sheets, start=1):
             name = f"{stem}.{number:02}-{sheet.form}"
             self.publish_sheet(name, sheet, (each for each in editions if each != "key"))
-            rows.append(KeyRow(name, sheet.form, sheet.key() if "key" in editions else []))
+            rows.append(
+                KeyRow(name, sheet.printed_form(), sheet.key() if "key" in editions else [])
+            )
         self._remove_other_sheets(stem, {row.stem for row in rows})
         for each in self.formats if "key" in editions else ():
             keys = table_of_keys(base, rows, partial(self._file, each, editions))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bayesspec.check.forms import Codes
+from bayesspec.check.forms import Codes, stamped
 from bayesspec.check.variants import Family, Survey
 from bayesspec.report.choices import brief
 from bayesspec.report.document import (
@@ -36,8 +36,11 @@ class Sheet(NamedTuple):
         first = self.handouts[0]
         if self.title is None:
             return first.document(edition)
-        form = self.form and first.say.plain("variants.form", code=self.form)
+        form = self.form and first.say.plain("variants.form", code=self.printed_form())
         return worksheet(self.title, self.handouts, edition, form)
+
+    def printed_form(self) -> str:
+        return stamped(self.form, (each.verdict for each in self.handouts))
 
     def key(self) -> list[Text]:
         return [brief(each, index) for each in self.handouts for index in each.questions]
