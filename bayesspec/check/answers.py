@@ -158,8 +158,10 @@ class AnswerReader:
         params: Params,
         tolerance: Tolerance | None = None,
         states: Collection[object] = (),
+        by_student: bool = False,
     ) -> None:
         self.sort, self.params, self.tolerance, self.states = sort, params, tolerance, states
+        self.by_student = by_student
         self._named = False
 
     def read(self, raw: object, key: KeyPath = ()) -> Answer:
@@ -220,7 +222,7 @@ class AnswerReader:
         return figures
 
     def _figure(self, raw: str | int | Decimal, key: KeyPath) -> Figure:
-        figure = _numeral(written(raw))
+        figure = _numeral(written(raw), self.by_student)
         if figure is None:
             text = str(raw).translate(ASCII).strip()
             if text.startswith(("~", "≈")):
@@ -242,7 +244,8 @@ class AnswerReader:
         return multiply(margin, magnitude(centre)) if absolute is None else margin
 
 
-def _numeral(text: str) -> Figure | None:
+def _numeral(text: str, by_student: bool) -> Figure | None:
+    """Only an author may say, with `~`, that one digit, 0 or 1 is close enough."""
     match = _NUMERAL.fullmatch(text.translate(ASCII).strip())
     if not match:
         return None
@@ -255,5 +258,6 @@ def _numeral(text: str) -> Figure | None:
     decimal = Decimal((sign, digits, exponent - 2 * len(percent)))
     value = exact(decimal)
     is_whole = not percent and numeral.lstrip("+-").isdigit()
-    is_coarse = is_whole or len(digits) == 1 or value in (0, 1)
-    return Figure(value, decimal, rounded=bool(tilde) or not is_coarse)
+    is_coarse = len(digits) == 1 or value in (0, 1)
+    rounded = bool(tilde) and not by_student if is_coarse else bool(tilde) or not is_whole
+    return Figure(value, decimal, rounded)

@@ -1,6 +1,6 @@
 """The combinations of values that a spec's `[params]` allow, numbered from 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -55,7 +55,7 @@ class Space:
     def __init__(self, spec: Spec, params: Params) -> None:
         self.spec = spec
         varying = {name for name, parameter in spec.params.items() if varies(parameter)}
-        self.sources = {name: _sources(name, spec, varying) for name in spec.params}
+        self.sources = {name: inputs([name], spec) & varying for name in spec.params}
         self.fixed = {name: params[name] for name in spec.params if not self.sources[name]}
         self.axes: dict[str, Axis] = {}
         faults = Faults()
@@ -132,11 +132,11 @@ def words(raw: RawNumber) -> list[str]:
     return []
 
 
-def _sources(name: str, spec: Spec, varying: set[str]) -> set[str]:
-    """The varying parameters that this one is, or is computed from."""
-    seen, pending = set(), [name]
+def inputs(names: Iterable[str], spec: Spec) -> set[str]:
+    """These parameters, and all that they are computed from."""
+    seen, pending = set(), list(names)
     while pending:
         if (word := pending.pop()) in spec.params and word not in seen:
             seen.add(word)
-            pending += [] if word in varying else words(spec.params[word].value)
-    return seen & varying
+            pending += [] if varies(spec.params[word]) else words(spec.params[word].value)
+    return seen

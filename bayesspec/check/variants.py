@@ -42,7 +42,10 @@ class Variant(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """What checking some variants found. `verdict` is the base problem's, with their status."""
+    """What checking some variants found. `verdict` is the base problem's, with their status.
+
+    Of those `checked`, only those `with_expect` had an answer of the author's to meet.
+    """
 
     verdict: Verdict
     checked: int = 0
@@ -50,6 +53,7 @@ class Survey(NamedTuple):
     possible: int | None = 0
     failures: tuple[Variant, ...] = ()
     variants: tuple[Variant, ...] = ()
+    with_expect: int = 0
 
 
 def can_vary(verdict: Verdict) -> bool:
@@ -195,26 +199,29 @@ def survey(base: Verdict, count: Count, seed: int, keep: bool = False) -> Survey
     if base.status == "error":
         return Survey(base)
     if not can_vary(base):
-        return Survey(base, 1, int(base.status == "failed"), 1)
+        return Survey(base, 1, int(base.status == "failed"), 1, with_expect=int(base.has_expect))
     family = Family(base)
-    checked, failed = 0, 0
+    checked = failed = with_expect = 0
     failures: list[Variant] = []
     kept: list[Variant] = []
     try:
         for variant in map(family.checked, family.drawn(count, seed)):
             checked, failed = checked + 1, failed + variant.failed
+            with_expect += variant.verdict.has_expect
             failures += [variant] * (variant.failed and failed <= limits.FAILURES_KEPT)
             kept += [variant] * keep
     except SpecError as failure:
         if keep:
             raise
-        return Survey(base._replace(status="error", faults=failure.faults), checked, failed)
+        broken = base._replace(status="error", faults=failure.faults)
+        return Survey(broken, checked, failed, with_expect=with_expect)
     saw_all = count == "all" or checked < count
     possible = checked if saw_all else None if keep else family.possible()
     verdict = base._replace(status="failed") if failed else base
-    return Survey(verdict, checked, failed, possible, tuple(failures), tuple(kept))
+    return Survey(verdict, checked, failed, possible, tuple(failures), tuple(kept), with_expect)
 
 
 def survey_of_one(base: Verdict, variant: Variant) -> Survey:
     verdict = base._replace(status="failed") if variant.failed else base
-    return Survey(verdict, 1, int(variant.failed), None, (variant,) * variant.failed, (variant,))
+    failures, with_expect = (variant,) * variant.failed, int(variant.verdict.has_expect)
+    return Survey(verdict, 1, len(failures), None, failures, (variant,), with_expect)

@@ -24,9 +24,9 @@ class Solved(NamedTuple):
     query: Typed
     value: Value
 
-    def reader(self, question: Question) -> AnswerReader:
-        query = self.query
-        return AnswerReader(query.sort, self.problem.params, question.tolerance, query.states)
+    def reader(self, question: Question, by_student: bool = False) -> AnswerReader:
+        query, params = self.query, self.problem.params
+        return AnswerReader(query.sort, params, question.tolerance, query.states, by_student)
 
 
 class QuestionVerdict(NamedTuple):
@@ -62,6 +62,10 @@ class Verdict(NamedTuple):
     source: Source | None = None
     problem: Problem | None = None
 
+    @property
+    def has_expect(self) -> bool:
+        return any(question.expected for question in self.questions)
+
 
 def check_file(path: Path, allowed: Iterable[Path] = ()) -> Verdict:
     try:
@@ -96,7 +100,9 @@ def base_problem(source: Source, frame: object = None) -> Problem:
         binder = problem.model.binder
         if source.spec.params or source.spec.variants:
             from bayesspec.check.requirements import Requirements
+            from bayesspec.check.unused import check_unused
 
+            check_unused(problem, faults)
             Requirements(problem)
     except SpecError as failure:
         faults.add(failure)

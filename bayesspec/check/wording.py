@@ -21,14 +21,14 @@ def check_wording(spec: Spec, faults: Faults) -> None:
                 raise error("schema", "marks cannot be negative; write 0 or more", (*key, "marks"))
         except SpecError as failure:
             faults.add(failure)
-    for place, text in _texts(spec):
+    for place, text in texts(spec):
         try:
             check_blanks(text, spec.params)
         except SpecError as failure:
             faults.add(failure, place)
 
 
-def _texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:
+def texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:
     yield ("title",), spec.title or ""
     yield ("statement",), spec.statement
     for index, question in enumerate(spec.question):

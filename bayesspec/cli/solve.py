@@ -86,7 +86,7 @@ def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
 
     question = handout.questions[0]
     assert question.solved
-    reader = question.solved.reader(question.question)
+    reader = question.solved.reader(question.question, by_student=True)
     try:
         answer = reader.read(_as_toml(typed.strip(), question.solved))
     except SpecError as failure:

@@ -12,8 +12,11 @@ _NAMED = 10
 def tally(survey: Survey) -> str:
     of = "" if survey.possible is None else f" of {survey.possible:,}"
     noun = "variant" if (survey.possible or survey.checked) == 1 else "variants"
-    failed = f", {survey.failed:,} failed" * bool(survey.failed)
-    return f"{survey.checked:,}{of} {noun} checked{failed}"
+    failed = f"; {survey.failed:,} failed" * bool(survey.failed)
+    return (
+        f"{survey.checked:,}{of} {noun}: {survey.with_expect:,} with an `expect` to meet, "
+        f"{survey.checked - survey.with_expect:,} only solved{failed}"
+    )
 
 
 def describe_failures(survey: Survey) -> str:
@@ -73,5 +76,6 @@ def survey_record(survey: Survey) -> dict[str, Any]:
         for variant in survey.failures
         for found in [record(variant.verdict)]
     ]
-    counts = {key: getattr(survey, key) for key in ("checked", "failed", "possible")}
+    counts = {key: getattr(survey, key) for key in ("checked", "failed", "possible", "with_expect")}
+    counts["only_solved"] = survey.checked - survey.with_expect
     return {**record(survey.verdict), "variants": counts, "failed_variants": failures}

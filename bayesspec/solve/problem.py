@@ -10,7 +10,7 @@ from bayesspec.files import Folders
 from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.model import Model
-from bayesspec.spec.numbers import read_params
+from bayesspec.spec.numbers import Watched, read_params
 from bayesspec.spec.schema import RawNumber, Spec
 from bayesspec.values import Value
 
@@ -52,7 +52,7 @@ class Problem:
         supposed, settings = _split(spec, suppose, key)
         raw = {name: parameter.value for name, parameter in spec.params.items()}
         keys = {name: (*key, "with", name) for name in supposed}
-        self.params = read_params({**raw, **variant, **supposed}, keys) if raw else {}
+        self.params = Watched(read_params({**raw, **variant, **supposed}, keys) if raw else {})
         memo = {} if memo is None else memo
         self.setup = Setup(spec, folders, self.params, settings, assumed, key, memo)
         self.model = _build(self.setup)

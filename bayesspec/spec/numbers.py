@@ -103,6 +103,18 @@ class _Parameters(Mapping[str, Const]):
         return len(self.raw)
 
 
+class Watched(dict[str, Const]):
+    """Parameters that keep note of which of them have been `read`."""
+
+    def __init__(self, values: Params) -> None:
+        super().__init__(values)
+        self.read: set[str] = set()
+
+    def __getitem__(self, name: str) -> Const:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+
 def read_params(
     raw: Mapping[str, RawNumber | Const], keys: Mapping[str, KeyPath]
 ) -> dict[str, Const]:

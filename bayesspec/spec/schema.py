@@ -179,6 +179,7 @@ class Parameter(Section):
     start: Numeric | None = Field(None, alias="from")
     to: Numeric | None = None
     step: Numeric | None = None
+    text_only: bool = Field(False, description="Text shows it, and no answer depends on it.")
 
 
 class Variants(Section):

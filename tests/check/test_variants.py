@@ -72,7 +72,21 @@ def test_the_counts_are_honest(tmp_path, capsys, count, solved):
     assert sum(is_required(*each) for each in COMBINATIONS) == 45
     assert run("check", saved(tmp_path, SCREENING), "--json", "--variants", count) == 0
     (spec,) = json.loads(capsys.readouterr().out)["specs"]
-    assert spec["variants"] == {"checked": solved, "failed": 0, "possible": 45}
+    assert spec["variants"] == {
+        "checked": solved,
+        "failed": 0,
+        "possible": 45,
+        "with_expect": solved,
+        "only_solved": 0,
+    }
+
+
+def test_variants_with_nothing_to_meet_are_told_as_only_solved(command, write_spec):
+    text = coin("x = { value = 0.5, choices = [0.2, 0.4] }", question='ask = "P(A)"\nexpect = 0.5')
+    arguments = "check", write_spec(text), "--variants", "all"
+    assert "2 of 2 variants: 0 with an `expect` to meet, 2 only solved" in command(*arguments).out
+    counts = command(*arguments, "--json").specs[0]["variants"]
+    assert (counts["with_expect"], counts["only_solved"]) == (0, 2)
 
 
 def test_a_formula_right_only_in_the_base_problem_fails(tmp_path, capsys):

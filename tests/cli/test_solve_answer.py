@@ -71,3 +71,21 @@ def test_a_bare_query_has_no_number_and_no_marks(command, write_spec):
     assert "0.0782" in out
     assert "Question 1" not in out
     assert "mark" not in out
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "status"),
+    [
+        *(("P(d = 1)", each, 1) for each in ("~0", "≈0.2", "～0", "~2e-1", "~0e9", "0.2", "0%")),
+        *(("P(d = 1)", each, 0) for each in ("~0.17", "≈.167", "~17%")),
+        *(("1 - P(d = 1)^4", each, 1) for each in ("~1", "~1.00", "~100%")),
+        ("E(d)", "~4", 1),
+        ("E(d^2)", "~15", 0),
+        ("P(d < 4)", "~0.5", 0),
+        ("dist(d < 2)", '{ true = "~0", false = "~1" }', 1),
+        ("dist(d < 2)", '{ true = "~0.17", false = "~0.83" }', 0),
+    ],
+)
+def test_a_student_cannot_choose_a_tolerance(command, write_spec, ask, answer, status):
+    path = write_spec('[group.d]\noutcomes = "1..6"')
+    assert command("solve", path, "--ask", ask, "--answer", answer).status == status

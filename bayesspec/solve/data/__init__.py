@@ -27,7 +27,7 @@ def _table(setup: Setup) -> Table:
     """Read once for all of a spec's problems, unless parameters may stand among its counts."""
     spec, memo = setup.spec, setup.memo
     assert spec.data
-    params = dict(setup.params) if spec.data.counts else {}
+    params = setup.params if spec.data.counts else {}
     if "table" not in memo or memo["table"][0] != params:
         try:
             memo["table"] = params, read_table(spec, setup.folders, params, memo.get("frame"))
