@@ -50,6 +50,7 @@ Distribution = dict[Scalar, Number]
 Value = Scalar | Tie | Distribution
 
 _NUMERAL = re.compile(r"[+-]?(\d{1,999}\.?\d{0,999}|\.\d{1,999})([eE][+-]?\d{1,3})?", re.ASCII)
+_ASCII_NUMERALS = str.maketrans("０１２３４５６７８９．＋－−–—ｅＥ", "0123456789.+----eE")
 _LOSSLESS = Context(prec=10 * limits.DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
@@ -67,7 +68,8 @@ def label(cell: str | bool | int | Decimal) -> Label:
     """A state or cell: a numeral is its number, and a TOML boolean is the word for it."""
     if isinstance(cell, str):
         text = cell.strip()
-        return exact(Decimal(text)) if _NUMERAL.fullmatch(text) else text
+        plain = text if text.isascii() else text.translate(_ASCII_NUMERALS)
+        return exact(Decimal(plain)) if _NUMERAL.fullmatch(plain) else text
     if isinstance(cell, bool):
         return "true" if cell else "false"
     return cell if isinstance(cell, int) else exact(cell)

@@ -72,7 +72,14 @@ class Binder:
         return joined("and", self.names.events(node), node.at)
 
     def _logic(self, node: Syntax) -> Typed:
-        return joined(node.kind, [self.bind_as("event", arg) for arg in node.args], node.at)
+        events = [self.bind_as("event", arg) for arg in node.args]
+        if _depends_on_spelling(node):
+            both = (
+                "(A ∪ B) - C or A ∪ (B - C)" if node.kind == "or" else "(A - B) ∩ C or A - (B ∩ C)"
+            )
+            message = f"books differ on whether `+` and `-` come before `{node.kind}`"
+            raise bad_query(f"{message}; add brackets, as in {both}", node.at)
+        return joined(node.kind, events, node.at)
 
     def _not(self, node: Syntax) -> Typed:
         operand = node.args[0]
@@ -186,6 +193,21 @@ def constant(expr: Expr) -> Const:
 
 def _negated(event: Typed) -> Typed:
     return event._replace(expr=negation(event.expr), states=())
+
+
+def _depends_on_spelling(node: Syntax) -> bool:
+    """Whether a union or an intersection would be another event if written `A + B` or `AB`."""
+    signs = [_bare_signs(arg) for arg in node.args]
+    if node.kind == "or":
+        return any("-" in each for each in signs[1:])
+    return any(signs[:-1]) or "+" in signs[-1]
+
+
+def _bare_signs(node: Syntax) -> set[str]:
+    """The `+` and `-` between events that no bracket encloses."""
+    if node.kind not in ("+", "-", "and"):
+        return set()
+    return {node.kind}.union(*map(_bare_signs, node.args)) - {"and"}
 
 
 def _after_c(exponent: Syntax) -> list[Syntax]:

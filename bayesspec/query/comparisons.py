@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from bayesspec.query.operators import evaluate
+from bayesspec.query.operators import apply, evaluate
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
@@ -104,19 +104,52 @@ def _check_comparable(binder: "Binder", left: Typed, right: Typed, at: int) -> N
         require(right, left.sort, at)
         return
     labelled, number = (left, right) if left.sort == "label" else (right, left)
-    if labelled.states and not any(map(is_number, labelled.states)):
-        if type(number.expr) is Const:
+    has_no_numbers = labelled.states and not any(map(is_number, labelled.states))
+    if type(number.expr) is Const and number.expr.value not in labelled.states:
+        # A label such as "1/2" or "3+" may be what the number means.
+        words = (state for state in labelled.states if isinstance(state, str))
+        if has_no_numbers or any(map(str.isnumeric, "".join(words))):
             raise binder.names.unknown_state(label_text(number.expr.value), labelled, at)
+    elif has_no_numbers:
         raise mismatch("label", "number", at)
 
 
 def bind_membership(binder: "Binder", node: Syntax) -> Typed:
     member, collection = node.args
-    if collection.kind == "list":
+    if collection.kind == "list" and _is_interval(binder, node):
+        relations = " ".join("<" if end in "()" else "<=" for end in collection.text)
+        low, high = collection.args
+        event = bind_comparison(binder, Syntax("compare", node.at, (low, member, high), relations))
+    elif collection.kind == "list":
         event = _one_of(binder, member, collection)
     else:
         event = _among_copies(binder, member, binder.bind(collection), collection.at)
     return event._replace(expr=negation(event.expr)) if node.kind == "not in" else event
+
+
+def _is_interval(binder: "Binder", node: Syntax) -> bool:
+    """Two numbers in brackets are an interval in a book, and a list in a program."""
+    member, ends = node.args
+    brackets, is_from_a_book = ends.text, node.text in ("∈", "∉")
+    if brackets in ("(]", "[)"):
+        return True
+    if len(ends.args) != 2 or not (brackets == "()" or (brackets == "[]" and is_from_a_book)):
+        return False
+    subject = _anchor(binder, member)
+    if not subject or subject.sort != "number":
+        return False
+    if brackets == "()" and is_from_a_book:
+        return True
+    low, high = (binder.bind(end).expr for end in ends.args)
+    if brackets == "[]" and subject.states and type(low) is Const and type(high) is Const:
+        inside = (
+            apply("<", [low.value, s]) and apply("<", [s, high.value]) for s in subject.states
+        )
+        if not any(inside):
+            return False
+    sign = "<" if brackets == "()" else "<="
+    remedy = f"write `a {sign} x {sign} b` for the interval, or `x in {{a, b}}` for the two values"
+    raise bad_query(f"this can be an interval or a list; {remedy}", ends.at)
 
 
 def _one_of(binder: "Binder", member: Syntax, options: Syntax) -> Typed:

@@ -69,6 +69,8 @@ def tokens(text: str) -> list[Token]:
             kind = _CANONICAL.get(piece, piece)
             if piece in '"`':
                 raise error("bad-query", "this quotation is never closed; close it", offset=start)
+            if text[start] in "{｛}｝":
+                piece = text[start]
         elif kind == "word":
             piece = text[start:end]
         found.append(Token(kind, piece, start))

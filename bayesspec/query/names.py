@@ -150,13 +150,16 @@ class Names:
             message = f"`{text}` has nothing to work on; put an event after it"
             return error("bad-query", message, offset=word.at)
         remedy = _INSTEAD.get(text.upper()) or nearest(text, map(spelled, self._known()))
+        if not self._known():
+            remedy = "write a number, or add it to [params]"
         if text in ("P", "E", "Var"):
             remedy = f"for the function, write {text}(…) with round brackets"
         elif text[:1] == "非" or "且" in text or "或" in text:
             remedy = f"put spaces around 非, 且 and 或; or {remedy}"
         elif (name := text.lstrip("0123456789")) != text and self.declared(name, word.at):
             remedy = f"to multiply, write `{text.removesuffix(name)} * {name}`"
-        return error("unknown-name", f"nothing is named `{text}`; {remedy}", offset=word.at)
+        message = f"{self.scope.unknown_word.format(text)}; {remedy}"
+        return error("unknown-name", message, offset=word.at)
 
     def unknown_state(self, word: str, of: Typed, at: int) -> SpecError:
         states = (True, False) if of.sort == "event" else of.states

@@ -13,7 +13,8 @@ class Syntax(NamedTuple):
     """`kind` is an operator, or number, word, quoted, call, given, index, field, list or group.
 
     A call's `text` is its name, and its last argument may be a `given`. A `compare` has its
-    relations in `text`, and a `not` its spelling. `beside` is two things with no sign between them.
+    relations in `text`, a `not` or an `in` its spelling, and the list after `in` its brackets.
+    `beside` is two things with no sign between them.
     """
 
     kind: str
@@ -114,8 +115,9 @@ class _Parser:
                 continue
             if sign != "beside" and self.advance().kind == "not":
                 self.advance()
-            if level == _COMPARE and self.accept("("):
-                left = Syntax(sign, at, (left, self.options()))
+            if level == _COMPARE and self.next.kind in ("(", "["):
+                spelling = self.last.text
+                left = Syntax(sign, at, (left, self.options()), spelling)
                 continue
             args = [left, self.expression(_NEGATE if sign == "^" else level + 1)]
             while sign in _ASSOCIATIVE and self.accept(sign):
@@ -125,9 +127,13 @@ class _Parser:
         return left
 
     def options(self) -> Syntax:
-        """After `in`, a set in braces or round brackets is a list."""
-        at, items = self.last.at, tuple(self.series(")", closes=True))
-        return Syntax("list", at, items)
+        """A list or an interval, in brackets of any kind."""
+        opening = self.advance()
+        closing = ")" if opening.kind == "(" else "]"
+        items = tuple(self.series(closing, closes=False))
+        is_interval = len(items) == 2 and self.next.kind in (")", "]")
+        self.close(self.next.kind if is_interval else closing)
+        return Syntax("list", opening.at, items, opening.text + self.last.text)
 
     def comparison(self, first: Syntax) -> Syntax:
         at, relations, sides = self.next.at, [], [first]

@@ -39,6 +39,7 @@ class Scope:
     # Whether `count`, `sum` and the like run over the rows of a table of data.
     over_rows = False
     unknown_state: Code = "unknown-name"
+    unknown_word = "nothing is named `{}`"
 
     def __init__(self, variables: dict[str, Typed]) -> None:
         self.variables = variables

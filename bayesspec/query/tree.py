@@ -10,10 +10,24 @@ from bayesspec.values import Scalar
 
 
 class Const(NamedTuple):
-    """A number, label, pattern or truth value. `written` is the author's spelling of a number."""
+    """A number, label, pattern or truth value. `written` is the author's spelling of a number.
+
+    The spelling is no part of its identity: `E(X^2)` is one thing whoever wrote the 2.
+    """
 
     value: Scalar
     written: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not Const or self.value != other.value:
+            return False
+        return (type(self.value) is bool) == (type(other.value) is bool)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 class Var(NamedTuple):

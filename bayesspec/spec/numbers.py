@@ -17,6 +17,7 @@ from bayesspec.values import Exact, exact, is_number, value_text
 
 Params = Mapping[str, Const]
 _NO_VARIABLES = Scope({})
+_NO_VARIABLES.unknown_word = "this number can name only [params], and `{}` is not one of those"
 _RATIO = re.compile(r" *(-?[0-9]{1,99}) *[/／] *([1-9][0-9]{0,99}) *")
 
 

@@ -17,9 +17,9 @@ from bayesspec.query.sorts import require
 from bayesspec.query.tree import Const, Expr, Measure, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.model import BrokenModel
-from bayesspec.spec.rows import yes_or_no
+from bayesspec.spec.rows import split_key_remedy, yes_or_no
 from bayesspec.spec.variables import Variable, read_draw, read_table, too_many_cells
-from bayesspec.values import Scalar, label, label_text, truth, value_text
+from bayesspec.values import Scalar, is_number, label, label_text, truth, value_text
 
 if TYPE_CHECKING:
     from bayesspec.solve.problem import Setup
@@ -35,6 +35,7 @@ def build(setup: "Setup") -> ChanceModel:
     except SpecError as failure:
         faults.add(failure)
     if faults.found:
+        _refuse_split_keys(setup, variables)
         broken = BrokenModel(*distinct(faults.found))
         broken.binder = model.binder
         raise broken
@@ -65,8 +66,32 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
                 faults.add(failure, (section, name))
                 fatal = True
     if fatal:
+        _refuse_split_keys(setup, variables)
         faults.raise_any()
     return variables
+
+
+def _refuse_split_keys(setup: "Setup", variables: dict[str, Variable]) -> None:
+    """An unquoted `p.0.5` has another shape than was meant, so its other faults would mislead."""
+    faults = Faults()
+
+    def search(rows: object, key: KeyPath, given: list[Any]) -> None:
+        for name, row in rows.items() if given and isinstance(rows, dict) else ():
+            parent = variables.get(str(given[0]).partition("[")[0])
+            remedy = split_key_remedy(name, row)
+            meant = {label(f"{name}.{end}") for end in row} - {label(name)} if remedy else set()
+            if parent and meant & parent.states.keys():
+                message = f"`{parent.name}` has no state `{name}`; {remedy}"
+                faults.add(error("unknown-name", message, (*key, name)))
+            else:
+                search(row, (*key, name), given[1:])
+
+    for section in ("table", "draw"):
+        for name, table in getattr(setup.spec, section).items():
+            given = [table.given] if isinstance(table.given, str) else table.given
+            for form, field in type(table).model_fields.items():
+                search(getattr(table, form), (section, name, field.alias or form), given)
+    faults.raise_any()
 
 
 def _names(v: Variable) -> Iterator[tuple[str, Typed]]:
@@ -173,7 +198,21 @@ def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scal
         more = " and more" if len(missing) > 8 else ""
         message = f"`{v.name}` has no row for {listing(names)}{more}; add each one"
         raise error("missing-row", message, v.key, variable=v.name, parents=v.parents, rows=missing)
-    v.rows = rows
+    v.rows = {combination: rows[combination] for combination in product(*domains)} | rows
+    if v.form != "network" and bool not in map(type, v.states):
+        _order_states(v, domains)
+
+
+def _order_states(v: Variable, domains: list[Collection[Scalar]]) -> None:
+    """Columns follow a parent with the same states, so that a table reads as its matrix does."""
+    order: list[Any] = list(v.states)
+    if shared := next((domain for domain in domains if all(s in domain for s in order)), None):
+        order = [state for state in shared if state in v.states]
+    elif all(map(is_number, order)):
+        order.sort()
+    # The scope holds this same dictionary.
+    v.states.clear()
+    v.states.update({state: position for position, state in enumerate(order)})
 
 
 def _state(text: str, name: str, parent: Typed, key: KeyPath) -> Scalar:
@@ -184,14 +223,7 @@ def _state(text: str, name: str, parent: Typed, key: KeyPath) -> Scalar:
     ):
         return state
     known = ["true", "false"] if parent.sort == "event" else list(map(label_text, parent.states))
-    split = [s for s in known if s.startswith(f"{text}.")]
-    remedy = (
-        f'TOML splits a key at its point, so write it in quotes: "{split[0]}"'
-        if split
-        else nearest(text, known)
-        if known
-        else "its rows go by numbers"
-    )
+    remedy = nearest(text, known) if known else "its rows go by numbers"
     raise error("unknown-name", f"`{name}` has no state `{text}`; {remedy}", key)
 
 

@@ -76,7 +76,7 @@ class Regions:
     def values(self, quantity: Expr) -> dict[Any, int]:
         """Each value of a quantity, with the regions where it has that value."""
         if (key := (quantity, working_digits())) not in self._values:
-            if quantity in self.events:
+            if type(quantity) is Var and quantity in self.events:
                 position = self.events.index(quantity)
                 inside = sum(m[position] << region for region, m in enumerate(self.memberships))
                 found = {True: inside, False: self.everything & ~inside}

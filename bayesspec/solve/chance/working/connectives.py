@@ -80,7 +80,7 @@ def _multiplication(
     deriver: "ChanceDeriver", measure: Measure, parts: list[Expr], context: Conditions
 ) -> Step | None:
     separate = deriver.graph.independent_parts(parts, context)
-    if len(separate) > 1:
+    if len(separate) > 1 and not any(part in context for part in parts):
         factors = [deriver.reduced(all_of(some), context) for some in separate]
         rule = "chance.independent-given" if context else "chance.independent"
         return deriver.by(rule, measure, product_of(factors))

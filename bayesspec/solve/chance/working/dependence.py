@@ -72,9 +72,9 @@ class Dependence:
     def _linked(self, events: Sequence[Expr], conditions: Sequence[Expr]) -> list[set[Expr]]:
         """Sets of families that still bear on each other once the conditions are known."""
         known = {reading(condition)[0] for condition in conditions}
-        nodes = {n for event in (*events, *conditions) for n in self.ancestors(reading(event)[0])}
+        nodes = [n for event in (*events, *conditions) for n in self.ancestors(reading(event)[0])]
         groups: list[set[Expr]] = []
-        for node in nodes:
+        for node in dict.fromkeys(nodes):
             family = {node, *self.parents(node)}
             touching = [group for group in groups if (group & family) - known]
             groups = [g for g in groups if all(g is not other for other in touching)]
