@@ -9,6 +9,8 @@ LAYERS = [
     *("query", "spec", "solve", "check", "report", "export"),
     *("api", "cli", "collection", "plugin"),
 ]
+# A spec's text is checked by the code that sets it.
+EXCEPTIONS = {"check": [("wording.py", "report")]}
 PACKAGE = ROOT / "bayesspec"
 
 
@@ -25,4 +27,5 @@ def test_imports_point_one_way(layer):
     paths = [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]
     allowed = LAYERS[: LAYERS.index(layer) + 1]
     assert paths
-    assert [(p.name, name) for p in paths for name in imported(p) if name not in allowed] == []
+    upward = [(p.name, name) for p in paths for name in imported(p) if name not in allowed]
+    assert upward == EXCEPTIONS.get(layer, [])

@@ -11,6 +11,7 @@ from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import Problem
 from bayesspec.spec.loader import Source, load
+from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Question
 from bayesspec.values import Value
 
@@ -93,11 +94,12 @@ def base_problem(source: Source, frame: object = None) -> Problem:
     """The spec at its base values. If it is broken, all the faults that can be found, placed."""
     faults = Faults()
     binder = None
+    params: Params = {}
     try:
         problem = Problem(
             source.spec, source.folders, memo={} if frame is None else {"frame": frame}
         )
-        binder = problem.model.binder
+        binder, params = problem.model.binder, dict(problem.params)
         if source.spec.params or source.spec.variants:
             from bayesspec.check.requirements import Requirements
             from bayesspec.check.unused import check_unused
@@ -107,7 +109,7 @@ def base_problem(source: Source, frame: object = None) -> Problem:
     except SpecError as failure:
         faults.add(failure)
         binder = failure.binder if isinstance(failure, BrokenModel) else binder
-    check_wording(source.spec, faults)
+    check_wording(source.spec, params, source.folders, faults)
     if not faults.found and not source.faults:
         return problem
     for index, question in enumerate(source.spec.question):
@@ -141,7 +143,7 @@ def solve_question(problem: Problem, question: Question, index: int) -> Solved:
 
 
 def check_question(source: Source, problem: Problem, index: int, name: str) -> QuestionVerdict:
-    """On a variant, only the answers that name a parameter are checked."""
+    """On a variant, only the answers that follow its parameters are checked."""
     question, key = source.spec.question[index], ("question", index)
     try:
         solved = solve_question(problem, question, index)
@@ -155,11 +157,22 @@ def check_question(source: Source, problem: Problem, index: int, name: str) -> Q
             name, index, question, "error", faults=_in_file_order(source, failure.faults)
         )
     if problem.variant:
-        expected = expected if expected and expected.names_a_parameter else None
-        wrong = [answer for answer in wrong if answer.names_a_parameter]
+        expected = expected if expected and _varies(expected, solved.problem) else None
+        wrong = [answer for answer in wrong if _varies(answer, solved.problem)]
     status: Status = "passed" if expected else "unchecked"
     verdict = QuestionVerdict(name, index, question, status, solved, expected, tuple(wrong))
     return verdict._replace(status="failed") if verdict.missed or verdict.not_wrong else verdict
+
+
+def _varies(answer: Answer, problem: Problem) -> bool:
+    """One that names only fixed parameters is a constant, and belongs to the base problem."""
+    if not answer.names_a_parameter:
+        return False
+    from bayesspec.check.space import inputs, words
+
+    named = inputs(words(answer.text), problem.spec)
+    behind = (word for name in named for word in words(problem.suppose.get(name, 0)))
+    return not (named | inputs(behind, problem.spec)).isdisjoint(problem.variant)
 
 
 def judge(

@@ -1,14 +1,19 @@
-"""Faults in the parts of a spec that no solver reads: ids, marks, and blanks in its text."""
+"""Faults in the parts of a spec that no solver reads: ids, marks, and its text."""
 
+import re
 from collections.abc import Iterator
 
 from bayesspec.errors import Faults, KeyPath, SpecError, error
-from bayesspec.spec.blanks import check_blanks
-from bayesspec.spec.numbers import read_exact
+from bayesspec.files import Folders
+from bayesspec.spec.blanks import check_blanks, fill
+from bayesspec.spec.numbers import Params, read_exact
 from bayesspec.spec.schema import Spec
 
+# Only text with a picture or with TeX in it can fail to be set.
+_MARKUP = re.compile(r"!\[|\\[a-zA-Z(\[]|\$[^$]*[\\{}^_&#][^$]*\$")
 
-def check_wording(spec: Spec, faults: Faults) -> None:
+
+def check_wording(spec: Spec, params: Params, folders: Folders, faults: Faults) -> None:
     seen = set()
     for index, (name, question) in enumerate(zip(spec.question_ids(), spec.question, strict=True)):
         key = ("question", index)
@@ -24,8 +29,22 @@ def check_wording(spec: Spec, faults: Faults) -> None:
     for place, text in texts(spec):
         try:
             check_blanks(text, spec.params)
+            if place != ("title",) and _MARKUP.search(text):
+                _check_markup(text, params, folders)
         except SpecError as failure:
             faults.add(failure, place)
+
+
+def _check_markup(text: str, params: Params, folders: Folders) -> None:
+    """Read it as a handout will, so that a spec that passes can also be published."""
+    from bayesspec.report import prose
+
+    try:
+        prose.blocks(fill(text, params), folders)
+    except SpecError as failure:
+        fault = failure.faults[0]
+        offset = text.find(str(fault.details.get("quoted", "")))
+        raise SpecError(fault._replace(offset=max(offset, 0))) from None
 
 
 def texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:

@@ -5,17 +5,27 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves
+from bayesspec.query.tree import Const, Each, Expr, Measure, Op, Symbol, Var, leaves, walk
 from bayesspec.report import maths as m
 from bayesspec.report.maths import Maths, Sign, Words, row
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Phrases
-from bayesspec.report.symbols import LETTER, MOST_TERMS, call, name, separated, side_by_side
+from bayesspec.report.symbols import (
+    LETTER,
+    abridged,
+    call,
+    is_progression,
+    name,
+    ratio,
+    separated,
+    side_by_side,
+)
 from bayesspec.solve.model import Model
 from bayesspec.values import NoValue, Scalar
 
 SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+_MOST_TERMS, _MOST_IRREGULAR_TERMS = 12, 30
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
 
@@ -178,19 +188,20 @@ class Notation:
             return self._logic(expr, values)
         if sign == "in":
             subject, *options = parts(_SUM)
-            return row(subject, Sign("∈"), m.Fenced(separated(options), "{", "}")), _COMPARE
+            members = abridged(options, [getattr(arg, "value", None) for arg in args[1:]])
+            return row(subject, Sign("∈"), m.Fenced(members, "{", "}")), _COMPARE
         if sign == "has":
             return row(self(args[1]), Sign("∈"), self(args[0])), _COMPARE
         if sign in ("+", "-"):
             later = [self._term(arg, values, _SUM + (sign == "-")) for arg in args[1:]]
             terms = [self._within(args[0], values, _SUM), *later]
-            return separated(terms, "+" if sign == "+" else "−"), _SUM
+            return self._series(terms, args, "+" if sign == "+" else "−"), _SUM
         if sign == "*":
             return self._product(args, values), _PRODUCT
         if sign == "neg":
             return row(Sign("−"), *parts(_PRODUCT)), _SUM
         if sign == "/":
-            return m.Ratio(*parts(_OR)), _POWER
+            return ratio(*parts(_OR)), _POWER
         if sign == "^":
             base = self._within(args[0], values, _ATOM)
             base = m.Fenced(base, "[", "]") if type(base) is m.Row else base
@@ -198,6 +209,14 @@ class Notation:
         if sign == "factorial":
             return row(*parts(_ATOM), Sign("!")), _POWER
         return self._named_function(sign, parts(_OR)), _ATOM
+
+    def _series(self, terms: list[Maths], args: tuple[Expr, ...], sign: str) -> Maths:
+        """Dots stand only for terms that follow a pattern. Long working says what it leaves out."""
+        if len(terms) > _MOST_TERMS and _follow_a_pattern(args):
+            terms[4:-2] = [Sign("…")]
+        elif len(terms) > _MOST_IRREGULAR_TERMS and Measure in map(type, leaves(args[0])):
+            terms[4:-2] = [m.Fenced(Words(self.say.plain("notation.more", n=len(terms) - 6)))]
+        return separated(terms, sign)
 
     def _term(self, arg: Expr, values: Values, tightest: int) -> Maths:
         maths = self._within(arg, values, tightest)
@@ -223,8 +242,8 @@ class Notation:
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
         factors = [self._within(arg, values, _PRODUCT) for arg in args]
-        if len(factors) > MOST_TERMS:
-            return separated(factors, "×")
+        if len(factors) > _MOST_TERMS:
+            return self._series(factors, args, "×")
         pieces = factors[:1]
         for before, arg, maths in zip(args, args[1:], factors[1:], strict=False):
             symbolic = type(arg) is type(before) is Measure and values.keys().isdisjoint(
@@ -269,6 +288,17 @@ def _is_range(event: Op) -> bool:
     links = [arg for arg in event.args if type(arg) is Op and arg.op in ("<", "<=", ">", ">=")]
     is_pair = event.op == "and" and len(links) == len(event.args) == 2
     return is_pair and links[0].args[1] == links[1].args[0]
+
+
+def _follow_a_pattern(terms: tuple[Expr, ...]) -> bool:
+    """Whether the terms have one shape, in which each number or index goes up in equal steps."""
+    shapes = [
+        [part for node in walk(term) for part in (node[:2] if type(node) is Var else node[:1])]
+        for term in terms
+    ]
+    return len(set(map(len, shapes))) == 1 and all(
+        len(set(place)) == 1 or is_progression(place) for place in zip(*shapes, strict=True)
+    )
 
 
 def _digits(number: int) -> Maths:

@@ -10,9 +10,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from bayesspec.errors import error
+from bayesspec.errors import SpecError, error
 from bayesspec.files import Folders
 from bayesspec.report.document import (
     Block,
@@ -29,6 +30,7 @@ from bayesspec.report.document import (
     Text,
     Verbatim,
 )
+from bayesspec.report.formats import tex
 
 DEEPEST = 24
 _CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -38,15 +40,19 @@ _PRODUCT = re.compile(r"[0-9A-Za-z)%]\*[0-9A-Za-z(]")
 # `$ x = 1 $`, `\(x\)` and `\[ x = 1 \]`, as pasted from elsewhere. Only what looks like TeX counts.
 _PADDED = re.compile(
     r"\$ (?=[^$]{0,500}[\\=^_]|[A-Za-z](?:\([^$]{1,80}\))? \$)([^$]{1,1000}) \$(?!\d)"
-    r"|\\\((.{1,1000}?)\\\)|\\\[(?=[^\]]{0,500}?(?:\\[a-z]|[=^_]))(.{1,1000}?)\\\]",
+    r"|\\\((.{1,1000}?)\\\)|\\\[(?=[^\]]{0,500}?(?:\\[a-z]|[=^_]))(.{1,1000}?)\\\]"
+    r"|(\\begin\{(\w+\*?)\}.{1,5000}?\\end\{\5\})",
     re.DOTALL,
 )
 _DOLLARS = re.compile(r"(?<![\\\d])\$(?![\s|])[^$\n]+(?<![\s|])\$(?!\d)")
 _BAR = "\ufdd0"  # a noncharacter; stands for the | of $P(A|B)$ while table rows are cut into cells
+_DOLLAR = "\ufdd1"  # another; stands for each $ of \text{if $A$ holds}, which ends no formula
+_COMMAND = re.compile(r"(?<!\\)\\[a-zA-Z]{2,}(?:\{[^{}]*\})*")
 
 
 def blocks(markdown: str, folders: Folders) -> tuple[Block, ...]:
-    guarded = _DOLLARS.sub(lambda found: re.sub(r"(?<!\\)\|", _BAR, found[0]), markdown)
+    guarded = tex.WORDS.sub(lambda found: found[0].replace("$", _DOLLAR), markdown)
+    guarded = _DOLLARS.sub(lambda found: re.sub(r"(?<!\\)\|", _BAR, found[0]), guarded)
     tokens = _parser().parse(guarded)
     _restore(tokens)
     return _blocks(SyntaxTreeNode(tokens).children, folders)
@@ -63,6 +69,7 @@ def _parser() -> MarkdownIt:
         allow_blank_lines=False,
         double_inline=True,
     )
+    parser.use(amsmath_plugin)
     parser.inline.ruler.before("escape", "padded_maths", _padded_maths)
     parser.inline.ruler.at("emphasis", _emphasis)
     # Targets are judged below, where a refused image can be reported.
@@ -75,8 +82,9 @@ def _padded_maths(state: StateInline, silent: bool) -> bool:
     if not found:
         return False
     if not silent:
-        token = state.push("math_inline_double" if found[3] else "math_inline", "math", 0)
-        token.content = found[1] or found[2] or found[3]
+        displayed = found[3] or found[4]
+        token = state.push("math_inline_double" if displayed else "math_inline", "math", 0)
+        token.content = found[1] or found[2] or displayed
     state.pos = found.end()
     return True
 
@@ -99,7 +107,7 @@ def _restore(tokens: Iterable[Token]) -> None:
     for token in tokens:
         if token.level > DEEPEST:
             raise error("too-large", f"the text nests more than {DEEPEST} deep; flatten it")
-        token.content = token.content.replace(_BAR, "|")
+        token.content = token.content.replace(_BAR, "|").replace(_DOLLAR, "$")
         _restore(token.children or ())
 
 
@@ -122,8 +130,8 @@ def _block(node: SyntaxTreeNode, folders: Folders) -> Block:
             return Listing(items, "number", int(node.attrs.get("start", 1)))
         case "table":
             return _table(node, folders)
-    if node.type == "math_block" or node.info.strip() == "math":
-        return Paragraph((TeX(node.content.strip(), display=True),))
+    if node.type in ("math_block", "amsmath") or node.info.strip() == "math":
+        return Paragraph((_formula(node.content.strip(), display=True),))
     return Verbatim(node.content.removesuffix("\n"))
 
 
@@ -157,7 +165,7 @@ def _inlines(nodes: list[SyntaxTreeNode], folders: Folders) -> Iterator[Inline]:
             case "code_inline":
                 yield Styled("code", (node.content,))
             case "math_inline" | "math_inline_double":
-                yield TeX(node.content.strip("` \n"), display=node.type != "math_inline")
+                yield _formula(node.content.strip("` \n"), display=node.type != "math_inline")
             case "link" if _WEB.match(target := str(node.attrs["href"])):
                 yield Link(target, _text(node, folders))
             case "link":
@@ -165,9 +173,34 @@ def _inlines(nodes: list[SyntaxTreeNode], folders: Folders) -> Iterator[Inline]:
             case "image":
                 from bayesspec.report.pictures import picture
 
-                yield picture(unquote(str(node.attrs["src"])), _letters(node.children), folders)
+                name = unquote(str(node.attrs["src"]))
+                try:
+                    yield picture(name, _letters(node.children), folders)
+                except SpecError as failure:
+                    faults = (f._replace(details={"quoted": name}) for f in failure.faults)
+                    raise SpecError(*faults) from None
             case _:
-                yield node.content
+                yield _plain(node.content)
+
+
+def _formula(source: str, display: bool) -> TeX:
+    if tex.read(source) is None:
+        names = re.findall(r"\\[a-zA-Z]+", source[: tex.LONGEST])
+        unknown = next((name for name in names if tex.is_unknown(name)), "")
+        cause = f"`{unknown}` is not known" if unknown else "check its braces and commands"
+        remedy = "write plain TeX maths with no macros, or `\\$` for a dollar sign"
+        message = f"this formula cannot be typeset: {cause}; {remedy}"
+        raise error("syntax", message, quoted=unknown or source.partition("\n")[0])
+    return TeX(source, display)
+
+
+def _plain(words: str) -> str:
+    """Maths without its dollar signs would be printed raw. A path such as C:\\data is text."""
+    for command in _COMMAND.findall(words):
+        if command.startswith("\\begin{") or tex.read(command):
+            remedy = "put the formula between `$` signs, or the text between backticks"
+            raise error("syntax", f"`{command}` is TeX outside maths; {remedy}", quoted=command)
+    return words
 
 
 def _letters(nodes: list[SyntaxTreeNode]) -> str:

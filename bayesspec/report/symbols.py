@@ -1,22 +1,46 @@
 """Pieces of notation that need no model: names, lists and calls."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 from bayesspec.report import maths as m
 from bayesspec.report.maths import Maths, Sign, Words, row
 
 LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
-MOST_TERMS = 12
+_MOST_LISTED = 6
 
 
 def separated(parts: Iterable[Maths], sign: str = ",") -> Maths:
-    """The parts with a sign between them, and the middle of very many left out."""
-    items = list(parts)
-    if len(items) > MOST_TERMS:
-        items[4:-2] = [Sign("…")]
-    return row(*[piece for item in items for piece in (Sign(sign), item)][1:])
+    return row(*[piece for item in parts for piece in (Sign(sign), item)][1:])
+
+
+def is_progression(values: Sequence[Any]) -> bool:
+    """Whether these are numbers in equal steps, so that dots can stand for some of them."""
+    are_exact = all(type(value) in (int, Fraction) for value in values)
+    return are_exact and len({b - a for a, b in pairwise(values)}) == 1
+
+
+def abridged(shown: Sequence[Maths], values: Sequence[Any]) -> Maths:
+    """A list, with dots in it only if it is a long progression: 10, 20, 30, …, 90."""
+    has_dots = len(values) > _MOST_LISTED and is_progression(values)
+    return separated([*shown[:3], Sign("…"), shown[-1]] if has_dots else shown)
+
+
+def ratio(top: Maths, bottom: Maths) -> Maths:
+    """A half that is itself a fraction gets a slash: three bars of one length cannot be read."""
+    return m.Ratio(_slashed(top), _slashed(bottom))
+
+
+def _slashed(half: Maths) -> Maths:
+    parts = half.parts if type(half) is m.Row else (half,)
+    *sign, last = parts
+    if type(last) is not m.Ratio or sign not in ([], [Sign("−")]):
+        return half
+    sides = (m.Fenced(s) if type(s) is m.Row else s for s in (last.numerator, last.denominator))
+    return row(*sign, separated(sides, "/"))
 
 
 def name(word: str) -> Maths:

@@ -11,7 +11,29 @@ from bayesspec.spec.numbers import Params
 from bayesspec.values import label_text, significant, terminating, value_text
 
 _BLANK = re.compile(r"\{\{\s*([^\W\d]\w*)\s*(?:[|｜]\s*(\w+)\s*)?\}\}")
-_MATHS = re.compile(r"\$\$.*?\$\$|\$[^$\n]+\$", re.DOTALL)
+_MATHS = re.compile(
+    r"\$\$.*?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)|\$ [^$\n]+ \$|\\\(.*?\\\)|\\\[.*?\\\]"
+    r"|\\begin\{(\w+\*?)\}.*?\\end\{\1\}",
+    re.DOTALL,
+)
+_TEX_SPACE = re.compile(r"\\[,;:! ]|\\left|\\right")
+# What may stand just before a negative number, or before or after a fraction, and need brackets
+# round it; first in plain text and then in maths. A `-` that starts a line is a bullet.
+_BEFORE_NEGATIVE = (
+    re.compile(r"[\w)}%] *[-+−×·/÷^] *$|[\w)}](\*| \* )$"),
+    re.compile(r"([-+−×·*/÷\d)]|\\(times|cdot|div|pm|mp)|(?<![\\a-zA-Z])[a-zA-Z]+)\s*$"),
+)
+_BEFORE_FRACTION = (
+    re.compile(r"[/÷^] *$"),
+    re.compile(r"([/÷\d]|\\div)\s*$"),
+)
+_AFTER_FRACTION = (
+    re.compile(r" *[/÷]|[a-zA-Z(]"),
+    re.compile(r"\s*([/÷a-zA-Z(]|\\(div|frac|sqrt|pi|binom))"),
+)
+_RAISED = (re.compile(r" *(\^|\*\*[\d(])|[²³⁴ⁿ]"), re.compile(r"\s*[\^²³⁴ⁿ!]"))
+# In maths, a number after one of these is an argument, which TeX wants in braces.
+_TAKES_ARGUMENT = re.compile(r"([\^_}\]]|\\[a-zA-Z]+)\s*$")
 
 
 def _blanks(text: str) -> Iterator[tuple[re.Match[str], bool]]:
@@ -42,10 +64,27 @@ def fill(text: str, params: Params) -> str:
     for blank, in_maths in _blanks(text):
         if blank[1] in params:
             number = spoken(params[blank[1]], percent=bool(blank[2]))
-            braced = "{" + number.replace("%", r"\%") + "}"
-            pieces += [text[done : blank.start()], braced if in_maths else number]
+            before = _TEX_SPACE.sub("", text[max(0, blank.start() - 40) : blank.start()])
+            after = _TEX_SPACE.sub("", text[blank.end() : blank.end() + 40])
+            if _needs_brackets(number, before, after, in_maths):
+                number = f"({number})"
+            if in_maths:
+                number = number.replace("%", r"\%")
+                number = f"{{{number}}}" if _TAKES_ARGUMENT.search(before) else number
+            pieces += [text[done : blank.start()], number]
             done = blank.end()
     return "".join([*pieces, text[done:]])
+
+
+def _needs_brackets(number: str, before: str, after: str, in_maths: bool) -> bool:
+    """Whether its neighbours would take only a part of it, as in −3², 10 − −3 and 1/2/3."""
+    is_negative, is_fraction = number.startswith("-"), "/" in number
+    if _RAISED[in_maths].match(after):
+        return is_negative or is_fraction or number.endswith("%")
+    if is_negative and _BEFORE_NEGATIVE[in_maths].search(before):
+        return True
+    beside = _BEFORE_FRACTION[in_maths].search(before) or _AFTER_FRACTION[in_maths].match(after)
+    return is_fraction and bool(beside)
 
 
 def spoken(number: Const, percent: bool = False) -> str:

@@ -129,8 +129,14 @@ def test_an_svg_loads_nothing(read, tmp_path, inside):
 def test_any_markdown_can_be_laid_out(read):
     chance = random.Random(1)
     bits = [*"*_$`[]()|>-#\\\n\n a甲，^{}", "$$", "**", "1. ", "|-|\n", r"\frac", "\x1b"]
+    refused = 0
     for _ in range(300):
-        handout = document(*read("".join(chance.choices(bits, k=25))))
+        try:
+            handout = document(*read("".join(chance.choices(bits, k=25))))
+        except SpecError as failure:
+            refused += 1
+            assert failure.faults[0].code == "syntax" and refused < 100
+            continue
         pages = [*render(handout, "md", "a").values(), *render(handout, "html", "a").values()]
         assert not any(b"\x1b" in page or b"\0" in page for page in pages)
         assert "\x1b" not in text.render(handout)

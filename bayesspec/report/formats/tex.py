@@ -19,15 +19,17 @@ LONGEST, DEEPEST = 5000, 24
 _EMPTY = m.Row(())
 _REWRITES = (
     (r"(?<=\d)%", r"\\%"),  # 5% is a percentage; TeX would drop the rest as a comment
-    (r"(\\(?:begin|end))\{(?:aligned|align|split|eqnarray\*?)\}", r"\1{align*}"),
-    (r"\\(?:begin|end)\{(?:equation|gather|gathered)\*?\}", ""),
+    (r"(\\(?:begin|end))\{(?:aligned|split|(?:align|flalign|eqnarray)\*?)\}", r"\1{align*}"),
+    (r"\\(?:begin|end)\{(?:equation|gather|gathered|multline|displaymath)\*?\}", ""),
+    (r"\\(?:label\{[^{}]*\}|nonumber\b|notag\b)", ""),
     (r"\\not\s*=", r"\\neq "),
     (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),
     (r"\\arg\s*\\?(max|min)(?![a-z])", r"\\operatorname{arg\1}"),
     (r"\\mathrm\{([A-Za-z])\}", r"\\text{\1}"),
     (r"\^(?:\\circ\b|\{\\circ\})", "°"),
-    (r"(\\text\{[^{}$\\]*)\$([^$]+)\$", r"\1}{\2}\\text{"),
 )
+# Words within maths, which may hold maths of their own.
+WORDS = re.compile(r"(\\(?:text(?:rm|bf|it|sf)?|[mh]box)\s*\{)((?:[^{}$]|\$[^$]+\$)*)\}")
 # Macros of the author's own can expand without bound.
 _DEFINES = re.compile(r"\\(?:(?:re)?new(?:command|environment)|[gex]?def|let|DeclareMath\w+)\b")
 _ACCENTS = dict(zip("^ˆ~˜˙¨→ˇ", "\u0302\u0302\u0303\u0303\u0307\u0308\u20d7\u030c", strict=True))
@@ -44,6 +46,7 @@ def read(source: str) -> m.Maths | None:
     bare = re.sub(r"\\.", "", source)
     if len(source) > LONGEST or _DEFINES.search(source) or bare.count("{") != bare.count("}"):
         return None
+    source = WORDS.sub(_unnested, source)
     for pattern, replacement in _REWRITES:
         source = re.sub(pattern, replacement, source)
     try:
@@ -51,6 +54,17 @@ def read(source: str) -> m.Maths | None:
         return maths if _depth(maths) <= DEEPEST else None
     except Exception:  # latex2mathml's errors share no base class
         return None
+
+
+def is_unknown(command: str) -> bool:
+    """Whether it fails with any arguments, if it is not a part of a pair."""
+    is_paired = command in (r"\begin", r"\end", r"\left", r"\right", r"\middle")
+    return not is_paired and read(f"a {command}{{b}}{{c}}") is None
+
+
+def _unnested(words: re.Match[str]) -> str:
+    parts = enumerate(re.split(r"(?<!\\)\$|\\[()]", words[2]))
+    return "".join(f"{{{part}}}" if n % 2 else f"{words[1]}{part}}}" for n, part in parts if part)
 
 
 def displayed(text: Text) -> list[Text | Equation]:

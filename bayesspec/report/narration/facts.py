@@ -6,11 +6,12 @@ from bayesspec.query.tree import Expr, Measure, Op, leaves
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
 from bayesspec.report.equations import chain, equation
-from bayesspec.report.maths import Digits, Fenced, Letter, Maths, Ratio, Sign, row
+from bayesspec.report.maths import Digits, Fenced, Letter, Maths, Sign, row
 from bayesspec.report.narration.facts_notation import FactsNotation
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.notation import SIGNS
 from bayesspec.report.phrases import Filling, Phrases
+from bayesspec.report.symbols import ratio
 from bayesspec.solve.facts.details import (
     Bound,
     Diagram,
@@ -201,7 +202,7 @@ class FactsNarrator(Narrator):
             links.append(("=", self.notation(identity.ratio)))
         if identity.divisor:
             top, bottom = (self._numeral(n).maths for n in (identity.value, identity.divisor))
-            links.append((_SIDES[identity.direction], Ratio(top, bottom)))
+            links.append((_SIDES[identity.direction], ratio(top, bottom)))
         return links
 
     def _bound(self, step: Step, bound: Bound) -> list[Block]:

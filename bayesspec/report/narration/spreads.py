@@ -9,6 +9,7 @@ from bayesspec.report.document import Block, Paragraph, Table
 from bayesspec.report.figures import bars
 from bayesspec.report.maths import Sign
 from bayesspec.report.narration.narrator import MOST_ROWS, Narrator, cells, figure, share
+from bayesspec.report.symbols import is_progression
 from bayesspec.solve.derivation import Spread
 
 
@@ -33,9 +34,11 @@ def _table(narrator: Narrator, spread: Spread) -> Table:
     notation, say = narrator.notation, narrator.say
     entries: list[tuple[Any, Any]] = list(spread.distribution.items())
     rows, marked, last = [], set(), -1
+    is_regular = len(entries) > MOST_ROWS and is_progression(list(spread.distribution))
     for n in _landmarks(spread):
         if n > last + 1:
-            rows.append(cells(Sign("…"), Sign("…")))
+            gap = Sign("…") if is_regular else say("notation.more", n=n - last - 1)
+            rows.append(cells(gap, gap if is_regular else ""))
         (value, p), last = entries[n], n
         if value in spread.marked:
             marked.add(len(rows))

@@ -5,9 +5,8 @@ from collections import Counter
 from bayesspec.query.tree import Const, Each, Symbol, conjuncts, op, probability
 from bayesspec.report.document import Block, Equation, Paragraph, Table, Text
 from bayesspec.report.maths import Digits, Letter, Sign, row
-from bayesspec.report.narration.chance.givens import abridged
 from bayesspec.report.narration.narrator import Narrator, cells, figure, share
-from bayesspec.report.symbols import separated
+from bayesspec.report.symbols import abridged, separated
 from bayesspec.solve.chance.working.details import (
     Combinations,
     JointSpread,

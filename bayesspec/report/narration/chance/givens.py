@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 from bayesspec.query.tree import Var, equals, probability, walk
 from bayesspec.report.document import Block, Paragraph, Table, Text
-from bayesspec.report.maths import Digits, Letter, Maths, Sign, row
+from bayesspec.report.maths import Digits, Letter, Sign, row
 from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Filling
-from bayesspec.report.symbols import call, name, separated
+from bayesspec.report.symbols import abridged, call, is_progression, name, separated
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.working.details import Subnetwork
 from bayesspec.solve.chance.working.exhibits import SHOWN_WHOLE
@@ -56,16 +56,6 @@ def _is_yes_or_no(variable: Variable) -> bool:
     return type(next(iter(variable.states))) is bool
 
 
-def _is_long_run(values: Sequence[Any]) -> bool:
-    are_whole = len(values) > 6 and all(type(value) is int for value in values)
-    return are_whole and all(b - a == 1 for a, b in pairwise(values))
-
-
-def abridged(shown: list[Maths], values: Sequence[Any]) -> Maths:
-    """10, 11, …, 20."""
-    return separated([*shown[:2], Sign("…"), shown[-1]] if _is_long_run(values) else shown)
-
-
 class _Givens:
     def __init__(self, narrator: Narrator, for_student: bool) -> None:
         self.narrator, self.for_student = narrator, for_student
@@ -92,9 +82,9 @@ class _Givens:
 
     def _states(self, states: Collection[Any]) -> Filling:
         values, state = list(states), self.notation.state
-        if len(values) <= _MOST_STATES and not _is_long_run(values):
-            return self.say.series(map(state, values))
-        return separated([*map(state, values[:3]), Sign("…"), state(values[-1])])
+        if len(values) > 6 and is_progression(values):
+            return abridged([*map(state, [*values[:3], values[-1]])], values)
+        return self.say.series(map(state, values))
 
     def _entry(self, v: Variable, entries: Row, state: Label) -> Filling:
         """A student sees the author's numbers, and works out the rest."""
