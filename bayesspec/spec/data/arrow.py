@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from bayesspec.spec.data.coded import Coded, CodedBatch, integers
-from bayesspec.spec.data.sheet import is_blank
+from bayesspec.spec.data.sheet import IrregularFile, is_blank
 
 _WORKERS = 2
 _CODED = pa.dictionary(pa.int32(), pa.string())
@@ -17,10 +17,10 @@ _CODED = pa.dictionary(pa.int32(), pa.string())
 
 def parsed(
     blocks: Iterable[bytes], separator: str, width: int, kept: Sequence[int]
-) -> Iterator[CodedBatch | None]:
-    """A batch for each block of whole lines; None for one that is not a plain table."""
+) -> Iterator[CodedBatch]:
+    """A batch for each block of whole lines. Raises IrregularFile unless each is a plain table."""
     with ThreadPoolExecutor(_WORKERS) as pool:
-        pending: deque[Future[CodedBatch | None]] = deque()
+        pending: deque[Future[CodedBatch]] = deque()
         for block in blocks:
             pending.append(pool.submit(_batch, block, separator, width, kept))
             if len(pending) > _WORKERS:
@@ -29,9 +29,9 @@ def parsed(
             yield pending.popleft().result()
 
 
-def _batch(block: bytes, separator: str, width: int, kept: Sequence[int]) -> CodedBatch | None:
+def _batch(block: bytes, separator: str, width: int, kept: Sequence[int]) -> CodedBatch:
     if b"\0" in block or (b'"' in block and not _is_plainly_quoted(block, separator)):
-        return None
+        raise IrregularFile
     names = [str(n) for n in range(width)]
     try:
         table = csv.read_csv(
@@ -41,13 +41,11 @@ def _batch(block: bytes, separator: str, width: int, kept: Sequence[int]) -> Cod
             csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED), check_utf8=False),
         )
     except pa.ArrowInvalid:
-        return None
-    if not table.num_rows or any(column.num_chunks != 1 for column in table.columns):
-        return None
-    arrays = [column.chunk(0) for column in table.columns]
+        raise IrregularFile from None
+    arrays = [column.combine_chunks() for column in table.columns]
     columns = [Coded(array.dictionary, integers(array.indices, np.int32)) for array in arrays]
     if any(not is_blank(columns[n].texts) for n in {*range(width)}.difference(kept)):
-        return None
+        raise IrregularFile
     return CodedBatch([columns[n] for n in kept])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from math import ceil, floor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -31,23 +31,17 @@ class Coded:
 
     def __init__(self, cells: Any, codes: Array) -> None:
         self.cells, self.codes = cells, codes
-        self._numbers: dict[str, tuple[Array, Array, int] | None] = {}
 
     @cached_property
     def texts(self) -> list[str]:
         texts: list[str] = self.cells.to_pylist()
         return texts
 
-    def numbers(self, mark: str) -> tuple[Array, Array, int] | None:
-        """Which cells are filled; each as a whole number, once multiplied by a scale; the scale."""
-        if mark not in self._numbers:
-            pattern = _NUMERAL.replace("MARK", f"[{mark}]")
-            are_plain = not pc.match_substring_regex(self.cells, pattern).false_count
-            self._numbers[mark] = _scaled(self.cells, mark) if are_plain else None
-        return self._numbers[mark]
-
 
 def _scaled(cells: Any, mark: str) -> tuple[Array, Array, int] | None:
+    """Which cells are filled; each as a whole number, once multiplied by a scale; the scale."""
+    if pc.match_substring_regex(cells, _NUMERAL.replace("MARK", f"[{mark}]")).false_count:
+        return None
     cells = pc.ascii_lower(pc.ascii_trim(cells, " "))
     cells = cells if mark == "." else pc.replace_substring(cells, mark, ".")
     lengths = integers(pc.binary_length(cells), np.int32)
@@ -69,7 +63,7 @@ class CodedBatch:
         self.columns = _without_blank_rows(columns)
         self.size = len(self.columns[0].codes)
 
-    def _grouped(self, columns: Sequence[int]) -> tuple[list[Array], Array]:
+    def grouped(self, columns: Sequence[int]) -> tuple[list[Array], Array]:
         """The codes of each combination that occurs, in order, and its number of rows."""
         picked = [self.columns[column] for column in columns]
         shape = [len(column.cells) for column in picked]
@@ -88,47 +82,56 @@ class CodedBatch:
             counts = counts[found := np.flatnonzero(counts)]
         return list(np.unravel_index(found, shape)), counts
 
-    def _spelled(self, columns: Sequence[int], codes: Sequence[Array]) -> Iterator[Cells]:
+    def spelled(self, columns: Sequence[int], codes: Sequence[Array]) -> Iterator[Cells]:
         picked = zip((self.columns[column].texts for column in columns), codes, strict=True)
         return zip(*([texts[n] for n in each.tolist()] for texts, each in picked), strict=True)
 
     def tally(self, columns: Sequence[int]) -> Iterator[tuple[Cells, int]]:
         if not columns or not self.size:
             return iter([((), self.size)] if self.size else [])
-        codes, counts = self._grouped(columns)
-        return zip(self._spelled(columns, codes), counts.tolist(), strict=True)
+        codes, counts = self.grouped(columns)
+        return zip(self.spelled(columns, codes), counts.tolist(), strict=True)
 
-    def last_row(self) -> Sequence[str]:
-        return [c.cells[int(c.codes[-1])].as_py() for c in self.columns] if self.size else []
+    def last_rows(self, most: int) -> Sequence[Sequence[str]]:
+        cells = ([c.cells[code].as_py() for code in c.codes[-most:].tolist()] for c in self.columns)
+        return list(zip(*cells, strict=True))
 
-    def are_numerals(self, column: int, mark: str) -> bool:
-        return self.columns[column].numbers(mark) is not None
+    def numerals(self, column: int, mark: str) -> "Numerals | None":
+        parsed = _scaled(self.columns[column].cells, mark) if self.size else None
+        return Numerals(self, column, *parsed) if parsed else None
 
-    def moments(self, column: int, by: Sequence[int], mark: str) -> Iterator[tuple[Cells, Moments]]:
-        parsed = self.columns[column].numbers(mark)
-        if not parsed or not self.size:
-            return
-        is_filled, numbers, scale = parsed
-        (*groups, codes), counts = self._grouped([*by, column])
+
+class Numerals(NamedTuple):
+    """A batch's column of plain numerals, with what `_scaled` makes of its distinct cells."""
+
+    batch: CodedBatch
+    column: int
+    is_filled: Array
+    numbers: Array
+    scale: int
+
+    def moments(self, by: Sequence[int]) -> Iterator[tuple[Cells, Moments]]:
+        """Within each combination of some other columns' cells."""
+        batch, column, is_filled, numbers, scale = self
+        (*groups, codes), counts = batch.grouped([*by, column])
         is_first = np.arange(len(codes)) == 0
         for group in groups:
             is_first[1:] |= group[1:] != group[:-1]
         starts = np.flatnonzero(is_first)
         # Python's integers take over wherever 64 bits might overflow.
         largest = max(int(numbers.max()), -int(numbers.min()))
-        kind = np.int64 if largest**2 * self.size < 2**63 else object
+        kind = np.int64 if largest**2 * batch.size < 2**63 else object
         rows, values = (counts * is_filled[codes]).astype(kind), numbers[codes].astype(kind)
         terms = (rows, totals := rows * values, totals * values)
         sums = zip(*(np.add.reduceat(each, starts).tolist() for each in terms), strict=True)
-        spelled = self._spelled(by, [group[starts] for group in groups]) if by else [()]
+        spelled = batch.spelled(by, [group[starts] for group in groups]) if by else [()]
         for cells, (size, total, squares) in zip(spelled, sums, strict=True):
             yield cells, Moments.scaled(size, total, squares, scale)
 
-    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> "CodedBatch":
-        fine = self.columns[column]
-        parsed = fine.numbers(mark)
-        assert parsed
-        is_filled, numbers, scale = parsed
+    def coarsened(self, cuts: Sequence[Exact]) -> CodedBatch:
+        """The batch with one cell for all the numbers that compare alike with the cuts."""
+        batch, column, is_filled, numbers, scale = self
+        columns, fine = list(batch.columns), batch.columns[column]
         # Each cut that a number reaches adds one to its rank, and each that it passes another.
         ranks = is_filled.astype(np.int64)
         for cut in cuts:
@@ -136,7 +139,6 @@ class CodedBatch:
             ranks += is_filled & (numbers > floor(cut * scale))
         _, firsts, codes = np.unique(ranks, return_index=True, return_inverse=True)
         cells = pa.concat_arrays([fine.cells.slice(first, 1) for first in firsts.tolist()])
-        columns = list(self.columns)
         columns[column] = Coded(cells, codes[fine.codes])
         return CodedBatch(columns)
 

@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from bayesspec.spec.data.cells import CellReader
 from bayesspec.spec.data.sheet import Batch, Cells, Moments
 from bayesspec.values import Exact
+
+if TYPE_CHECKING:
+    from bayesspec.spec.data.coded import Numerals
 
 
 @dataclass
@@ -40,14 +44,14 @@ class Counting:
             cells, weight = self._weighed(spelled)
             yield cells, weight * rows
 
-    def are_numerals(self, batch: Batch, column: int) -> bool:
-        return not self.reader.has_numeric_gaps and batch.are_numerals(column, self.reader.mark)
+    def numerals(self, batch: Batch, column: int) -> "Numerals | None":
+        return None if self.reader.has_numeric_gaps else batch.numerals(column, self.reader.mark)
 
     def add_moments(
         self, batch: Batch, column: int, by: Sequence[int], sums: dict[Cells, Moments]
     ) -> None:
-        if self.are_numerals(batch, column):
-            for spelled, part in batch.moments(column, [*by, *self._weight], self.reader.mark):
+        if numerals := self.numerals(batch, column):
+            for spelled, part in numerals.moments([*by, *self._weight]):
                 group, weight = self._weighed(spelled)
                 sums[group] = sums.get(group, Moments()).plus(part, weight)
             return

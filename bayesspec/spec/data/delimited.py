@@ -32,6 +32,7 @@ class Delimited(FileSheet):
         self.separator = data.separator or self._likeliest_separator(named)
         self.frees_comma = self.separator != ","
         self.lay_out(data.header, named)
+        self.by_arrow = path.stat().st_size > LARGE_BYTES
 
     @contextmanager
     def _opened(self) -> Iterator[TextIO]:
@@ -119,22 +120,13 @@ class Delimited(FileSheet):
         return best if fits[best][1] or fits[best] > fits[","] else ","
 
     def batches(self) -> Iterator[Batch]:
-        """Arrow splits a large file for as long as it is a plain table; `rows` takes the rest."""
-        done = 0
-        if self.path.stat().st_size > LARGE_BYTES:
-            from bayesspec.spec.data.arrow import parsed
+        if not self.by_arrow:
+            return super().batches()
+        from bayesspec.spec.data.arrow import parsed
 
-            start = next(self.rows()).place
-            first = next(row for row in self.records() if row.place == start)
-            blocks = self._blocks(start)
-            for batch in parsed(blocks, self.separator, len(first.cells), self.kept):
-                if batch is None:
-                    break
-                done += batch.size
-                yield batch
-            else:
-                return
-        yield from self.batches_of(islice(self.rows(), done, None))
+        start = next(self.rows()).place
+        first = next(row for row in self.records() if row.place == start)
+        return parsed(self._blocks(start), self.separator, len(first.cells), self.kept)
 
     def _blocks(self, first_line: int) -> Iterator[bytes]:
         """Whole lines, cut outside any quotation."""

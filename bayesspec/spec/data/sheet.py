@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from bayesspec.errors import KeyPath, SpecError, error
 from bayesspec.values import Exact
+
+if TYPE_CHECKING:
+    from bayesspec.spec.data.coded import Numerals
 
 Cells = tuple[str, ...]
 _BATCH_CELLS = 200_000
@@ -44,22 +47,14 @@ class Batch(Protocol):
     def tally(self, columns: Sequence[int]) -> Iterable[tuple[Cells, int]]:
         """Each combination of cells, with the number of rows that have it."""
 
-    def last_row(self) -> Sequence[str]:
-        """Its cells; none, if there are no rows."""
+    def last_rows(self, most: int) -> Sequence[Sequence[str]]: ...
 
-    def are_numerals(self, column: int, mark: str) -> bool:
-        """Whether the cells are known at a glance to be plain numerals, or empty."""
-
-    def moments(self, column: int, by: Sequence[int], mark: str) -> Iterable[tuple[Cells, Moments]]:
-        """For a column that `are_numerals`, within each combination of other cells."""
-
-    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> "Batch":
-        """For a column that `are_numerals`: one cell for all that compare alike with the cuts."""
+    def numerals(self, column: int, mark: str) -> "Numerals | None":
+        """The column as numbers, if its cells are known at a glance to be numerals or empty."""
 
 
-class RowBatch:
-    def __init__(self, rows: Iterable[Sequence[str]]) -> None:
-        self.rows = list(rows)
+class RowBatch(NamedTuple):
+    rows: list[Sequence[str]]
 
     def tally(self, columns: Sequence[int]) -> Iterable[tuple[Cells, int]]:
         if not columns:
@@ -67,17 +62,15 @@ class RowBatch:
         picked = ([row[column] for row in self.rows] for column in columns)
         return Counter(zip(*picked, strict=True)).items()
 
-    def last_row(self) -> Sequence[str]:
-        return self.rows[-1]
+    def last_rows(self, most: int) -> Sequence[Sequence[str]]:
+        return self.rows[-most:]
 
-    def are_numerals(self, column: int, mark: str) -> bool:
-        return False
+    def numerals(self, column: int, mark: str) -> None:
+        return None
 
-    def moments(self, column: int, by: Sequence[int], mark: str) -> Iterable[tuple[Cells, Moments]]:
-        raise NotImplementedError
 
-    def coarsened(self, column: int, cuts: Sequence[Exact], mark: str) -> Batch:
-        raise NotImplementedError
+class IrregularFile(Exception):
+    """Arrow might split this file wrongly, so all of it must be read row by row."""
 
 
 def tidy(cell: str) -> str:
@@ -96,6 +89,8 @@ class Sheet:
     is_file = False
     # Whether its separator leaves the comma free to be a decimal mark.
     frees_comma = False
+    # Whether Arrow splits it into cells.
+    by_arrow = False
     # The column of a cross-table's counts, which has no name.
     weight: int | None = None
 
@@ -111,11 +106,8 @@ class Sheet:
         """Refuse cells in these columns whose text does not show that they are broken."""
 
     def batches(self) -> Iterator[Batch]:
-        return self.batches_of(self.rows())
-
-    def batches_of(self, rows: Iterator[Row]) -> Iterator[Batch]:
-        size = _BATCH_CELLS // len(self.header) + 1
-        while (batch := RowBatch(row.cells for row in islice(rows, size))).rows:
+        rows, size = self.rows(), _BATCH_CELLS // len(self.header) + 1
+        while (batch := RowBatch([row.cells for row in islice(rows, size)])).rows:
             yield batch
 
     def fault_at(self, cell: str, column: int, message: str) -> SpecError:

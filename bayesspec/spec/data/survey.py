@@ -9,7 +9,7 @@ from bayesspec.spec.data.cells import CellReader
 from bayesspec.spec.data.columns import Column, describe, too_varied
 from bayesspec.spec.data.counting import Counting, Words
 from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
-from bayesspec.spec.data.sheet import Batch, Cells, Moments, Sheet, bad_data, tidy
+from bayesspec.spec.data.sheet import Batch, Cells, IrregularFile, Moments, Sheet, bad_data, tidy
 from bayesspec.spec.data.table import Table
 from bayesspec.spec.schema import Spec
 from bayesspec.values import Exact, truth
@@ -19,6 +19,14 @@ _TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "总和"
 
 
 def survey(sheet: Sheet, spec: Spec) -> Table:
+    try:
+        return _surveyed(sheet, spec)
+    except IrregularFile:
+        sheet.by_arrow = False
+        return _surveyed(sheet, spec)
+
+
+def _surveyed(sheet: Sheet, spec: Spec) -> Table:
     assert spec.data
     if len(sheet.header) > limits.COLUMNS:
         what = "the data has too many columns"
@@ -38,7 +46,7 @@ def survey(sheet: Sheet, spec: Spec) -> Table:
     ]
     last: Sequence[str] = []
     for batch in sheet.batches():
-        last = batch.last_row() or last
+        last = [last, *batch.last_rows(1)][-1]
         table.size += sum(rows for _, rows in batch.tally([]))
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
         for each in surveys:
@@ -133,7 +141,7 @@ class _Labels(_Survey):
 
     def add(self, batch: Batch) -> None:
         is_open = not (self.column.role or self.declared or self.has_others)
-        if is_open and self.counting.are_numerals(batch, self.column.position):
+        if is_open and self.counting.numerals(batch, self.column.position):
             self.passed_over = True
             return
         self.has_others = True

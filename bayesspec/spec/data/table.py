@@ -55,8 +55,8 @@ class Table:
     def _batches(self, cuts: Cuts) -> Iterator[Batch]:
         for batch in self.sheet.batches():
             for name, numbers in cuts:
-                if self.counting.are_numerals(batch, position := self.columns[name].position):
-                    batch = batch.coarsened(position, numbers, self.counting.reader.mark)
+                if numerals := self.counting.numerals(batch, self.columns[name].position):
+                    batch = numerals.coarsened(numbers)
             yield batch
 
     def tally(self, names: Sequence[str], cuts: Cuts = ()) -> Iterator[tuple[Values, Exact]]:
