@@ -1,21 +1,25 @@
 """A step as a chain of equalities: formula, substitution, result."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
+from bayesspec.arithmetic import refined
 from bayesspec.query.operators import evaluate
-from bayesspec.query.tree import Const, Expr, Op, walk
+from bayesspec.query.tree import Const, Expr, Op, rewrite, walk
 from bayesspec.report import numerals
 from bayesspec.report.document import Equation
 from bayesspec.report.maths import Bold, Maths, Sign, row
 from bayesspec.report.notation import Notation
 from bayesspec.report.numerals import Numeral, numeral
 from bayesspec.solve.steps import Step
-from bayesspec.values import is_number
+from bayesspec.values import Value, is_number, significant
 
 _NUMBERS = (int, Fraction, Decimal)
-_MOST_PARTS = 6
+_MOST_PARTS, _MOST_DIGITS = 6, 30
+# Parts of a formula, each with its value, and how that is shown to so many digits.
+Figures = dict[Expr, tuple[Value, Callable[[int], Numeral]]]
 
 
 def value_of(step: Step, notation: Notation, digits: int = 0) -> Numeral:
@@ -39,13 +43,15 @@ def chain(forms: Iterable[Numeral]) -> list[tuple[str, Maths]]:
 
 def equation(step: Step, notation: Notation, final: bool = False, digits: int = 0) -> Equation:
     """The `final` step ends in bold. What is rounded keeps so many `digits`, or more."""
-    links = _working(step, notation, digits)
-    value = step.value
+    value, forms, shown = step.value, [], None
     if is_number(value):
         forms = [value_of(step, notation, digits)]
         forms = numerals.result(value, step.decimal, digits) if final else forms
-        # Rounded figures cannot lead to an exact fraction. The answer's own line has that.
-        links.extend(chain(forms[-1:] if any(sign == "≈" for sign, _ in links) else forms))
+        places = max(numerals.WORKING_DIGITS, sum(map(str.isdigit, forms[-1].text)))
+        shown = forms[-1].rounded or significant(value, places)
+    links = _working(step, notation, digits, shown)
+    # Rounded figures cannot lead to an exact fraction. The answer's own line has that.
+    links.extend(chain(forms[-1:] if any(sign == "≈" for sign, _ in links) else forms))
     left = notation(step.subject)
     kept: list[tuple[str, Maths]] = []
     for relation, maths in links:
@@ -57,43 +63,61 @@ def equation(step: Step, notation: Notation, final: bool = False, digits: int = 
     return Equation(left, tuple(kept))
 
 
-def _working(step: Step, notation: Notation, digits: int) -> list[tuple[str, Maths]]:
-    if step.formula is None:
-        return []
-    inputs = {earlier.subject: value_of(earlier, notation, digits) for earlier in step.inputs}
-    nodes = list(walk(step.formula))
-    constants = [node.value for node in nodes if type(node) is Const and not node.written]
-    precise = all(numeral(c, True).exact for c in constants if isinstance(c, _NUMBERS))
-    exact = all(inputs[node].exact for node in nodes if node in inputs)
-    values = {subject: form.maths for subject, form in inputs.items()}
-    return [
-        ("=" if precise else "≈", notation(step.formula)),
-        ("=" if exact else "≈", notation(step.formula, values)),
-        *_partly_worked(step, notation, digits),
-    ]
+def keyable(
+    formula: Expr, figures: Figures, result: Decimal | None, digits: int
+) -> dict[Expr, Numeral]:
+    """The figures to so many digits, or to as few more as make a calculator show the `result`."""
+    for enough in range(max(digits, numerals.WORKING_DIGITS), _MOST_DIGITS):
+        forms = {part: show(enough) for part, (_, show) in figures.items()}
+        if result is None or all(form.exact for form in forms.values()):
+            return forms
+        typed = {part: Const(form.rounded or figures[part][0]) for part, form in forms.items()}  # type: ignore[arg-type]
+        keyed = refined(partial(evaluate, rewrite(formula, typed.get)))
+        if is_number(keyed) and significant(keyed, len(result.as_tuple().digits)) == result:
+            return forms
+    return {part: show(digits) for part, (_, show) in figures.items()}
 
 
-def _partly_worked(step: Step, notation: Notation, digits: int) -> list[tuple[str, Maths]]:
-    """0.0297 + 0.0485, on the way from the products to their sum."""
-    formula = step.formula
-    if type(formula) is not Op or formula.op not in ("+", "-", "/"):
+def _working(
+    step: Step, notation: Notation, digits: int, result: Decimal | None
+) -> list[tuple[str, Maths]]:
+    """The formula; its numbers put in; and 0.0297 + 0.0485, on the way from products to a sum."""
+    if (formula := step.formula) is None:
         return []
-    known = {earlier.subject: earlier for earlier in step.inputs}
-    terms = list(formula.args if formula.op == "/" else _terms(formula))
-    compound = [arg for arg in terms if type(arg) is Op and arg not in known]
-    if not compound or len(terms) > _MOST_PARTS:
-        return []
-    parts: dict[Expr, Numeral] = {
-        s: value_of(earlier, notation, digits) for s, earlier in known.items()
+
+    def line(figures: Figures) -> tuple[str, Maths]:
+        forms = keyable(formula, figures, result, digits)
+        maths = notation(formula, {part: form.maths for part, form in forms.items()})
+        return "=" if all(form.exact for form in forms.values()) else "≈", maths
+
+    nodes = set(walk(formula))
+    long: Figures = {
+        node: (node.value, partial(numeral, node.value, True, ""))
+        for node in nodes
+        if type(node) is Const and not node.written and isinstance(node.value, _NUMBERS)
+        if not numeral(node.value, True).exact
     }
-    for arg in compound:
-        value = evaluate(arg, lambda leaf: known[leaf].value)
+    known: Figures = {
+        s.subject: (s.value, partial(value_of, s, notation))
+        for s in step.inputs
+        if s.subject in nodes
+    }
+    figures = {**long, **known}
+    lines = [("≈" if long else "=", notation(formula))] if known else []
+    lines.append(line(figures))
+    if type(formula) is not Op or formula.op not in ("+", "-", "/"):
+        return lines
+    terms = list(formula.args if formula.op == "/" else _terms(formula))
+    compound = [term for term in terms if type(term) is Op and term not in known]
+    if not compound or len(terms) > _MOST_PARTS:
+        return lines
+    figures = {term: figures[term] for term in terms if term in figures}
+    for term in compound:
+        value = evaluate(term, lambda leaf: known[leaf][0])
         if not isinstance(value, _NUMBERS):
-            return []
-        parts[arg] = numeral(value, step.decimal, digits=digits)
-    exact = all(parts[arg].exact for arg in terms if arg in parts)
-    values = {part: form.maths for part, form in parts.items()}
-    return [("=" if exact else "≈", notation(formula, values))]
+            return lines
+        figures[term] = value, partial(numeral, value, step.decimal, "")
+    return [*lines, line(figures)]
 
 
 def _terms(expr: Expr) -> list[Expr]:

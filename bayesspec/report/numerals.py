@@ -18,11 +18,12 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Numeral(NamedTuple):
-    """A number set as maths, and as plain text for a figure."""
+    """A number set as maths, and as plain text for a figure; and if it is `rounded`, to what."""
 
     maths: Maths
     text: str
     exact: bool = True
+    rounded: Decimal | None = None
 
     @property
     def relation(self) -> str:
@@ -74,7 +75,8 @@ def rounded(number: Number, digits: int = RESULT_DIGITS) -> Numeral:
     short = significant(number, digits)
     while short == 1 != number and digits < SIGNIFICANT_DIGITS:
         short = significant(number, digits := digits + 1)
-    return decimal_numeral(short, exact=not isinstance(number, Decimal) and short == number)
+    is_exact = not isinstance(number, Decimal) and short == number
+    return decimal_numeral(short, is_exact)._replace(rounded=None if is_exact else short)
 
 
 def _short_decimal(number: Exact) -> Numeral | None:

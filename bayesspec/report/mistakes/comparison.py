@@ -4,15 +4,16 @@ Every equation here is true: of what was computed instead, or under what its col
 """
 
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Answer
 from bayesspec.check.diagnosis import Diagnosis
 from bayesspec.check.diagnosis.rounding import Replay, terms_of
-from bayesspec.query.tree import Const, Expr, Op
+from bayesspec.query.tree import Const, Op
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Paragraph, Section, SideBySide
-from bayesspec.report.equations import chain, equation, value_of
+from bayesspec.report.equations import Figures, chain, equation, keyable, value_of
 from bayesspec.report.maths import Bold, Ratio
 from bayesspec.report.mistakes import quoting
 from bayesspec.report.notation import Notation
@@ -95,37 +96,40 @@ def _parting(wrong: Step, right: Step) -> list[tuple[Step, Step]]:
 
 def _replayed(replay: Replay, notation: Notation, digits: int) -> Columns:
     """The last step in figures, first with the rounded results and then with the right ones."""
-    step, shown = replay.result, max(digits + 2, numerals.WORKING_DIGITS)
+    step = replay.result
     assert step.formula is not None
-    inputs = {earlier.subject: earlier for earlier in step.inputs}
-    used = {slip.subject: numerals.decimal_numeral(slip.used) for slip in replay.slips}
-    is_ratio = type(step.formula) is Op and step.formula.op == "/"
+    formula, inputs = step.formula, {earlier.subject: earlier for earlier in step.inputs}
+    is_ratio = type(formula) is Op and formula.op == "/"
 
-    def figure(value: Number) -> Numeral:
+    def figure(value: Number, shown: int) -> Numeral:
         form = numeral(value, True, digits=shown)
         return numerals.rounded(value, shown) if is_ratio and type(form.maths) is Ratio else form
 
-    right: dict[Expr, Numeral] = {}
-    wrong: dict[Expr, Numeral] = {}
+    def in_figures(figures: Figures, value: Number) -> tuple[str, Equation]:
+        short = quoting.to_digits(value, digits)
+        forms = keyable(formula, figures, short, digits + 2)
+        exact = all(form.exact for form in forms.values())
+        is_decimal = isinstance(value, Decimal)
+        result = numerals.decimal_numeral(short, exact and short == value and not is_decimal)
+        left = notation(formula, {part: form.maths for part, form in forms.items()})
+        return "=" if exact else "≈", Equation(left, ((result.relation, result.maths),))
+
+    right: Figures = {}
     for part in (*inputs, *terms_of(step)):
-        is_stated = part in inputs and (inputs[part].written or not is_ratio)
-        right[part] = (
-            value_of(inputs[part], notation, shown) if is_stated else figure(replay.right[part])
-        )
-        changed = figure(replay.values[part]) if part in replay.values else right[part]
-        wrong[part] = used.get(part, changed)
-    mistaken = _in_figures(step.formula, wrong, replay.value, notation, digits)
-    sound = _in_figures(step.formula, right, replay.right[step.subject], notation, digits)
-    relation = "=" if all(form.exact for form in right.values()) else "≈"
+        right[part] = replay.right[part], partial(figure, replay.right[part])
+        if part in inputs and (inputs[part].written or not is_ratio):
+            right[part] = replay.right[part], partial(value_of, inputs[part], notation)
+    wrong = right | {
+        part: (value, partial(figure, value))
+        for part, value in replay.values.items()
+        if part in right
+    }
+    for slip in (slip for slip in replay.slips if slip.subject in right):
+        wrong[slip.subject] = slip.used, partial(_as_used, slip.used)
+    relation, sound = in_figures(right, replay.right[step.subject])
     whole = Equation(notation(step.subject), ((relation, sound.left), *sound.chain))
-    return [mistaken], [_in_bold(whole)]
+    return [in_figures(wrong, replay.value)[1]], [_in_bold(whole)]
 
 
-def _in_figures(
-    formula: Expr, forms: dict[Expr, Numeral], value: Number, notation: Notation, digits: int
-) -> Equation:
-    short = quoting.to_digits(value, digits)
-    exact = all(form.exact for form in forms.values()) and short == value
-    result = numerals.decimal_numeral(short, exact and not isinstance(value, Decimal))
-    figures = notation(formula, {part: form.maths for part, form in forms.items()})
-    return Equation(figures, ((result.relation, result.maths),))
+def _as_used(number: Decimal, _: int) -> Numeral:
+    return numerals.decimal_numeral(number)
