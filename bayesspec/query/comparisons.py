@@ -57,7 +57,7 @@ def _beside(binder: "Binder", side: Syntax, anchor: Typed) -> Typed:
     """The meaning of what stands beside `anchor`."""
     names = binder.names
     if anchor.sort == "text" and side.kind in (*_WORDS, "number"):
-        return Typed(Const(side.text), "text")
+        return Typed(Const(" ".join(binder.scope.split(side.text))), "text")
     if (state := names.state(side, anchor)) is not None:
         return Typed(Const(state), anchor.sort)
     if side.kind not in _WORDS or names.declared(side.text, side.at):
@@ -170,7 +170,9 @@ def _among_copies(binder: "Binder", member: Syntax, copies: Typed, at: int) -> T
     if copies.sort == "text":
         if member.kind not in (*_WORDS, "number") or len(member.text.split()) != 1:
             raise bad_query('`in` looks for one word; write it as in `"Tokyo" in words`', member.at)
-        return Typed(Op("has", (copies.expr, Const(member.text.strip()))), "event", True)
+        words = binder.scope.split(member.text)
+        word = words[0] if len(words) == 1 else member.text.strip()
+        return Typed(Op("has", (copies.expr, Const(word))), "event", True)
     if not copies.random:
         raise bad_query("after `in`, put a list such as [2, 4, 6] or a repeated variable", at)
     sought = _beside(binder, member, copies)

@@ -91,7 +91,7 @@ class Names:
         if of.sort == "event" or type(next(iter(of.states), None)) is bool:
             return truth(word.text.translate(ASCII))
         for spelling in (word.text, word.text.translate(ASCII)):
-            if (state := label(spelling)) in of.states:
+            if (state := self.scope.state(spelling)) in of.states:
                 return state
         return None
 

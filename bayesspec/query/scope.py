@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bayesspec.errors import Code, SpecError
 from bayesspec.query.tree import Expr, Var
-from bayesspec.values import Label, Scalar
+from bayesspec.values import Label, Scalar, label
 
 Sort = Literal["event", "number", "label", "text", "pattern", "distribution"]
 
@@ -49,6 +49,12 @@ class Scope:
 
     def find(self, name: str) -> Typed | None:
         return self.variables.get(name)
+
+    def state(self, spelling: str) -> Label:
+        return label(spelling)
+
+    def split(self, text: str) -> list[str]:
+        return text.split()
 
     def words(self) -> Iterable[str]:
         """Every state that a query could name by itself."""

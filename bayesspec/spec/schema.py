@@ -147,6 +147,7 @@ class Data(Section):
     values: dict[str, list[Cell]] = Field(
         default_factory=dict, description="All the possible values of a column."
     )
+    check_totals: bool = Field(True, description="Refuse a row that seems to sum up the others.")
 
 
 class NaiveBayes(Section):
@@ -164,6 +165,9 @@ class NaiveBayes(Section):
     )
     bernoulli: list[str] = Field(
         default_factory=list, description="Texts, by which words are present and absent."
+    )
+    words: Literal["spaces", "letters", "chinese"] | None = Field(
+        None, description="How a text is split into words; by default, at spaces."
     )
     smoothing: Numeric = Field(0, description="α, added to each count.")
     prior: Prior = "frequency"

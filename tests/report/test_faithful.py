@@ -129,9 +129,7 @@ def test_text_that_cannot_be_set_fails_the_check_at_its_line(markup, code, cause
 
 
 def test_code_and_paths_are_not_markup():
-    assert (
-        faults_of(r"statement = '`![x](a.png)`, `\cap`, C:\data, $5 or $6'" + "\n" + MODEL) == []
-    )
+    assert faults_of(r"statement = '`![x](a.png)`, `\cap`, C:\data, $5 or $6'" + "\n" + MODEL) == []
 
 
 def test_plain_text_is_checked_without_the_markdown_reader(write_spec):

@@ -5,20 +5,37 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from bayesspec.arithmetic import add, divide, multiply, product, subtract, total, working_digits
-from bayesspec.errors import error
+from bayesspec.errors import SpecError, error
 from bayesspec.limits import Budget
 from bayesspec.query.operators import evaluate
-from bayesspec.query.tree import Expr, Measure, Op, Var, all_of, conjuncts, equals
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    all_of,
+    conjuncts,
+    equals,
+    op,
+    probability,
+    product_of,
+    sum_of,
+)
 from bayesspec.solve.data.atoms import TOGETHER, Chances
 from bayesspec.solve.data.estimates import Estimates, Group
 from bayesspec.solve.data.evidence import Evidence, Sorter, column_of
-from bayesspec.solve.data.frequencies import OF_ROWS, Frequencies
+from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.model import Joint, Model, may_be_undefined, most_probable
 from bayesspec.values import UNDEFINED, Label, Number, Value
 
 if TYPE_CHECKING:
     from bayesspec.solve.steps import Working
+
+# What is always of the rows themselves, whatever the model.
+_OF_ROWS = ("freq", "rows", "sum", "min", "max", "distinct")
+MOMENTS = ("E", "Var", "SD", "Cov")
 
 
 class Classifier(Model):
@@ -37,11 +54,70 @@ class Classifier(Model):
     def explain(self, query: Expr) -> "Working":
         from bayesspec.solve.data.scoring import ScoreDeriver
 
-        return ScoreDeriver(self).working(query)
+        return ScoreDeriver(self).working(self.rows.on_same_rows(query, self.is_counted))
+
+    def answer(self, query: Expr) -> Value:
+        return super().answer(self.rows.on_same_rows(query, self.is_counted))
+
+    def is_counted(self, measure: Measure) -> bool:
+        """Whether it is taken from the rows. So is a mean that the model gives no meaning to."""
+        kind, args, given = measure
+        if kind not in MOMENTS:
+            return kind in _OF_ROWS
+        columns = [self.rows.table.columns[name] for name in columns_in(args)]
+        if any(column.sort == "number" and not column.role for column in columns):
+            return True
+        if not self._has_measurements(args):
+            return False
+        try:
+            self.sorter.check([], conjuncts(given))
+        except SpecError:
+            return True
+        named = columns_in(self.sorter.sort(conjuncts(given)).features)
+        return any(column.name in named for column in columns)
+
+    def is_estimate(self, measure: Measure) -> bool:
+        """Whether it is a Gaussian feature's mean or variance within a class, or the like."""
+        if measure.kind not in MOMENTS or not self._has_measurements(measure.args):
+            return False
+        evidence = self.sorter.sort(conjuncts(measure.given))
+        return len(evidence.classes) == 1 and not evidence.features
+
+    def _has_measurements(self, exprs: Sequence[Expr]) -> bool:
+        return any(self.rows.table.columns[name].role == "gaussian" for name in columns_in(exprs))
+
+    def moment(self, measure: Measure) -> tuple[str, Expr]:
+        """The rule and the formula for one of `MOMENTS`, in terms of the model's probabilities."""
+        kind, args, given = measure
+        if kind == "SD":
+            return "general.deviation", op("sqrt", measure._replace(kind="Var"))
+
+        def of_means(condition: Expr | None) -> Expr:
+            means = [Measure("E", (arg,), condition) for arg in args]
+            return op("^", means[0], Const(2)) if kind == "Var" else product_of(means)
+
+        is_mixed = self._has_measurements(args)
+        if kind != "E" and not is_mixed:
+            both = op("^", args[0], Const(2)) if kind == "Var" else product_of(args)
+            rule = "general.variance" if kind == "Var" else "general.covariance"
+            return rule, op("-", Measure("E", (both,), given), of_means(given))
+        by = self.target if is_mixed else args[0]
+        chances, terms = self.measure(Measure("dist", (by,), given)), []
+        if not isinstance(chances, dict):
+            return "general.undefined", Const(UNDEFINED)
+        for value in chances:
+            term = Measure(kind, args, equals(by, value)) if is_mixed else Const(value)
+            part = term if kind == "E" else op("+", term, of_means(equals(by, value)))
+            terms.append(op("*", part, probability(equals(by, value), conjuncts(given))))
+        if kind == "E":
+            return "data.total-mean" if is_mixed else "general.mean", sum_of(terms)
+        return "data.total-variance", op("-", sum_of(terms), of_means(given))
 
     def measure(self, measure: Measure) -> Value:
-        if measure.kind in OF_ROWS:
+        if self.is_counted(measure) or self.is_estimate(measure):
             return self.rows.measure(measure)
+        if measure.kind in MOMENTS:
+            return self.answer(self.moment(measure)[1])
         try:
             return self._modelled(measure)
         except ZeroDivisionError:

@@ -6,7 +6,6 @@ from typing import Any
 
 from bayesspec.arithmetic import divide, multiply, subtract, total
 from bayesspec.query.tree import (
-    TRUE,
     Const,
     Expr,
     Measure,
@@ -17,7 +16,6 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.data.frequencies import Frequencies
-from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.derivation import Deriver
 from bayesspec.solve.model import Model, may_be_undefined
 from bayesspec.solve.steps import Step, derive
@@ -28,11 +26,10 @@ _MOST_TERMS = 12
 
 @dataclass(frozen=True)
 class Counted:
-    """Which rows a frequency or a count is of. `left_out` of them lack a cell that it needs."""
+    """Which rows a frequency or a count is of."""
 
     event: Expr
-    given: Expr | None
-    left_out: Number
+    given: Expr | None = None
 
 
 class RowDeriver(Deriver):
@@ -49,8 +46,7 @@ class RowDeriver(Deriver):
             return self.frequency(measure)
         if kind == "rows":
             event = all_of([*args, *conjuncts(given)])
-            counted = self._counted(event, None)
-            return Step("data.count", measure, self.rows.measure(measure), detail=counted)
+            return Step("data.count", measure, self.rows.measure(measure), detail=Counted(event))
         if kind == "SD":
             variance = measure._replace(kind="Var")
             return self.by("general.deviation", measure, op("sqrt", variance))
@@ -59,10 +55,6 @@ class RowDeriver(Deriver):
         if kind in ("min", "max", "distinct"):
             return Step("data.read-off", measure, self.rows.measure(measure), decimal=True)
         return super().measure(measure)
-
-    def _counted(self, event: Expr, given: Expr | None) -> Counted:
-        whole = total(self.rows.weights([event, given or TRUE], []).values())
-        return Counted(event, given, subtract(self.rows.table.weight, whole))
 
     def frequency(self, measure: Measure) -> Step:
         (event,), given = measure.args, measure.given
@@ -74,7 +66,7 @@ class RowDeriver(Deriver):
         part = Step("tabulated", Symbol("N", arguments=(both,)), joint.get((True,), 0))
         among = Symbol("N", arguments=(given,) if given else ())
         whole = Step("tabulated", among, total(joint.values()))
-        formula, counted = op("/", part.subject, among), self._counted(event, given)
+        formula, counted = op("/", part.subject, among), Counted(event, given)
         return derive("data.frequency", measure, formula, [part, whole], counted)
 
     def _statistic(self, measure: Measure) -> Step:
@@ -95,15 +87,11 @@ class RowDeriver(Deriver):
         divisor = op("-", Const(size), Const(1)) if is_sample else Const(size)
         means = [Measure("E", (arg,), given) for arg in args]
         rule = "data.variance" if kind == "Var" else "data.covariance"
-        if not listed or (kind == "Cov" and self._has_gaps(args)):
+        if not listed:
             deviations = Const(subtract(products, divide(multiply(first, last), size)))
             return derive(rule, measure, op("/", deviations, divisor))
         terms = [_times(n, _deviation(values, means)) for values, n in listed]
         return self.by(rule, measure, op("/", sum_of(terms), divisor))
-
-    def _has_gaps(self, quantities: Sequence[Expr]) -> bool:
-        """Then each quantity's own mean is over other rows than their covariance is."""
-        return any(None in values for values, _ in self.rows.table.tally(columns_in(quantities)))
 
     def _listed(self, args: Sequence[Expr], given: Expr | None) -> list[tuple[Any, Number]]:
         """The values to add up, each with its number of rows, if they are few."""

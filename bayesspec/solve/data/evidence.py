@@ -10,6 +10,7 @@ from bayesspec.solve.data.atoms import Atoms
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.spec.data.columns import Column
+from bayesspec.spec.data.words import UNSPLIT, are_sentences
 from bayesspec.values import Label, is_number, label_text
 
 
@@ -120,6 +121,14 @@ class Sorter:
             )
             raise error("unsupported", message)
         vocabulary = self.estimates.vocabulary(name)
+        for atom in (a for a in atoms if type(a) is Op and a.op == "="):
+            # Dropped as one unknown word, a sentence would leave the prior to decide.
+            typed = str(evaluate(atom.args[1])).split()
+            is_unsplit = are_sentences(typed, len(typed) == 1) and vocabulary.keys().isdisjoint(
+                typed
+            )
+            if is_unsplit and self.estimates.table.counting.reader.needs_spaces:
+                raise error("bad-data", f"this text {UNSPLIT}")
         for word in (str(evaluate(atom.args[1])) for atom in words):
             if word not in vocabulary:
                 message = f"no training text has the word `{word}`; {nearest(word, vocabulary)}"

@@ -1,13 +1,25 @@
 """Data by itself: probabilities are relative frequencies among the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bayesspec import limits
 from bayesspec.arithmetic import add, divide, multiply, subtract, total
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import apply, compiled
-from bayesspec.query.tree import TRUE, Expr, Measure, Var, all_of, conjuncts
+from bayesspec.query.tree import (
+    TRUE,
+    Expr,
+    Measure,
+    Var,
+    all_of,
+    children,
+    conjuncts,
+    leaves,
+    op,
+    rewrite,
+    walk,
+)
 from bayesspec.solve.data.scope import columns_in, cuts_in
 from bayesspec.solve.data.settings import Settings
 from bayesspec.solve.model import Joint, Model, may_be_undefined
@@ -18,12 +30,15 @@ from bayesspec.values import UNDEFINED, Number, Value
 if TYPE_CHECKING:
     from bayesspec.solve.steps import Working
 
-# What is always of the rows themselves, whatever the model.
-OF_ROWS = frozenset({"freq", "rows", "E", "Var", "SD", "Cov", "sum", "min", "max", "distinct"})
 # Testing one row takes about as long as this many multiplications.
 _WORK_OF_A_ROW = 30
 # How many rows, the sums of the first and the last quantity, and the sum of their products.
 Sums = tuple[Number, Number, Number, Number]
+
+
+def _own_columns(exprs: Iterable[Expr]) -> list[Var]:
+    """Not those within a further measure."""
+    return list({leaf: None for expr in exprs for leaf in leaves(expr) if type(leaf) is Var})
 
 
 class Frequencies(Model):
@@ -35,7 +50,41 @@ class Frequencies(Model):
     def explain(self, query: Expr) -> "Working":
         from bayesspec.solve.data.counted import RowDeriver
 
-        return RowDeriver(self, self).working(query)
+        return RowDeriver(self, self).working(self.on_same_rows(query))
+
+    def answer(self, query: Expr) -> Value:
+        return super().answer(self.on_same_rows(query))
+
+    def on_same_rows(self, query: Expr, is_counted: Callable[[Measure], bool] = bool) -> Expr:
+        """The query with all that `is_counted` taken over the rows that have every cell it needs.
+
+        Where a measure would take more rows, it gains the condition `x = x`: that x is known.
+        """
+        needs = {
+            node: [_own_columns([arg, node.given or TRUE]) for arg in node.args or [TRUE]]
+            for node in walk(query)
+            if type(node) is Measure and is_counted(node)
+        }
+        needed = dict.fromkeys(var for parts in needs.values() for part in parts for var in part)
+
+        def completed(node: Expr) -> Expr | None:
+            if type(node) is not Measure or node not in needs:
+                return None
+            lacking = (var for var in needed if not all(var in part for part in needs[node]))
+            known = [op("=", var, var) for var in lacking if self.table.has_gaps(var.name)]
+            args = tuple(rewrite(arg, completed) for arg in node.args)
+            given = [rewrite(node.given, completed)] if node.given else []
+            conditions = [*conjuncts(all_of(given)), *known] if given and known else given or known
+            return Measure(node.kind, args, all_of(conditions) if conditions else None)
+
+        return rewrite(query, completed)
+
+    def left_out(self, query: Expr, is_counted: Callable[[Measure], bool] = bool) -> Number:
+        """How many rows lack a cell that the query needs."""
+        measures = (node for node in walk(query) if type(node) is Measure and is_counted(node))
+        needed = _own_columns(part for measure in measures for part in children(measure))
+        known = [op("=", var, var) for var in needed if self.table.has_gaps(var.name)]
+        return subtract(self.table.weight, total(self.weights([], known).values()))
 
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
         """The number of rows, among those that have every column mentioned."""

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 from bayesspec.query.operators import COMPARISONS
 from bayesspec.query.scope import Scope, Typed
 from bayesspec.query.tree import Const, Expr, Op, Var, children, walk
+from bayesspec.spec.data.cells import state_of
 from bayesspec.spec.data.roles import spelling
 from bayesspec.spec.data.table import Cuts, Table
-from bayesspec.values import Exact
+from bayesspec.values import Exact, Label
 
 
 class Columns(Scope):
@@ -32,6 +33,12 @@ class Columns(Scope):
             raise column.unusable()
         return self.variables.get(name)
 
+    def state(self, spelling: str) -> Label:
+        return state_of(spelling)
+
+    def split(self, text: str) -> list[str]:
+        return self._table.counting.reader.split(text)
+
 
 def columns_in(exprs: Iterable[Expr]) -> list[str]:
     return list({n.name: None for expr in exprs for n in walk(expr) if type(n) is Var})
@@ -46,7 +53,7 @@ def cuts_in(exprs: Iterable[Expr]) -> Cuts:
         numbers = [p.value for p in parts if type(p) is Const and isinstance(p.value, Exact)]
         names = [part.name for part in parts if type(part) is Var]
         is_comparison = type(node) is Op and node.op in (*COMPARISONS, "in")
-        if is_comparison and len(names) == 1 and len(numbers) == len(parts) - 1:
+        if is_comparison and len(set(names)) == 1 and len(numbers) + len(names) == len(parts):
             cuts.setdefault(names[0], []).extend(numbers)
         elif type(node) is Var:
             others.add(node.name)

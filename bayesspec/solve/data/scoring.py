@@ -19,12 +19,13 @@ from bayesspec.query.tree import (
     product_of,
     sum_of,
 )
+from bayesspec.solve.data.classifier import MOMENTS
 from bayesspec.solve.data.evidence import Evidence
 from bayesspec.solve.data.factors import Factor, FactorDeriver, Rest
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.model import may_be_undefined
 from bayesspec.solve.steps import Step, Working, derive
-from bayesspec.values import Label, Number, Value, is_number
+from bayesspec.values import UNDEFINED, Label, Number, Value, is_number
 
 # Of more classes, only the two with the highest scores are worked out in full.
 _MOST_CLASSES = 6
@@ -67,6 +68,12 @@ class ScoreDeriver(FactorDeriver):
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
+        is_of_rows = self.classifier.is_counted(measure) or self.classifier.is_estimate(measure)
+        if kind in MOMENTS and not is_of_rows:
+            rule, formula = self.classifier.moment(measure)
+            if formula == Const(UNDEFINED):
+                return Step(rule, measure, UNDEFINED)
+            return self.by(rule, measure, formula)
         if kind == "score":
             return self._score(measure)
         if kind == "likelihood" and given:

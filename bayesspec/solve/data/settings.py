@@ -7,10 +7,11 @@ from bayesspec import arithmetic
 from bayesspec.errors import KeyPath, error, listing, nearest
 from bayesspec.query.tree import Const
 from bayesspec.solve.problem import SETTINGS, Setup
+from bayesspec.spec.data.cells import state_of
 from bayesspec.spec.data.columns import Column
 from bayesspec.spec.data.table import Table
 from bayesspec.spec.numbers import Params, read_exact, read_number
-from bayesspec.values import Exact, Label, label, label_text, truth, value_text
+from bayesspec.values import Exact, Label, label_text, truth, value_text
 
 _CHOICES = {
     "prior": ("frequency", "smoothed", "uniform"),
@@ -83,7 +84,7 @@ def _priors(
 def _by_class(raw: Mapping[str, Any], target: Column, key: KeyPath) -> dict[Label, str]:
     written: dict[Label, str] = {}
     for word in raw:
-        state = truth(word) if target.sort == "event" else label(word)
+        state = truth(word) if target.sort == "event" else state_of(word)
         if state is None or state not in target.states:
             remedy = nearest(word, map(label_text, target.states))
             raise error("unknown-name", f"there is no class `{word}`; {remedy}", (*key, word))

@@ -6,11 +6,13 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
+from bayesspec.arithmetic import divide
 from bayesspec.errors import SpecError
 from bayesspec.spec.data.inline import spelled
 from bayesspec.spec.data.sheet import Sheet, shortened, tidy
-from bayesspec.spec.schema import Data
-from bayesspec.values import Exact, Label, label
+from bayesspec.spec.data.words import SPLITTERS
+from bayesspec.spec.schema import Spec
+from bayesspec.values import Exact, Label, is_number, label
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?", re.ASCII)
 _DECIMAL_POINT = re.compile(r"[+-]?\d*\.\d+([eE][+-]?\d+)?", re.ASCII)
@@ -21,25 +23,36 @@ _GROUPED = {
 }
 _SEPARATORS = re.compile(r"[^\d+.,-]")
 _ASCII_NUMERALS = str.maketrans("０１２３４５６７８９．＋－−", "0123456789.+--")
+_PERCENT = re.compile(r"\s?[%％]$")
 _RATIO = re.compile(r"\d{1,999}/\d{1,999}", re.ASCII)
+
+
+def state_of(text: str) -> Label:
+    """A label or a number. As in a spreadsheet, 10% is the number 0.1."""
+    if (percent := _PERCENT.search(text)) and is_number(share := label(text[: percent.start()])):
+        return divide(share, 100)  # type: ignore[return-value]
+    return label(text)
 
 
 def has_doubtful_marks(text: str) -> bool:
     """Whether it is a number under some reading of its points and commas."""
     forms = (_DECIMAL_COMMA, _DECIMAL_POINT, *_GROUPED.values())
-    return any(form.fullmatch(text) for form in forms)
+    return any(form.fullmatch(_PERCENT.sub("", text)) for form in forms)
 
 
 def _shows_decimal_commas(cells: Iterable[str]) -> bool:
     """5,92 does, and 1,234 does not; nor does anything beside 5.92."""
-    texts = [cell.strip() for cell in cells]
+    texts = [_PERCENT.sub("", cell.strip()) for cell in cells]
     return not any(map(_DECIMAL_POINT.fullmatch, texts)) and any(
         _DECIMAL_COMMA.fullmatch(text) and not _GROUPED["."].fullmatch(text) for text in texts
     )
 
 
 class CellReader:
-    def __init__(self, sheet: Sheet, data: Data, sample: Iterable[str]) -> None:
+    def __init__(self, sheet: Sheet, spec: Spec, sample: Iterable[str]) -> None:
+        data, words = spec.data, spec.naive_bayes.words if spec.naive_bayes else None
+        assert data
+        self.split, self.needs_spaces = SPLITTERS[words], words in (None, "letters")
         self.sheet, self._declared = sheet, data.decimal if sheet.is_file else None
         commas = not self._declared and sheet.frees_comma and _shows_decimal_commas(sample)
         self.mark = self._declared or ("," if commas else ".")
@@ -53,12 +66,16 @@ class CellReader:
         text = tidy(cell)
         return None if text in self.missing else text
 
+    def spaced(self, cell: str) -> str | None:
+        """A text as its words, with a space between each two."""
+        return None if (text := self.text(cell)) is None else " ".join(self.split(text))
+
     def _read(self, cell: str) -> Label | None:
         value = self._label(tidy(cell))
         return None if value in self._gaps else value
 
     def _label(self, text: str) -> Label:
-        value = label(self.numeral(text))
+        value = state_of(self.numeral(text))
         return text if isinstance(value, str) or self._is_foreign(text) else value
 
     def _is_foreign(self, text: str) -> bool:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from bayesspec import limits
 from bayesspec.errors import KeyPath, SpecError, error, nearest
 from bayesspec.query.scope import Sort
-from bayesspec.spec.data.cells import CellReader, has_doubtful_marks
+from bayesspec.spec.data.cells import CellReader, has_doubtful_marks, state_of
 from bayesspec.spec.data.roles import Role
 from bayesspec.spec.data.sheet import shortened, tidy
-from bayesspec.values import Label, label, label_text, truth
+from bayesspec.values import Label, label_text, truth
 
 # Finding a cell's row means reading the data again, so it waits until the error is raised.
 Objection = Callable[[], SpecError]
@@ -63,7 +63,7 @@ def describe(
 def _listed(cells: list[str], key: KeyPath) -> dict[Label, None]:
     states: dict[Label, None] = {}
     for n, cell in enumerate(cells):
-        if (state := label(tidy(cell))) in states or state == "":
+        if (state := state_of(tidy(cell))) in states or state == "":
             problem = f"`{cell}` is listed twice" if tidy(cell) else "an empty cell is no value"
             raise error("schema", f"{problem}; remove this one", (*key, n))
         states[state] = None

@@ -15,6 +15,8 @@ def spelled(cell: RawLabel) -> str:
 
 
 class Rows(Sheet):
+    is_typed = True
+
     def __init__(self, data: Data) -> None:
         self.header = [tidy(name) for name in data.columns or ()]
         self._rows = [Row(n, [*map(spelled, row)]) for n, row in enumerate(data.rows or (), 1)]
@@ -37,6 +39,8 @@ class Rows(Sheet):
 class CrossTable(Sheet):
     """One row for each count, with the count in a last column."""
 
+    is_typed = True
+
     def __init__(self, data: Data, params: Params) -> None:
         self.header = [*(tidy(name) for name in data.columns or ()), ""]
         self.weight = len(self.header) - 1
@@ -49,6 +53,7 @@ class CrossTable(Sheet):
             message = f"`counts` is nested by {listing(columns)}; write {wanted} here"
             raise error("schema", message, key)
         if not isinstance(nest, dict):
+            self.has_params |= bool(params) and isinstance(nest, str)
             yield [*path, label_text(read_exact(nest, params, key))]
             return
         seen = set()

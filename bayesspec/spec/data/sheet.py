@@ -89,6 +89,8 @@ class Sheet:
     is_file = False
     # Whether its separator leaves the comma free to be a decimal mark.
     frees_comma = False
+    # Whether its author typed it, and so has seen every row; and with parameters, which vary.
+    is_typed = has_params = False
     # Whether Arrow splits it into cells.
     by_arrow = False
     # The column of a cross-table's counts, which has no name.

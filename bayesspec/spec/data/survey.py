@@ -9,13 +9,14 @@ from bayesspec.spec.data.cells import CellReader
 from bayesspec.spec.data.columns import Column, describe, too_varied
 from bayesspec.spec.data.counting import Counting, Words
 from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
-from bayesspec.spec.data.sheet import Batch, Cells, IrregularFile, Moments, Sheet, bad_data, tidy
+from bayesspec.spec.data.sheet import Batch, Cells, IrregularFile, Moments, Sheet, bad_data
 from bayesspec.spec.data.table import Table
+from bayesspec.spec.data.totals import Totals
+from bayesspec.spec.data.words import UNSPLIT, are_sentences
 from bayesspec.spec.schema import Spec
 from bayesspec.values import Exact, truth
 
-_HEAD_ROWS = 600
-_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计", "总和", "合計", "總計")
+_HEAD_ROWS, _LAST_ROWS = 600, 100
 
 
 def survey(sheet: Sheet, spec: Spec) -> Table:
@@ -37,39 +38,26 @@ def _surveyed(sheet: Sheet, spec: Spec) -> Table:
     if not head:
         raise bad_data("the data has no rows; add some under the names of the columns")
     read = [n for n, role in enumerate(roles.of) if role not in ("ignore", *TEXTS)]
-    reader = CellReader(sheet, spec.data, (row[n] for row in head for n in read))
+    reader = CellReader(sheet, spec, (row[n] for row in head for n in read))
     table = Table(sheet, Counting(reader, roles.position("weight")), head)
     surveys = [
         _SURVEYS.get(role, _Labels)(Column(name, position, role, "number"), table, roles)
         for position, (name, role) in enumerate(zip(sheet.header, roles.of, strict=True))
         if role not in ("ignore", "weight")
     ]
-    last: Sequence[str] = []
+    last: list[Sequence[str]] = []
     for batch in sheet.batches():
-        last = [last, *batch.last_rows(1)][-1]
         table.size += sum(rows for _, rows in batch.tally([]))
+        last = [*last, *batch.last_rows(_LAST_ROWS)][-_LAST_ROWS:]
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
         for each in surveys:
             each.add(batch)
-    if sheet.is_file:
-        _refuse_totals(last, roles, reader)
+    if spec.data.check_totals and not sheet.has_params:
+        Totals(table, last[max(0, len(head) + len(last) - table.size) :], roles.values).check()
     table.columns = {each.column.name: each.described() for each in surveys}
     for each in surveys:
         each.keep()
     return table
-
-
-def _refuse_totals(last: Sequence[str], roles: Roles, reader: CellReader) -> None:
-    """A closing row of totals would be counted as one more example."""
-    words = [n for n, cell in enumerate(last) if any(map(str.isalpha, cell))]
-    if len(words) == 1 and words[0] not in roles.values:
-        cell, name = last[words[0]], reader.sheet.header[words[0]]
-        if tidy(cell).rstrip(":：").casefold() in _TOTALS:
-            message = (
-                f"`{tidy(cell)}` looks like a row of totals; remove it, or if it is an example "
-                f"like the others, list every value in `values.{name}`"
-            )
-            raise reader.sheet.fault_at(cell, words[0], message)
 
 
 class _Survey:
@@ -108,7 +96,7 @@ class _Texts(_Survey):
     def add(self, batch: Batch) -> None:
         for cells, weight in self.counting.tally(batch, [self.column.position, *self.by]):
             if (text := self.counting.reader.text(cells[0])) is not None:
-                words = text.split()
+                words = self.counting.reader.split(text)
                 if self.column.role == "bernoulli":
                     words = list(dict.fromkeys(words))
                 if cells[1:] not in self.words:
@@ -120,7 +108,10 @@ class _Texts(_Survey):
         name, role, groups = self.column.name, self.column.role, self.words.values()
         words = {word for group in groups for word in group.counts}
         are_marks = all(word.isdigit() or truth(word) is not None for word in words)
-        if words and are_marks and all(group.counts.total() == group.texts for group in groups):
+        are_alone = all(group.counts.total() == group.texts for group in groups)
+        if self.counting.reader.needs_spaces and are_sentences(words, are_alone):
+            raise bad_data(f"`{name}` {UNSPLIT}", ("naive_bayes", role))
+        if words and are_marks and are_alone:
             message = (
                 f"`{name}` has one number or truth value in each row, and a `{role}` cell is words "
                 "separated by spaces; list it under `categorical`, or put each row's words in it"
@@ -136,12 +127,14 @@ class _Labels(_Survey):
     """Plain numbers that nothing says are categories are passed over until a query needs them."""
 
     passed_over = False
+    has_gaps = False
     has_others = False
     is_too_varied = False
 
     def add(self, batch: Batch) -> None:
         is_open = not (self.column.role or self.declared or self.has_others)
-        if is_open and self.counting.numerals(batch, self.column.position):
+        if is_open and (numerals := self.counting.numerals(batch, self.column.position)):
+            self.has_gaps |= not numerals.is_filled.all()
             self.passed_over = True
             return
         self.has_others = True
@@ -171,7 +164,9 @@ class _Labels(_Survey):
         return self.column
 
     def keep(self) -> None:
-        if not self.passed_over and not self.is_too_varied:
+        if self.passed_over:
+            self.table.gaps[self.column.name] = self.has_gaps
+        elif not self.is_too_varied:
             self.table.keep_tally([self.column.name, *self.by_names], self.counts.items())
 
 

@@ -26,6 +26,7 @@ class Table:
         self.columns: dict[str, Column] = {}
         # For each text column, by class.
         self.words: dict[str, dict[Any, Words]] = {}
+        self.gaps: dict[str, bool] = {}
         self._tallies: dict[frozenset[object], tuple[list[str], dict[Values, Exact]]] = {}
         self._moments: dict[tuple[object, ...], dict[Values, Moments]] = {}
 
@@ -36,7 +37,13 @@ class Table:
             return partial(reader.number, column=column.position)
         if column.sort == "event":
             return lambda cell: truth(reader.label(cell))
-        return reader.text if column.sort == "text" else reader.label
+        return reader.spaced if column.sort == "text" else reader.label
+
+    def has_gaps(self, name: str) -> bool:
+        """Whether any row lacks this column."""
+        if name not in self.gaps:
+            self.gaps[name] = any(value is None for (value,), _ in self.tally([name]))
+        return self.gaps[name]
 
     def _reading(self, names: Sequence[str]) -> Callable[[Cells], Values]:
         meanings = [self.meaning(name) for name in names]

@@ -71,6 +71,10 @@ def test_the_library_is_worked_in_full(path, language):
         ("", "Var(x | round)", "it needs more than one"),
         ("", "SD(x | a)", "((1 − 2)² + (3 − 2)²) / (2 − 1)"),
         ("", 'count(words = "p")', "One case lacks a value"),
+        ("", 'P(b, words = "p") / P(b)', "P(b | words known) = N(b, words known)"),
+        ("", 'E(x | words = "p")', "One case lacks a value"),
+        (MODEL, "E(if(a, 6, 0) | x = 4)", "0 × 0.5 + 6 × 0.5"),
+        (MODEL, "E(x | flat)", "Law of total expectation"),
         (MODEL, "argmax(kind | x = 4)", "exactly equal"),
         (MODEL, 'argmax(kind | round, words = "r")', "No class has a score above 0"),
         (MODEL, 'score(a | words = "p zebra")', "zebra is in no training text"),
@@ -151,6 +155,7 @@ def test_sparse_tables_and_odd_queries_are_told_or_refused(tmp_path, seed):
         "likelihood({}, {} | b)",
         "SD(x | {})",
     ]
+    forms += ["Var(if({}, 2, 0) | {})", "P({}) - freq({})"]
     forms += ["argmax(kind | {}, {})", "dist(f | {})", "independent({}, {} | {})", "freq({} | {})"]
     path = tmp_path / "t.bayes.toml"
     for form in forms * 2:

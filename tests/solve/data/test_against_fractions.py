@@ -91,6 +91,19 @@ def test_relative_frequencies(seed):
         agree(problem, f"Cov(h, h + 1 | {b})", variance)
 
 
+@pytest.mark.parametrize("seed", range(15))
+def test_one_question_uses_one_set_of_rows(seed):
+    rng = random.Random(seed)
+    problem = problem_of(rows := table(rng))
+    for _ in range(5):
+        (a, test, x), (b, condition, y) = event(rng), event(rng)
+        cases = [(row, row["n"]) for row in rows if all(row[name] != "" for name in x | y)]
+        p, given = ratio(cases, test, bool), ratio(cases, test, condition)
+        agree(problem, f"P({a}, {b}) / P({b})", given)
+        agree(problem, f"freq({a}) + 0 * count({b})", p)
+        agree(problem, f"independent({a}, {b})", given in (p, UNDEFINED))
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_any_event_has_the_models_probability(seed):
     rng = random.Random(seed)
@@ -106,6 +119,15 @@ def test_any_event_has_the_models_probability(seed):
         spread = {v: ratio(cases, lambda w, v=v: w["f"] == v, condition) for v in VALUES["f"]}
         spread = UNDEFINED if given is UNDEFINED else {v: p for v, p in spread.items() if p}
         agree(problem, f"dist(f | {b})", spread)
+        if given is UNDEFINED:
+            agree(problem, f"E(h | {b})", UNDEFINED)
+            continue
+        agree(problem, f"E(if({a}, 6, 0) | {b})", 6 * given)
+        chances = {h: ratio(cases, lambda w, h=h: w["h"] == h, condition) for h in VALUES["h"]}
+        mean = sum(h * p for h, p in chances.items())
+        variance = sum((h - mean) ** 2 * p for h, p in chances.items())
+        agree(problem, f"Var(h | {b})", variance)
+        agree(problem, f"Cov(h, 2 * h | {b})", 2 * variance)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -124,4 +146,5 @@ def test_evidence_by_marginals(seed):
     agree(problem, f"P(p | {f}, {g})", values["p"])
     agree(problem, f"P(not p | {f}, {g})", values["q"] + values["r"])
     agree(problem, f"dist(y | {f}, {g})", values)
+    agree(problem, f"E(if(p, 6, 0) | {f}, {g})", 6 * values["p"])
     agree(problem, f"P({f} | q)", share([r for r in rows if r["y"] == "q"], "f", f, alpha))

@@ -128,12 +128,22 @@ def test_a_bad_setting_is_placed_in_its_question(setting, value, code):
     assert (fault.code, fault.key[:4]) == (code, ("question", 2, "with", setting))
 
 
-def test_means_and_frequencies_are_of_the_rows_whatever_the_model():
+def test_frequencies_are_of_the_rows_whatever_the_model():
     problem = mixed(categorical=["legs"], smoothing=5, prior="uniform")
-    assert ask(problem, "E(legs)") == Fraction(5, 2)
+    assert ask(problem, "sum(legs) / count()") == Fraction(5, 2)
     assert ask(problem, 'freq("x" in text or size > 6)') == Fraction(3, 4)
     assert [ask(problem, f"{f}(size | red)") for f in ("sum", "min", "max")] == [11, 1, 7]
     assert ask(problem, "distinct(colour)") == 2
+
+
+def test_a_gaussian_features_moments_mix_its_classes():
+    problem = mixed(prior={"a": "1/4", "b": "rest"})
+    # The classes have means 2 and 6 and variances 2. Given red, their chances are 2/5 and 3/5.
+    assert [ask(problem, f"{f}(size | a)") for f in ("E", "Var")] == [2, 2]
+    assert [ask(problem, f"{f}(size)") for f in ("E", "Var")] == [5, 2 + 3]
+    assert ask(problem, "E(2 * size | red)") == 2 * Fraction(2 * 2 + 6 * 3, 5)
+    assert ask(problem, "E(size | size > 2)") == 5
+    assert ask(problem, "E(if(a, 6, 0) | size = 4)") == pytest.approx(Fraction(3, 2))
 
 
 def test_a_parameter_can_be_a_count_of_a_cross_table():

@@ -1,12 +1,15 @@
 """Tables as spreadsheets save them, through both the reader for small files and that for large."""
 
 import random
+import re
 import subprocess
 import sys
 from fractions import Fraction
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.table import Table
 
 from bayesspec import limits
 from bayesspec.spec.data import delimited
@@ -131,6 +134,17 @@ def test_a_bad_row_is_named_by_file_line_and_column(read, row, column, cause):
     assert cause in fault.message
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["k,rate\na,12.5%\nb,0.5\nc,5 %\n", "k;rate\na;12,5 %\nb;50%\nc;5％\n"],
+)
+def test_a_percentage_is_a_number(read, content):
+    problem = read(content)
+    assert ask(problem, "sum(rate)") == Fraction("0.675")
+    assert ask(problem, "P(rate = 5%)") == ask(problem, 'P(rate = "5%")') == Fraction(1, 3)
+    assert ask(read(content, values={"rate": ["5%", "12.5%", "50%"]}), "distinct(rate)") == 3
+
+
 def test_a_file_with_no_header_loses_no_row(read):
     assert "looks like data" in refusal(read, CLEAN.split("\n", 1)[1]).message
 
@@ -236,6 +250,68 @@ def test_a_broken_cell_is_not_taken_for_a_gap(book, cell, cause):
     book.active["B5"] = cell
     fault = refusal(book.problem)
     assert (fault.line, fault.column, cause in fault.message) == (5, 2, True)
+
+
+def test_a_line_break_in_a_cell_makes_no_new_label(book):
+    book.active["B4"] = "red_x000D_\n"
+    assert is_the_clean_table(book.problem())
+
+
+def test_a_merged_block_fills_every_place_that_it_covers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Votes"], ["id", "x", "y"], [1, "for"], [2], [3, "no"], [4, "for", "no"]]:
+        book.active.append(row)
+    for cells in ("A1:C1", "B3:C4", "B5:C5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "t.xlsx")
+    problem = made({"file": "t.xlsx"}, folder=tmp_path)
+    assert [ask(problem, f'count({name} = "no")') for name in "xy"] == [1, 2]
+    assert ask(problem, "P(x = y)") == Fraction(3, 4)
+
+
+def test_a_heading_merged_across_the_table_is_no_example(book):
+    book.active["A6"] = "Hot drinks"
+    book.active.merge_cells("A6:C6")
+    assert refusal(book.problem).line == 6
+
+
+def test_a_tables_own_row_of_totals_is_left_out(book):
+    book.active.append(["Insgesamt", None, "=SUBTOTAL(109,[x])"])
+    book.active.add_table(Table(displayName="drinks", ref="A3:C9", totalsRowCount=1))
+    assert is_the_clean_table(book.problem())
+
+
+def test_a_far_formatted_cell_costs_nothing(book):
+    book.active["XFD200000"].number_format = "0.0"
+    assert is_the_clean_table(book.problem())
+
+
+def with_formulas(tmp_path, values, is_calculated, formula="A{row}-1"):
+    """As a program saves them: each with a value, which may be only a placeholder."""
+    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    book.calculation.fullCalcOnLoad = None if is_calculated else True
+    book.active.append(["x", "y"])
+    for row, value in enumerate(values, 2):
+        book.active.append([value + 1, f"={formula.format(row=row)}@{value}"])
+    book.save(path)
+    with ZipFile(path) as saved:
+        parts = {name: saved.read(name) for name in saved.namelist()}
+    with ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, re.sub(rb"@(\d+)</f><v ?(/>|></v>)", rb"</f><v>\1</v>", part))
+    return made({"file": "t.xlsx"}, folder=tmp_path)
+
+
+def test_a_placeholder_is_not_a_formulas_value(tmp_path):
+    fault = refusal(with_formulas, tmp_path, [0, 0], False)
+    assert (fault.line, fault.column, "never calculated" in fault.message) == (2, 2, True)
+    assert ask(with_formulas(tmp_path, [0, 0], True), "E(y)") == 0
+    assert ask(with_formulas(tmp_path, [0, 6], False), "E(y)") == 3
+
+
+def test_a_formula_over_its_own_column_is_a_summary(tmp_path):
+    assert "own column" in refusal(with_formulas, tmp_path, [4], True, "STDEV.S(B$3:B9)").message
+    assert ask(with_formulas(tmp_path, [4, 6], True, "SUM(A$2:A{row})"), "E(y)") == 5
 
 
 def test_a_damaged_or_huge_workbook_is_refused(book, tmp_path, monkeypatch):

@@ -34,6 +34,7 @@ _LATER_STAGES = "combined rest likelihood score joint evidence marginal marginal
 _ORDER = {f"data.{rule}": n for n, rule in enumerate(f"{_STAGES} {_LATER_STAGES}".split())}
 _SMOOTHED = ("data.categorical", "data.multinomial", "data.bernoulli", "data.marginal")
 _OF_SCORES = [f"data.{rule}" for rule in [*_LATER_STAGES.split()[3:], "conditional"]]
+_OF_NORMALS = ("data.density", "data.total-mean", "data.total-variance")
 _LONGEST_EVIDENCE = 18
 _MOST_ROWS_FOR_FRACTIONS = 1000
 _MOST_BELLS, _MOST_NAMES = 3, 8
@@ -59,6 +60,8 @@ class BayesNarrator(RowNarrator):
                 if len(names) > _MOST_NAMES:
                     names[3:-1] = [m.Sign("…")]
                 sentences.append(say(f"data.{role}-model", n=len(names), names=say.series(names)))
+        if (model := self.problem.spec.naive_bayes) and model.words in ("letters", "chinese"):
+            sentences.append(say(f"data.words-{model.words}"))
         in_use = {
             "variance": training.having("gaussian") or self.asks_spread(),
             "smoothing": len(training.having("class", "gaussian")) < len(training.columns),
@@ -116,8 +119,9 @@ class BayesNarrator(RowNarrator):
 
     def arrange(self, steps: list[Step]) -> list[Step]:
         """Means and variances that the groundwork has tabulated are not derived again."""
+        super().arrange(steps)
         in_table = () if "variance" in self.problem.setup.settings else self.training.statistics()
-        put_in = {e for step in steps if step.rule == "data.density" for e in step.inputs}
+        put_in = {e for step in steps if step.rule in _OF_NORMALS for e in step.inputs}
         stage: dict[Step, int] = {}
         for step in steps:
             own = _ORDER.get(step.rule, len(_ORDER) if step.inputs else -1)

@@ -7,7 +7,7 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, assignme
 from bayesspec.report import numerals
 from bayesspec.report.maths import Letter, Maths, Scripted, Sign, Words, row
 from bayesspec.report.narration.narrator import in_cell
-from bayesspec.report.notation import Notation, Values
+from bayesspec.report.notation import SPACE, Notation, Values
 from bayesspec.report.phrases import Filling
 from bayesspec.report.symbols import call
 from bayesspec.solve.data.factors import REST
@@ -32,6 +32,14 @@ class DataNotation(Notation):
             pair = assignment(expr.below[0]) if expr.below else None
             letter = Scripted(Letter(REST), self.state(pair[1])) if pair else Letter(REST)
             return letter, super()._spelled_out(Symbol(REST), values)[1]
+        if (
+            type(expr) is Op
+            and expr.op == "="
+            and expr.args[0] == expr.args[1]
+            and type(expr.args[0]) is Var
+        ):
+            known = Words(SPACE + self.say.plain("data.known"))
+            return row(self(expr.args[0]), known), super()._spelled_out(expr, values)[1]
         if type(expr) is Op and expr.op in ("has", "=", "!=", "in"):
             shown = {arg: quoted(arg.value) for arg in expr.args if self._needs_quotes(expr, arg)}  # type: ignore[union-attr]
             maths, level = super()._spelled_out(expr, {**values, **shown})

@@ -39,6 +39,7 @@ class RowNarrator(Narrator):
         self.settings = self.rows.settings
         self.notation = DataNotation(model, say)
         self.tables = Tables(self.rows.table, self.notation)
+        self._left_out: list[Text] = []
 
     def givens(self, for_student: bool) -> list[Block]:
         blocks = self.tables.given(for_student)
@@ -63,10 +64,22 @@ class RowNarrator(Narrator):
         """As a clause."""
         return self.say(f"data.{name}-{getattr(self.settings, name)}", size=SIZE, fewer=ONE_FEWER)
 
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """The last step is the question's own, so it says which rows they all leave out."""
+        model, self._left_out = self.problem.model, []
+        is_counted = model.is_counted if isinstance(model, Classifier) else bool
+        if steps and (count := self.rows.left_out(steps[-1].subject, is_counted)):
+            rows = self.tables.number(count)
+            self._left_out = [self.say("data.left-out", n=1 if rows == "1" else rows)]
+        return super().arrange(steps)
+
     def reason(self, steps: Sequence[Step]) -> Text:
         """A rule is put in words the first time that it is used."""
         text, is_rule = self.wording(steps), steps[0].formula is not None
-        return text if not is_rule or self.is_new(text) else ()
+        said, self._left_out = self._left_out, []
+        return self.say.sentences(
+            [*said, text] if text and (not is_rule or self.is_new(text)) else said
+        )
 
     def wording(self, steps: Sequence[Step]) -> Text:
         rule = steps[0].rule
@@ -79,11 +92,9 @@ class RowNarrator(Narrator):
     def detail(self, detail: object) -> list[Block]:
         if not isinstance(detail, Counted):
             return super().detail(detail)
-        sentences = [self._row_numbers(detail)] if self.tables.numbers_rows() else []
-        if detail.left_out:
-            rows = self.tables.number(detail.left_out)
-            sentences.append(self.say("data.left-out", n=1 if rows == "1" else rows))
-        words: list[Block] = [Paragraph(self.say.sentences(sentences))] if sentences else []
+        words: list[Block] = []
+        if self.tables.numbers_rows():
+            words.append(Paragraph(self._row_numbers(detail)))
         return words + self.tables.contingency(detail)
 
     def _row_numbers(self, counted: Counted) -> Text:

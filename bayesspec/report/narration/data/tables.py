@@ -119,7 +119,7 @@ class Tables:
         reader = self.table.counting.reader
         column = self.table.columns.get(self.table.sheet.header[position])
         if column and column.sort == "text":
-            return excerpt(reader.text(cell) or "—")
+            return excerpt((reader.text if reader.needs_spaces else reader.spaced)(cell) or "—")
         if (value := reader.label(cell)) is None:
             return "—"
         if column and column.sort == "event":
