@@ -21,7 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _complain("bayesspec: standard output is closed; send it to a file")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a pipe its old code page, which has no mathematical signs.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     # Looking for pydantic's plugins reads every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports and solving make many objects and hardly any cycles, so collect seldom.

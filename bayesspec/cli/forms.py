@@ -1,5 +1,6 @@
 """The variants that `--variants` and `--form` ask for, checked."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -37,8 +38,16 @@ def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:
     families = {n: Family(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)}
     if not families:
         raise UsageError(f"{verdicts[0].path} has no parameters that vary; leave out --form")
-    indices = Codes([family.space for family in families.values()]).indices(code, verdicts)
+    codes = Codes([family.space for family in families.values()])
+    indices = codes.indices(code, verdicts)
+    note_if_unstamped(code, codes.code(indices))
     found = list(map(Survey, verdicts))
     for (n, family), index in zip(families.items(), indices, strict=True):
         found[n] = survey_of_one(verdicts[n], family.numbered(index))
     return found
+
+
+def note_if_unstamped(typed: str, form: str) -> None:
+    if sum(map(str.isalnum, typed)) == sum(map(str.isalnum, form)):
+        note = f"note: {form} has no stamp, so a change to the model since it was printed is unseen"
+        print(note, file=sys.stderr)

@@ -30,8 +30,10 @@ def run(arguments: Namespace) -> int:
     verdict, form = _solved(source), ""
     if arguments.form is not None:
         from bayesspec.check.variants import remade
+        from bayesspec.cli.forms import note_if_unstamped
 
         variant = remade(verdict, arguments.form)
+        note_if_unstamped(arguments.form, variant.form)
         verdict, form = variant.verdict, variant.form
     handout = Handout(_without_errors(verdict), arguments.lang, form)
     solution = text.render(handout.document(), has_colour())

@@ -89,7 +89,9 @@ def test_each_command_prints_the_stamp_and_checks_it(write_spec, command, folder
     write_spec(VARYING, "a"), write_spec(RIGHT, "b")
     assert command(*writing, "--variants", 1).status == 0
     code = code_on("".join(p.read_text("utf-8") for p in folder.glob("out/*") if p.is_file()))
-    assert command(*reading, "--form", code).status == 0
+    assert command(*reading, "--form", code)[::2] == (0, "")
+    bare = command(*reading, "--form", code[:-5])
+    assert (bare.status, "no stamp" in bare.err) == (0, True)
     # A worksheet's stamp covers the problems that do not vary, too.
     name, text = ("b", RIGHT) if "Q" in writing else ("a", VARYING)
     write_spec(text.replace("0.05", "0.0501"), name)
