@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
+from warnings import warn
 
 from bayesspec.check.verdicts import (
     Verdict,
@@ -170,6 +171,8 @@ class Solution:
     def _files(self, format: Any, stem: str, templates: AnyPath | None) -> dict[str, bytes]:
         from bayesspec.report.formats import render
 
+        if templates and format not in ("md", "html"):
+            warn(f"`templates` lays out only Markdown and HTML, not `{format}`", stacklevel=3)
         return render(self.document, format, stem, Path(templates) if templates else None)
 
     def __repr__(self) -> str:

@@ -1,8 +1,10 @@
 """Every command's options and help."""
 
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from glob import glob
 from pathlib import Path
 
 _STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when something is in error"
@@ -23,9 +25,21 @@ def parsed(argv: Sequence[str] | None) -> Namespace:
     arguments, rest = main.parse_known_args(words)
     if rest and ("paths" not in arguments or any(word.startswith("-") for word in rest)):
         main.error(f"unrecognized arguments: {' '.join(rest)}")
-    if rest:
-        arguments.paths += map(Path, rest)
+    if "paths" in arguments:
+        arguments.paths = [
+            p for path in (*arguments.paths, *map(Path, rest)) for p in _expanded(path)
+        ]
+    elif "file" in arguments:
+        arguments.file, *others = _expanded(arguments.file)
+        if others:
+            main.error(f"that pattern names {len(others) + 1} files; name one")
     return arguments
+
+
+def _expanded(path: Path) -> list[Path]:
+    """Windows leaves a pattern such as `*.bayes.toml` to the program."""
+    matches = [] if os.path.lexists(path) else glob(str(path), recursive=True)
+    return sorted(map(Path, matches)) or [path]
 
 
 def parser() -> ArgumentParser:
@@ -80,7 +94,9 @@ def parser() -> ArgumentParser:
         )
 
     def templates(sub: ArgumentParser) -> None:
-        sub.add_argument("--templates", type=Path, metavar="DIR", help="your own Jinja templates")
+        sub.add_argument(
+            "--templates", type=Path, metavar="DIR", help="your own, for Markdown and HTML"
+        )
 
     check = command("check", "check the expected answers of specs", "specs --json", "paths")
     check.add_argument("--json", action="store_true", help="print one JSON object, for programs")
@@ -119,6 +135,9 @@ def parser() -> ArgumentParser:
     )
     report.add_argument(
         "--check", action="store_true", help="write nothing; fail if a file is stale"
+    )
+    report.add_argument(
+        "--prune", action="store_true", help="remove stale handouts, and those whose spec is gone"
     )
     language(report)
     variants(report, "a sheet for each of so many variants")

@@ -2,8 +2,9 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
 
 from bayesspec.check.variants import Survey
 from bayesspec.check.verdicts import Verdict, check_file
@@ -11,42 +12,63 @@ from bayesspec.cli.check import survey_summary
 from bayesspec.cli.forms import surveys
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
-from bayesspec.errors import SpecError, UsageError
-from bayesspec.report.document import Edition
+from bayesspec.errors import SpecError, UsageError, listing
+from bayesspec.report import output
+from bayesspec.report.catalogue import EDITIONS, Entry
 from bayesspec.report.index import described, described_worksheet
-from bayesspec.report.publishing import EDITIONS, Publisher
+from bayesspec.report.publishing import Publisher, Request
 from bayesspec.report.sheets import Sheets
 from bayesspec.report.worksheet import file_stem
+from bayesspec.spec.finding import Found
+from bayesspec.spec.texts import tidied
 
 
 def run(arguments: Namespace) -> int:
-    return _Report(arguments).run()
+    specs = named_specs(arguments)
+    if arguments.form is not None and arguments.variants:
+        raise UsageError("--form makes one sheet again, and --variants a set; give one of them")
+    waiting = harmless(f"note: waiting for another run to finish in {arguments.out}")
+    lock = output.locked(arguments.out, lambda: print(waiting, file=sys.stderr))
+    with nullcontext() if arguments.check else lock:
+        return _Report(arguments, specs).run()
 
 
 class _Report:
-    def __init__(self, arguments: Namespace) -> None:
-        self.arguments = arguments
-        self.specs, self.allowed = named_specs(arguments), allowed_folders(arguments)
-        if arguments.form is not None and arguments.variants:
-            raise UsageError("--form makes one sheet again, and --variants a set; give one of them")
+    def __init__(self, arguments: Namespace, specs: Sequence[Found]) -> None:
+        self.arguments, self.specs, self.allowed = arguments, specs, allowed_folders(arguments)
         usual = EDITIONS if arguments.variants or arguments.form else EDITIONS[:1]
-        self.editions: list[Edition] = list(dict.fromkeys(arguments.edition or usual))
-        formats = list(dict.fromkeys(arguments.format or ["md", "html"]))
-        self.publisher = Publisher(arguments.out, formats, arguments.templates, arguments.check)
+        request = Request(
+            arguments.out,
+            list(dict.fromkeys(arguments.format or ["md", "html"])),
+            list(dict.fromkeys(arguments.edition or usual)),
+            arguments.lang,
+            arguments.templates,
+            checking=arguments.check,
+            pruning=arguments.prune,
+        )
+        self.publisher = Publisher(request)
         self.statuses: list[str] = []
         self.complaints: list[str] = []
+        if arguments.templates and (others := sorted({*request.formats} - {"md", "html"})):
+            self._remark(f"--templates lays out only Markdown and HTML, not {listing(others)}")
 
     def run(self) -> int:
-        if self.arguments.worksheet is None:
-            self._each_by_itself()
-        else:
-            self._bound_together(self.arguments.worksheet)
-        with self._going_on():
-            self.publisher.finish(self.arguments.lang)
+        self.publisher.catalogue.note_contents(self.specs)
+        try:
+            if self.arguments.worksheet is None:
+                self._each_by_itself()
+            else:
+                self._bound_together(tidied(self.arguments.worksheet))
+        except KeyboardInterrupt:
+            self.publisher.finish(may_prune=False)
+            raise
+        for failure in self.publisher.finish():
+            self._complain(failure)
+        self._remark_on_stale_files()
         for complaint in dict.fromkeys(self.complaints):
             print(complaint, file=sys.stderr)
         self._say_what_changed()
-        is_stale = self.arguments.check and bool(self.publisher.changed)
+        is_stale = self.arguments.check and bool(self.publisher.changed or self.publisher.stale)
         return max(exit_status(self.statuses), int(is_stale))
 
     def _each_by_itself(self) -> None:
@@ -54,72 +76,84 @@ class _Report:
         catalogue.add(self.specs)
         for found in progress(self.specs, "specs"):
             verdict = check_file(found.path, self.allowed)
-            catalogue.update(entry := described(catalogue[found], found, verdict))
-            with self._going_on():
-                (survey,) = self._surveyed([verdict])
-                if survey.failed:
-                    catalogue.update(entry._replace(status="failed"))
-                self._publish(entry.stem, [survey], None)
+            self._publish(described(catalogue[found], found, verdict), [verdict])
 
     def _bound_together(self, title: str) -> None:
+        verdicts = [check_file(found.path, self.allowed) for found in progress(self.specs, "specs")]
+        entry = self.publisher.catalogue.worksheet(title, file_stem(title))
+        self._publish(described_worksheet(entry, verdicts), verdicts)
+
+    def _publish(self, entry: Entry, verdicts: Sequence[Verdict]) -> None:
+        """One handout that cannot be made never stops the others."""
         catalogue = self.publisher.catalogue
-        specs = progress(self.specs, "specs")
-        checked = self._surveyed([check_file(found.path, self.allowed) for found in specs])
-        entry = catalogue.worksheet(file_stem(title))
-        catalogue.update(described_worksheet(entry, title, [each.verdict for each in checked]))
-        self._publish(entry.stem, checked, title)
+        catalogue.update(entry)
+        try:
+            checked = surveys(verdicts, self.arguments)
+            if failing := [s for s in checked if s.verdict.status in ("failed", "error")]:
+                self.statuses += [survey.verdict.status for survey in failing]
+                self.complaints += [
+                    f"{survey_summary(s)}\n  So it gets no handout." for s in failing
+                ]
+                if any(survey.failed for survey in failing):
+                    catalogue.update(entry._replace(status="failed"))
+            else:
+                self._write(entry, checked)
+        except (SpecError, UsageError) as failure:
+            self._complain(failure)
+            if isinstance(failure, SpecError):
+                catalogue.update(entry._replace(status="error"))
 
-    def _surveyed(self, verdicts: Sequence[Verdict]) -> list[Survey]:
-        checked = surveys(verdicts, self.arguments)
-        for survey in checked:
-            self.statuses.append(survey.verdict.status)
-            if survey.verdict.status in ("failed", "error"):
-                self.complaints.append(f"{survey_summary(survey)}\n  So it gets no handout.")
-        return checked
-
-    def _publish(self, stem: str, checked: Sequence[Survey], title: str | None) -> None:
+    def _write(self, entry: Entry, checked: Sequence[Survey]) -> None:
         publisher, arguments = self.publisher, self.arguments
-        if exit_status(survey.verdict.status for survey in checked):
-            publisher.withdraw(stem)
-            return
+        title = entry.title if entry.is_worksheet else None
         sheets = Sheets(checked, title, arguments.lang, arguments.choices)
         if not sheets.different:
             if arguments.variants:
-                self._remark(f"nothing in {stem} varies, so one sheet serves everyone")
-            publisher.publish_sheet(stem, sheets.base, self.editions)
+                self._remark(f"nothing in {entry.stem} varies, so one sheet serves everyone")
+            publisher.publish_sheet(entry, sheets.base, sheets.base)
         elif arguments.form is not None:
-            sheet = sheets.at(0)
-            publisher.publish_sheet(f"{stem}.form-{sheet.form}", sheet, self.editions)
+            publisher.publish_sheet(entry, sheets.base, sheets.at(0))
         else:
             count = sheets.different if arguments.variants == "all" else arguments.variants
             if count > sheets.different:
-                self._remark(f"{stem} has only {sheets.different:,} variants, so they repeat")
+                self._remark(f"{entry.stem} has only {sheets.different:,} variants, so they repeat")
             each = map(sheets.at, progress(range(count), "sheets"))
-            publisher.publish_set(stem, sheets.base, each, self.editions)
+            publisher.publish_set(entry, sheets.base, map(sheets.form, range(count)), each)
 
     def _remark(self, text: str) -> None:
         self.complaints.append(harmless(f"note: {text}"))
 
-    @contextmanager
-    def _going_on(self) -> Iterator[None]:
-        """One handout that cannot be made never stops the others."""
-        try:
-            yield
-        except (SpecError, UsageError) as failure:
-            self.statuses.append("error")
-            prefix = "bayesspec: " if isinstance(failure, UsageError) else ""
-            self.complaints.append(harmless(f"{prefix}{failure}"))
+    def _complain(self, failure: SpecError | UsageError) -> None:
+        self.statuses.append("error")
+        prefix = "bayesspec: " if isinstance(failure, UsageError) else ""
+        self.complaints.append(harmless(f"{prefix}{failure}"))
+
+    def _remark_on_stale_files(self) -> None:
+        catalogue = self.publisher.catalogue
+        for spec, files in self.publisher.stale.items():
+            if self.arguments.prune and not self.arguments.check:
+                why = "An edited file is never removed; move or delete it yourself."
+            elif catalogue.is_orphan(catalogue.entries[spec]):
+                why = f"`{Path(spec).name}` is gone; --prune removes its handouts."
+            else:
+                why = "The spec or the options have changed; write these again, or add --prune."
+            names = listing((file.name for file in files), most=6)
+            self._remark(f"stale, and left out of the index: {names}\n  {why}")
 
     def _say_what_changed(self) -> None:
         publisher, folder = self.publisher, harmless(str(self.arguments.out))
         if not self.arguments.check:
-            names = [name for name in publisher.published if not name.startswith("index.")]
-            listed = f": {harmless(', '.join(names))}" if 0 < len(names) <= 6 else ""
-            print(f"{len(names)} file{'' if len(names) == 1 else 's'} in {folder}{listed}")
+            print(_counted(publisher.published, f"in {folder}"))
+            if publisher.removed:
+                print(_counted(publisher.removed, "removed"))
             return
-        for path in publisher.changed:
+        left = [publisher.folder / f.name for files in publisher.stale.values() for f in files]
+        for path in dict.fromkeys([*publisher.changed, *left]):
             print(f"{painted('stale', 'failed')} {harmless(str(path))}")
-        remedy = "run the same command without --check"
-        print(
-            f"{folder} is out of date; {remedy}" if publisher.changed else f"{folder} is up to date"
-        )
+        remedy = "; run the same command without --check" * bool(publisher.changed)
+        print(f"{folder} is {'out of' if remedy or left else 'up to'} date{remedy}")
+
+
+def _counted(names: Sequence[str], words: str) -> str:
+    listed = f": {harmless(', '.join(names))}" if 0 < len(names) <= 6 else ""
+    return f"{len(names)} file{'' if len(names) == 1 else 's'} {words}{listed}"

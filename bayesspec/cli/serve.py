@@ -36,11 +36,9 @@ class _Handler(BaseHTTPRequestHandler):
         url, preview = urlsplit(self.path), self.server.preview
         name = unquote(url.path).removeprefix("/") or "index.html"
         with self.server.busy:
-            content = preview.stamp(name) if url.query == "stamp" else preview.page(name)
-        if content is None:
-            return self.send_error(HTTPStatus.NOT_FOUND)
-        body = content.encode()
-        self.send_response(HTTPStatus.OK)
+            stamp = preview.stamp(name)
+            body = (stamp if url.query == "stamp" else preview.page(name, stamp)).encode()
+        self.send_response(HTTPStatus.OK if stamp else HTTPStatus.NOT_FOUND)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")

@@ -1,19 +1,35 @@
 """The index of a folder of handouts: by topic, with each problem's status."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
+from typing import get_args
 from urllib.parse import quote
 
 from bayesspec.check.verdicts import Verdict
-from bayesspec.report.catalogue import Entry
-from bayesspec.report.document import Document, Language, Link, Section, Table, Text
-from bayesspec.report.narration.narrator import cells
+from bayesspec.report.catalogue import OWN, Entry, File
+from bayesspec.report.document import (
+    Document,
+    Edition,
+    Language,
+    LineBreak,
+    Link,
+    Listing,
+    Paragraph,
+    Section,
+    Styled,
+    Text,
+)
+from bayesspec.report.formats import Format
 from bayesspec.report.phrases import Phrases
 from bayesspec.spec.blanks import fill
 from bayesspec.spec.finding import Found
 
-# What an index links to: each kind of file by the end of its name, and its message.
-Links = Callable[[Entry], Iterable[tuple[str, str]]]
+# Markdown handouts have an index in Markdown, and all the others one in HTML.
+INDEXED: dict[Format, list[Format]] = {
+    "md": ["md"],
+    "html": [each for each in get_args(Format) if each != "md"],
+}
 
 
 def described(entry: Entry, found: Found, verdict: Verdict) -> Entry:
@@ -33,36 +49,68 @@ def described(entry: Entry, found: Found, verdict: Verdict) -> Entry:
     )
 
 
-def described_worksheet(entry: Entry, title: str, verdicts: Sequence[Verdict]) -> Entry:
+def described_worksheet(entry: Entry, verdicts: Sequence[Verdict]) -> Entry:
     """A worksheet has the status of its worst problem."""
     statuses = {verdict.status for verdict in verdicts}
     status = next(each for each in ("error", "failed", "unchecked", "passed") if each in statuses)
     language = verdicts[0].source.spec.lang if verdicts[0].source else entry.language
-    return entry._replace(title=title, status=status, language=language)
+    return entry._replace(status=status, language=language)
 
 
-def index(entries: Iterable[Entry], links: Links, language: Language | None) -> Document:
-    listed = sorted(entries, key=lambda entry: (not entry.topic, entry.topic, entry.stem))
-    in_chinese = bool(listed) and all(entry.language == "zh" for entry in listed)
+def row(
+    entry: Entry, files: Sequence[File], stale: Sequence[File], kind: Format
+) -> tuple[Entry, list[File]]:
+    """An entry as one index lists it, and the files that it links to."""
+    if entry.status in ("failed", "error"):
+        return entry, []
+    files = [f for f in files if f.format in INDEXED[kind] and (f.group == OWN or f.is_table)]
+    linked = [file for file in files if file not in stale]
+    return entry._replace(status="stale") if files and not linked else entry, linked
+
+
+def index(rows: Iterable[tuple[Entry, Sequence[File]]], language: Language | None) -> Document:
+    listed = sorted(rows, key=lambda row: (not row[0].topic, row[0].topic, row[0].stem))
+    in_chinese = bool(listed) and all(entry.language == "zh" for entry, _ in listed)
     say = Phrases(language or ("zh" if in_chinese else "en"))
-    header = cells(say("index.problem"), say("index.status"), say("index.handouts"))
-
-    def handouts(entry: Entry) -> Text:
-        found = (Link(quote(name), say(f"index.{kind}")) for name, kind in links(entry))
-        return say.series(found, "comma")
-
-    def status(entry: Entry) -> Text:
-        return say(f"index.{entry.status}") if say.has(f"index.{entry.status}") else ()
-
     sections = [
         Section(
             "problem",
             (topic,) if topic else say("index.other"),
-            (Table(header, tuple(cells(e.title, status(e), handouts(e)) for e in group), "lll"),),
+            (Listing(tuple((_item(*row, say),) for row in group)),),
         )
-        for topic, group in groupby(listed, lambda entry: entry.topic)
+        for topic, group in groupby(listed, lambda row: row[0].topic)
     ]
-    blocks = sections[0].blocks if len(sections) == 1 and not listed[0].topic else tuple(sections)
+    has_topics = any(entry.topic for entry, _ in listed)
+    blocks = tuple(sections) if has_topics or not sections else sections[0].blocks
     return Document(
         say.plain("index.title"), say.language, blocks, say.plain("index.count", n=len(listed))
     )
+
+
+def _item(entry: Entry, files: Sequence[File], say: Phrases) -> Paragraph:
+    """The title leads to the first file; under it are the status and all of them."""
+    links = [Link(quote(file.name), _label(file, say)) for file in sorted(files, key=_rank)]
+    title: Text = (Styled("strong", (entry.title or entry.stem,)),)
+    status = say(f"index.{entry.status if say.has(f'index.{entry.status}') else 'stale'}")
+    return Paragraph(
+        (
+            *([Link(links[0].target, title)] if links else title),
+            LineBreak(),
+            *status,
+            *(part for link in links for part in (" · ", link)),
+        )
+    )
+
+
+def _rank(file: File) -> tuple[int, str, int]:
+    return get_args(Format).index(file.format), file.group, get_args(Edition).index(file.edition)
+
+
+def _label(file: File, say: Phrases) -> Text:
+    name = say(f"index.{file.group or file.edition}")
+    return name if file.format in INDEXED else say(f"index.{file.format}", name=name)
+
+
+def with_navigation(document: Document, kind: Format) -> Document:
+    link = Link(f"index.{kind}", Phrases(document.language)("index.all"))
+    return replace(document, navigation=(link,)) if kind in INDEXED else document

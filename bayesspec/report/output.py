@@ -1,14 +1,15 @@
 """Writes files whole or not at all, and never overwrites or removes one that is not ours.
 
 Each file ends in a comment with the hash of the rest, so it vouches for itself in any clone, and
-stops being ours as soon as someone edits it. A handout's `files` are as `formats.render` gives
-them: names relative to the output folder, the main file first.
+stops being ours as soon as someone edits it. The comment may go on to give the file's `origin`, a
+hash of what it was made from. A handout's `files` are as `formats.render` gives them: names
+relative to the output folder, the main file first.
 """
 
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -23,19 +24,43 @@ _TEXT = {
 _BINARY = dict.fromkeys([".pdf", ".png", ".jpg", ".gif", ".webp"], b"\n%% %s\n")
 _ZIP_END, _ZIP_END_SIZE = b"PK\x05\x06", 22
 _FIGURE = re.compile(r"\d+\.\w+")
+_ORIGIN, _TAIL_SIZE = re.compile(rb"bayesspec \w{16} from (\w{16})\W*$"), 80
+_TEMPORARY = ".bayesspec-%s.tmp"
 
 
-def write(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+@contextmanager
+def locked(folder: Path, on_waiting: Callable[[], object]) -> Iterator[None]:
+    """One run at a time. The system frees the lock of one that is killed."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path := folder / ".handouts.lock")
+    with _reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            on_waiting()
+            held = lock.acquire()
+    with held:
+        try:
+            _delete(list(folder.glob(_TEMPORARY % "*")), folder)
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, the library removes it
+                path.unlink()
+
+
+def write(folder: Path, files: Mapping[str, bytes], origin: str = "") -> list[Path]:
     """Brings one handout up to date, and returns the paths that had to be written."""
     with _reporting(folder):
-        changed = _changed(folder, files)
+        changed = _changed(folder, files, origin)
         for path in changed:
-            if os.path.lexists(path) and not _is_ours(path):
+            if os.path.lexists(path) and not is_ours(path):
                 raise UsageError(
                     f"`{path}` was not written by bayesspec, or has been edited since, so it is "
                     "left as it is; move or delete it, or choose another place for the output"
                 )
-        _replace(changed)
+        _replace(changed, folder)
         _delete(_leftovers(folder, next(iter(files)), files), folder)
         return list(changed)
 
@@ -45,21 +70,35 @@ def write_file(path: Path, content: bytes) -> bool:
     return bool(write(path.parent, {path.name: content}))
 
 
-def stale(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+def stale(folder: Path, files: Mapping[str, bytes], origin: str = "") -> list[Path]:
     """The paths that `write` would create, change, remove or refuse. Nothing is written."""
     with _reporting(folder):
-        return [*_changed(folder, files), *_leftovers(folder, next(iter(files)), files)]
+        return [*_changed(folder, files, origin), *_leftovers(folder, next(iter(files)), files)]
 
 
 def remove(folder: Path, name: str) -> list[Path]:
     """Removes the handout `STEM.EXT` and its figures, as far as they are ours."""
     with _reporting(folder):
         path = _inside(folder, name)
-        if os.path.lexists(path) and not _is_ours(path):
+        if os.path.lexists(path) and not is_ours(path):
             return []  # an edited handout still needs its figures
         doomed = [path] * path.exists() + _leftovers(folder, name, {})
         _delete(doomed, folder)
         return doomed
+
+
+def origin_of(folder: Path, name: str) -> str:
+    """That of a handout, if it has one. It is no one origin if its figures have another."""
+    found = {_origin(path) for path in (folder / name, *_leftovers(folder, name, {}))}
+    return "+".join(sorted(found))
+
+
+def _origin(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_SIZE))
+        return found[1].decode() if (found := _ORIGIN.search(file.read())) else ""
 
 
 @contextmanager
@@ -82,9 +121,9 @@ def _inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:
+def _changed(folder: Path, files: Mapping[str, bytes], origin: str) -> dict[Path, bytes]:
     wanted = {_inside(folder, name): content for name, content in files.items()}
-    marked = {path: _marked(path, content) for path, content in wanted.items()}
+    marked = {path: _marked(path, content, origin) for path, content in wanted.items()}
     return {path: content for path, content in marked.items() if _read(path) != content}
 
 
@@ -93,7 +132,7 @@ def _leftovers(folder: Path, name: str, kept: Mapping[str, bytes]) -> list[Path]
     if not name.endswith(".md") or figures.is_symlink() or not figures.is_dir():
         return []
     unused = set(figures.iterdir()) - {folder / each for each in kept}
-    return sorted(path for path in unused if _FIGURE.fullmatch(path.name) and _is_ours(path))
+    return sorted(path for path in unused if _FIGURE.fullmatch(path.name) and is_ours(path))
 
 
 def _read(path: Path) -> bytes | None:
@@ -107,17 +146,17 @@ def _as_committed(path: Path, content: bytes) -> bytes:
     return re.sub(rb"\r+\n", b"\n", content) if path.suffix.lower() in _TEXT else content
 
 
-def _mark(content: bytes) -> bytes:
-    return b"bayesspec " + sha256(content).hexdigest()[:16].encode()
+def _mark(content: bytes, origin: str) -> bytes:
+    return f"bayesspec {sha256(content).hexdigest()[:16]}{origin and f' from {origin}'}".encode()
 
 
-def _marked(path: Path, content: bytes) -> bytes:
+def _marked(path: Path, content: bytes, origin: str) -> bytes:
     content = _as_committed(path, content)
     if content[-_ZIP_END_SIZE:].startswith(_ZIP_END):
-        mark = _mark(content)
+        mark = _mark(content, origin)
         return content[:-2] + len(mark).to_bytes(2, "little") + mark
     comment = _comment(path, content)
-    return content + comment % _mark(content) if comment else content
+    return content + comment % _mark(content, origin) if comment else content
 
 
 def _comment(path: Path, content: bytes) -> bytes | None:
@@ -125,20 +164,22 @@ def _comment(path: Path, content: bytes) -> bytes | None:
     return _TEXT.get(suffix) or _BINARY.get(suffix)
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     content = _read(path)
     if not content:
         return False
-    blank = _mark(b"")
+    blank = _mark(b"", origin := _origin(path))
     if content[-len(blank) - _ZIP_END_SIZE :].startswith(_ZIP_END):
-        return content == _marked(path, content[: -len(blank) - 2] + b"\0\0")
+        return content == _marked(path, content[: -len(blank) - 2] + b"\0\0", origin)
     comment = _comment(path, content)
-    return comment is not None and content == _marked(path, content[: -len(comment % blank)])
+    if comment is None:
+        return False
+    return content == _marked(path, content[: -len(comment % blank)], origin)
 
 
-def _replace(files: Mapping[Path, bytes]) -> None:
+def _replace(files: Mapping[Path, bytes], folder: Path) -> None:
     """Every file is complete on disk before any takes its place, and the main one goes last."""
-    staged = {path: path.with_name(f".{os.urandom(8).hex()}.tmp") for path in files}
+    staged = {path: folder / (_TEMPORARY % os.urandom(8).hex()) for path in files}
     try:
         for path, temporary in staged.items():
             path.parent.mkdir(parents=True, exist_ok=True)

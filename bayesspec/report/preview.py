@@ -2,29 +2,39 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from hashlib import sha256
+from html import escape
 from pathlib import Path
 
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.errors import SpecError, UsageError
-from bayesspec.report.catalogue import Catalogue, Entry
+from bayesspec.report.catalogue import EDITIONS, OWN, Catalogue, Entry, File, edition_stem
 from bayesspec.report.document import Document, Edition, Language, Section, Verbatim
 from bayesspec.report.failures import describe
 from bayesspec.report.formats import html
 from bayesspec.report.handout import Handout
-from bayesspec.report.index import described, index
+from bayesspec.report.index import described, index, with_navigation
 from bayesspec.report.phrases import Phrases
-from bayesspec.report.publishing import EDITIONS, edition_stem
 from bayesspec.spec.finding import Found, find_specs
 
-_WATCHER = """(async function watch() {
+# A page that only shows an error is short, so it neither takes nor leaves the reader's place.
+_WATCHER = """const stamp = "%s", place = %s && `place ${location.pathname}`;
+history.scrollRestoration = "manual";
+if (place) {
+  onpageshow = () => scrollTo(0, sessionStorage[place] ?? 0);
+  onpagehide = () => { sessionStorage[place] = scrollY; };
+}
+(async function watch() {
   try {
     const reply = await fetch(location.pathname + "?stamp");
-    if (reply.ok && await reply.text() !== "%s") return location.reload();
+    if (await reply.text() !== stamp) return location.reload();
   } catch {}
   setTimeout(watch, 200);
 })();"""
+# It is outside the templates, so that none of a user's can hide it.
+_NOTICE = """<aside role="alert" style="position: sticky; bottom: 0; max-height: 40vh;
+overflow: auto; padding: .6em 1em; background: #8a1c1c; color: #fff; font-family: sans-serif">
+<strong>%s</strong><pre style="margin: 0; white-space: pre-wrap">%s</pre></aside>"""
 _INDEX = "index.html"
 
 
@@ -53,17 +63,17 @@ class Preview:
             self._specs = specs
             self._catalogue.add(specs)
             self._pages = {
-                name: (found, edition)
+                file.name: (found, file.edition)
                 for found in specs
-                for name, edition in _links(self._catalogue[found])
+                for file in _files(self._catalogue[found])
             }
 
-    def stamp(self, name: str) -> str | None:
-        """Something that changes whenever the page would."""
-        if name not in self._pages:
+    def stamp(self, name: str) -> str:
+        """Something that changes whenever the page would; nothing, if there is no such page."""
+        if name not in self._pages or not self._pages[name][0].path.exists():
             self._look_for_specs()
         if name != _INDEX and name not in self._pages:
-            return None
+            return ""
         specs = (
             [found.path for found in self._specs] if name == _INDEX else [self._pages[name][0].path]
         )
@@ -71,15 +81,20 @@ class Preview:
         files += sorted(self.templates.glob("*")) if self.templates else []
         return sha256(repr(list(_versions(files))).encode()).hexdigest()
 
-    def page(self, name: str) -> str | None:
-        # Taken first, so that a save during the work is noticed.
-        if (stamp := self.stamp(name)) is None:
-            return None
+    def page(self, name: str, stamp: str) -> str:
+        """The `stamp` is taken first, so that a save during the work is noticed."""
+        watcher = _WATCHER % (stamp, "true")
         try:
-            document = self._index() if name == _INDEX else self._handout(*self._pages[name])
-            return html.page(document, self.templates, _WATCHER % stamp)
+            if not stamp:
+                raise UsageError(Phrases(self.language or "en").plain("index.gone"))
+            if name == _INDEX:
+                return html.page(self._index(), self.templates, watcher)
+            return self._handout(*self._pages[name], watcher)
         except (SpecError, UsageError) as failure:
-            return html.page(self._to_mend(name, str(failure)), None, _WATCHER % stamp)
+            say = Phrases(self.language or "en")
+            section = Section("mistake", say("index.to-mend"), (Verbatim(str(failure)),))
+            document = with_navigation(Document(name, say.language, (section,)), "html")
+            return html.page(document, None, _WATCHER % (stamp, "false"))
 
     def _checked(self, found: Found) -> Verdict:
         verdict = check_file(found.path, self.allowed)
@@ -89,26 +104,24 @@ class Preview:
 
     def _index(self) -> Document:
         entries = [described(self._catalogue[f], f, self._checked(f)) for f in self._specs]
-        return index(entries, _links, self.language)
+        return index(((entry, _files(entry)) for entry in entries), self.language)
 
-    def _handout(self, found: Found, edition: Edition) -> Document:
-        verdict = self._checked(found)
+    def _handout(self, found: Found, edition: Edition, watcher: str) -> str:
+        """What does not hold is told with computed values, which a student sheet must not have."""
+        verdict, is_private = self._checked(found), edition != "student"
         if verdict.status == "error":
-            return self._to_mend(found.path.name, describe(verdict))
-        document = Handout(verdict, self.language).document(edition)
+            raise UsageError(describe(verdict)) if is_private else SpecError(*verdict.faults)
+        handout = Handout(verdict, self.language)
+        document = with_navigation(handout.document(edition), "html")
+        page = html.page(document, self.templates, watcher)
         if verdict.status != "failed":
-            return document
-        failures = self._to_mend("", describe(verdict)).blocks
-        return replace(document, blocks=failures + document.blocks)
-
-    def _to_mend(self, title: str, faults: str) -> Document:
-        say = Phrases(self.language or "en")
-        section = Section("mistake", say("index.to-mend"), (Verbatim(faults),))
-        return Document(title, say.language, (section,))
+            return page
+        details = describe(verdict) if is_private else ""
+        return page + _NOTICE % (escape(handout.say.plain("index.failing")), escape(details))
 
 
-def _links(entry: Entry) -> list[tuple[str, Edition]]:
-    return [(f"{edition_stem(entry.stem, edition)}.html", edition) for edition in EDITIONS]
+def _files(entry: Entry) -> list[File]:
+    return [File(f"{edition_stem(entry.stem, each)}.html", OWN, each, "html") for each in EDITIONS]
 
 
 def _versions(files: Iterable[Path]) -> Iterator[object]:

@@ -1,121 +1,173 @@
 """Bringing a folder of handouts up to date, or finding what in it is stale."""
 
-import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
+from bayesspec.errors import UsageError, listing
 from bayesspec.report import catalogue, output
-from bayesspec.report.catalogue import FORM, NUMBERED, Catalogue, Entry
+from bayesspec.report.catalogue import OWN, SET, Catalogue, Entry, File, edition_stem
 from bayesspec.report.document import Document, Edition, Language
 from bayesspec.report.formats import Format, render
-from bayesspec.report.index import index
+from bayesspec.report.index import INDEXED, index, row, with_navigation
 from bayesspec.report.sheets import KeyRow, Sheet, table_of_keys
 
-EDITIONS: tuple[Edition, ...] = ("solution", "student", "key")
-_VARIANT_FILE = re.compile(rf"(.*)\.({FORM})(?:\.student|\.key)?\.(?:md|html|pdf|docx)", re.DOTALL)
 
+class Request(NamedTuple):
+    """If it is `checking`, nothing is written. If it is `pruning`, stale files are removed."""
 
-def edition_stem(stem: str, edition: Edition) -> str:
-    return stem if edition == "solution" else f"{stem}.{edition}"
+    folder: Path
+    formats: Sequence[Format]
+    editions: Sequence[Edition]
+    language: Language | None = None
+    templates: Path | None = None
+    checking: bool = False
+    pruning: bool = False
 
 
 class Publisher:
-    """If it is `checking`, nothing is written, and `changed` is what would have been."""
+    """One run. `changed` is what a check would write; `stale` is what it left, by spec."""
 
-    def __init__(
-        self, folder: Path, formats: Sequence[Format], templates: Path | None, checking: bool
-    ) -> None:
-        self.folder, self.formats, self.templates, self.checking = (
-            folder,
-            formats,
-            templates,
-            checking,
-        )
-        self.catalogue = Catalogue(folder)
+    def __init__(self, request: Request) -> None:
+        self.request, self.folder = request, request.folder
+        self.catalogue = Catalogue(request.folder)
         self.changed: list[Path] = []
         self.published: list[str] = []
-
-    def publish(self, stem: str, document: Document, formats: Sequence[Format] = ()) -> None:
-        for files in [
-            render(document, each, stem, self.templates) for each in formats or self.formats
-        ]:
-            self._put(files)
-            self.published.append(next(iter(files)))
-
-    def publish_sheet(self, stem: str, sheet: Sheet, editions: Iterable[Edition]) -> None:
-        for edition in editions:
-            self.publish(edition_stem(stem, edition), sheet.document(edition))
-
-    def publish_set(
-        self, stem: str, base: Sheet, sheets: Iterable[Sheet], editions: Collection[Edition]
-    ) -> None:
-        """Numbered sheets and one table of their keys, in place of any earlier set."""
-        rows = []
-        for number, sheet in enumerate(sheets, start=1):
-            name = f"{stem}.{number:02}-{sheet.form}"
-            self.publish_sheet(name, sheet, (each for each in editions if each != "key"))
-            rows.append(
-                KeyRow(name, sheet.printed_form(), sheet.key() if "key" in editions else [])
-            )
-        self._remove_other_sheets(stem, {row.stem for row in rows})
-        for each in self.formats if "key" in editions else ():
-            keys = table_of_keys(base, rows, partial(self._file, each, editions))
-            self.publish(f"{stem}.variants.key", keys, [each])
-
-    def _file(self, kind: Format, made: Collection[Edition], stem: str, edition: Edition) -> str:
-        name = f"{edition_stem(stem, edition)}.{kind}"
-        return name if edition in made or (self.folder / name).is_file() else ""
-
-    def _remove_other_sheets(self, stem: str, kept: Collection[str]) -> None:
-        """A sheet must not outlive its row in the table of keys, nor the table its sheets."""
-        files = self._variant_files.get(stem, {})
-        numbered = {form for form in files.values() if re.fullmatch(NUMBERED, form)}
-        others = {form for form in numbered if f"{stem}.{form}" not in kept}
-        for name, form in files.items():
-            if form in others and self.checking:
-                self.changed.append(self.folder / name)
-            elif others and form in (*others, "variants") and not self.checking:
-                output.remove(self.folder, name)
+        self.removed: list[str] = []
+        self.stale: dict[str, list[File]] = {}
+        self._has_begun = False
 
     @cached_property
-    def _variant_files(self) -> dict[str, dict[str, str]]:
-        """For each stem, its variants' files that were here at the start, with their forms."""
-        found: dict[str, dict[str, str]] = {}
-        with suppress(OSError):
-            for match in filter(
-                None, map(_VARIANT_FILE.fullmatch, sorted(os.listdir(self.folder)))
-            ):
-                found.setdefault(match[1], {})[match[0]] = match[2]
-        return found
+    def _earlier(self) -> Mapping[str, list[File]]:
+        return self.catalogue.files()
 
-    def _put(self, files: Mapping[str, bytes]) -> None:
-        self.changed += (output.stale if self.checking else output.write)(self.folder, files)
+    def publish_sheet(self, entry: Entry, base: Sheet, sheet: Sheet) -> None:
+        """The base problems themselves, or one variant of them."""
+        group = f"form-{sheet.form}" if sheet.form else OWN
+        entry = self.catalogue.planned(entry, group, base.inputs(), base.options())
+        stem = f"{entry.stem}.{group}" if group else entry.stem
+        self._write_sheet(stem, sheet, self.request.editions, self.catalogue.origin(entry, group))
+        self.catalogue.update(entry)
 
-    def withdraw(self, stem: str) -> None:
-        """An old handout must not outlive the answers in it."""
-        for each in () if self.checking else self.formats:
-            names = [f"{edition_stem(stem, edition)}.{each}" for edition in EDITIONS]
-            names += [name for name in self._variant_files.get(stem, ()) if name.endswith(each)]
-            for name in names:
-                output.remove(self.folder, name)
+    def publish_set(
+        self, entry: Entry, base: Sheet, forms: Iterable[str], sheets: Iterable[Sheet]
+    ) -> None:
+        """Numbered sheets, which have these form codes, and one table of their keys."""
+        names = [f"{number:02}-{form}" for number, form in enumerate(forms, start=1)]
+        entry = self.catalogue.planned(entry, SET, base.inputs(), base.options(), names)
+        origin, editions = partial(self.catalogue.origin, entry, SET), self.request.editions
+        with self._replacing_set(entry) as current:
+            rows = []
+            for name, sheet in zip(names, sheets, strict=True):
+                stem = f"{entry.stem}.{name}"
+                self._write_sheet(stem, sheet, (e for e in editions if e != "key"), origin(name))
+                key = sheet.key() if "key" in editions else []
+                rows.append(KeyRow(stem, sheet.printed_form(), key))
+            for kind in self.request.formats if "key" in editions else ():
+                keys = table_of_keys(base, rows, partial(self._file, kind, current))
+                self._write(f"{entry.stem}.{SET}.key", with_navigation(keys, kind), kind, origin())
 
-    def finish(self, language: Language | None) -> None:
-        """The index: in Markdown for Markdown handouts, and in HTML for all the others."""
-        self._put({catalogue.FILE: self.catalogue.content()})
-        entries = self.catalogue.entries.values()
-        if "md" in self.formats:
-            self.publish("index", index(entries, lambda e: self._links(e, "md"), language), ["md"])
-        if set(self.formats) != {"md"}:
-            page = index(entries, lambda e: self._links(e, "html", "pdf", "docx"), language)
-            self.publish("index", page, ["html"])
+    @contextmanager
+    def _replacing_set(self, entry: Entry) -> Iterator[set[str]]:
+        """An earlier set goes only from formats in which it is written anew, and keeps a key.
 
-    def _links(self, entry: Entry, *formats: Format) -> Iterator[tuple[str, str]]:
-        stems: dict[str, str] = {edition: edition_stem(entry.stem, edition) for edition in EDITIONS}
-        stems["variants"] = f"{entry.stem}.variants.key"
-        for each in formats if entry.status not in ("failed", "error") else ():
-            for kind, stem in stems.items():
-                if (self.folder / f"{stem}.{each}").is_file():
-                    yield f"{stem}.{each}", kind if each == formats[0] else f"{kind}-{each}"
+        Gives the names of the files that belong to the new set too.
+        """
+        request, files = self.request, [f for f in self._earlier[entry.stem] if f.group == SET]
+        stale = self.catalogue.stale(entry, files)
+        ours = [file for file in stale if output.is_ours(self.folder / file.name)]
+        replaced = [file for file in ours if file.format in request.formats]
+        lost = {file.edition for file in replaced}
+        kept = {file.edition for file in ours if file.format not in request.formats}
+        is_partial = lost - {*request.editions} or (kept and "key" in lost - kept)
+        if is_partial and not (request.pruning or request.checking):
+            formats = listing(sorted({file.format for file in ours}))
+            raise UsageError(
+                f"`{self.folder}` has an earlier set of `{entry.stem}`, and this would replace "
+                f"only part of it; write {listing(sorted(lost | kept))} as {formats} to replace "
+                "it all, give another --out to keep both, or add --prune to remove it"
+            )
+        yield {file.name for file in {*files} - {*stale}}
+        self.catalogue.update(entry)
+        published = set(self.published)
+        self._remove(file for file in replaced if file.name not in published)
+
+    def _file(self, kind: Format, current: Collection[str], stem: str, edition: Edition) -> str:
+        name = f"{edition_stem(stem, edition)}.{kind}"
+        return name if edition in self.request.editions or name in current else ""
+
+    def _write_sheet(
+        self, stem: str, sheet: Sheet, editions: Iterable[Edition], origin: str
+    ) -> None:
+        for edition in editions:
+            document = sheet.document(edition)
+            for kind in self.request.formats:
+                # A student sheet is handed out by itself, and must not lead to the answers.
+                page = document if edition == "student" else with_navigation(document, kind)
+                self._write(edition_stem(stem, edition), page, kind, origin)
+
+    def _write(self, stem: str, page: Document, kind: Format, origin: str) -> None:
+        self._put(render(page, kind, stem, self.request.templates), origin)
+        self.published.append(f"{stem}.{kind}")
+
+    def _put(self, files: Mapping[str, bytes], origin: str = "") -> None:
+        if self.request.checking:
+            self.changed += output.stale(self.folder, files, origin)
+        elif self._has_begun or output.stale(self.folder, files, origin):
+            self._begin()
+            output.write(self.folder, files, origin)
+
+    def _remove(self, files: Iterable[File]) -> None:
+        """Last name first, so that a table of keys never outlives a sheet that it links to."""
+        for name in [] if self.request.checking else sorted((f.name for f in files), reverse=True):
+            self._begin()
+            self.removed += [name] * bool(output.remove(self.folder, name))
+
+    def _begin(self) -> None:
+        """A run may be killed at any point, so while files change the index links to none."""
+        if not self._has_begun:
+            self._has_begun = True
+            entries = self.catalogue.entries.values()
+            self._write_record([(entry._replace(status="unfinished"), [], []) for entry in entries])
+
+    def finish(self, may_prune: bool = True) -> list[UsageError]:
+        """Writes the record and the indexes, and says why any of them could not be."""
+        records, listed = self.catalogue, []
+        files = records.files()
+        if self.request.pruning and may_prune:
+            self._remove(
+                f for e in records.entries.values() for f in records.stale(e, files[e.stem])
+            )
+            files = records.files()
+        for entry in list(records.entries.values()):
+            own, is_orphan = files[entry.stem], records.is_orphan(entry)
+            if stale := records.stale(entry, own):
+                self.stale[entry.spec] = stale
+            if not own and (is_orphan or entry.is_worksheet):
+                del records.entries[entry.spec]
+            elif not is_orphan:
+                listed.append((entry, own, stale))
+        return self._write_record(listed)
+
+    def _write_record(
+        self, listed: Sequence[tuple[Entry, list[File], list[File]]]
+    ) -> list[UsageError]:
+        """Each entry comes with its files, and those of them that are stale."""
+        request, failures = self.request, []
+        for kind in (*filter(self._has_index, INDEXED), None):
+            try:
+                if kind:
+                    page = index((row(*each, kind) for each in listed), request.language)
+                    self._put(render(page, kind, "index", request.templates))
+                else:
+                    self._put({catalogue.FILE: self.catalogue.content()})
+            except UsageError as failure:
+                failures.append(failure)
+        return failures
+
+    def _has_index(self, kind: Format) -> bool:
+        """One that an earlier run wrote must not go on linking to what is now stale."""
+        is_left = not self.request.checking and output.is_ours(self.folder / f"index.{kind}")
+        return is_left or any(each in self.request.formats for each in INDEXED[kind])

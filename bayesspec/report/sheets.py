@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
 from bayesspec.check.forms import Codes, stamped
-from bayesspec.check.variants import Family, Survey
+from bayesspec.check.variants import Family, Survey, Variant
 from bayesspec.report.choices import brief
 from bayesspec.report.document import (
     Block,
@@ -23,6 +24,7 @@ from bayesspec.report.handout import Handout
 from bayesspec.report.narration.narrator import cells
 from bayesspec.report.phrases import Phrases
 from bayesspec.report.worksheet import worksheet
+from bayesspec.values import value_text
 
 
 class Sheet(NamedTuple):
@@ -41,6 +43,19 @@ class Sheet(NamedTuple):
 
     def printed_form(self) -> str:
         return stamped(self.form, (each.verdict for each in self.handouts))
+
+    def inputs(self) -> list[Path]:
+        """Its specs, and the files that they read."""
+        return [
+            path
+            for each in self.handouts
+            for path in (each.source.path, *sorted(map(Path.resolve, each.source.folders.sought)))
+        ]
+
+    def options(self) -> list[list[str]]:
+        """Those of its multiple-choice questions, on which a key's letters depend."""
+        offered = (each.options(index) for each in self.handouts for index in each.questions)
+        return [[value_text(option.value) for option in each] for each in offered if each]
 
     def key(self) -> list[Text]:
         return [brief(each, index) for each in self.handouts for index in each.questions]
@@ -62,14 +77,21 @@ class Sheets:
         self.different = max(len(survey.variants) for survey in surveys)
         self._codes = Codes([Family(each.verdict).space for each in surveys if each.variants])
 
+    def _variants(self, position: int) -> dict[int, Variant]:
+        return {
+            n: survey.variants[position % len(survey.variants)]
+            for n, survey in enumerate(self._surveys)
+            if survey.variants
+        }
+
+    def form(self, position: int) -> str:
+        return self._codes.code([variant.number for variant in self._variants(position).values()])
+
     def at(self, position: int) -> Sheet:
-        handouts, numbers = list(self.base.handouts), []
-        for n, survey in enumerate(self._surveys):
-            if survey.variants:
-                variant = survey.variants[position % len(survey.variants)]
-                handouts[n] = self._handout(variant.verdict, form=variant.form)
-                numbers.append(variant.number)
-        return Sheet(handouts, self._codes.code(numbers), self._title)
+        handouts = list(self.base.handouts)
+        for n, variant in self._variants(position).items():
+            handouts[n] = self._handout(variant.verdict, form=variant.form)
+        return Sheet(handouts, self.form(position), self._title)
 
 
 class KeyRow(NamedTuple):

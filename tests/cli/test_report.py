@@ -44,14 +44,16 @@ def test_a_flawed_problem_explains_its_flaw(write_spec, command, folder):
 
 
 @pytest.mark.parametrize(("spec", "status"), [(WRONG, 1), (BROKEN, 2)])
-def test_a_spec_that_fails_loses_its_handout_but_not_the_others(
+def test_a_spec_that_fails_leaves_the_index_but_the_others_stay(
     write_spec, command, folder, spec, status
 ):
     write_spec(RIGHT, "a"), write_spec(RIGHT, "b")
     command("report")
     write_spec(spec, "a")
     assert command("report").status == status
-    assert [path.name for path in (folder / "reports").glob("?.md")] == ["b.md"]
+    assert [path.name for path in sorted(folder.glob("reports/?.md"))] == ["a.md", "b.md"]
+    index = (folder / "reports/index.md").read_text("utf-8")
+    assert ("(a.md)" in index, "(b.md)" in index, index.count("checked")) == (False, True, 1)
 
 
 def test_check_writes_nothing_and_notices_a_change(write_spec, command, folder):

@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.browser import chromium
-from tests.samples import BROKEN, RIGHT
+from tests.samples import BROKEN, MODEL, RIGHT, question
 
 
 @pytest.fixture
@@ -58,3 +58,42 @@ def test_the_page_follows_the_spec_through_an_error(port, write_spec):
         write_spec('title = "After"\n' + RIGHT)
         page.get_by_role("heading", name="After").wait_for()
         assert page.title() == "After"
+
+
+LONG = MODEL + "".join(question(f"{n} * P(positive)") for n in range(2, 12))
+
+
+def test_a_wrong_answer_is_always_in_view_and_gives_the_student_no_value(port, write_spec):
+    write_spec(LONG + question("P(carrier | positive)", expect="0.99"))
+    with chromium() as browser:
+        page = browser.new_page()
+        for name, has_values in (("problem.student.html", False), ("problem.html", True)):
+            page.goto(f"http://127.0.0.1:{port}/{name}")
+            assert bool(re.search(r"297|782|0\.379", page.inner_text("body"))) == has_values
+            for share in (0, 0.5, 1):
+                page.evaluate(f"scrollTo(0, {share} * document.body.scrollHeight)")
+                box = page.get_by_role("alert").bounding_box()
+                assert 0 <= box["y"] <= page.viewport_size["height"] - box["height"] + 1
+
+
+def test_an_error_in_one_question_gives_the_student_no_answer_to_another(port, write_spec):
+    write_spec(MODEL + question("P(positive)") + question("P(nonsense)"))
+    student = get(port, "/problem.student.html")[1]
+    assert ("unknown-name" in student, "0.0782" in student) == (True, False)
+
+
+def test_the_reader_keeps_their_place_through_an_error_and_a_deletion(port, write_spec):
+    path = write_spec(LONG)
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"http://127.0.0.1:{port}/problem.html")
+        page.evaluate("scrollTo(0, 1500)")
+        write_spec(BROKEN)
+        page.get_by_text("not-a-partition").wait_for()
+        path.unlink()
+        page.get_by_text("renamed or deleted").wait_for()
+        assert get(port, "/problem.html")[0] == 404
+        write_spec('title = "Mended"\n' + LONG)
+        page.get_by_role("heading", name="Mended").wait_for()
+        page.wait_for_load_state()
+        assert page.evaluate("scrollY") == 1500

@@ -18,7 +18,7 @@ def pages(folder, pattern="*.md"):
 
 
 def links(page):
-    return [unquote(target) for target in re.findall(r"\]\(([^)]+\.md)\)", page)]
+    return {unquote(target) for target in re.findall(r"\]\(([^)]+\.md)\)", page)}
 
 
 def test_every_sheet_is_reached_from_the_index_and_has_its_own_key(tmp_path):
@@ -38,7 +38,7 @@ def test_a_form_code_makes_the_same_sheet_again(tmp_path, more):
     specs = [saved(tmp_path, SOCKS, "a"), saved(tmp_path, CHINESE, "b"), saved(tmp_path, FIXED)]
     arguments = [*(specs if more else specs[:1]), *more, "--choices", 3]
     assert report(tmp_path, *arguments, "--variants", 2, "--seed", 9) == 0
-    assert links(pages(tmp_path)["index.md"]) == [f"{'quiz' if more else 'a'}.variants.key.md"]
+    assert links(pages(tmp_path)["index.md"]) == {f"{'quiz' if more else 'a'}.variants.key.md"}
     ((name, sheet),) = pages(tmp_path, "*.02-*.student.md").items()
     code = name.split(".")[1][3:]
     assert code in sheet
@@ -71,7 +71,7 @@ def test_a_failing_variant_is_never_handed_out(tmp_path, capsys):
     broken = saved(tmp_path, coin(params.replace("0.7", "1.5")))
     assert report(tmp_path, broken, "--variants", 2) == 1
     assert "x = 1.5" in capsys.readouterr().err
-    assert list(pages(tmp_path)) == ["index.md"]
+    assert not links(pages(tmp_path)["index.md"]) and "1.5" not in "".join(pages(tmp_path).values())
 
 
 def test_asking_for_too_many_removes_nothing(tmp_path):
