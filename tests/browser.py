@@ -8,7 +8,9 @@ import pytest
 
 PHONE, DESKTOP = 360, 1280
 # What sticks out of the window, and what hides content behind a scroll bar of its own.
-OVERFLOW = """() => [...document.querySelectorAll("html, body *:not(svg *)")].filter(e => {
+# A wide figure may scroll, rather than shrink past reading.
+OVERFLOW = """() => [...document.querySelectorAll("html, body *:not(.drawing, .drawing *)")]
+.filter(e => {
     const box = e.getBoundingClientRect();
     const scrolls = e === document.documentElement || getComputedStyle(e).overflowX === "auto";
     return box.width && (box.right > document.documentElement.clientWidth + 1 || box.left < -1

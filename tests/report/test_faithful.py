@@ -2,16 +2,19 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
 
 from bayesspec.check.verdicts import check_problem, check_source
 from bayesspec.query.tree import Const
-from bayesspec.report.formats import markdown, render, text
+from bayesspec.report.formats import formulas, markdown, render, text
 from bayesspec.report.handout import Handout
+from bayesspec.report.maths import Sign
 from bayesspec.spec.blanks import fill
 from bayesspec.spec.loader import loads
+from tests.browser import chromium
 from tests.samples import MODEL, question
 from tests.spec.specs import PATH, faults_of, only_fault
 
@@ -139,3 +142,30 @@ def test_plain_text_is_checked_without_the_markdown_reader(write_spec):
         "sys.exit('bayesspec.report.prose' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode == 0
+
+
+def test_no_line_starts_with_a_relation_from_within_brackets():
+    made = handout(MODEL.replace("positive", "yes").replace("test", "result_of_the_second_test"))
+    narrator = made.teller(made.verdict.problem).narrator
+    maths = narrator.notation(made.verdict.problem.bind("P(yes | status = carrier)").expr)
+    for room in range(6, 22):
+        runs = formulas.pieces(maths, room)
+        assert Sign("=") not in [run[0] for run in runs] and len(formulas.bracketed(runs)) == 1
+    assert len(formulas.pieces(maths, 10)) > 1
+
+
+def test_figures_can_be_read_on_a_phone():
+    spec = "[facts]\nevents = ['A', 'B']\nknown = ['P(A) = 0.5', 'P(B) = 0.4', 'P(AB) = 0.1']\n"
+    venn = handout(spec + question("P(not A or not B)")).document()
+    wide = MODEL.replace("carrier", "carries_the_germ_unknowingly") + question(
+        "P(healthy | positive)"
+    )
+    document = replace(venn, blocks=venn.blocks + handout(wide).document().blocks)
+    sizes = """() => [...document.querySelectorAll("svg text")]
+        .map(text => text.getAttribute("font-size") * text.ownerSVGElement.getScreenCTM().a)"""
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 320, "height": 600})
+        page.set_content(render(document, "html", "x")["x.html"].decode())
+        assert min(page.evaluate(sizes)) > 9.4
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.locator("[text-decoration=overline]").all_text_contents() == ["A", "B"]

@@ -13,7 +13,9 @@ Anchor = Literal["start", "middle", "end"]
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Point = tuple[float, float]
 
-# Past these, text is too small on a phone or the figure overruns an A4 page.
+# A wider figure scrolls sideways on a phone.
+PHONE_WIDTH = 455
+# Past these, the figure overruns an A4 page.
 MAX_WIDTH = 640
 MAX_HEIGHT = 900
 _MARGIN = 8
@@ -24,6 +26,8 @@ _FONTS = (
 )
 # Many fonts have only some of the raised digits, and a mixture sits at different heights.
 _EXPONENT = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]{2,}|⁰")
+# Few fonts can put a combining bar over a capital.
+_BARRED = re.compile("(\\w)\u0304")
 _IN_ONE_FONT = r'<tspan font-family="Segoe UI,Noto Sans,DejaVu Sans,Lucida Grande">\g<0></tspan>'
 
 
@@ -142,6 +146,7 @@ class Canvas:
         escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         if not text.isascii():
             escaped = _EXPONENT.sub(_IN_ONE_FONT, escaped)
+            escaped = _BARRED.sub(r'<tspan text-decoration="overline">\1</tspan>', escaped)
         self._parts.append(
             f'<text x="{x:z.1f}" y="{y:z.1f}" text-anchor="{anchor}" font-size="{size:g}"'
             f' fill="{colour}"{extra}>{escaped}</text>'

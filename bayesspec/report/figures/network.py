@@ -7,7 +7,7 @@ from math import fsum
 from typing import NamedTuple
 
 from bayesspec.report.document import Drawing
-from bayesspec.report.figures.canvas import MAX_HEIGHT, MAX_WIDTH, Canvas
+from bayesspec.report.figures.canvas import MAX_HEIGHT, MAX_WIDTH, PHONE_WIDTH, Canvas
 from bayesspec.report.figures.layers import Layers
 from bayesspec.report.figures.legend import Swatch, add_legend
 from bayesspec.report.figures.palette import ACCENT, LINE, MUTED, PAPER, TINT, WARM
@@ -15,7 +15,6 @@ from bayesspec.report.figures.text import LEADING, SIZE, SMALL, widest, wrap
 
 _MAX_NODES = 30
 _MAX_EDGES = 70
-_COMFORTABLE_WIDTH = 520
 _ARROW = 7
 _PLAIN = Swatch(PAPER, LINE, 1.2, 6)
 _OBSERVED = Swatch(TINT, ACCENT, 1.2, 6)
@@ -68,7 +67,7 @@ def draw(network: Network) -> Drawing | None:
             boxes = [_box(node, label_width, most_lines) for node in network.nodes]
             for downwards, pull in ((True, 30), (True, 0), (False, 30), (False, 0)):
                 drawing = _Layout(layers, boxes, downwards, pull).render(network)
-                if drawing and drawing.width <= _COMFORTABLE_WIDTH:
+                if drawing and drawing.width <= PHONE_WIDTH:
                     return drawing
                 best = best or drawing
             if best and most_lines == 3:  # a wide figure is better than mangled labels

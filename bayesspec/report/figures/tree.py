@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bayesspec.report.document import Drawing
-from bayesspec.report.figures.canvas import Canvas
+from bayesspec.report.figures.canvas import PHONE_WIDTH, Canvas
 from bayesspec.report.figures.palette import ACCENT, GLOW, INK, LINE, MUTED, RULE, WASH
 from bayesspec.report.figures.text import ELLIPSIS, LEADING, SIZE, SMALL, widest, wrap
 
@@ -12,7 +12,6 @@ _MAX_LEAVES = 27
 _MAX_DEPTH = 8
 _ROW = 31
 _PADDING = 7
-_COMFORTABLE_WIDTH = 500
 # Roomiest first: the width and lines of a label, and the width over which branches fan out.
 _FITS = ((130, 2, 38), (96, 3, 28), (130, 1, 24), (72, 3, 20), (72, 1, 16))
 
@@ -64,7 +63,7 @@ def draw(tree: Tree) -> Drawing | None:
     for label_width, most_lines, fan in _FITS:
         nodes = [_node(branch, label_width, most_lines) for branch in branches]
         drawing = _render(nodes, tree.headings, fan)
-        if drawing and drawing.width <= _COMFORTABLE_WIDTH:
+        if drawing and drawing.width <= PHONE_WIDTH:
             return drawing
         best = best or drawing
         if best and label_width < 96:  # a wide figure is better than mangled labels

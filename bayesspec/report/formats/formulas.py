@@ -133,16 +133,20 @@ def pieces(maths: m.Maths, room: float) -> list[list[m.Maths]]:
 
 
 def _cut(parts: Sequence[m.Maths], room: float) -> list[list[m.Maths]]:
+    """Within brackets no line starts with a relation: “= blue)” would look like a step."""
     found: list[list[m.Maths]] = [[]]
     for atom in _atoms(parts, room):
         last = found[-1][-1] if found[-1] else None
         if isinstance(atom, m.Sign):
-            starts = atom.sign in OPERATORS or atom.sign in RELATIONS or atom == BAR
+            starts = atom.sign in OPERATORS or atom == BAR
+        elif isinstance(last, m.Sign) and last.sign in RELATIONS:
+            starts = sum(map(width, [*found[-1], atom])) > room
         elif isinstance(atom, m.Fenced | m.Space):
             starts = not isinstance(last, m.Letter | m.Words | m.Sign)
         else:
             starts = not isinstance(last, m.Sign) or last.sign in ",;)]}"
-        if last and (starts or width(atom) > room or width(last) > room):
+        is_tied = isinstance(atom, m.Sign) and not starts
+        if last and not is_tied and (starts or width(atom) > room or width(last) > room):
             found.append([])
         found[-1].append(atom)
     return found
@@ -169,6 +173,19 @@ def _atoms(parts: Sequence[m.Maths], room: float) -> Iterator[m.Maths]:
             yield from map(m.Overline, _atoms([part.negated], room))
         else:
             yield part
+
+
+def bracketed(runs: list[list[m.Maths]]) -> list[list[list[m.Maths]]]:
+    """The pieces in groups, each of which closes the brackets that it opens."""
+    groups: list[list[list[m.Maths]]] = []
+    depth = 0
+    for piece in runs:
+        groups += [[]] if depth <= 0 else []
+        groups[-1].append(piece)
+        for part in (p.base if isinstance(p, m.Scripted) else p for p in piece):
+            if isinstance(part, m.Sign):
+                depth += (part.sign in ("(", "[", "{")) - (part.sign in (")", "]", "}"))
+    return groups
 
 
 def wide_ratio(piece: Sequence[m.Maths], room: float) -> tuple[m.Maths, m.Maths] | None:

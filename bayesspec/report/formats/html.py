@@ -27,6 +27,7 @@ from bayesspec.report.formats.typography import (
 # The room for a table in ems, at the smallest size that its text may shrink to.
 PAGE, PHONE = 52, 27
 WIDE_FONT = 1.1  # how much wider than our estimates a reader's font may be
+_LEAST_SCALE = 0.79  # of a figure, whose labels are then 9.5 px; past that it scrolls sideways
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
 _STOPS = tuple(".,;:?!)，。、；：？！）")
@@ -101,15 +102,19 @@ class _Layout:
         for kept, code in ((self.styles, drawing.style), (self.scripts, drawing.script)):
             if code:
                 kept[code] = None
-        return drawing.svg[drawing.svg.index("<svg") :]
+        svg, least = drawing.svg[drawing.svg.index("<svg") :], drawing.width * _LEAST_SCALE
+        return f'<div class="drawing" style="--least:{least:.0f}px">{svg}</div>'
 
     def inline(self, text: d.Text) -> str:
         written = [self.item(item) for item in settled(text)]
         for at in range(1, len(written)):
             # A browser would break between a formula and the full stop after it.
-            if written[at - 1].endswith("</math>") and written[at].startswith(_STOPS):
-                start, tag, last = written[at - 1].rpartition("<math")
-                written[at - 1] = f'{start}<span class="tied">{tag}{last}{written[at][0]}</span>'
+            body, closing, rest = written[at - 1].rpartition("</math>")
+            is_last = not rest or (rest == "</span>" and 'class="fraction"' not in body)
+            if closing and is_last and written[at].startswith(_STOPS):
+                start, tag, last = body.rpartition("<math")
+                tied = f'<span class="tied">{tag}{last}{closing}{written[at][0]}</span>'
+                written[at - 1] = start + tied + rest
                 written[at] = written[at][1:]
         return "".join(written)
 

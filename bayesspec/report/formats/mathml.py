@@ -48,16 +48,21 @@ def flowing(
         return _math(f.parts_of(maths), display, continued)
     terms: list[list[str]] = []
     previous: Sequence[m.Maths] = ()
-    for piece in f.pieces(maths, room):
-        if not terms or piece[0] in _BETWEEN_TERMS:
+    for group in f.bracketed(f.pieces(maths, room)):
+        if not terms or group[0][0] in _BETWEEN_TERMS:
             terms.append([])
-        written = terms[-1]
-        if halves := f.wide_ratio(piece, room):
-            written.append(_fraction(halves, room))
-        else:
-            gap = _GAP if previous and f.needs_gap(previous[-1], piece[0]) else ""
-            written.append(_math(piece, display, continued or bool(previous), gap))
-        previous = piece
+        written = []
+        for piece in group:
+            if halves := f.wide_ratio(piece, room):
+                written.append(_fraction(halves, room))
+            else:
+                gap = _GAP if previous and f.needs_gap(previous[-1], piece[0]) else ""
+                written.append(_math(piece, display, continued or bool(previous), gap))
+            previous = piece
+        # A bracket that fits a page breaks only on a phone.
+        fits = sum(f.width(part) for piece in group for part in piece) <= 2 * PHONE
+        is_kept = group[1:] and fits and room == PHONE
+        terms[-1] += [f'<span class="bracket">{"".join(written)}</span>'] if is_kept else written
     if not display or len(terms) == 1:
         return "".join(map("".join, terms))
     # A line breaks before a + rather than within the product that follows it.
