@@ -33,6 +33,8 @@ PROBLEMS_TRIED = 10_000
 SEARCH_SECONDS = 10
 FAILURES_KEPT = 100
 SHEETS = 10_000
+PRINTED_ROWS = 500
+PRINTED_CELLS = 10_000
 
 
 def too_large(what: str, limit: int, remedy: str) -> SpecError:

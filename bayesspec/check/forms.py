@@ -29,7 +29,7 @@ _LEAST_CHECKS = 2**20
 _STAMP_LENGTH = 4
 # Every other key of a spec is part of its model. The code itself checks `params`.
 UNSTAMPED = {
-    *("title", "lang", "source", "tags", "statement"),
+    *("title", "lang", "source", "tags", "statement", "givens"),
     *("expect_error", "params", "variants", "question"),
 }
 _FILES: dict[str, Kind] = {"data": "table", "network": "network"}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader
-from bayesspec.check.wording import check_wording
+from bayesspec.check.wording import check_givens, check_wording
 from bayesspec.errors import Fault, Faults, KeyPath, SpecError, distinct
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
@@ -110,6 +110,8 @@ def base_problem(source: Source, frame: object = None) -> Problem:
         faults.add(failure)
         binder = failure.binder if isinstance(failure, BrokenModel) else binder
     check_wording(source.spec, params, source.folders, faults)
+    if binder and isinstance(source.spec.givens, list):
+        check_givens(source.spec, binder.scope.names(), faults)
     if not faults.found and not source.faults:
         return problem
     for index, question in enumerate(source.spec.question):

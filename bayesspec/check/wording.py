@@ -1,9 +1,9 @@
 """Faults in the parts of a spec that no solver reads: ids, marks, and its text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from bayesspec.errors import Faults, KeyPath, SpecError, error
+from bayesspec.errors import Faults, KeyPath, SpecError, error, nearest
 from bayesspec.files import Folders
 from bayesspec.spec.blanks import check_blanks, fill
 from bayesspec.spec.numbers import Params, read_exact
@@ -33,6 +33,15 @@ def check_wording(spec: Spec, params: Params, folders: Folders, faults: Faults) 
                 _check_markup(text, params, folders)
         except SpecError as failure:
             faults.add(failure, place)
+
+
+def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
+    sections = [name for name in ("facts", "data", "naive_bayes") if getattr(spec, name)]
+    known = [*sections, *spec.define, *(() if spec.data else variables)]
+    for position, name in enumerate(spec.givens if isinstance(spec.givens, list) else ()):
+        if name not in known:
+            message = f"`{name}` is not one of the givens; {nearest(str(name), known)}"
+            faults.add(error("unknown-name", message, ("givens", position)))
 
 
 def _check_markup(text: str, params: Params, folders: Folders) -> None:

@@ -1,7 +1,7 @@
 """A checked spec as a document, in one of three editions."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from bayesspec.check.answers import Figure
 from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
 from bayesspec.errors import KeyPath, SpecError
 from bayesspec.files import Folders
-from bayesspec.report import choices, mistakes
+from bayesspec.report import choices, mistakes, student
 from bayesspec.report.document import (
     Block,
     Document,
@@ -35,12 +35,6 @@ from bayesspec.values import SIGNIFICANT_DIGITS, label_text
 
 if TYPE_CHECKING:
     from bayesspec.report.mistakes.explainer import Explainer
-
-# A question's own words are enough if they ask or tell the student something.
-_ASKS = re.compile(
-    r"[?？]|求|计算|判断|(^|[,.;:]\s+)(find|compute|calculate|give|estimate|show|label|classify)\b",
-    re.IGNORECASE,
-)
 
 
 class Handout:
@@ -102,7 +96,7 @@ class Handout:
             blocks += self._flaws()
         for index in range(len(self.spec.question)):
             rest = self.solution(index) if edition == "solution" else [self._space(index)]
-            blocks.append(self._question(index, rest))
+            blocks.append(self._question(index, rest, edition == "student"))
         if edition == "student" and not self.spec.question:
             blocks.append(WritingSpace(6))
         return blocks
@@ -112,11 +106,16 @@ class Handout:
             return []
         from bayesspec.report import prose
 
-        try:
+        with self._placing(key):
             filled = fill(markdown, params or self.params)
             # An image may have changed on disk since.
             read = prose.blocks if "![" in filled else _read_once
             return list(read(filled, self.source.folders))
+
+    @contextmanager
+    def _placing(self, key: KeyPath = ()) -> Iterator[None]:
+        try:
+            yield
         except SpecError as failure:
             raise SpecError(*map(self.source.place, failure.at(key).faults)) from None
 
@@ -127,12 +126,21 @@ class Handout:
         if not self.verdict.problem:
             from bayesspec.report import as_written
 
-            written = tuple(as_written.givens(self.source, self.params, self.say))
-            return blocks + [Section("part", self.say("handout.given"), written)] * bool(written)
+            givens = as_written.givens(self.source, self.params, self.say, for_student)
+            return blocks + self._given(givens)
         narrator = self.teller(self.verdict.problem).narrator
-        if givens := narrator.givens(for_student) + narrator.definitions():
-            blocks.append(Section("part", self.say("handout.given"), tuple(givens)))
-        return blocks + ([] if for_student else narrator.groundwork())
+        if not for_student:
+            givens = narrator.givens() + narrator.definitions(self.spec.define)
+            return blocks + self._given(givens) + narrator.groundwork()
+        with self._placing():
+            asked = {n: q.solved.query.expr for n, q in self.questions.items() if q.solved}
+            shown = [
+                query for n, query in asked.items() if student.shows_query(self.spec, n, query)
+            ]
+            return blocks + self._given(student.givens(narrator, list(asked.values()), shown))
+
+    def _given(self, blocks: list[Block]) -> list[Block]:
+        return [Section("part", self.say("handout.given"), tuple(blocks))] if blocks else []
 
     def teller(self, problem: Problem) -> Teller:
         """Questions that suppose the same things share one, and so share their results."""
@@ -171,7 +179,7 @@ class Handout:
             self._options[index] = choices.choices(self, index, count) if is_set else []
         return self._options[index]
 
-    def prompt(self, index: int) -> list[Block]:
+    def prompt(self, index: int, for_student: bool = True) -> list[Block]:
         """What the question supposes and asks."""
         question, solved = self.spec.question[index], self._solved(index)
         params = solved.problem.params if solved else None
@@ -179,15 +187,14 @@ class Handout:
         if not solved:
             return blocks or [Paragraph(self.say("handout.find", query=question.ask))]
         narrator = self.teller(solved.problem).narrator
-        if suppositions := narrator.suppositions():
-            blocks.insert(
-                0, Paragraph(self.say("handout.suppose", what=self.say.series(suppositions)))
-            )
-        if not _ASKS.search(question.text.strip()):
-            query = solved.query
-            blocks.append(Paragraph(narrator.task(query.expr, query.sort == "event")))
-            blocks += narrator.glosses([query.expr])
-        return blocks
+        query = solved.query
+        assert self.verdict.problem
+        with self._placing():
+            supposed = student.suppositions(self.verdict.problem, narrator, question, for_student)
+            if blocks or (for_student and not student.shows_query(self.spec, index, query.expr)):
+                return supposed + (blocks or [Paragraph(self.say("handout.above"))])
+        task = narrator.task(query.expr, query.sort == "event")
+        return [*supposed, Paragraph(task), *narrator.glosses([query.expr])]
 
     def solution(self, index: int, lettered: bool = True) -> list[Block]:
         """The steps, the answer, what goes with it, and the known mistakes."""
@@ -217,8 +224,8 @@ class Handout:
         narrator = self.teller(solved.problem).narrator
         return narrator.answer(self.working(index).result, _digits(self.questions[index]))
 
-    def _question(self, index: int, rest: Sequence[Block]) -> Section:
-        blocks = (*self.prompt(index), *choices.listed(self, index), *rest)
+    def _question(self, index: int, rest: Sequence[Block], for_student: bool) -> Section:
+        blocks = (*self.prompt(index, for_student), *choices.listed(self, index), *rest)
         if self.source.asked:
             return Section("question", self.say("handout.asked"), blocks)
         title = self.say("handout.question", id=self.spec.question_ids()[index])

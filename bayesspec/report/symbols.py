@@ -10,6 +10,7 @@ from bayesspec.report import maths as m
 from bayesspec.report.maths import Maths, Sign, Words, row
 
 LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
+GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ"}
 _MOST_LISTED = 6
 
 

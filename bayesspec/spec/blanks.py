@@ -10,7 +10,7 @@ from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params
 from bayesspec.values import label_text, significant, terminating, value_text
 
-_BLANK = re.compile(r"\{\{\s*([^\W\d]\w*)\s*(?:[|｜]\s*(\w+)\s*)?\}\}")
+BLANK = re.compile(r"\{\{\s*([^\W\d]\w*)\s*(?:[|｜]\s*(\w+)\s*)?\}\}")
 _MATHS = re.compile(
     r"\$\$.*?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)|\$ [^$\n]+ \$|\\\(.*?\\\)|\\\[.*?\\\]"
     r"|\\begin\{(\w+\*?)\}.*?\\end\{\1\}",
@@ -39,7 +39,7 @@ _TAKES_ARGUMENT = re.compile(r"([\^_}\]]|\\[a-zA-Z]+)\s*$")
 def _blanks(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     """Each blank, and whether it stands inside maths, where braces also have their own use."""
     spans = [maths.span() for maths in _MATHS.finditer(text)]
-    for blank in _BLANK.finditer(text):
+    for blank in BLANK.finditer(text):
         yield blank, any(start < blank.start() < end for start, end in spans)
 
 

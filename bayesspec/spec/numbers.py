@@ -11,7 +11,7 @@ from bayesspec.errors import Faults, KeyPath, SpecError, error
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import evaluate
 from bayesspec.query.scope import Scope
-from bayesspec.query.tree import Const, leaves
+from bayesspec.query.tree import Const, Expr, leaves
 from bayesspec.spec.schema import RawNumber
 from bayesspec.values import Exact, exact, is_number, value_text
 
@@ -40,10 +40,14 @@ def _numeral(text: str) -> Const:
     return Const(exact(Decimal(text)), text)
 
 
+def arithmetic(text: str, params: Params) -> Expr:
+    return Binder(_NO_VARIABLES, {}, params).bind_text(text).expr
+
+
 def _calculated(text: str, params: Params) -> Const:
     if ratio := _RATIO.fullmatch(text):
         return Const(divide(int(ratio[1]), int(ratio[2])), f"{ratio[1]}/{ratio[2]}")
-    expr = Binder(_NO_VARIABLES, {}, params).bind_text(text).expr
+    expr = arithmetic(text, params)
     value = None if leaves(expr) else evaluate(expr)
     if not is_number(value):
         raise error("schema", f"`{text}` has no value as a number; write arithmetic that has one")

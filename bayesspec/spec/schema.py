@@ -54,6 +54,9 @@ Contents = Annotated[
 Names = Annotated[
     str | list[Any], _one_of("a name or a list of names", ["string", "array"], str, list)
 ]
+Givens = Annotated[
+    bool | list[Any], _one_of("true, false or a list of names", ["boolean", "array"], bool, list)
+]
 Prior = Annotated[
     str | dict[str, Any],
     _one_of(
@@ -240,6 +243,9 @@ class Spec(Section):
     source: str = Field("", description="Where the problem comes from.")
     tags: list[str] = Field(default_factory=list)
     statement: str = Field("", description="The problem in words: Markdown, with $maths$.")
+    givens: Givens | None = Field(
+        None, description="Which givens a student sheet shows: all, none, or those named."
+    )
     expect_error: Code | None = Field(None, description="The problem has this flaw on purpose.")
     params: dict[str, Annotated[Parameter, GetPydanticSchema(_parameter, _parameter_json)]] = Field(
         default_factory=dict

@@ -1,14 +1,17 @@
 """Facts, the rules that lead from them, and the distributions that show what they leave open."""
 
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from bayesspec.query.tree import Expr, Measure, Op, leaves
+from bayesspec.check.space import words
+from bayesspec.query.operators import evaluate
+from bayesspec.query.tree import Expr, Measure, Op, Var, children, leaves, walk
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Equation, Listing, Paragraph, Table, Text
 from bayesspec.report.equations import chain, equation
 from bayesspec.report.maths import Digits, Fenced, Letter, Maths, Sign, row
 from bayesspec.report.narration.facts_notation import FactsNotation
-from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.report.narration.narrator import Given, Narrator, cells, figure, in_cell
 from bayesspec.report.notation import SIGNS
 from bayesspec.report.phrases import Filling, Phrases
 from bayesspec.report.symbols import ratio
@@ -26,7 +29,7 @@ from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.sums import uses_decimals
 from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step
-from bayesspec.values import Number, Value
+from bayesspec.values import Number, Value, is_number
 
 _SIDES = {-1: "≥", 0: "=", 1: "≤"}
 _MOST_IN_A_LINE = 4
@@ -42,9 +45,29 @@ class FactsNarrator(Narrator):
         self.notation = FactsNotation(problem.model, say)
         self.decimal = any(uses_decimals(fact.expr) for fact in self.model.facts)
 
-    def givens(self, for_student: bool) -> list[Block]:
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """A fact with no number, such as an independence, is shown whenever any other is."""
+        facts = [fact for fact in self.model.facts if fact.key[0] == "facts"]
+        numbers = [frozenset(_numbers(fact.expr)) for fact in facts]
+        every = frozenset[object]().union(*numbers) or None
+        return [
+            Given(frozenset(["facts", *events]), own or every, frozenset(words(text)), (expr,))
+            for (text, _, expr, _), own in zip(facts, numbers, strict=True)
+            for events in [(node.name for node in walk(expr) if type(node) is Var)]
+        ]
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        stated = self.stated()
+        facts = [given.uses[0] for given in stated if given in kept]
+        if len(facts) < len(stated):
+            return self._known(facts, "facts.also-known") if facts else []
+        return self.givens()
+
+    def givens(self) -> list[Block]:
+        return self._known([fact.expr for fact in self.model.facts if fact.key[0] == "facts"])
+
+    def _known(self, facts: list[Expr], opening: str = "facts.known") -> list[Block]:
         events = self.say.series(map(self.notation, self.model.regions.events), "comma")
-        facts = [fact.expr for fact in self.model.facts if fact.key[0] == "facts"]
         if not facts:
             return [Paragraph(self.say("facts.events", events=events))]
         # Facts of one shape share a line: the single events, then their overlaps.
@@ -55,11 +78,11 @@ class FactsNarrator(Narrator):
             for start in range(0, len(run), _MOST_IN_A_LINE)
         ]
         items = tuple((Paragraph(line),) for line in lines)
-        return [Paragraph(self.say("facts.known", events=events)), Listing(items)]
+        return [Paragraph(self.say(opening, events=events)), Listing(items)]
 
     def suppositions(self) -> list[Filling]:
         assumed = [fact.expr for fact in self.model.facts if fact.key[0] != "facts"]
-        stated = [*super().suppositions(), *map(self.notation.claim, assumed)]
+        stated: list[Filling] = list(map(self.notation.claim, assumed))
         return [self.say.clauses(stated)] if self.say.language == "zh" and stated else stated
 
     def arrange(self, steps: list[Step]) -> list[Step]:
@@ -272,6 +295,15 @@ def _ready(waiting: list[Step], rule: str) -> list[Step]:
         if step.rule == rule and all(s in run or s not in waiting for s in behind):
             run.append(step)
     return run
+
+
+def _numbers(expr: Expr) -> Iterator[object]:
+    """A fraction is one number, and so is any other arithmetic of numbers alone."""
+    if leaves(expr):
+        for child in children(expr):
+            yield from _numbers(child)
+    elif is_number(value := evaluate(expr)):
+        yield value
 
 
 def _shape(fact: Expr) -> object:

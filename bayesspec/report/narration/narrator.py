@@ -1,9 +1,12 @@
 """What is said of any model's steps. A subclass adds its givens, details and exhibits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from bayesspec.arithmetic import compare
+from bayesspec.errors import KeyPath
+from bayesspec.limits import PRINTED_CELLS, PRINTED_ROWS, too_large
 from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probability
 from bayesspec.report import numerals
 from bayesspec.report.document import Block, Drawing, Equation, Figure, Paragraph, Text
@@ -15,12 +18,33 @@ from bayesspec.report.symbols import name
 from bayesspec.solve.derivation import Spread
 from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step, in_order
-from bayesspec.spec.numbers import read_params
 from bayesspec.values import Distribution, NoValue, Number, Tie, is_number
 
 MOST_ROWS = 16
 _MOST_EQUATIONS = 4
-_GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ"}
+
+
+class Given(NamedTuple):
+    """One part of a model, which a student sheet shows or leaves to the statement.
+
+    `numbers` are those that a statement must have to replace it, and None if none can. `words`
+    include the parameters that it is written with, and `uses` what else it mentions.
+    """
+
+    names: frozenset[str]
+    numbers: frozenset[object] | None = None
+    words: frozenset[str] = frozenset()
+    uses: tuple[Expr, ...] = ()
+
+
+def check_size(rows: int, cells: int, key: KeyPath) -> None:
+    """A sheet never leaves out a part of what it shows."""
+    remedy = "hand it out as a file that the statement names, and set `givens = false`"
+    for what, count, limit in (("rows", rows, PRINTED_ROWS), ("cells", cells, PRINTED_CELLS)):
+        if count > limit:
+            raise too_large(f"a student's sheet cannot show {count:,} {what}", limit, remedy).at(
+                key
+            )
 
 
 def cells(*fillings: Filling) -> tuple[Text, ...]:
@@ -46,29 +70,33 @@ class Narrator:
         self._told.append(thing)
         return True
 
-    def givens(self, for_student: bool) -> list[Block]:
-        """The model as its author stated it. For a student, nothing that was computed."""
+    def givens(self) -> list[Block]:
+        """The model as its author stated it, for a solution."""
         raise NotImplementedError
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """The parts of the model; of a large one, only those that bear on what is `asked`."""
+        raise NotImplementedError
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        """These parts of the model, whole, for a student."""
+        raise NotImplementedError
+
+    def named_states(self, word: str) -> list[str]:
+        variable = self.notation.scope.find(word)
+        return [state for state in variable.states if isinstance(state, str)] if variable else []
+
+    def meaning(self, word: str) -> list[Block]:
+        """What a variable is, in words and without its probabilities."""
+        return []
 
     def groundwork(self) -> list[Block]:
         """What a solution establishes once, before the first question."""
         return []
 
     def suppositions(self) -> list[Filling]:
-        """What a question's `with` and `assume` change, as phrases."""
-        problem, notation = self.problem, self.notation
-        if not (changed := [word for word in problem.suppose if word in problem.params]):
-            return []
-        raw = {word: parameter.value for word, parameter in problem.spec.params.items()}
-        before = read_params({**raw, **problem.variant}, {})
-        return [
-            self.say(
-                "handout.instead" if problem.params[word] != before[word] else "handout.as-before",
-                now=row(name(_GREEK.get(word, word)), Sign("="), notation(problem.params[word])),
-                before=notation(before[word]),
-            )
-            for word in changed
-        ]
+        """What a question's `with` and `assume` change besides parameters, as phrases."""
+        return []
 
     def task(self, query: Expr, is_claim: bool) -> Text:
         """What a question asks, for an author who has not put it in words."""
@@ -90,7 +118,7 @@ class Narrator:
         """An earlier result, in the form in which later steps put it in."""
         return stated(step, self.notation)
 
-    def definitions(self) -> list[Block]:
+    def definitions(self, words: Collection[str]) -> list[Block]:
         names = self.problem.model.binder.names
         items = [
             self.say(
@@ -98,10 +126,10 @@ class Narrator:
                 name=name(word),
                 meaning=self.notation.definition(typed.expr),
             )
-            for word in names.definitions
+            for word in words
             for typed in [names.definition(word)]
         ]
-        meanings = [names.definition(word).expr for word in names.definitions]
+        meanings = [names.definition(word).expr for word in words]
         return [*map(Paragraph, items), *self.glosses(meanings)]
 
     def arrange(self, steps: list[Step]) -> list[Step]:

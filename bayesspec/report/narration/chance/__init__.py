@@ -1,12 +1,12 @@
 """A chance model's steps in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from bayesspec.query.tree import Expr, Measure, conjuncts
 from bayesspec.report.document import Block, Text
-from bayesspec.report.narration.chance import bayes, draws, givens, glossary
-from bayesspec.report.narration.narrator import Narrator
+from bayesspec.report.narration.chance import bayes, draws, givens, glossary, needs
+from bayesspec.report.narration.narrator import Given, Narrator
 from bayesspec.solve.chance.working import details
 from bayesspec.solve.steps import Step
 
@@ -26,8 +26,17 @@ _DETAILS: dict[type, Any] = {
 
 
 class ChanceNarrator(Narrator):
-    def givens(self, for_student: bool) -> list[Block]:
-        return givens.blocks(self, for_student)
+    def givens(self) -> list[Block]:
+        return givens.blocks(self)
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        return list(needs.stated(self, asked))
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        return givens.blocks(self, {word for given in kept for word in given.names})
+
+    def meaning(self, word: str) -> list[Block]:
+        return givens.meaning(self, word)
 
     def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
         return glossary.blocks(self, exprs)

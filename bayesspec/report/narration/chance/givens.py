@@ -5,10 +5,11 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from bayesspec.query.tree import Var, equals, probability, walk
+from bayesspec.limits import PRINTED_ROWS, STATES
+from bayesspec.query.tree import Const, Var, equals, probability, walk
 from bayesspec.report.document import Block, Paragraph, Table, Text
 from bayesspec.report.maths import Digits, Letter, Sign, row
-from bayesspec.report.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.report.narration.narrator import Narrator, cells, check_size, figure, in_cell
 from bayesspec.report.numerals import numeral
 from bayesspec.report.phrases import Filling
 from bayesspec.report.symbols import abridged, call, is_progression, name, separated
@@ -24,27 +25,58 @@ _MOST_ROWS = 18
 _MOST_STATES = 12
 
 
-def _model(narrator: Narrator) -> ChanceModel:
+def model_of(narrator: Narrator) -> ChanceModel:
     assert isinstance(narrator.problem.model, ChanceModel)
     return narrator.problem.model
 
 
-def blocks(narrator: Narrator, for_student: bool) -> list[Block]:
-    variables, say = list(_model(narrator).variables.values()), narrator.say
+def blocks(narrator: Narrator, kept: Collection[str] | None = None) -> list[Block]:
+    """The whole model for a solution; or for a student, the variables that are `kept`."""
+    every, say = model_of(narrator).variables, narrator.say
+    variables = [v for word, v in every.items() if kept is None or word in kept]
     scaled = any(v.form == "network" and r.scaled for v in variables for r in v.rows.values())
     note: list[Block] = [Paragraph(say("chance.network-scaled"))] if scaled else []
-    if len(variables) > SHOWN_WHOLE:
+    if kept is None and len(variables) > SHOWN_WHOLE:
         return [Paragraph(say("chance.large-network", n=len(variables))), *note]
-    teller = _Givens(narrator, for_student)
+    rows = size = 0
+    for v in variables if kept is not None else ():
+        listed = [4 if _is_short(r, v) else len(r.weights) for r in v.rows.values()]
+        if not v.formula and not v.fields:
+            rows, size = rows + len(listed), size + sum(listed)
+            check_size(rows, size, ("network",) if v.form == "network" else v.key)
+    teller = _Givens(narrator, for_student=kept is not None)
     events = [v for v in variables if _is_one_number(v)]
     found = teller.events(events)
     found += [block for v in variables if v not in events for block in teller.variable(v)]
+    if teller.has_blanks:
+        found.append(Paragraph(say("chance.blanks")))
     roots = [name(v.name) for v in variables if not v.parents]
     if len(roots) > 1:
         found.append(Paragraph(say("chance.roots", names=say.series(roots))))
-    if len(variables) > 2 and len(roots) < len(variables):
-        found += _graph(narrator, [v.name for v in variables], (), (), "chance.graph")
+    if len(variables) == len(every) and len(roots) < len(variables):
+        found += _graph(narrator, list(every), (), (), "chance.graph")
     return found + note
+
+
+def meaning(narrator: Narrator, word: str) -> list[Block]:
+    v, say = model_of(narrator).variables[word], narrator.say
+    if _is_yes_or_no(v):
+        return []
+    fields: dict[str, Collection[Label]] = {
+        f"{word}.{field}": dict.fromkeys(values.values()) for field, values in v.fields.items()
+    }
+    teller, key = _Givens(narrator, for_student=True), "each-one-of" if v.copies > 1 else "one-of"
+    sentences = (
+        say(f"chance.{key}", name=name(each), n=v.copies, states=teller.states(states, "or"))
+        for each, states in (fields or {word: v.states}).items()
+    )
+    return [Paragraph(say.sentences(sentences))]
+
+
+def _is_short(entries: Row, v: Variable) -> bool:
+    """Whether a row can be written with dots."""
+    is_even = v.form in ("outcomes", "urn") and len(set(entries.weights.values())) == 1
+    return is_even and is_progression(list(entries.weights))
 
 
 def _is_one_number(variable: Variable) -> bool:
@@ -60,6 +92,10 @@ class _Givens:
     def __init__(self, narrator: Narrator, for_student: bool) -> None:
         self.narrator, self.for_student = narrator, for_student
         self.say, self.notation = narrator.say, narrator.notation
+        self.has_blanks = False
+        # A student must have everything; a solution shows each number where it is used.
+        self.most_rows = None if for_student else _MOST_ROWS
+        self.most_states = STATES if for_student else _MOST_STATES
 
     def events(self, variables: list[Variable]) -> list[Block]:
         stated = [
@@ -80,20 +116,27 @@ class _Givens:
             found.append(Paragraph(text))
         return found
 
-    def _states(self, states: Collection[Any]) -> Filling:
+    def states(self, states: Collection[Any], last: str = "and") -> Filling:
         values, state = list(states), self.notation.state
         if len(values) > 6 and is_progression(values):
             return abridged([*map(state, [*values[:3], values[-1]])], values)
-        return self.say.series(map(state, values))
+        if len(values) > (PRINTED_ROWS if last == "or" else 5 * self.most_states):
+            others = self.say("chance.others", n=len(values) - 3)
+            return self.say.series([*map(state, values[:3]), others], last)
+        return self.say.series(map(state, values), last)
+
+    def _shows_counts(self, v: Variable) -> bool:
+        return self.for_student and v.form in ("counts", "outcomes")
 
     def _entry(self, v: Variable, entries: Row, state: Label) -> Filling:
         """A student sees the author's numbers, and works out the rest."""
-        if v.form == "counts" and self.for_student:
-            return Digits(str(entries.weights.get(state, 0)))
+        if self._shows_counts(v):
+            return self.notation(Const(entries.weights.get(state, 0)))
         if self.for_student and state in entries.written:
             return self.notation(entries.written[state])
         if self.for_student and v.form == "p" and state in entries.weights:
-            return self.say("chance.rest")
+            self.has_blanks = True
+            return "?"
         number = entry(v, entries, state)
         assert isinstance(number.value, int | Fraction)
         return in_cell(numeral(number.value, v.form == "network", number.written))
@@ -102,19 +145,19 @@ class _Givens:
         entries, say = v.rows[()], self.say
         states = list(entries.weights)
         if v.form == "outcomes" and len(set(entries.weights.values())) == 1:
-            text = say("chance.equally-likely", name=name(v.name), states=self._states(states))
+            text = say("chance.equally-likely", name=name(v.name), states=self.states(states))
             return [Paragraph(text)]
-        if len(states) > _MOST_STATES:
+        if len(states) > self.most_states:
             return [Paragraph(say("chance.many-states", name=name(v.name), n=len(states)))]
-        heading = say(
-            "chance.count" if v.form == "counts" and self.for_student else "general.probability"
-        )
+        heading = say("chance.count" if self._shows_counts(v) else "general.probability")
         heading = say("chance.weight") if entries.scaled and self.for_student else heading
         table = Table(
             cells(name(v.name), *map(self.notation.state, states)),
             (cells(heading, *(self._entry(v, entries, state) for state in states)),),
             "l" + "c" * len(states),
         )
+        if self._shows_counts(v):
+            return [Paragraph(say("chance.in-proportion", name=name(v.name))), table]
         return [table] if self.for_student else [Paragraph(self._complete(v, entries)), table]
 
     def _complete(self, v: Variable, entries: Row) -> Text:
@@ -134,15 +177,23 @@ class _Givens:
         if v.formula:
             formula = notation(self.narrator.problem.model.binder.bind_text(v.formula).expr)
             return [Paragraph(say("chance.sentence", text=row(title, Sign("="), formula)))]
-        if len(v.states) > _MOST_STATES:
+        evens = (len(set(r.weights.values())) == 1 for r in v.rows.values())
+        if self.for_student and v.form == "outcomes" and all(evens):
+            listed = tuple(
+                cells(*map(notation.state, combination), self.states(r.weights, "comma"))
+                for combination, r in v.rows.items()
+            )
+            header = cells(*map(notation, v.parents), say("chance.even-values", name=name(v.name)))
+            return [Table(header, listed, "l" * len(header))]
+        if len(v.states) > self.most_states:
             return [Paragraph(say("chance.many-states", name=name(v.name), n=len(v.states)))]
         is_event = _is_yes_or_no(v) and all(True in r.written for r in v.rows.values())
         states: list[Label] = [True] if is_event else list(v.states)
-        is_counts = v.form == "counts" and self.for_student
+        is_counts = self._shows_counts(v)
         columns = [title] if is_event else [notation.state(state) for state in states]
         rows = tuple(
             cells(*map(notation.state, combination), *(self._entry(v, r, s) for s in states))
-            for combination, r in islice(v.rows.items(), _MOST_ROWS)
+            for combination, r in islice(v.rows.items(), self.most_rows)
         )
         caption = say(
             "chance.table-of-counts" if is_counts else "chance.table",
@@ -152,8 +203,7 @@ class _Givens:
         align = "l" * len(v.parents) + "c" * len(states)
         header = cells(*map(notation, v.parents), *columns)
         found: list[Block] = [Table(header, rows, align, caption=() if is_event else caption)]
-        if len(v.rows) > _MOST_ROWS:
-            found.append(Paragraph(say("chance.more-rows", n=len(v.rows) - _MOST_ROWS)))
+        found += self._left_out(v)
         if v.form == "p" and any(r.scaled for r in v.rows.values()):
             found.append(
                 Paragraph(
@@ -162,26 +212,31 @@ class _Givens:
             )
         return found
 
+    def _left_out(self, v: Variable) -> list[Block]:
+        more = 0 if self.for_student else len(v.rows) - _MOST_ROWS
+        return [Paragraph(self.say("chance.more-rows", n=more))] if more > 0 else []
+
     def _contents(self, v: Variable, stock: Row) -> Text:
         say, sizes = self.say, set(stock.weights.values())
         if v.fields:
             fields = [
-                say("chance.field", name=field, values=self._states(dict.fromkeys(values.values())))
+                say("chance.field", name=field, values=self.states(dict.fromkeys(values.values())))
                 for field, values in v.fields.items()
             ]
             return say("chance.deck", n=stock.total, fields=say.series(fields))
         if len(sizes) == 1 and (len(stock.weights) > 3 or sizes == {1}):
             key = "chance.one-each" if sizes == {1} else "chance.some-of-each"
-            return say(key, n=stock.total, each=min(sizes), states=self._states(stock.weights))
+            return say(key, n=stock.total, each=min(sizes), states=self.states(stock.weights))
         kinds = [
             say(
                 "chance.kind" if isinstance(state, str) else "chance.marked",
                 n=count,
                 state=self.notation.state(state),
             )
-            for state, count in islice(stock.weights.items(), _MOST_STATES)
+            for state, count in islice(stock.weights.items(), self.most_states)
         ]
-        more = [row(Sign("…"))] * (len(stock.weights) > _MOST_STATES)
+        others = len(stock.weights) - len(kinds)
+        more = [say("chance.others", n=others)] if others else []
         key = "chance.mixed" if len(kinds) > 1 else "chance.all-alike"
         return say(key, n=stock.total, kinds=say.series([*kinds, *more]))
 
@@ -196,21 +251,21 @@ class _Givens:
             ]
         rows = tuple(
             cells(*map(self.notation.state, combination), self._contents(v, stock))
-            for combination, stock in islice(v.rows.items(), _MOST_ROWS)
+            for combination, stock in islice(v.rows.items(), self.most_rows)
         )
         header = cells(*map(self.notation, v.parents), say("chance.contents"))
         text = say("chance.urn-given", name=name(v.name), taking=taking)
-        return [Paragraph(text), Table(header, rows, "l" * len(header))]
+        return [Paragraph(text), Table(header, rows, "l" * len(header)), *self._left_out(v)]
 
 
 def subnetwork(narrator: Narrator, part: Subnetwork) -> list[Block]:
     """The variables that a question needs, with their tables if they are few."""
-    variables, say = _model(narrator).variables, narrator.say
+    variables, say = model_of(narrator).variables, narrator.say
     found: list[Block] = [Paragraph(say("chance.needed", n=len(part.names), all=len(variables)))]
     graph = _graph(narrator, part.names, part.asked, part.observed, "chance.graph-needed")
     if not graph and len(part.names) > 2:
         named = part.asked | part.observed
-        near = named.union(*(_parent_names(variables[each]) for each in named))
+        near = named.union(*(parent_names(variables[each]) for each in named))
         names = [each for each in part.names if each in near]
         graph = _graph(narrator, names, part.asked, part.observed, "chance.graph-near")
     if len(part.names) <= 6:
@@ -219,7 +274,7 @@ def subnetwork(narrator: Narrator, part: Subnetwork) -> list[Block]:
     return found + graph
 
 
-def _parent_names(variable: Variable) -> list[str]:
+def parent_names(variable: Variable) -> list[str]:
     nodes = (node for parent in variable.parents for node in walk(parent))
     return list(dict.fromkeys(node.name for node in nodes if type(node) is Var))
 
@@ -235,12 +290,12 @@ def _graph(
 
     if len(names) < 3:
         return []
-    variables, plain = _model(narrator).variables, narrator.say.plain
+    variables, plain = model_of(narrator).variables, narrator.say.plain
     place = {each: n for n, each in enumerate(names)}
     nodes = tuple(
         network.Node(
             each,
-            tuple(place[parent] for parent in _parent_names(variables[each]) if parent in place),
+            tuple(place[parent] for parent in parent_names(variables[each]) if parent in place),
             each in asked,
             each in observed,
         )

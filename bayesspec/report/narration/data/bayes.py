@@ -57,7 +57,7 @@ class BayesNarrator(RowNarrator):
         sentences = [say("data.classify", target=self.target)]
         for role in ("gaussian", "multinomial", "bernoulli"):
             if names := [name(column.name) for column in training.having(role)]:
-                if len(names) > _MOST_NAMES:
+                if len(names) > _MOST_NAMES and len(training.columns) - len(names) == 1:
                     names[3:-1] = [m.Sign("…")]
                 sentences.append(say(f"data.{role}-model", n=len(names), names=say.series(names)))
         if (model := self.problem.spec.naive_bayes) and model.words in ("letters", "chinese"):
@@ -78,7 +78,7 @@ class BayesNarrator(RowNarrator):
         return [
             self.say("data.possible", column=name(column.name), values=self.say.series(states))
             for column in self.training.having("", "categorical", "class")
-            if column.is_declared and len(column.states) <= 2 * _MOST_NAMES
+            if column.is_declared
             for states in [map(self.notation.state, column.states)]
         ]
 

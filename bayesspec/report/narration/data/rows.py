@@ -1,7 +1,7 @@
 """Narration of what is counted or averaged among the rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -13,8 +13,9 @@ from bayesspec.report.maths import Maths, Ratio, Row, Sign, row
 from bayesspec.report.narration.data.formulas import ONE_FEWER, SIZE
 from bayesspec.report.narration.data.notation import DataNotation
 from bayesspec.report.narration.data.tables import Tables
-from bayesspec.report.narration.narrator import Narrator
+from bayesspec.report.narration.narrator import Given, Narrator
 from bayesspec.report.phrases import Filling, Phrases
+from bayesspec.report.statement import numbers_in
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.counted import Counted
 from bayesspec.solve.data.frequencies import Frequencies
@@ -22,6 +23,7 @@ from bayesspec.solve.problem import Problem
 from bayesspec.solve.steps import Step
 from bayesspec.values import is_number, terminating
 
+_DATA, _SETTINGS = frozenset(["data"]), frozenset(["data", "naive_bayes"])
 _MOST_TERMS = 6
 _SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
 # Their formulas in symbols would repeat one long name many times; the reason gives the rule.
@@ -41,11 +43,26 @@ class RowNarrator(Narrator):
         self.tables = Tables(self.rows.table, self.notation)
         self._left_out: list[Text] = []
 
-    def givens(self, for_student: bool) -> list[Block]:
-        blocks = self.tables.given(for_student)
-        if sentences := self.conventions():
-            blocks.append(Paragraph(self.say.sentences(sentences)))
-        return blocks
+    def givens(self) -> list[Block]:
+        return self.tables.given(for_student=False) + self._conventions()
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """A statement can stand in for a table of counts, but not for rows or conventions."""
+        spec, params = self.problem.spec, self.problem.params
+        assert spec.data
+        counts, named = numbers_in([spec.data.counts], params)
+        model = spec.naive_bayes
+        _, settings = numbers_in([model.smoothing, model.prior] if model else [], params)
+        return [Given(_DATA, counts or None, named), Given(_SETTINGS, None, settings)]
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        names = [given.names for given in kept]
+        table = self.tables.given(for_student=True) if _DATA in names else []
+        return table + (self._conventions() if _SETTINGS in names else [])
+
+    def _conventions(self) -> list[Block]:
+        sentences = self.conventions()
+        return [Paragraph(self.say.sentences(sentences))] if sentences else []
 
     def conventions(self) -> list[Text]:
         """What a student must be told, besides the table, to arrive at the same answers."""

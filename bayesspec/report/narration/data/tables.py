@@ -1,18 +1,19 @@
 """The data as tables: its rows, a cross-table, and a contingency table with a query marked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 from typing import Any
 
 from bayesspec.arithmetic import add, total
+from bayesspec.limits import PRINTED_ROWS, STATES
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import TRUE, Var
 from bayesspec.report import document
 from bayesspec.report.document import Block, Paragraph
 from bayesspec.report.figures import grid
 from bayesspec.report.narration.data.notation import DataNotation, excerpt
-from bayesspec.report.narration.narrator import cells, figure
+from bayesspec.report.narration.narrator import cells, check_size, figure
 from bayesspec.report.numerals import as_written
 from bayesspec.solve.data.counted import Counted
 from bayesspec.solve.data.scope import columns_in
@@ -20,8 +21,8 @@ from bayesspec.spec.data.sheet import tidy
 from bayesspec.spec.data.table import Table, Values
 from bayesspec.values import Number
 
-# A student needs every row; a solution has the counts.
-MOST_ROWS, _MOST_ROWS_TO_WORK_ON, _EXCERPT = 30, 100, 8
+# These hold for a solution, which has the counts. A student needs everything.
+MOST_ROWS, _EXCERPT = 30, 8
 _MOST_COLUMNS = 12
 _MOST_ACROSS, _MOST_DOWN = 8, 16
 
@@ -37,7 +38,25 @@ class Tables:
         names = list(self.table.columns)
         if self.is_crossed():
             return [self._cross_table(names, with_totals=not for_student)]
-        return self._rows(_MOST_ROWS_TO_WORK_ON if for_student else MOST_ROWS)
+        if for_student and self.table.size > PRINTED_ROWS and (grouped := self._grouped(names)):
+            return grouped
+        return self._rows(whole=for_student)
+
+    def _grouped(self, names: list[str]) -> list[Block]:
+        """Each different row once, with its count, if those are few."""
+        kinds = [0 if c.unusable else len(c.states) for c in self.table.columns.values()]
+        if not 0 < prod(kinds) <= STATES or len(counts := self._counts(names)) > PRINTED_ROWS:
+            return []
+        check_size(len(counts), len(counts) * len(names), ("data",))
+        text, count = self.notation.state_text, self.say.plain("data.count-head")
+        rows = tuple(
+            cells(*("—" if value is None else text(value) for value in values), self.number(n))
+            for values, n in counts.items()
+        )
+        notes = [self.say("data.weighted", column=count)]
+        notes += [self.say("data.dash")] if any(None in values for values in counts) else []
+        listing = document.Table(cells(*names, count), rows, "l" * len(names) + "r")
+        return [listing, Paragraph(self.say.sentences(notes))]
 
     def is_crossed(self) -> bool:
         """Whether the data is counts that are best shown with the last column across."""
@@ -81,11 +100,13 @@ class Tables:
         caption = self.say("data.crossed", down=self.say.series(down), across=across)
         return document.Table(header, rows, align, footer, caption=caption)
 
-    def _rows(self, most: int) -> list[Block]:
+    def _rows(self, whole: bool) -> list[Block]:
         table, weight = self.table, self.table.counting.weight
         columns = list(table.columns.values())
         shown = columns
-        if len(columns) > _MOST_COLUMNS:
+        if whole:
+            check_size(table.size, table.size * len(columns), ("data",))
+        elif len(columns) > _MOST_COLUMNS:
             shown = [c for n, c in enumerate(columns) if n < _EXCERPT or c.role == "class"]
         header = [column.name for column in shown]
         positions = [column.position for column in shown]
@@ -93,8 +114,10 @@ class Tables:
         if weight is not None:
             header.append(table.sheet.header[weight] or self.say.plain("data.count-head"))
             positions, align = [*positions, weight], f"{align}r"
-        head = table.head if table.size <= most else table.head[:_EXCERPT]
-        rows = [[self._cell(row[position], position) for position in positions] for row in head]
+        head = table.head if whole or table.size <= MOST_ROWS else table.head[:_EXCERPT]
+        rows = [
+            [self._cell(row[at], at, str if whole else excerpt) for at in positions] for row in head
+        ]
         if self.numbers_rows():
             header, align = [self.say.plain("data.row"), *header], f"r{align}"
             rows = [[str(number), *row] for number, row in enumerate(rows, start=1)]
@@ -115,17 +138,17 @@ class Tables:
         is_plain = self.table.counting.weight is None and self.table.size <= MOST_ROWS
         return is_plain and not any(column.role for column in self.table.columns.values())
 
-    def _cell(self, cell: str, position: int) -> str:
+    def _cell(self, cell: str, position: int, cut: Callable[[str], str]) -> str:
         reader = self.table.counting.reader
         column = self.table.columns.get(self.table.sheet.header[position])
         if column and column.sort == "text":
-            return excerpt((reader.text if reader.needs_spaces else reader.spaced)(cell) or "—")
+            return cut((reader.text if reader.needs_spaces else reader.spaced)(cell) or "—")
         if (value := reader.label(cell)) is None:
             return "—"
         if column and column.sort == "event":
             return self.notation.state_text(self.table.meaning(column.name)(cell))
         if isinstance(value, str):
-            return excerpt(value)
+            return cut(value)
         written = reader.numeral(tidy(cell))
         return as_written(written).text if "e" in written.lower() else written
 
