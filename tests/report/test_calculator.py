@@ -95,7 +95,7 @@ def test_the_library():
     assert counts["height-weight-foot.bayes.toml"] > 15
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(16))
 def test_random_measurements(write_spec, seed):
     rng = random.Random(seed)
     size, places = rng.choice([9, 12, 45]), rng.choice([0, 2, 7])

@@ -11,12 +11,12 @@ from bayesspec.spec.data.counting import Counting, Words
 from bayesspec.spec.data.roles import TEXTS, Roles, assign_roles
 from bayesspec.spec.data.sheet import Batch, Cells, IrregularFile, Moments, Sheet, bad_data
 from bayesspec.spec.data.table import Table
-from bayesspec.spec.data.totals import Totals
+from bayesspec.spec.data.totals import END_ROWS, Totals
 from bayesspec.spec.data.words import UNSPLIT, are_sentences
 from bayesspec.spec.schema import Spec
 from bayesspec.values import Exact, truth
 
-_HEAD_ROWS, _LAST_ROWS = 600, 100
+_HEAD_ROWS = 600
 
 
 def survey(sheet: Sheet, spec: Spec) -> Table:
@@ -48,12 +48,12 @@ def _surveyed(sheet: Sheet, spec: Spec) -> Table:
     last: list[Sequence[str]] = []
     for batch in sheet.batches():
         table.size += sum(rows for _, rows in batch.tally([]))
-        last = [*last, *batch.last_rows(_LAST_ROWS)][-_LAST_ROWS:]
+        last = [*last, *batch.last_rows(END_ROWS)][-END_ROWS:]
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
         for each in surveys:
             each.add(batch)
     if spec.data.check_totals and not sheet.has_params:
-        Totals(table, last[max(0, len(head) + len(last) - table.size) :], roles.values).check()
+        Totals(table, last, roles.values).check()
     table.columns = {each.column.name: each.described() for each in surveys}
     for each in surveys:
         each.keep()

@@ -6,7 +6,7 @@ one, by how seldom an example shows that sign by chance, and is refused if it ha
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
+from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -15,25 +15,31 @@ from bayesspec.errors import SpecError
 from bayesspec.spec.data.counting import Counting
 from bayesspec.spec.data.sheet import Cells, Moments
 from bayesspec.spec.data.table import Table
-from bayesspec.values import Exact, is_number, terminating, to_places
+from bayesspec.values import Label, is_number, significant
 
 REMEDY = "remove that row, or if it is an example, add `check_totals = false` to [data]"
-_CLOSING_ROWS, _MOST_GROUPS, _MOST_COLUMNS = 5, 5, 50
+END_ROWS, _CLOSING_ROWS, _MOST_GROUPS, _MOST_COLUMNS = 60, 5, 5, 50
 # 30, 20 and 50 are as likely three counts as two and their sum. Then only the caption can tell.
 _CAPTIONS = ("total", "合计")
 Values = list[Any]
+# How many numbers, and their sum.
+Sum = tuple[Decimal, Decimal]
 
 
 class Signs(NamedTuple):
-    """Points for a row's `shape` and for its `figures`, which `agree` if each is a statistic."""
+    """Points for a row's `shape` and for its `figures`, which `agree` if each is a statistic.
+
+    A row `is_bare` if only numbers set it apart from the others.
+    """
 
     shape: int
     figures: int
     agree: bool
+    is_bare: bool
 
 
 class Totals:
-    """It looks at the first rows and the `last`, which in a small table are all of them."""
+    """It looks at all the rows of a small table, and at the two ends of a large one."""
 
     def __init__(
         self, table: Table, last: Sequence[Sequence[str]], listed: Collection[int]
@@ -41,8 +47,12 @@ class Totals:
         """A label in a column whose values are `listed` is an example's."""
         self.table, self.sheet, self.listed = table, table.sheet, listed
         self.columns = range(min(len(self.sheet.header), _MOST_COLUMNS))
-        self.cells = [row[:_MOST_COLUMNS] for row in (*table.head, *last)]
-        self.rows: list[Values] = [[*map(table.counting.reader.label, row)] for row in self.cells]
+        is_whole = table.size == len(table.head)
+        self.first = table.size if is_whole else END_ROWS
+        ends = table.head if is_whole else [*table.head[:END_ROWS], *last]
+        self.cells = [row[:_MOST_COLUMNS] for row in ends]
+        label = table.counting.reader.label
+        self.rows = [[_quick(label(cell)) for cell in row] for row in self.cells]
 
     def check(self) -> None:
         size = len(self.rows)
@@ -50,7 +60,7 @@ class Totals:
         found = [place for place in [*places[::-1], 0] if size > 2 and self._is_summary(place)]
         found = found or [groups[0][-1] for groups in self._groupings() if self._add_up(groups)]
         if found:
-            skipped = self.table.size - size if found[0] >= len(self.table.head) else 0
+            skipped = self.table.size - size if found[0] >= self.first else 0
             row = next(islice(self.sheet.rows(), found[0] + skipped, None))
             pairs = enumerate(zip(self.rows[found[0]], self.rows[found[0] - 1], strict=True))
             column = next((n for n, (a, b) in pairs if a != b and not is_number(a)), 0)
@@ -60,22 +70,21 @@ class Totals:
     def _is_summary(self, place: int) -> bool:
         """Of the rows above it; or in the first place, of those below."""
         row, others = self.rows[place], self.rows[:place] or self.rows[1:]
-        block = self.rows[place:] if place else [row]
-        signs = [self._signs(each, others, self.columns) for each in block]
-        if not (first := signs[0]) or None in signs:
+        if not (first := self._signs(row, others)):
             return False
         if self.table.size > len(self.rows):
             # Summing a large table takes another pass, so the row must stand out first.
             if not (first.shape or self._is_longest(place)):
                 return False
-            first = self._signs(row, others, self.columns, self._unseen) or first
-        doubts = [
-            self.sheet.is_typed,
-            place == 0,
-            all(map(is_number, row)),
-            not all(later and (later.agree or later.shape > 1) for later in signs[1:]),
-        ]
-        return min(first.shape, 2) + max(first.figures, 0) >= 2 + sum(doubts)
+            first = self._signs(row, others, self._unseen) or first
+        doubts = self.sheet.is_typed + (place == 0) + first.is_bare
+        surplus = min(first.shape, 2) + max(first.figures, 0) - 2 - doubts
+        # Whatever follows a summary is one too, though strong signs excuse one that we cannot name.
+        later = self.rows[place + 1 :] if place else []
+        return surplus >= 0 and all(
+            (signs := self._signs(each, others)) and (surplus or signs.agree or signs.shape > 1)
+            for each in later
+        )
 
     def _is_longest(self, place: int) -> bool:
         others = self.cells[:place] or self.cells[1:]
@@ -84,24 +93,23 @@ class Totals:
         return 0 < len(longer) <= 2 * sum(longer)
 
     @cached_property
-    def _unseen(self) -> dict[int, Moments]:
-        """Of each numeric column, in the rows between the first and the last."""
+    def _unseen(self) -> dict[int, Sum]:
+        """Of each numeric column, in the rows between the two ends."""
         counting = Counting(self.table.counting.reader, None)
-        numbers: dict[int, Values] = {
-            n: [row[n] for row in self.rows if is_number(row[n])] for n in self.columns
-        }
-        sums: dict[int, dict[Cells, Moments]] = {
-            n: {(): Moments(-len(seen), -sum(seen))} for n, seen in numbers.items() if seen
-        }
+        seen = {n: [row[n] for row in self.rows if type(row[n]) is Decimal] for n in self.columns}
+        sums: dict[int, dict[Cells, Moments]] = {n: {(): Moments()} for n in seen if seen[n]}
         for batch in self.sheet.batches():
             for n in sums:
                 with suppress(SpecError):
                     counting.add_moments(batch, n, [], sums[n])
-        return {n: each[()] for n, each in sums.items()}
+        return {
+            n: (_quick(each[()].size) - len(seen[n]), _quick(each[()].total) - sum(seen[n]))
+            for n, each in sums.items()
+        }
 
     def _groupings(self) -> Iterator[list[list[int]]]:
         """Ways to part the first rows into groups, each of which may end in its subtotal."""
-        head, weight = self.rows[: len(self.table.head)], self.table.counting.weight
+        head, weight = self.rows[: self.first], self.table.counting.weight
         for column in (n for n in self.columns if any(type(row[n]) is str for row in head)):
             keys = [column]
             if weight is not None:
@@ -120,21 +128,16 @@ class Totals:
         points = 0
         for group in groups:
             *others, row = (self.rows[place] for place in group)
-            own = [n for n in self.columns if any(row[n] != other[n] for other in others)]
-            signs = self._signs(row, others, own)
-            if not signs or not signs.agree or all(is_number(row[n]) for n in own):
+            if not (signs := self._signs(row, others)) or not signs.agree or signs.is_bare:
                 return False
             points += signs.figures
         return len(groups) > 1 and points >= 3
 
     def _signs(
-        self,
-        row: Values,
-        others: Sequence[Values],
-        columns: Sequence[int],
-        unseen: Mapping[int, Moments] = {},
+        self, row: Values, others: Sequence[Values], unseen: Mapping[int, Sum] = {}
     ) -> Signs | None:
-        """None if it shares a label with the others, as examples do."""
+        """None if it shares a label with some of the others, as examples do."""
+        columns = [n for n in self.columns if any(row[n] != other[n] for other in others)]
         labels = [n for n in columns if type(row[n]) is str]
         if any(n in self.listed or any(row[n] == other[n] for other in others) for n in labels):
             return None
@@ -147,27 +150,33 @@ class Totals:
             elif n in labels:
                 is_strange |= bool(numbers) or 2 * len(set(seen)) - 1 <= len(seen) > 2
             elif numbers:
-                figures.append(_points(row[n], numbers, unseen.get(n, Moments())))
+                figures.append(_points(row[n], numbers, *unseen.get(n, ())))
             else:
                 is_strange = True
                 figures.append(1 if row[n] == len(seen) else -1)
         agree = -1 not in figures
         is_captioned = any(row[n].rstrip(":：").casefold() in _CAPTIONS for n in labels)
         shape = is_strange + gaps if is_strange or figures else 0
-        return Signs(shape, sum(figures) + 3 * (agree and is_captioned), agree)
+        points = sum(figures) + 3 * (agree and is_captioned)
+        return Signs(shape, points, agree, len(figures) == len(columns))
 
 
-def _points(figure: Exact, numbers: Values, unseen: Moments) -> int:
-    """For being the sum or the mean of the numbers; −1 if it is no statistic of theirs."""
-    size, total = len(numbers) + unseen.size, sum(numbers) + unseen.total
-    terms = [number for number in numbers if number]
-    written = (terminating(figure) or to_places(figure, 0)).as_tuple()
-    digits, places = len(written.digits), -int(written.exponent)
+def _quick(value: Label | None) -> Any:
+    """Decimals add much faster than fractions, and these sums need not be exact."""
+    return significant(value, 20) if is_number(value) else value
+
+
+def _points(figure: Decimal, numbers: Values, size: Any = 0, total: Any = 0) -> int:
+    """For being their sum or mean, with so many more of such a total; −1 for being no statistic."""
+    size, total, terms = size + len(numbers), total + sum(numbers), [n for n in numbers if n]
+    digits, last_place = len(figure.as_tuple().digits), int(figure.as_tuple().exponent)
     # A figure may be rounded, unless it has one digit; and a spreadsheet's last digits are noise.
-    slack = max(Fraction(digits > 1, 2 * 10 ** max(places, 0)), abs(Fraction(figure, 10**12)))
-    if abs(Fraction(figure - total)) <= slack and len(terms) > 1:
+    slack = max(Decimal(5 * (digits > 1)).scaleb(last_place - 1), abs(figure).scaleb(-12))
+    # Subtotals among many rows double their sum.
+    sums = [total, total / 2] if len(terms) > 20 else [total]
+    if len(terms) > 1 and any(abs(figure - each) <= slack for each in sums):
         # Examples often begin 1, 1, 2 or 1, 2, 3.
         return 3 if len(terms) > 2 else 0 if terms[1] in (terms[0], 2 * terms[0]) else 2
-    if abs(Fraction(figure * size - total)) <= slack * size:
+    if abs(figure - total / size) <= slack:
         return min(max(digits - 1, 1), 3) if size > 2 and numbers.count(figure) < 2 else 0
     return 0 if figure in (total, size, min(numbers), max(numbers)) else -1

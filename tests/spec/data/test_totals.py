@@ -41,6 +41,7 @@ def read(request, tmp_path, monkeypatch):
         (MARKS + "mean,76.75/sd,12.63", 6),
         (MARKS.replace("mark/", "mark/everyone,307/"), 2),
         ("x/4/7/5/16", 5),
+        ("term,who,x/May,a,4/May,b,7/May,c,5/May,all,16", 5),
         ("x/4/7/5/5.333333333", 5),
         ("id,who,x/1,a,4/2,b,7/3,c,5/4,all,16", 5),
         ("who,share/a,20%/b,45%/c,35%/all,100%", 5),
@@ -95,6 +96,11 @@ def test_the_foot_of_a_long_table(read, caption, divisor):
     lines += "".join(f"p{n}," * bool(caption) + f"{x}/" for n, x in enumerate(numbers))
     assert refusal(read, f"{lines}{caption}{sum(numbers) / divisor}").line == 3002
     assert ask(read(f"{lines}{caption}123456"), "count()") == 3001
+
+
+def test_the_grand_total_under_long_groups(read):
+    groups = "".join(f"{kind},3/{kind},4/" * 200 + f"{kind} sum,1400/" for kind in "ab")
+    assert refusal(read, f"kind,x/{groups}all,2800").line == 804
 
 
 @pytest.mark.parametrize(
