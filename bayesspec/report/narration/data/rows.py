@@ -139,7 +139,7 @@ class RowNarrator(Narrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]
-        if step.rule == "general.deviation":
+        if step.rule in ("general.deviation", "data.total-mean", "data.total-variance"):
             step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
         if step.rule == "general.comparison":
             # 0.67 < 0.82 is seen at once, and 67/100 < 41/50 is not.
