@@ -136,7 +136,7 @@ class _Report:
             elif catalogue.is_orphan(catalogue.entries[spec]):
                 why = f"`{Path(spec).name}` is gone; --prune removes its handouts."
             else:
-                why = "The spec or the options have changed; write these again, or add --prune."
+                why = "The spec, options or version have changed; write these again, or --prune."
             names = listing((file.name for file in files), most=6)
             self._remark(f"stale, and left out of the index: {names}\n  {why}")
 

@@ -89,15 +89,16 @@ def remove(folder: Path, name: str) -> list[Path]:
 
 def origin_of(folder: Path, name: str) -> str:
     """That of a handout, if it has one. It is no one origin if its figures have another."""
-    found = {_origin(path) for path in (folder / name, *_leftovers(folder, name, {}))}
-    return "+".join(sorted(found))
+    origin = _origin(folder / name)
+    is_mixed = any(_origin(path) != origin and is_ours(path) for path in _figures(folder, name))
+    return "mixed" if is_mixed else origin
 
 
 def _origin(path: Path) -> str:
-    if not path.is_file():
+    if not path.is_file() or not os.access(path, os.R_OK):
         return ""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _TAIL_SIZE))
+    with path.open("rb", buffering=0) as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_SIZE))
         return found[1].decode() if (found := _ORIGIN.search(file.read())) else ""
 
 
@@ -127,12 +128,15 @@ def _changed(folder: Path, files: Mapping[str, bytes], origin: str) -> dict[Path
     return {path: content for path, content in marked.items() if _read(path) != content}
 
 
-def _leftovers(folder: Path, name: str, kept: Mapping[str, bytes]) -> list[Path]:
+def _figures(folder: Path, name: str) -> list[Path]:
     figures = folder / f"{name.removesuffix('.md')}.figures"
     if not name.endswith(".md") or figures.is_symlink() or not figures.is_dir():
         return []
-    unused = set(figures.iterdir()) - {folder / each for each in kept}
-    return sorted(path for path in unused if _FIGURE.fullmatch(path.name) and is_ours(path))
+    return [path for path in figures.iterdir() if _FIGURE.fullmatch(path.name)]
+
+
+def _leftovers(folder: Path, name: str, kept: Mapping[str, bytes]) -> list[Path]:
+    return sorted(filter(is_ours, {*_figures(folder, name)} - {folder / each for each in kept}))
 
 
 def _read(path: Path) -> bytes | None:
