@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Collection
 from importlib import import_module
 
 from bayesspec.check.verdicts import check_file
@@ -11,10 +10,13 @@ from bayesspec.cli.forms import surveys
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, progress
 from bayesspec.errors import SpecError, UsageError
+from bayesspec.export.canvas_text import fitted
 from bayesspec.export.items import Topic, topic
+from bayesspec.export.markup import unique
 from bayesspec.report import output
 from bayesspec.report.handout import Handout
 from bayesspec.spec.finding import Found
+from bayesspec.spec.loader import Source
 
 
 def run(arguments: Namespace) -> int:
@@ -62,12 +64,23 @@ class _Export:
         ] or [base]
         if arguments.variants not in (None, "all") and len(handouts) < arguments.variants:
             self._remark(f"{found.path} has only {_counted(len(handouts), 'variant')}")
-        title = _unique(base.title, self.topics)
+        title = unique(base.title, self.topics)
         made = topic(title, handouts, self.site.MOST_PLACES)
         if len(made.pools) < max(1, len(base.spec.question)):
             self._remark(f"{found.path}: what has no answer to mark is left out")
+        if self.arguments.to == "canvas":
+            made = self._fitted(made, base.source)
         if made.pools:
-            self.topics[title.casefold()] = made
+            self.topics[title] = made
+
+    def _fitted(self, whole: Topic, source: Source) -> Topic:
+        try:
+            pools = [p._replace(items=[fitted(i, whole.say) for i in p.items]) for p in whole.pools]
+        except SpecError as failure:
+            raise SpecError(*map(source.place, failure.faults)) from None
+        if pools != whole.pools:
+            self._remark(f"{source.path}: some feedback is shortened, to fit Canvas")
+        return whole._replace(pools=pools)
 
     def _remark(self, text: str) -> None:
         self.remarks.append(harmless(f"note: {text}"))
@@ -80,13 +93,6 @@ class _Export:
         items = sum(len(pool.items) for each in topics for pool in each.pools)
         problems = _counted(len(topics), "problem")
         print(f"{_counted(items, 'item')} from {problems} in {harmless(str(path))}")
-
-
-def _unique(title: str, taken: Collection[str]) -> str:
-    """Or two problems would share a category."""
-    title = " ".join(title.split())
-    titles = [title, *(f"{title} ({n})" for n in range(2, len(taken) + 2))]
-    return next(each for each in titles if each.casefold() not in taken)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -8,11 +8,11 @@ from io import BytesIO
 from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from bayesspec.export.canvas_text import html
 from bayesspec.export.items import Blocks, Item, Numeric, Pool, Topic
 from bayesspec.export.markup import element, file_name, name, xml
 from bayesspec.report.choices import Choice
 from bayesspec.report.document import Paragraph, Picture, pictures_in
-from bayesspec.report.formats.html import portable
 from bayesspec.report.phrases import Phrases
 
 # Some releases round what a student types to so many places.
@@ -97,7 +97,7 @@ class _Writer:
             sources.append(self.images.source(picture))
             return sources[-1]
 
-        text = portable(blocks, self.say.language, placed)
+        text = html(blocks, self.say, placed)
         for source in self.images.widths.keys() & sources:
             width = self.images.widths[source]
             text = text.replace(f'<img src="{source}"', f'<img src="{source}" width="{width}"')
@@ -127,12 +127,16 @@ class _Writer:
         feedback = {"general_fb": item.solution}
         conditions = [_shows("general_fb", element("other"))]
         if isinstance(response, Numeric):
-            kind, labels = "numerical_question", [_ident("a", ident)]
-            box = element(
-                "render_fib", element("response_label", ident=labels[0]), fibtype="Decimal"
-            )
+            labels = [_ident("a", ident, each) for each in response.spellings or [""]]
+            box = element("render_fib", element("response_label", ident=labels[0]))
+            if response.spellings:
+                kind = "short_answer_question"
+                conditions.append(_scores(*(_test("varequal", s) for s in response.spellings)))
+            else:
+                kind = "numerical_question"
+                box.set("fibtype", "Decimal")
+                conditions.append(_scores(_within(response)))
             asked = element("response_str", box, ident=_RESPONSE, rcardinality="Single")
-            conditions.append(_scores(_within(response)))
             # Every number in a condition counts as right, so mistakes are only told of.
             if known := [block for _, blocks in response.mistakes for block in blocks]:
                 feedback["general_incorrect_fb"] = known
@@ -184,7 +188,7 @@ def _test(tag: str, value: str) -> Element:
 
 
 def _within(numeric: Numeric) -> Element:
-    answer, margin, _ = numeric
+    answer, margin = numeric.answer, numeric.margin
     bounds = _test("vargte", f"{answer - margin:f}"), _test("varlte", f"{answer + margin:f}")
     return element("or", _test("varequal", f"{answer:f}"), element("and", *bounds))
 
@@ -194,9 +198,9 @@ def _shows(feedback: str, test: Element) -> Element:
     return element("respcondition", element("conditionvar", test), shown, continue_="Yes")
 
 
-def _scores(test: Element) -> Element:
+def _scores(*tests: Element) -> Element:
     score = element("setvar", "100", action="Set", varname="SCORE")
-    return element("respcondition", element("conditionvar", test), score, continue_="No")
+    return element("respcondition", element("conditionvar", *tests), score, continue_="No")
 
 
 def _metadata(**fields: str) -> Element:

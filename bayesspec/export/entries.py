@@ -9,6 +9,7 @@ from bayesspec.values import Number, significant, to_places
 
 _PLACES, _DIGITS = 4, 3
 _SCALED_PLACES = 3
+_MOST_SPELLED = 8
 _LARGEST = 10**9
 # The sites compare floating-point numbers, which hold whole ones up to here exactly.
 _LARGEST_WHOLE = 10**12
@@ -34,6 +35,21 @@ class Entry(NamedTuple):
             number = 0
         rounded = to_places(number, self.places)
         return rounded or abs(rounded)
+
+    def spellings(self, value: Number) -> list[str]:
+        """The ways to type a value that rounds to a whole number; none for any other.
+
+        Moodle would read `1/2` as 1, and Canvas as 0, so such an answer is marked as text.
+        """
+        rounded = self.typed(value)
+        if rounded is None or rounded % 1:
+            return []
+        longer = (self._replace(places=n).typed(value) for n in range(_MOST_SPELLED + 1))
+        grouped = f"{int(rounded):,}"
+        # Three digits after a comma could be thousands.
+        with_comma = f"{rounded:f}".replace(".", "." if self.places == 3 else ",")
+        found = [f"{rounded:f}", *(f"{n:f}" for n in longer), grouped, grouped.replace(",", " ")]
+        return list(dict.fromkeys([*found, with_comma]))
 
     @property
     def margin(self) -> Decimal:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from bayesspec.check.verdicts import QuestionVerdict
 from bayesspec.export.entries import Entry, entry_for
+from bayesspec.export.markup import unique
 from bayesspec.report import choices, numerals
 from bayesspec.report.choices import Choice
 from bayesspec.report.distractors import Distractors
@@ -13,17 +15,21 @@ from bayesspec.report.handout import Handout
 from bayesspec.report.maths import Digits, Scripted
 from bayesspec.report.phrases import Phrases
 from bayesspec.spec.numbers import read_exact
-from bayesspec.values import Number, is_number, to_places
+from bayesspec.values import UNDETERMINED, Number, is_number, to_places
 
 Blocks = Sequence[Block]
 
 
 class Numeric(NamedTuple):
-    """`mistakes` are numbers as typed, clear of the answer and of each other, with feedback."""
+    """`mistakes` are numbers as typed, clear of the answer and of each other, with feedback.
+
+    If there are `spellings`, only they are right.
+    """
 
     answer: Decimal
     margin: Decimal
     mistakes: Sequence[tuple[Decimal, Blocks]]
+    spellings: Sequence[str]
 
 
 class Item(NamedTuple):
@@ -51,24 +57,37 @@ class Topic(NamedTuple):
 
 def topic(title: str, handouts: Sequence[Handout], most_places: int) -> Topic:
     """A question that is flawed on purpose has no answer to mark, and so no item."""
-    first, pools = handouts[0], []
+    first, pools = handouts[0], list[Pool]()
+    # Or the only questions with options would be those whose answer is in words.
+    all_choices = any(
+        _is_open(question) for each in handouts for question in each.questions.values()
+    )
     for index, question in first.questions.items():
         if question.solved:
             heading = first.say.plain("handout.question", id=question.id)
+            heading = unique(heading, [pool.title for pool in pools])
             marks = to_places(read_exact(question.question.marks, {}, ()), 7).normalize()
-            items = [_item(each, index, f"{title} · {heading}", most_places) for each in handouts]
+            items = [
+                _item(each, index, f"{title} · {heading}", most_places, all_choices)
+                for each in handouts
+            ]
             pools.append(Pool(heading, f"{marks:f}", items))
     return Topic(title, first.say, pools)
 
 
-def _item(handout: Handout, index: int, name: str, most_places: int) -> Item:
+def _is_open(question: QuestionVerdict) -> bool:
+    solved = question.solved
+    return bool(solved and solved.query.sort == "number" and solved.value is UNDETERMINED)
+
+
+def _item(handout: Handout, index: int, name: str, most_places: int, as_choice: bool) -> Item:
     say, solved = handout.say, handout.questions[index].solved
     assert solved
     text = [*handout.setting(for_student=True), *handout.prompt(index)]
     solution = handout.solution_alone(index)
     is_numeric = solved.query.sort == "number" and is_number(solved.value)
     options = handout.options(index) or (
-        [] if is_numeric else choices.choices(handout, index, None)
+        [] if is_numeric and not as_choice else choices.choices(handout, index, None)
     )
     response: Numeric | list[Choice] = options
     if options:
@@ -107,7 +126,7 @@ def _numeric(value: Number, entry: Entry, distractors: Distractors | None) -> Nu
     answer = entry.typed(value)
     assert answer is not None
     mistakes = list(_mistakes(answer, entry, distractors)) if distractors else []
-    return Numeric(answer, entry.margin, mistakes)
+    return Numeric(answer, entry.margin, mistakes, entry.spellings(value))
 
 
 def _mistakes(

@@ -1,6 +1,9 @@
 """What both formats are made of: XML elements, and names for items and pictures."""
 
+from collections.abc import Iterable
 from hashlib import sha256
+from itertools import chain, count
+from unicodedata import combining, normalize
 from xml.etree.ElementTree import Element, indent, tostring
 
 from bayesspec.report.document import Picture
@@ -26,6 +29,17 @@ def name(title: str) -> str:
     """As the sites can store it. The end is kept, as it tells one item from another."""
     title, half = one_line(title), _LONGEST_NAME // 2
     return title if len(title) <= _LONGEST_NAME else f"{title[:half]}…{title[-half:]}"
+
+
+def unique(title: str, taken: Iterable[str]) -> str:
+    """Numbered if a site would take it for another, as it may ignore case, accents and width."""
+
+    def folded(text: str) -> str:
+        return "".join(c for c in normalize("NFKD", name(text)).casefold() if not combining(c))
+
+    title, used = " ".join(title.split()), set(map(folded, taken))
+    numbered = (f"{title} ({n})" for n in count(2))
+    return next(each for each in chain([title], numbered) if folded(each) not in used)
 
 
 def file_name(picture: Picture) -> str:

@@ -1,5 +1,6 @@
 """Moodle XML."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -14,6 +15,10 @@ from bayesspec.report.phrases import Phrases
 
 # Moodle widens every tolerance by up to 1e-14.
 MOST_PLACES = 11
+_NO_UNITS_SHOWN = "3"
+# Moodle's filters escape the tags after an open brace, look for maths even within a tag, and
+# make pictures of `(n)`, `(y)`, `( )` and `:(`. None of them reads an entity.
+_FILTERED = re.compile(r"\{(?=[^}]*[<>])|[\\$](?=[^<>]*>)|\((?=(?:[hny ]|heart)\))|(?<=:)[()]")
 
 
 def bank(topics: Sequence[Topic]) -> bytes:
@@ -31,9 +36,14 @@ def _questions(topic: Topic) -> Iterator[Element]:
             yield _Writer(topic.say).question(item, pool.marks)
 
 
+def _name(title: str) -> str:
+    """Moodle strips from a name whatever follows a `<`."""
+    return name(title).replace("<", "＜")
+
+
 def _category(*titles: str) -> Element:
     # `//` is a slash within a name; a space keeps it apart from the one between two names.
-    names = [name(title).replace("/", "//") for title in titles]
+    names = [_name(title).replace("/", "//") for title in titles]
     padded = [f" {each} " if "/" in (each[:1], each[-1:]) else each for each in names]
     path = "/".join(["$course$", "bayesspec", *padded])
     return element("question", element("category", element("text", path)), type="category")
@@ -45,15 +55,20 @@ class _Writer:
 
     def question(self, item: Item, marks: str) -> Element:
         response = item.response
-        is_numeric = isinstance(response, Numeric)
+        if not isinstance(response, Numeric):
+            kind, answers = "multichoice", self.options(response)
+        elif response.spellings:
+            kind, answers = "shortanswer", self.spellings(response)
+        else:
+            kind, answers = "numerical", self.numbers(response)
         return element(
             "question",
-            element("name", element("text", name(item.name))),
+            element("name", element("text", _name(item.name))),
             self.rich("questiontext", item.text),
             self.rich("generalfeedback", item.solution),
             element("defaultgrade", marks),
-            *(self.numbers(response) if isinstance(response, Numeric) else self.options(response)),
-            type="numerical" if is_numeric else "multichoice",
+            *answers,
+            type=kind,
         )
 
     def rich(self, tag: str, blocks: Blocks, *rest: Element, **attributes: str) -> Element:
@@ -64,7 +79,8 @@ class _Writer:
             files[file := file_name(picture)] = picture
             return f"@@PLUGINFILE@@/{file}"
 
-        text = element("text", portable(blocks, self.say.language, attached))
+        html = portable(blocks, self.say.language, attached)
+        text = element("text", _FILTERED.sub(lambda found: f"&#{ord(found[0])};", html))
         copies = (
             element("file", b64encode(p.content).decode(), name=file, path="/", encoding="base64")
             for file, p in files.items()
@@ -75,20 +91,32 @@ class _Writer:
         return [Paragraph(self.say(f"export.{key}"))]
 
     def numbers(self, numeric: Numeric) -> Iterator[Element]:
-        """The first answer that matches wins."""
-        yield self.number(f"{numeric.answer:f}", numeric.margin, "100", self.said("right"))
-        for typed, feedback in numeric.mistakes:
-            yield self.number(f"{typed:f}", numeric.margin, "0", feedback)
-        yield self.number("*", Decimal(0), "0", self.said("not-right"))
+        """The first answer that matches wins, whether with its unit applied or without.
 
-    def number(self, text: str, margin: Decimal, fraction: str, feedback: Blocks) -> Element:
-        return element(
-            "answer",
-            element("text", text),
-            element("tolerance", f"{margin:f}"),
-            self.rich("feedback", feedback),
-            fraction=fraction,
-        )
+        So `%` is a unit, and a hundredth of the answer is ruled out, or 0.38% would pass for 0.38.
+        """
+        answer, margin, mistakes, _ = numeric
+        right, wrong = self.said("right"), self.said("not-right")
+        yield self.answer(f"{answer / 100:f}", "0", wrong, margin / 100)
+        yield self.answer(f"{answer:f}", "100", right, margin)
+        for typed, feedback in mistakes:
+            yield self.answer(f"{typed:f}", "0", feedback, margin)
+        yield self.answer("*", "0", wrong, Decimal(0))
+        percent = element("unit", element("multiplier", "100"), element("unit_name", "%"))
+        yield element("units", percent)
+        yield element("showunits", _NO_UNITS_SHOWN)
+
+    def spellings(self, numeric: Numeric) -> Iterator[Element]:
+        yield from (self.answer(each, "100", self.said("right")) for each in numeric.spellings)
+        for typed, feedback in numeric.mistakes:
+            for each in dict.fromkeys([f"{typed:f}", f"{typed.normalize():f}"]):
+                yield self.answer(each, "0", feedback)
+        yield self.answer("*", "0", self.said("not-right"))
+
+    def answer(self, text: str, fraction: str, feedback: Blocks, *margin: Decimal) -> Element:
+        tolerance = (element("tolerance", f"{each:f}") for each in margin)
+        said = self.rich("feedback", feedback)
+        return element("answer", element("text", text), *tolerance, said, fraction=fraction)
 
     def options(self, options: Sequence[Choice]) -> Iterator[Element]:
         yield element("single", "true")

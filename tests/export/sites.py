@@ -3,6 +3,9 @@
 import re
 from base64 import b64decode
 from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction as F
+from functools import partial
 from html import unescape
 from urllib.parse import unquote
 from xml.dom import minidom
@@ -37,14 +40,52 @@ class Question:
     # Each is (html, score, feedback).
     options: list = field(default_factory=list)
     pictures: list = field(default_factory=list)
-    typed_places: int = 99
+    # Each is (text, score, feedback), for an answer that is marked as text.
+    texts: list = field(default_factory=list)
+    # What a typed text may stand for: each reading is tried on each range.
+    readings: object = None
 
     def mark(self, typed):
-        number = round(float(typed), self.typed_places)
-        return next(((s, f) for low, high, s, f in self.ranges if low <= number <= high), (0, ""))
+        typed = f"{Decimal(typed.numerator) / typed.denominator:f}" if type(typed) is F else typed
+        found = [(s, f) for text, s, f in self.texts if text in ("*", str(typed).strip())]
+        numbers = self.readings(str(typed))
+        found += [(s, f) for low, high, s, f in self.ranges for n in numbers if low <= n <= high]
+        return found[0] if found else (0, "")
 
     def right_options(self):
         return [words(html) for html, score, _ in self.options if score]
+
+
+def moodle_reads(units, typed):
+    """The number at the start; what follows is a unit, and an unknown one is ignored."""
+    typed = typed.replace(" ", "")
+    typed = typed.replace(",", "" if "." in typed or typed.count(",") > 1 else ".")
+    if not (number := re.match(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", typed)):
+        return []
+    return [float(number[0]) / units.get(typed[number.end() :], 1), float(number[0])]
+
+
+def canvas_reads(typed):
+    """Commas are dropped, four places are kept, and what is no number is 0."""
+    try:
+        return [round(float(typed.replace(",", "")), 4)]
+    except ValueError:
+        return [0]
+
+
+def moodle_name(name):
+    assert len(name) < 252
+    return re.sub(r"<(?!\s)[^>]*(>|$)", "", name).strip()
+
+
+def moodle_filters(html):
+    """What the MathJax and emoticon filters do to a text, less the spans round its formulas."""
+    assert not re.search(r"<[^>]*(\\[(\[]|\$\$)", html), "a span would be put inside a tag"
+    assert "\\[" not in html and "$$" not in html
+    html = re.sub(r"\{[^}]+\}", lambda m: m[0].replace("<", "&lt;").replace(">", "&gt;"), html)
+    parts = re.split(r"(\\\(.*?\\\))", html)
+    parts[::2] = [re.sub(r"\(([hny ]|heart)\)|:[()]", "☺", part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def moodle(path):
@@ -52,16 +93,22 @@ def moodle(path):
     for node in below(minidom.parse(str(path)), "quiz", "question"):
         if node.getAttribute("type") == "category":
             parts = re.split("(?<!/)/(?!/)", text(node, "category", "text"))
-            category = " > ".join(part.replace("//", "/").strip() for part in parts[2:])
+            category = " > ".join(moodle_name(part.replace("//", "/")) for part in parts[2:])
             continue
         pictures = []
+        units = {
+            text(unit, "unit_name"): float(text(unit, "multiplier"))
+            for unit in below(node, "units", "unit")
+        }
+        assert not units or text(node, "showunits") == "3"
         question = Question(
             category,
-            text(node, "name", "text"),
+            moodle_name(text(node, "name", "text")),
             float(text(node, "defaultgrade")),
             _rich(below(node, "questiontext")[0], pictures),
             _rich(below(node, "generalfeedback")[0], pictures),
             pictures=pictures,
+            readings=partial(moodle_reads, units),
         )
         for answer in below(node, "answer"):
             score = {"100": 1, "0": 0}[answer.getAttribute("fraction")]
@@ -69,6 +116,8 @@ def moodle(path):
             if node.getAttribute("type") == "multichoice":
                 assert text(node, "single") == "true"
                 question.options.append((_rich(answer, pictures), score, feedback))
+            elif node.getAttribute("type") == "shortanswer":
+                question.texts.append((text(answer, "text"), score, feedback))
             elif text(answer, "text") == "*":
                 question.ranges.append((-1e999, 1e999, score, feedback))
             else:
@@ -81,7 +130,7 @@ def moodle(path):
 
 def _rich(node, pictures):
     assert node.getAttribute("format") == "html"
-    html = text(node, "text")
+    html = moodle_filters(text(node, "text"))
     files = {file.getAttribute("name"): b64decode(text(file)) for file in below(node, "file")}
     for source in re.findall('<img src="([^"]*)"', html):
         pictures.append(files[source.removeprefix("@@PLUGINFILE@@/")])
@@ -126,10 +175,13 @@ def _item(group, item, files):
         float(text(selection, "selection_extension", "points_per_item")),
         text(item, "presentation", "material", "mattext"),
         feedback["general_fb"],
-        typed_places=4,
+        readings=canvas_reads,
     )
     html = question.html + question.solution
-    assert "<svg" not in html
+    assert "<svg" not in html and len(question.html) <= 16_384
+    for each in feedback.values():
+        # A lone paragraph is unwrapped, and then shown with its entities as plain text.
+        assert len(each) <= 5_120 and not re.fullmatch("<p>[^<]*&[^<]*</p>", each)
     for source in re.findall('<img src="([^"]*)"', html):
         question.pictures.append(files[unquote(source).removeprefix("$IMS-CC-FILEBASE$/")])
     conditions = below(item, "resprocessing", "respcondition")
@@ -140,6 +192,8 @@ def _item(group, item, files):
     question.ranges.append((-1e999, 1e999, 0, feedback.get("general_incorrect_fb", "")))
     scored = [each for each in conditions if below(each, "setvar")]
     right = [text(t) for each in scored for t in below(each, "conditionvar", "varequal")]
+    if "short_answer_question" in item.toxml():
+        question.texts = [(each, 1, "") for each in right]
     for label in below(item, "presentation", "response_lid", "render_choice", "response_label"):
         ident = label.getAttribute("ident")
         assert not re.search("wrong|correct|solution|general|all|:", ident)
