@@ -1,22 +1,24 @@
 """How a question's options are written, and wrong numbers that look like its answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from math import lcm
-from typing import NamedTuple
+from itertools import product
+from math import gcd, inf, lcm
+from typing import Any, NamedTuple
 
 from bayesspec.check.forms import Lots
 from bayesspec.values import Distribution, Number, significant, to_places
 
 _PLACES, _DIGITS, _MOST_PLACES = 4, 3, 12
-_LONGEST_DENOMINATOR = 1000
+_SIMPLE, _LONGEST_DENOMINATOR = 40, 1000
 _ATTEMPTS = 120
 _SMALL, _LARGE = Fraction(1, 1000), 10**9
 _ALMOST_ONE = 1 - Fraction(6, 10**_MOST_PLACES)
 
 # A Decimal is printed with just its digits, and anything else as a fraction.
 Shown = Number
+Bounds = tuple[Any, Any]
 
 
 class Style(NamedTuple):
@@ -41,19 +43,31 @@ class Style(NamedTuple):
         if abs(significant(value, 1)) >= 100 * _LARGE:
             return None
         rounded = to_places(value, self.places)
-        if self.places == 0 and rounded != value:
-            return None
         return None if rounded in (0, 1) and rounded != value else rounded or abs(rounded)
 
 
-def style_of(value: Number, in_decimals: bool, is_probability: bool) -> Style:
+def style_for(
+    value: Number, mistakes: Sequence[Number], in_decimals: bool, is_probability: bool
+) -> Style:
+    """One in which neither a mistake's long fraction nor its trailing zeros would stand out."""
+    style = _natural(value, in_decimals, is_probability)
+    if style.denominator > 1 and any(style.shown(each) is None for each in mistakes):
+        style = _natural(value, True, is_probability)
+    if style.places and is_probability and _SMALL < value < 1 - _SMALL:
+        fewest = 1 - significant(min(value, 1 - value), 2).adjusted()
+        if any(0 < each < 1 and to_places(each, fewest) == each for each in mistakes):
+            return Style(places=min(fewest, style.places))
+    return style
+
+
+def _natural(value: Number, in_decimals: bool, is_probability: bool) -> Style:
     """One that the answer fits naturally, with room for other options on both sides of it."""
     size = significant(value, 30).copy_abs()
     if 0 < size < _SMALL or size >= _LARGE:
         return Style(digits=_DIGITS)
     if not isinstance(value, Decimal):
         if value.denominator == 1 and not is_probability:
-            return Style(places=0)
+            return Style(denominator=1)
         if not in_decimals and value.denominator <= _LONGEST_DENOMINATOR:
             return Style(denominator=max(value.denominator, 4))
     if is_probability and _ALMOST_ONE < value < 1:
@@ -70,32 +84,40 @@ def style_of(value: Number, in_decimals: bool, is_probability: bool) -> Style:
 
 
 def numbers(
-    value: Number, style: Style, above: bool, wanted: int, is_probability: bool, lots: Lots
-) -> Iterator[Shown]:
-    """Numbers on one side of the value, further out and finer as more are passed over."""
+    value: Number, style: Style, bounds: Bounds, count: int, lots: Lots
+) -> Iterator[Number]:
+    """Numbers on each side of the value in turn, with denominators like its own.
+
+    They lie further out, and are finer, as more are passed over.
+    """
     # The power of ten is kept apart, as it may have a million digits.
-    short = significant(value, 30)
-    power = short.adjusted() if style.digits else 0
-    centre = Fraction(shifted(short, -power))
+    power = significant(value, 30).adjusted() if style.digits else 0
+    centre = Fraction(shifted(significant(value, 30), -power))
+    own, divisors = 10 ** (style.digits - 1 if style.digits else style.places or 0), [1]
+    if not (isinstance(value, Decimal) or power) and (
+        style.denominator or value.denominator <= _SIMPLE
+    ):
+        centre, own, divisors = Fraction(value), value.denominator, [1, 1, 1, 2, 3, 4, 5, 6, 10]
+    low, high = (-inf, inf) if style.digits else bounds
     for attempt in range(_ATTEMPTS):
-        factor = 1 + Fraction(12 + lots.below(55 * wanted + 10 * attempt), 100)
-        factor = factor if above == (centre >= 0) else 1 / factor
-        if centre == 0 or (is_probability and value > _ALMOST_ONE):
-            near = centre + Fraction(1 + lots.below(99), 100) * (1 if above else -1)
-            near *= 1 if style.places != 0 else 2 * wanted + attempt
-        elif is_probability and not style.digits:
-            near = centre * factor / (1 - centre + centre * factor)
-        else:
-            near = centre * factor
-        if style.denominator:
-            denominator = style.denominator * (1 + lots.below(1 + attempt // 4))
-            shown = style.shown(Fraction(round(near * denominator), denominator))
-        elif style.digits:
-            shown = style.shown(shifted(significant(near, style.digits), power))
-        else:
-            shown = style.shown(to_places(near, style.places or 0))
-        if shown is not None and (shown not in (0, 1) or not is_probability):
-            yield shown
+        near = _moved(centre, low, high, attempt % 2, count + attempt // 8, lots)
+        stays_whole = own == 1 and high == inf and attempt < 8 * count
+        grid = own * (1 if stays_whole else 1 + lots.below(2 + attempt // 12))
+        grid //= gcd(grid, divisors[lots.below(len(divisors))])
+        near = Fraction(round(near * grid), grid)
+        yield shifted(significant(near, style.digits), power) if style.digits else near
+
+
+def _moved(centre: Fraction, low: Any, high: Any, is_up: int, reach: int, lots: Lots) -> Fraction:
+    """By a simple ratio, as a slip in counting moves it. Between two bounds, its odds move."""
+    ratio = 1 + Fraction(1 + lots.below(reach), 1 + lots.below(6))
+    ratio = ratio if is_up else 1 / ratio
+    if low < centre < high and high - low < inf:
+        share = (centre - low) / (high - low)
+        return Fraction(low + (high - low) * share * ratio / (1 - share + share * ratio))
+    if high - low < inf:
+        return Fraction(low + (high - low) * Fraction(1 + lots.below(99), 100))
+    return centre * ratio if centre else ratio - 1 / ratio
 
 
 def shifted(number: Decimal, power: int) -> Decimal:
@@ -104,19 +126,24 @@ def shifted(number: Decimal, power: int) -> Decimal:
     return Decimal((sign, digits, int(exponent) + power))
 
 
-def distributions(right: Distribution, count: int, lots: Lots) -> Iterator[Distribution]:
-    """Steps of a random walk on which the right one lies anywhere, so that it is no centre."""
-    exact = [p for p in right.values() if not isinstance(p, Decimal)]
-    whole = lcm(*(p.denominator for p in exact)) if len(exact) == len(right) else 10**_PLACES
-    whole = whole if whole <= 10**_PLACES else 10**_PLACES
-    while whole < 2 * count:
-        whole *= 2
-    start = [round(Fraction(to_places(p, 12)) * whole) for p in right.values()]
-    before, shares = lots.below(count), list(start)
+def distributions(right: Distribution, lots: Lots) -> Iterator[Distribution]:
+    """The steps of short random walks from the right one. Equal shares often move together."""
+    whole = lcm(*(10**_PLACES if isinstance(p, Decimal) else p.denominator for p in right.values()))
+    start = [round(Fraction(to_places(p, 12)) * min(whole, 10**_PLACES)) for p in right.values()]
     for step in range(_ATTEMPTS):
-        shares = list(start) if step == before else shares
-        giver, taker = lots.shuffled(range(len(shares)))[:2]
-        if shares[giver] > 1:
-            moved = max(1, shares[giver] * (15 + lots.below(40)) // 100)
-            shares[giver], shares[taker] = shares[giver] - moved, shares[taker] + moved
-            yield {state: Fraction(n, whole) for state, n in zip(right, shares, strict=True)}
+        if step % 4 == 0:
+            times = 1 + lots.below(2 + step // 24) * (whole < 50)
+            shares = [share * times for share in start]
+        givers, takers = ([n] for n in lots.shuffled(range(len(shares)))[:2])
+        if shares[givers[0]] != shares[takers[0]] and lots.below(3):
+            givers, takers = (
+                [n for n, share in enumerate(shares) if share == shares[one]]
+                for (one,) in (givers, takers)
+            )
+        moved = max(1, shares[givers[0]] * (15 + lots.below(50)) // 100 // len(takers))
+        if shares[givers[0]] > moved * len(takers):
+            for giver, taker in product(givers, takers):
+                shares[giver], shares[taker] = shares[giver] - moved, shares[taker] + moved
+        mirrored, even = [shares[::-1]] * (step % 6 == 0), [[1] * len(shares)] * (step == 0)
+        for each in (shares, *mirrored, *even):
+            yield {state: Fraction(n, sum(each)) for state, n in zip(right, each, strict=True)}

@@ -50,4 +50,5 @@ def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:
 def note_if_unstamped(typed: str, form: str) -> None:
     if sum(map(str.isalnum, typed)) == sum(map(str.isalnum, form)):
         note = f"note: {form} has no stamp, so a change to the model since it was printed is unseen"
-        print(note, file=sys.stderr)
+        letters = "On a sheet printed with none, any options differ: mark by each answer's value"
+        print(f"{note}.\n  {letters}, not its letter.", file=sys.stderr)

@@ -29,17 +29,19 @@ class Choice(NamedTuple):
 
 def choices(handout: "Handout", index: int, count: int | None) -> list[Choice]:
     """The same for a form code and a question, whatever the seed, language or edition."""
-    from bayesspec.check.choices import options
-    from bayesspec.check.forms import Lots
+    from bayesspec.check.choices import Chooser
     from bayesspec.report.distractors import Distractors
 
     question = handout.questions[index]
     solved = question.solved
     assert solved
-    lots = Lots(f"{handout.form}:{question.id}:{question.question.ask}:{value_text(solved.value)}")
+    key = f"{handout.form}:{question.id}:{question.question.ask}:{value_text(solved.value)}"
     distractors = Distractors(handout, index)
     known = distractors.misconceptions()
     in_decimals = handout.working(index).result.decimal
+    others = [each.solved for each in handout.questions.values() if each.solved]
+    authors = sum(each.listed is not None for each in known)
+    chooser = Chooser(solved, key, [each.value for each in known], others, in_decimals, authors)
     return [
         Choice(
             _written(handout, solved, option.value),
@@ -48,7 +50,7 @@ def choices(handout: "Handout", index: int, count: int | None) -> list[Choice]:
             distractors.feedback(cause, option.value) if cause else (),
             cause.listed if cause else None,
         )
-        for option in options(solved, [each.value for each in known], count, in_decimals, lots)
+        for option in chooser.options(count)
         for cause in [None if option.mistake is None else known[option.mistake]]
     ]
 
