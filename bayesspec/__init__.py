@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bayesspec.api import Problem, Solution, check_spec, load, loads
-    from bayesspec.errors import SpecError, UsageError
-    from bayesspec.values import UNDEFINED, UNDETERMINED, Tie
+    from bayesspec.core.errors import SpecError, UsageError
+    from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Tie
 
 __all__ = [
     "UNDEFINED",
@@ -26,7 +26,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    for module in ("errors", "values", "api") if name in __all__ else ():
+    for module in ("core.errors", "numbers.values", "api") if name in __all__ else ():
         if found := getattr(import_module(f"{__name__}.{module}"), name, None):
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -19,16 +19,16 @@ from bayesspec.check.verdicts import (
     check_problem,
     check_source,
 )
-from bayesspec.errors import SpecError, UsageError
+from bayesspec.core.errors import SpecError, UsageError
+from bayesspec.numbers.values import Value, fraction_text
 from bayesspec.solve import problem as solving
 from bayesspec.spec import loader
 from bayesspec.spec.schema import Data
-from bayesspec.values import Value, fraction_text
 
 if TYPE_CHECKING:
-    from bayesspec.check.variants import Count, Survey, Variant
-    from bayesspec.report.document import Document, Edition, Language
-    from bayesspec.report.formats import Format
+    from bayesspec.document.nodes import Document, Edition, Language
+    from bayesspec.formats import Format
+    from bayesspec.variants.family import Count, Variant, VariantCheck
 
 AnyPath = str | PathLike[str]
 
@@ -62,7 +62,7 @@ class Problem:
             _ = self._base
 
     @cached_property
-    def _base(self) -> solving.Problem:
+    def _base(self) -> solving.BuiltProblem:
         if self._variant and self._variant.verdict.problem:
             return self._variant.verdict.problem
         return base_problem(self._source, self._data)
@@ -78,28 +78,28 @@ class Problem:
 
     def variants(self, count: "Count" = "all", *, seed: int = 0) -> list["Problem"]:
         """So many different variants, or all there are. If one fails its check, that is raised."""
-        from bayesspec.check.variants import survey
+        from bayesspec.variants.family import check_variants
 
         if count != "all" and (not isinstance(count, int) or count < 1):
             raise UsageError(f'`{count}` is not a number of variants; give 1 or more, or "all"')
         base = check_source(self._source, self._data)
-        return self._handed_out(survey(base, count, index(seed), keep=True)) or [self]
+        return self._handed_out(check_variants(base, count, index(seed), keep=True)) or [self]
 
     def variant(self, form: str) -> "Problem":
         """The variant with this form code."""
-        from bayesspec.check.variants import remade, survey_of_one
+        from bayesspec.variants.family import check_of_one, remade
 
         base = check_source(self._source, self._data)
-        return self._handed_out(survey_of_one(base, remade(base, form)))[0]
+        return self._handed_out(check_of_one(base, remade(base, form)))[0]
 
-    def _handed_out(self, survey: "Survey") -> list["Problem"]:
-        from bayesspec.report.surveys import describe_failures
+    def _handed_out(self, outcome: "VariantCheck") -> list["Problem"]:
+        from bayesspec.results.variant_checks import describe_failures
 
-        if survey.verdict.status == "error":
-            raise SpecError(*survey.verdict.faults)
-        if survey.failures:
-            raise UsageError(f"a variant does not hold:\n{describe_failures(survey)}")
-        return [Problem(self._source, self._data, variant) for variant in survey.variants]
+        if outcome.verdict.status == "error":
+            raise SpecError(*outcome.verdict.faults)
+        if outcome.failures:
+            raise UsageError(f"a variant does not hold:\n{describe_failures(outcome)}")
+        return [Problem(self._source, self._data, variant) for variant in outcome.variants]
 
     def ask(self, query: str, /, *, assume: Iterable[str] = (), **suppose: object) -> Value:
         """The value of a query. Keywords are a question's `with`: parameters and settings."""
@@ -132,7 +132,7 @@ class Problem:
         **suppose: object,
     ) -> "Solution":
         """The worked solution of the spec's questions, or of one query."""
-        from bayesspec.report.handout import Handout
+        from bayesspec.handout.handout import Handout
 
         if choices not in (None, *range(2, 9)):
             raise UsageError("`choices` is the number of options; give 2 to 8")
@@ -163,25 +163,25 @@ class Solution:
 
     def save(self, path: AnyPath, *, templates: AnyPath | None = None) -> None:
         """Write it in the format that the name ends with, but never over a file of yours."""
-        from bayesspec.report import output
+        from bayesspec.publish import output
 
         target = Path(path)
         output.write(target.parent, self._files(target.suffix[1:], target.stem, templates))
 
     def _files(self, format: Any, stem: str, templates: AnyPath | None) -> dict[str, bytes]:
-        from bayesspec.report.formats import render
+        from bayesspec.formats import render
 
         if templates and format not in ("md", "html"):
             warn(f"`templates` lays out only Markdown and HTML, not `{format}`", stacklevel=3)
         return render(self.document, format, stem, Path(templates) if templates else None)
 
     def __repr__(self) -> str:
-        from bayesspec.report.formats import text
+        from bayesspec.formats import text
 
         return text.render(self.document)
 
     def _repr_html_(self) -> str:
-        from bayesspec.report.formats import html
+        from bayesspec.formats import html
 
         return html.fragment(self.document)
 

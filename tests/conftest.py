@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from bayesspec.cli import main
-from bayesspec.errors import UsageError
+from bayesspec.core.errors import UsageError
 
 
 @pytest.hookimpl(wrapper=True)

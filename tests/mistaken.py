@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from bayesspec.check.answers import AnswerReader
-from bayesspec.check.diagnosis import Diagnoser
 from bayesspec.check.verdicts import check_source
+from bayesspec.mistakes import Diagnoser
 from bayesspec.spec.loader import loads
 from tests.samples import question
 

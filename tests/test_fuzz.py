@@ -9,9 +9,9 @@ import pytest
 import tomli
 
 from bayesspec.check.verdicts import check_file, check_source
-from bayesspec.report.failures import describe
+from bayesspec.results.verdict_text import describe
 from bayesspec.spec.loader import load
-from bayesspec.spec.outline import outline
+from bayesspec.spec.toml.scanner import scan
 from tests.spec.networks import BY_ROWS, BY_TABLE, HEAD, WITH_REMARKS
 from tests.spec.specs import EVERY_KIND_OF_KEY
 
@@ -75,9 +75,9 @@ def test_the_outline_agrees_with_the_toml_parser():
             data = tomli.loads(text)
         except tomli.TOMLDecodeError:
             continue
-        slips = outline(text).slips
+        slips = scan(text).typos
         assert all("backslash of" in s.why or s.mended == "[[question]]" for s in slips), text
-        assert slips or set(outline(text).spots) == set(keys_of(data)), text
+        assert slips or set(scan(text).spots) == set(keys_of(data)), text
 
 
 def test_queries():

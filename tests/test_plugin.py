@@ -51,7 +51,7 @@ def test_other_peoples_runs_import_nothing_heavy(pytester):
         import sys
 
         def test_modules():
-            assert "bayesspec.plugin" in sys.modules
+            assert "bayesspec.pytest_plugin" in sys.modules
             assert not {"pydantic", "jinja2", "pandas", "bayesspec.solve"} & set(sys.modules)
     """)
     pytester.runpytest_subprocess().assert_outcomes(passed=1)

@@ -12,7 +12,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.otlLib.builder import buildMathTable
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-TARGET = Path(__file__).parents[1] / "bayesspec/report/formats/templates/brackets.css"
+TARGET = Path(__file__).parents[1] / "bayesspec/formats/templates/brackets.css"
 AXIS, RULE = 270, 55  # in thousandths of an em, as is every length here
 HEIGHTS = (1000, 1400, 1900, 2400, 3000, 4000, 5500)
 CONSTANTS = {

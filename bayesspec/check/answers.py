@@ -7,7 +7,8 @@ from decimal import ROUND_DOWN, Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from bayesspec.arithmetic import (
+from bayesspec.core.errors import KeyPath, SpecError, error
+from bayesspec.numbers.arithmetic import (
     approximate,
     compare,
     magnitude,
@@ -15,13 +16,7 @@ from bayesspec.arithmetic import (
     subtract,
     too_many_digits,
 )
-from bayesspec.errors import KeyPath, SpecError, error
-from bayesspec.query.lexer import ASCII, tokens
-from bayesspec.query.scope import Sort
-from bayesspec.spec.numbers import Params, read_exact, read_number
-from bayesspec.spec.rows import split_key_remedy
-from bayesspec.spec.schema import Tolerance
-from bayesspec.values import (
+from bayesspec.numbers.values import (
     SIGNIFICANT_DIGITS,
     NoValue,
     Number,
@@ -35,13 +30,18 @@ from bayesspec.values import (
     significant,
     truth,
 )
+from bayesspec.query.lexer import ASCII, tokens
+from bayesspec.query.scope import Sort
+from bayesspec.solve.chance.tables.rows import split_key_remedy
+from bayesspec.spec.numbers import Params, read_exact, read_number
+from bayesspec.spec.schema import Tolerance
 
 _NUMERAL = re.compile(r"([~≈]?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)", re.ASCII)
 _NO_VALUE = {member.value: member for member in NoValue}
 _APPROXIMATION = Fraction(5, 10**12)
 
 
-class Figure(NamedTuple):
+class WrittenNumber(NamedTuple):
     """A written number.
 
     For a numeral, `digits` is it as written (a percentage as its hundredth). It is `rounded` if it
@@ -88,7 +88,7 @@ class Answer(NamedTuple):
 
     def matches(self, value: Value) -> bool:
         meaning = self.meaning
-        if isinstance(meaning, Figure):
+        if isinstance(meaning, WrittenNumber):
             return is_number(value) and meaning.matches(value)
         if isinstance(meaning, dict):
             if not isinstance(value, dict):
@@ -108,13 +108,13 @@ class Answer(NamedTuple):
     def wants_tilde(self, value: Value) -> bool:
         """Whether it would match if its coarse numerals were marked as rounded."""
 
-        def marked(figure: Figure) -> Figure:
+        def marked(figure: WrittenNumber) -> WrittenNumber:
             return figure._replace(rounded=figure.digits is not None)
 
         if isinstance(self.meaning, dict):
             figures = {state: marked(figure) for state, figure in self.meaning.items()}
             return self._replace(meaning=figures).matches(value)
-        is_figure = isinstance(self.meaning, Figure)
+        is_figure = isinstance(self.meaning, WrittenNumber)
         return is_figure and self._replace(meaning=marked(self.meaning)).matches(value)
 
 
@@ -209,7 +209,7 @@ class AnswerReader:
         self._named |= any(word.text in self.params for word in words)
         return value  # type: ignore[return-value]
 
-    def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, Figure]:
+    def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, WrittenNumber]:
         figures = {}
         for name, p in raw.items():
             place = (*key, name)
@@ -221,13 +221,13 @@ class AnswerReader:
             figures[state] = self._figure(p, place)
         return figures
 
-    def _figure(self, raw: str | int | Decimal, key: KeyPath) -> Figure:
+    def _figure(self, raw: str | int | Decimal, key: KeyPath) -> WrittenNumber:
         figure = _numeral(written(raw), self.by_student)
         if figure is None:
             text = str(raw).translate(ASCII).strip()
             if text.startswith(("~", "≈")):
                 raise error("schema", '`~` marks a rounded decimal, as in "~0.5"; remove it', key)
-            figure = Figure(self._calculated(raw, key))
+            figure = WrittenNumber(self._calculated(raw, key))
         return figure._replace(margin=self._margin(figure.value, key)) if self.tolerance else figure
 
     def _margin(self, centre: Number, key: KeyPath) -> Number:
@@ -244,7 +244,7 @@ class AnswerReader:
         return multiply(margin, magnitude(centre)) if absolute is None else margin
 
 
-def _numeral(text: str, by_student: bool) -> Figure | None:
+def _numeral(text: str, by_student: bool) -> WrittenNumber | None:
     """Only an author may say, with `~`, that one digit, 0 or 1 is close enough."""
     match = _NUMERAL.fullmatch(text.translate(ASCII).strip())
     if not match:
@@ -260,4 +260,4 @@ def _numeral(text: str, by_student: bool) -> Figure | None:
     is_whole = not percent and numeral.lstrip("+-").isdigit()
     is_coarse = len(digits) == 1 or value in (0, 1)
     rounded = bool(tilde) and not by_student if is_coarse else bool(tilde) or not is_whole
-    return Figure(value, decimal, rounded)
+    return WrittenNumber(value, decimal, rounded)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from bayesspec.arithmetic import refined
-from bayesspec.check.space import Space
-from bayesspec.errors import Faults, KeyPath, SpecError, error
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.numbers.arithmetic import refined
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import evaluate
 from bayesspec.query.parser import Syntax, parse
 from bayesspec.query.scope import Scope
 from bayesspec.query.tree import Const, Expr, leaves
-from bayesspec.solve.problem import Problem
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.numbers import Params, read_params
+from bayesspec.spec.parameter_space import ParameterSpace
 
 Condition = tuple[KeyPath, Syntax]
 KEY = ("variants", "require")
@@ -21,8 +21,8 @@ _NO_VARIABLES = Scope({})
 class Requirements:
     """Conditions on the parameters alone are `plain`: they can rule out an invalid problem."""
 
-    def __init__(self, base: Problem) -> None:
-        self.spec, self.space = base.spec, Space(base.spec, base.params)
+    def __init__(self, base: BuiltProblem) -> None:
+        self.spec, self.space = base.spec, ParameterSpace(base.spec, base.params)
         self.texts = base.spec.variants.require if base.spec.variants else []
         self.plain: list[Condition] = []
         self.modelled: list[Condition] = []
@@ -68,7 +68,7 @@ class Requirements:
         except SpecError:
             return known
 
-    def allow_problem(self, problem: Problem) -> bool:
+    def allow_problem(self, problem: BuiltProblem) -> bool:
         for key, part in (*self.plain, *self.modelled):
             try:
                 if problem.answer(problem.model.binder.bind(part).expr) is not True:

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader
-from bayesspec.check.wording import check_givens, check_wording
-from bayesspec.errors import Fault, Faults, KeyPath, SpecError, distinct
+from bayesspec.check.text_checks import check_givens, check_wording
+from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct
+from bayesspec.numbers.values import Value
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
-from bayesspec.solve.problem import Problem
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.loader import Source, load
 from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Question
-from bayesspec.values import Value
 
 Status = Literal["passed", "failed", "unchecked", "error"]
 
@@ -21,7 +21,7 @@ Status = Literal["passed", "failed", "unchecked", "error"]
 class Solved(NamedTuple):
     """A query with its value. `problem` is the spec's, under the question's `with` and `assume`."""
 
-    problem: Problem
+    problem: BuiltProblem
     query: Typed
     value: Value
 
@@ -61,7 +61,7 @@ class Verdict(NamedTuple):
     faults: tuple[Fault, ...] = ()
     questions: tuple[QuestionVerdict, ...] = ()
     source: Source | None = None
-    problem: Problem | None = None
+    problem: BuiltProblem | None = None
 
     @property
     def has_expect(self) -> bool:
@@ -83,26 +83,26 @@ def check_source(source: Source, frame: object = None) -> Verdict:
     return check_problem(source, problem)
 
 
-def check_problem(source: Source, problem: Problem) -> Verdict:
+def check_problem(source: Source, problem: BuiltProblem) -> Verdict:
     """All the questions, on a base problem or a variant that is already built."""
     ids = source.spec.question_ids()
     questions = [check_question(source, problem, index, name) for index, name in enumerate(ids)]
     return judge(source, problem, (), questions)
 
 
-def base_problem(source: Source, frame: object = None) -> Problem:
+def base_problem(source: Source, frame: object = None) -> BuiltProblem:
     """The spec at its base values. If it is broken, all the faults that can be found, placed."""
     faults = Faults()
     binder = None
     params: Params = {}
     try:
-        problem = Problem(
+        problem = BuiltProblem(
             source.spec, source.folders, memo={} if frame is None else {"frame": frame}
         )
         binder, params = problem.model.binder, dict(problem.params)
         if source.spec.params or source.spec.variants:
             from bayesspec.check.requirements import Requirements
-            from bayesspec.check.unused import check_unused
+            from bayesspec.check.unused_parameters import check_unused
 
             check_unused(problem, faults)
             Requirements(problem)
@@ -131,7 +131,7 @@ def _part(fault: Fault) -> KeyPath:
     return fault.key[: 3 if fault.key[:1] == ("question",) else 2]
 
 
-def solve_question(problem: Problem, question: Question, index: int) -> Solved:
+def solve_question(problem: BuiltProblem, question: Question, index: int) -> Solved:
     key = ("question", index)
     try:
         problem = problem.supposing(question.suppose, question.assume, key)
@@ -144,7 +144,7 @@ def solve_question(problem: Problem, question: Question, index: int) -> Solved:
         raise failure.at((*key, "ask")) from None
 
 
-def check_question(source: Source, problem: Problem, index: int, name: str) -> QuestionVerdict:
+def check_question(source: Source, problem: BuiltProblem, index: int, name: str) -> QuestionVerdict:
     """On a variant, only the answers that follow its parameters are checked."""
     question, key = source.spec.question[index], ("question", index)
     try:
@@ -166,11 +166,11 @@ def check_question(source: Source, problem: Problem, index: int, name: str) -> Q
     return verdict._replace(status="failed") if verdict.missed or verdict.not_wrong else verdict
 
 
-def _varies(answer: Answer, problem: Problem) -> bool:
+def _varies(answer: Answer, problem: BuiltProblem) -> bool:
     """One that names only fixed parameters is a constant, and belongs to the base problem."""
     if not answer.names_a_parameter:
         return False
-    from bayesspec.check.space import inputs, words
+    from bayesspec.spec.parameter_space import inputs, words
 
     named = inputs(words(answer.text), problem.spec)
     behind = (word for name in named for word in words(problem.suppose.get(name, 0)))
@@ -179,7 +179,7 @@ def _varies(answer: Answer, problem: Problem) -> bool:
 
 def judge(
     source: Source,
-    problem: Problem | None,
+    problem: BuiltProblem | None,
     faults: Iterable[Fault],
     questions: Iterable[QuestionVerdict],
 ) -> Verdict:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bayesspec.cli.arguments import parsed
-from bayesspec.errors import SpecError, UsageError
+from bayesspec.core.errors import SpecError, UsageError
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
-from bayesspec.errors import UsageError
+from bayesspec.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from bayesspec.check.variants import Survey
+    from bayesspec.variants.family import VariantCheck
 
 
 def run(arguments: Namespace) -> int:
@@ -26,21 +26,21 @@ def run(arguments: Namespace) -> int:
     return (_as_json if arguments.json else _as_text)(verdicts, arguments)
 
 
-def _surveyed(verdict: Verdict, arguments: Namespace) -> "Survey":
-    from bayesspec.check.variants import survey
+def _with_variants(verdict: Verdict, arguments: Namespace) -> "VariantCheck":
+    from bayesspec.variants.family import check_variants
 
-    return survey(verdict, arguments.variants, arguments.seed)
+    return check_variants(verdict, arguments.variants, arguments.seed)
 
 
 def _as_json(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
     import json
 
-    from bayesspec.report.records import record
+    from bayesspec.results.verdict_json import record
 
     if arguments.variants:
-        from bayesspec.report.surveys import survey_record
+        from bayesspec.results.variant_checks import variants_record
 
-        records = [survey_record(_surveyed(verdict, arguments)) for verdict in verdicts]
+        records = [variants_record(_with_variants(verdict, arguments)) for verdict in verdicts]
     else:
         records = [record(verdict) for verdict in verdicts]
     print(json.dumps({"specs": records}, indent=1))
@@ -52,10 +52,10 @@ def _as_text(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
     questions: Counter[str] = Counter()
     lines = []
     for verdict in verdicts:
-        survey = _surveyed(verdict, arguments) if arguments.variants else None
-        specs[(survey.verdict if survey else verdict).status] += 1
+        outcome = _with_variants(verdict, arguments) if arguments.variants else None
+        specs[(outcome.verdict if outcome else verdict).status] += 1
         questions.update(question.status for question in verdict.questions)
-        lines.append(survey_summary(survey) if survey else summary(verdict))
+        lines.append(variants_summary(outcome) if outcome else summary(verdict))
     print(*lines, sep="\n")
     print(f"\n{_tally(specs, 'spec')}; {_tally(questions, 'question')}")
     return exit_status(specs)
@@ -67,18 +67,18 @@ def summary(verdict: Verdict) -> str:
     if verdict.status == "passed" and all(q.status == "passed" for q in verdict.questions):
         flaws = {fault.code for fault in verdict.faults}
         return f"{line} (flawed as expected: {flaws.pop()})" if flaws else line
-    from bayesspec.report.failures import describe
+    from bayesspec.results.verdict_text import describe
 
     return f"{line}\n{harmless(describe(verdict))}".rstrip()
 
 
-def survey_summary(survey: "Survey") -> str:
+def variants_summary(outcome: "VariantCheck") -> str:
     """The same, with how many variants were checked, and those that fail."""
-    from bayesspec.report.surveys import describe_failures, tally
+    from bayesspec.results.variant_checks import describe_failures, tally
 
-    line, *rest = summary(survey.verdict).split("\n")
-    line += f" ({tally(survey)})" * bool(survey.checked)
-    return "\n".join([line, *rest, harmless(describe_failures(survey))]).rstrip()
+    line, *rest = summary(outcome.verdict).split("\n")
+    line += f" ({tally(outcome)})" * bool(outcome.checked)
+    return "\n".join([line, *rest, harmless(describe_failures(outcome))]).rstrip()
 
 
 def _tally(statuses: Counter[str], noun: str) -> str:

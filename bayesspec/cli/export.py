@@ -5,17 +5,17 @@ from argparse import Namespace
 from importlib import import_module
 
 from bayesspec.check.verdicts import check_file
-from bayesspec.cli.check import survey_summary
-from bayesspec.cli.forms import surveys
+from bayesspec.cli.check import variants_summary
+from bayesspec.cli.forms import checked_variants
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, progress
-from bayesspec.errors import SpecError, UsageError
-from bayesspec.export.canvas_text import fitted
-from bayesspec.export.items import Topic, topic
-from bayesspec.export.markup import unique
-from bayesspec.report import output
-from bayesspec.report.handout import Handout
-from bayesspec.spec.finding import Found
+from bayesspec.core.errors import SpecError, UsageError
+from bayesspec.formats.banks.canvas_text import fitted
+from bayesspec.formats.banks.items import Topic, topic
+from bayesspec.formats.banks.markup import unique
+from bayesspec.handout.handout import Handout
+from bayesspec.publish import output
+from bayesspec.spec.finding import SpecPath
 from bayesspec.spec.loader import Source
 
 
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
 class _Export:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments, self.allowed = arguments, allowed_folders(arguments)
-        self.site = import_module(f"bayesspec.export.{arguments.to}")
+        self.site = import_module(f"bayesspec.formats.banks.{arguments.to}")
         self.topics: dict[str, Topic] = {}
         self.statuses: list[str] = []
         self.remarks: list[str] = []
@@ -50,17 +50,17 @@ class _Export:
         self._write(list(self.topics.values()))
         return exit_status(self.statuses)
 
-    def _add(self, found: Found) -> None:
+    def _add(self, found: SpecPath) -> None:
         arguments = self.arguments
-        (survey,) = surveys([check_file(found.path, self.allowed)], arguments)
-        self.statuses.append(survey.verdict.status)
-        if survey.verdict.status in ("failed", "error"):
-            self.remarks.append(f"{survey_summary(survey)}\n  So it is not exported.")
+        (outcome,) = checked_variants([check_file(found.path, self.allowed)], arguments)
+        self.statuses.append(outcome.verdict.status)
+        if outcome.verdict.status in ("failed", "error"):
+            self.remarks.append(f"{variants_summary(outcome)}\n  So it is not exported.")
             return
-        base = Handout(survey.verdict, arguments.lang, "", arguments.choices)
+        base = Handout(outcome.verdict, arguments.lang, "", arguments.choices)
         handouts = [
             Handout(variant.verdict, arguments.lang, variant.form, arguments.choices)
-            for variant in survey.variants
+            for variant in outcome.variants
         ] or [base]
         if arguments.variants not in (None, "all") and len(handouts) < arguments.variants:
             self._remark(f"{found.path} has only {_counted(len(handouts), 'variant')}")

@@ -4,25 +4,31 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from bayesspec import limits
-from bayesspec.check.forms import Codes
-from bayesspec.check.variants import Family, Survey, can_vary, survey, survey_of_one
 from bayesspec.check.verdicts import Verdict
-from bayesspec.errors import UsageError
+from bayesspec.core import limits
+from bayesspec.core.errors import UsageError
+from bayesspec.variants.family import (
+    VariantCheck,
+    VariantFamily,
+    can_vary,
+    check_of_one,
+    check_variants,
+)
+from bayesspec.variants.forms import FormCodes
 
 
-def surveys(verdicts: Sequence[Verdict], arguments: Namespace) -> list[Survey]:
+def checked_variants(verdicts: Sequence[Verdict], arguments: Namespace) -> list[VariantCheck]:
     """For the problems of one sheet. One that does not vary, or does not hold, has no variants."""
     form, count = getattr(arguments, "form", None), arguments.variants
     if any(verdict.status in ("failed", "error") for verdict in verdicts):
-        return list(map(Survey, verdicts))
+        return list(map(VariantCheck, verdicts))
     if form is not None:
         return _by_form(verdicts, form)
     _require_few(0 if count in (None, "all") else count)
     found = [
-        survey(verdict, count, arguments.seed, keep=True)
+        check_variants(verdict, count, arguments.seed, keep=True)
         if count and can_vary(verdict)
-        else Survey(verdict)
+        else VariantCheck(verdict)
         for verdict in verdicts
     ]
     _require_few(max(each.checked for each in found))
@@ -34,16 +40,18 @@ def _require_few(count: int) -> None:
         raise UsageError(f"at most {limits.SHEETS:,} variants can be handed out; ask for fewer")
 
 
-def _by_form(verdicts: Sequence[Verdict], code: str) -> list[Survey]:
-    families = {n: Family(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)}
+def _by_form(verdicts: Sequence[Verdict], code: str) -> list[VariantCheck]:
+    families = {
+        n: VariantFamily(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)
+    }
     if not families:
         raise UsageError(f"{verdicts[0].path} has no parameters that vary; leave out --form")
-    codes = Codes([family.space for family in families.values()])
+    codes = FormCodes([family.space for family in families.values()])
     indices = codes.indices(code, verdicts)
     note_if_unstamped(code, codes.code(indices))
-    found = list(map(Survey, verdicts))
+    found = list(map(VariantCheck, verdicts))
     for (n, family), index in zip(families.items(), indices, strict=True):
-        found[n] = survey_of_one(verdicts[n], family.numbered(index))
+        found[n] = check_of_one(verdicts[n], family.numbered(index))
     return found
 
 

@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from bayesspec.errors import UsageError
-from bayesspec.spec.finding import SUFFIX, Found, default_paths, find_specs
+from bayesspec.core.errors import UsageError
+from bayesspec.spec.finding import SUFFIX, SpecPath, default_paths, find_specs
 
 _EXIT_STATUS = {"passed": 0, "unchecked": 0, "failed": 1, "error": 2}
 
 
-def named_specs(arguments: Namespace) -> list[Found]:
+def named_specs(arguments: Namespace) -> list[SpecPath]:
     paths = arguments.paths or default_paths()
     if found := find_specs(paths):
         return found

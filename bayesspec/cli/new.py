@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from bayesspec.cli.terminal import harmless
-from bayesspec.errors import UsageError
+from bayesspec.core.errors import UsageError
 from bayesspec.spec.finding import SUFFIX
 
 STARTERS = Path(__file__).with_name("starters")

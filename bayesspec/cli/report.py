@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from bayesspec.check.variants import Survey
 from bayesspec.check.verdicts import Verdict, check_file
-from bayesspec.cli.check import survey_summary
-from bayesspec.cli.forms import surveys
+from bayesspec.cli.check import variants_summary
+from bayesspec.cli.forms import checked_variants
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import harmless, painted, progress
-from bayesspec.errors import SpecError, UsageError, listing
-from bayesspec.report import output
-from bayesspec.report.catalogue import EDITIONS, Entry
-from bayesspec.report.index import described, described_worksheet
-from bayesspec.report.publishing import Publisher, Request
-from bayesspec.report.sheets import Sheets
-from bayesspec.report.worksheet import file_stem
-from bayesspec.spec.finding import Found
-from bayesspec.spec.texts import tidied
+from bayesspec.core.errors import SpecError, UsageError, listing
+from bayesspec.core.reading import tidied
+from bayesspec.handout.worksheet import file_stem
+from bayesspec.publish import output
+from bayesspec.publish.index import described, described_worksheet
+from bayesspec.publish.manifest import EDITIONS, ManifestEntry
+from bayesspec.publish.publisher import Publisher, PublishRequest
+from bayesspec.publish.sheets import Sheets
+from bayesspec.spec.finding import SpecPath
+from bayesspec.variants.family import VariantCheck
 
 
 def run(arguments: Namespace) -> int:
@@ -34,10 +34,10 @@ def run(arguments: Namespace) -> int:
 
 
 class _Report:
-    def __init__(self, arguments: Namespace, specs: Sequence[Found]) -> None:
+    def __init__(self, arguments: Namespace, specs: Sequence[SpecPath]) -> None:
         self.arguments, self.specs, self.allowed = arguments, specs, allowed_folders(arguments)
         usual = EDITIONS if arguments.variants or arguments.form else EDITIONS[:1]
-        request = Request(
+        request = PublishRequest(
             arguments.out,
             list(dict.fromkeys(arguments.format or ["md", "html"])),
             list(dict.fromkeys(arguments.edition or usual)),
@@ -53,7 +53,7 @@ class _Report:
             self._remark(f"--templates lays out only Markdown and HTML, not {listing(others)}")
 
     def run(self) -> int:
-        self.publisher.catalogue.note_contents(self.specs)
+        self.publisher.manifest.note_contents(self.specs)
         try:
             if self.arguments.worksheet is None:
                 self._each_by_itself()
@@ -72,38 +72,38 @@ class _Report:
         return max(exit_status(self.statuses), int(is_stale))
 
     def _each_by_itself(self) -> None:
-        catalogue = self.publisher.catalogue
-        catalogue.add(self.specs)
+        manifest = self.publisher.manifest
+        manifest.add(self.specs)
         for found in progress(self.specs, "specs"):
             verdict = check_file(found.path, self.allowed)
-            self._publish(described(catalogue[found], found, verdict), [verdict])
+            self._publish(described(manifest[found], found, verdict), [verdict])
 
     def _bound_together(self, title: str) -> None:
         verdicts = [check_file(found.path, self.allowed) for found in progress(self.specs, "specs")]
-        entry = self.publisher.catalogue.worksheet(title, file_stem(title))
+        entry = self.publisher.manifest.worksheet(title, file_stem(title))
         self._publish(described_worksheet(entry, verdicts), verdicts)
 
-    def _publish(self, entry: Entry, verdicts: Sequence[Verdict]) -> None:
+    def _publish(self, entry: ManifestEntry, verdicts: Sequence[Verdict]) -> None:
         """One handout that cannot be made never stops the others."""
-        catalogue = self.publisher.catalogue
-        catalogue.update(entry)
+        manifest = self.publisher.manifest
+        manifest.update(entry)
         try:
-            checked = surveys(verdicts, self.arguments)
+            checked = checked_variants(verdicts, self.arguments)
             if failing := [s for s in checked if s.verdict.status in ("failed", "error")]:
-                self.statuses += [survey.verdict.status for survey in failing]
+                self.statuses += [outcome.verdict.status for outcome in failing]
                 self.complaints += [
-                    f"{survey_summary(s)}\n  So it gets no handout." for s in failing
+                    f"{variants_summary(s)}\n  So it gets no handout." for s in failing
                 ]
-                if any(survey.failed for survey in failing):
-                    catalogue.update(entry._replace(status="failed"))
+                if any(outcome.failed for outcome in failing):
+                    manifest.update(entry._replace(status="failed"))
             else:
                 self._write(entry, checked)
         except (SpecError, UsageError) as failure:
             self._complain(failure)
             if isinstance(failure, SpecError):
-                catalogue.update(entry._replace(status="error"))
+                manifest.update(entry._replace(status="error"))
 
-    def _write(self, entry: Entry, checked: Sequence[Survey]) -> None:
+    def _write(self, entry: ManifestEntry, checked: Sequence[VariantCheck]) -> None:
         publisher, arguments = self.publisher, self.arguments
         title = entry.title if entry.is_worksheet else None
         sheets = Sheets(checked, title, arguments.lang, arguments.choices)
@@ -129,11 +129,11 @@ class _Report:
         self.complaints.append(harmless(f"{prefix}{failure}"))
 
     def _remark_on_stale_files(self) -> None:
-        catalogue = self.publisher.catalogue
+        manifest = self.publisher.manifest
         for spec, files in self.publisher.stale.items():
             if self.arguments.prune and not self.arguments.check:
                 why = "An edited file is never removed; move or delete it yourself."
-            elif catalogue.is_orphan(catalogue.entries[spec]):
+            elif manifest.is_orphan(manifest.entries[spec]):
                 why = f"`{Path(spec).name}` is gone; --prune removes its handouts."
             else:
                 why = "The spec, options or version have changed; write these again, or --prune."

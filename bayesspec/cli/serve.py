@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bayesspec.cli.inputs import allowed_folders, named_specs
-from bayesspec.errors import UsageError
-from bayesspec.report.preview import Preview
+from bayesspec.core.errors import UsageError
+from bayesspec.publish.preview import Preview
 from bayesspec.spec.finding import default_paths
 
 HOST = "127.0.0.1"

@@ -6,15 +6,15 @@ from decimal import Decimal
 
 import tomli
 
-from bayesspec.check.answers import Answer, Figure
+from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.check.verdicts import Solved, Verdict, check_source
 from bayesspec.cli.check import summary
 from bayesspec.cli.inputs import allowed_folders, exit_status
 from bayesspec.cli.terminal import has_colour
-from bayesspec.errors import SpecError, UsageError
-from bayesspec.report.document import Block
-from bayesspec.report.formats import text
-from bayesspec.report.handout import Handout
+from bayesspec.core.errors import SpecError, UsageError
+from bayesspec.document.nodes import Block
+from bayesspec.formats import text
+from bayesspec.handout.handout import Handout
 from bayesspec.spec.loader import Source, load
 
 # A student may answer in the words that a handout uses.
@@ -29,8 +29,8 @@ def run(arguments: Namespace) -> int:
         source = _without_answers(source)
     verdict, form = _solved(source), ""
     if arguments.form is not None:
-        from bayesspec.check.variants import remade
         from bayesspec.cli.forms import note_if_unstamped
+        from bayesspec.variants.family import remade
 
         variant = remade(verdict, arguments.form)
         note_if_unstamped(arguments.form, variant.form)
@@ -84,7 +84,7 @@ def _without_answers(source: Source) -> Source:
 
 
 def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
-    from bayesspec.report.mistakes.marking import feedback
+    from bayesspec.handout.wrong_answers.feedback import feedback
 
     question = handout.questions[0]
     assert question.solved
@@ -133,6 +133,6 @@ def _authors_reason(handout: Handout, answer: Answer, spec: Source) -> list[Bloc
 
 
 def _agree(first: Answer, second: Answer) -> bool:
-    if isinstance(first.meaning, Figure) and isinstance(second.meaning, Figure):
+    if isinstance(first.meaning, WrittenNumber) and isinstance(second.meaning, WrittenNumber):
         return first.matches(second.meaning.value) or second.matches(first.meaning.value)
     return bool(first.meaning == second.meaning)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 
-from bayesspec import arithmetic, limits
-from bayesspec.errors import SpecError
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
+from bayesspec.numbers import arithmetic
+from bayesspec.numbers.values import exact, label, value_text
 from bayesspec.query.comparisons import bind_comparison, bind_membership, bind_pattern
 from bayesspec.query.functions import bind_call, factors_of
 from bayesspec.query.names import Names
@@ -14,7 +16,6 @@ from bayesspec.query.parser import Syntax, nested_too_deeply, parse
 from bayesspec.query.scope import Scope, Sort, Typed
 from bayesspec.query.sorts import applied, bad_query, joined, require, single
 from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves, negation
-from bayesspec.values import exact, label, value_text
 
 
 class Binder:

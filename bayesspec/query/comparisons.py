@@ -3,12 +3,12 @@
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from bayesspec.numbers.values import is_number, label_text
 from bayesspec.query.operators import apply, evaluate
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
-from bayesspec.query.tree import Const, Each, Expr, Op, Var, equals, leaves, negation, walk
-from bayesspec.values import is_number, label_text
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, leaves, negation, walk
 
 if TYPE_CHECKING:
     from bayesspec.query.binder import Binder
@@ -179,7 +179,7 @@ def _among_copies(binder: "Binder", member: Syntax, copies: Typed, at: int) -> T
     if sought.copies:
         raise bad_query("`in` looks for one value; pick a copy, as in `x[1] in y`", member.at)
     each = _related(binder, "=", copies, sought, member.at)
-    return Typed(Each("any", each.expr, each.copies), "event", True) if each.copies else each
+    return Typed(Aggregate("any", each.expr, each.copies), "event", True) if each.copies else each
 
 
 def bind_pattern(binder: "Binder", node: Syntax) -> Typed:

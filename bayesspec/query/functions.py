@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from bayesspec.errors import error, nearest
+from bayesspec.core.errors import error, nearest
+from bayesspec.numbers.values import label
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.sorts import applied, bad_query, joined, mismatch, require, single
-from bayesspec.query.tree import Const, Each, Measure
-from bayesspec.values import label
+from bayesspec.query.tree import Aggregate, Const, Measure
 
 if TYPE_CHECKING:
     from bayesspec.query.binder import Binder
@@ -136,7 +136,7 @@ def _aggregate(binder: "Binder", name: str, call: Syntax) -> Typed:
     if len(parts) > 1 and name in ("distinct", "pattern"):
         raise bad_query(f"{name}(…) goes over one repeated variable; give it just one", call.at)
     totals = [
-        Typed(Each(name, part.expr, part.copies), gives, True)
+        Typed(Aggregate(name, part.expr, part.copies), gives, True)
         if part.copies
         else (applied(name, gives, [part], call.at) if name == "count" else part)
         for part in parts

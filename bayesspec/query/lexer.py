@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from bayesspec import limits
-from bayesspec.errors import error
+from bayesspec.core import limits
+from bayesspec.core.errors import error
 
 # One character for one, so that offsets into the folded text hold for the original.
 ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(

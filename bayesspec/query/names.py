@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from bayesspec.errors import SpecError, error, listing, nearest
+from bayesspec.core.errors import SpecError, error, listing, nearest
+from bayesspec.numbers.values import Scalar, label, label_text, truth
 from bayesspec.query.lexer import ASCII, KEYWORDS, is_plain
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Scope, Typed
 from bayesspec.query.tree import FALSE, TRUE, Const, equals, negation
-from bayesspec.values import Scalar, label, label_text, truth
 
 _BARS = "\u0304\u0305"
 _LONGEST_SPLIT = 200

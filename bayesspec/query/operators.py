@@ -7,10 +7,10 @@ from functools import cmp_to_key
 from operator import itemgetter
 from typing import Any
 
-from bayesspec import arithmetic
-from bayesspec.arithmetic import compare
+from bayesspec.numbers import arithmetic
+from bayesspec.numbers.arithmetic import compare
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, NoValue, Pattern, Value, is_number
 from bayesspec.query.tree import Const, Expr, Op
-from bayesspec.values import UNDEFINED, UNDETERMINED, NoValue, Pattern, Value, is_number
 
 by_size = cmp_to_key(compare)
 

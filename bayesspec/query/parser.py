@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from bayesspec import limits
-from bayesspec.errors import SpecError, error
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError, error
 from bayesspec.query.lexer import ASCII, Token, tokens
 from bayesspec.query.operators import COMPARISONS
 

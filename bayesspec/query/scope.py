@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from bayesspec.errors import Code, SpecError
+from bayesspec.core.errors import Code, SpecError
+from bayesspec.numbers.values import Label, Scalar, label
 from bayesspec.query.tree import Expr, Var
-from bayesspec.values import Label, Scalar, label
 
 Sort = Literal["event", "number", "label", "text", "pattern", "distribution"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bayesspec.errors import SpecError, error
+from bayesspec.core.errors import SpecError, error
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.tree import Expr, Op
 

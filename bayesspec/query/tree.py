@@ -6,7 +6,7 @@ Nodes are named tuples because those hash quickly; no two kinds have the same sh
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from bayesspec.values import Scalar
+from bayesspec.numbers.values import Scalar
 
 
 class Const(NamedTuple):
@@ -33,7 +33,7 @@ class Const(NamedTuple):
 class Var(NamedTuple):
     """A variable, or one `copy` of it (from 1), or one `field` of a deck's cards.
 
-    A yes/no variable is an event by itself. A repeated one has no `copy` only within an `Each`.
+    A yes/no variable is an event by itself. Only an `Aggregate` holds one with no `copy`.
     """
 
     name: str
@@ -48,7 +48,7 @@ class Op(NamedTuple):
     args: tuple["Expr", ...]
 
 
-class Each(NamedTuple):
+class Aggregate(NamedTuple):
     """`count`, `any`, `sum`, `min`, `max`, `distinct` or `pattern`, over so many copies."""
 
     op: str
@@ -77,7 +77,7 @@ class Symbol(NamedTuple):
     arguments: tuple["Expr", ...] = ()
 
 
-Expr = Const | Var | Op | Each | Measure | Symbol
+Expr = Const | Var | Op | Aggregate | Measure | Symbol
 TRUE = Const(True, "true")
 FALSE = Const(False, "false")
 
@@ -151,7 +151,7 @@ def children(expr: Expr) -> tuple[Expr, ...]:
         return expr.args
     if type(expr) is Measure:
         return expr.args if expr.given is None else (*expr.args, expr.given)
-    return (expr.arg,) if type(expr) is Each else ()
+    return (expr.arg,) if type(expr) is Aggregate else ()
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -178,6 +178,6 @@ def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
     if type(expr) is Measure:
         args = tuple([rewrite(arg, replace) for arg in expr.args])
         return Measure(expr.kind, args, expr.given and rewrite(expr.given, replace))
-    if type(expr) is Each:
-        return Each(expr.op, rewrite(expr.arg, replace), expr.copies)
+    if type(expr) is Aggregate:
+        return Aggregate(expr.op, rewrite(expr.arg, replace), expr.copies)
     return expr

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from bayesspec import arithmetic, limits
-from bayesspec.arithmetic import compare, divide, multiply, subtract, total
-from bayesspec.errors import SpecError, error
-from bayesspec.limits import Budget
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError, error
+from bayesspec.core.limits import Budget
+from bayesspec.numbers import arithmetic
+from bayesspec.numbers.arithmetic import compare, divide, multiply, subtract, total
+from bayesspec.numbers.values import UNDEFINED, Distribution, Number, Scalar, Tie, Value, is_number
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import PARTIAL, apply, by_size, evaluate
 from bayesspec.query.scope import Scope
@@ -22,10 +24,9 @@ from bayesspec.query.tree import (
     leaves,
     rewrite,
 )
-from bayesspec.values import UNDEFINED, Distribution, Number, Scalar, Tie, Value, is_number
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 # Each combination of values that can occur, with a weight in proportion to its probability.
 Joint = Mapping[tuple[Any, ...], Number]
@@ -147,7 +148,7 @@ class Model:
         limits.Budget().foresee(len(joint) * arithmetic.cost_of_reducing(whole))
         return {value: divide(w, whole) for value, w in self.by_value(quantity, joint).items()}
 
-    def outline(self, quantity: Expr, given: Expr | None) -> Value:
+    def rounded_distribution(self, quantity: Expr, given: Expr | None) -> Value:
         """A distribution for a table or a figure, where only rounded values may be needed."""
         return self.answer(Measure("dist", (quantity,), given))
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from bayesspec.arithmetic import refined
-from bayesspec.errors import Faults, KeyPath, SpecError, error, nearest
-from bayesspec.files import Folders
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error, nearest
+from bayesspec.core.files import ReadableFolders
+from bayesspec.numbers.arithmetic import refined
+from bayesspec.numbers.values import Value
 from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.model import Model
-from bayesspec.spec.numbers import Watched, read_params
+from bayesspec.spec.numbers import TrackedParams, read_params
 from bayesspec.spec.schema import RawNumber, Spec
-from bayesspec.values import Value
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 SETTINGS = ("smoothing", "prior", "variance", "evidence")
 
@@ -28,7 +28,7 @@ class Setup(NamedTuple):
     """
 
     spec: Spec
-    folders: Folders
+    folders: ReadableFolders
     params: Mapping[str, Const]
     settings: Mapping[str, Any]
     assumed: tuple[str, ...]
@@ -36,11 +36,11 @@ class Setup(NamedTuple):
     memo: dict[object, Any]
 
 
-class Problem:
+class BuiltProblem:
     def __init__(
         self,
         spec: Spec,
-        folders: Folders,
+        folders: ReadableFolders,
         variant: Mapping[str, RawNumber | Const] = {},
         suppose: Mapping[str, Any] = {},
         assumed: tuple[str, ...] = (),
@@ -52,7 +52,9 @@ class Problem:
         supposed, settings = _split(spec, suppose, key)
         raw = {name: parameter.value for name, parameter in spec.params.items()}
         keys = {name: (*key, "with", name) for name in supposed}
-        self.params = Watched(read_params({**raw, **variant, **supposed}, keys) if raw else {})
+        self.params = TrackedParams(
+            read_params({**raw, **variant, **supposed}, keys) if raw else {}
+        )
         memo = {} if memo is None else memo
         self.setup = Setup(spec, folders, self.params, settings, assumed, key, memo)
         self.model = _build(self.setup)
@@ -60,16 +62,18 @@ class Problem:
 
     def supposing(
         self, suppose: Mapping[str, Any], assume: list[str], key: KeyPath = ()
-    ) -> "Problem":
+    ) -> "BuiltProblem":
         """The problem under a question's `with` and `assume`."""
         if not suppose and not assume:
             return self
         setup = self.setup
         changes, assumed = {**self.suppose, **suppose}, (*setup.assumed, *assume)
-        return Problem(self.spec, setup.folders, self.variant, changes, assumed, key, setup.memo)
+        return BuiltProblem(
+            self.spec, setup.folders, self.variant, changes, assumed, key, setup.memo
+        )
 
-    def varied(self, variant: Mapping[str, RawNumber | Const]) -> "Problem":
-        return Problem(self.spec, self.setup.folders, variant, memo=self.setup.memo)
+    def varied(self, variant: Mapping[str, RawNumber | Const]) -> "BuiltProblem":
+        return BuiltProblem(self.spec, self.setup.folders, variant, memo=self.setup.memo)
 
     def bind(self, text: str) -> Typed:
         return self.model.binder.query(text)
@@ -113,7 +117,7 @@ def _build(setup: Setup) -> Model:
         message = "this spec is empty; add a [group.NAME], [draw.NAME], [facts] or [data] section"
         raise error("schema", message)
     kind = "facts" if spec.facts else "data" if spec.data else "chance"
-    model: Model = import_module(f"bayesspec.solve.{kind}").build(setup)
+    model: Model = import_module(f"bayesspec.solve.{kind}.build").build(setup)
     return model
 
 

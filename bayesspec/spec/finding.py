@@ -9,7 +9,7 @@ SUFFIX = ".bayes.toml"
 _NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__")
 
 
-class Found(NamedTuple):
+class SpecPath(NamedTuple):
     """A spec file, and the folder that was named to find it (or else its own)."""
 
     path: Path
@@ -20,13 +20,15 @@ def default_paths() -> list[Path]:
     return [Path("specs") if Path("specs").is_dir() else Path()]
 
 
-def find_specs(paths: Iterable[Path]) -> list[Found]:
+def find_specs(paths: Iterable[Path]) -> list[SpecPath]:
     """Each once, in a fixed order. A path that is not a folder is taken for a spec."""
-    found: dict[str, Found] = {}
+    found: dict[str, SpecPath] = {}
     for path in paths:
         is_folder = os.path.isdir(path)
         for file in _under(path) if is_folder else [path]:
-            found.setdefault(os.path.abspath(file), Found(file, path if is_folder else path.parent))
+            found.setdefault(
+                os.path.abspath(file), SpecPath(file, path if is_folder else path.parent)
+            )
     return list(found.values())
 
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import tomli
 from pydantic import ValidationError
 
-from bayesspec import limits
-from bayesspec.errors import Fault, SpecError
-from bayesspec.files import Folders
+from bayesspec.core import limits
+from bayesspec.core.errors import Fault, SpecError
+from bayesspec.core.files import ReadableFolders
+from bayesspec.core.reading import read_text, tidied
+from bayesspec.numbers.values import WrittenDecimal
 from bayesspec.spec.finding import SUFFIX
 from bayesspec.spec.schema import Question, Spec
-from bayesspec.spec.texts import read_text, tidied
-from bayesspec.values import Written
 
 # TOML that has no backslash between double quotes, where `\theta` would be a tab and "heta".
 _NO_ESCAPES = (
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     path: Path
     text: str
     spec: Spec
-    folders: Folders
+    folders: ReadableFolders
     faults: tuple[Fault, ...] = ()
     # Whether the questions came from the command line or a program, and so are on no line.
     asked: bool = False
@@ -45,7 +45,7 @@ class Source(NamedTuple):
         try:
             question = Question.model_validate({"ask": tidied(query), **keys})
         except ValidationError as failure:
-            from bayesspec.spec.rewording import reworded
+            from bayesspec.spec.toml.validation_messages import reworded
 
             raise SpecError(*reworded(failure, ("question", 0))) from None
         question = question.model_copy(update={"expect": answer})
@@ -56,7 +56,7 @@ class Source(NamedTuple):
         """The fault with its file, line and column."""
         if fault.line:
             return fault
-        from bayesspec.spec import positions
+        from bayesspec.spec.toml import positions
 
         if self.asked and fault.key[:1] == ("question",):
             return positions.in_query(fault, self.spec.question[0].ask)
@@ -78,14 +78,14 @@ def load(path: Path, allowed: Iterable[Path] = ()) -> Source:
 
 def loads(text: str, path: Path, allowed: Iterable[Path] = ()) -> Source:
     text = tidied(text)
-    folders = Folders(path.parent, tuple(allowed))
+    folders = ReadableFolders(path.parent, tuple(allowed))
     if not _needs_a_closer_look(text):
         try:
-            spec = Spec.model_validate(tomli.loads(text, parse_float=Written))
+            spec = Spec.model_validate(tomli.loads(text, parse_float=WrittenDecimal))
             return Source(path, text, spec, folders)
         except (ValueError, ArithmeticError, RecursionError):
             pass
-    from bayesspec.spec.salvage import salvage
+    from bayesspec.spec.toml.salvage import salvage
 
     spec, faults = salvage(text, path)
     return Source(path, text, spec, folders, faults)

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 
-from bayesspec import limits
-from bayesspec.arithmetic import divide
-from bayesspec.errors import Faults, KeyPath, SpecError, error
+from bayesspec.core import limits
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import Exact, exact, is_number, value_text
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import evaluate
 from bayesspec.query.scope import Scope
 from bayesspec.query.tree import Const, Expr, leaves
 from bayesspec.spec.schema import RawNumber
-from bayesspec.values import Exact, exact, is_number, value_text
 
 Params = Mapping[str, Const]
 _NO_VARIABLES = Scope({})
@@ -108,7 +108,7 @@ class _Parameters(Mapping[str, Const]):
         return len(self.raw)
 
 
-class Watched(dict[str, Const]):
+class TrackedParams(dict[str, Const]):
     """Parameters that keep note of which of them have been `read`."""
 
     def __init__(self, values: Params) -> None:

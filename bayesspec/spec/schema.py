@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
-from bayesspec.errors import Code
+from bayesspec.core.errors import Code
 
 RawNumber = int | Decimal | str
 RawLabel = str | bool | int | Decimal
@@ -73,11 +73,11 @@ Answer = Annotated[
 ]
 
 
-class Section(BaseModel):
+class SpecSection(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
-class Group(Section):
+class Group(SpecSection):
     """A complete group of events. Give one of `p`, `counts` and `outcomes`."""
 
     p: Rows = Field(
@@ -90,13 +90,13 @@ class Group(Section):
     repeat: Numeric | None = Field(None, description="So many copies, NAME[1] to NAME[N].")
 
 
-class Table(Group):
+class ConditionalTable(Group):
     """A conditional table, nested by its parents' states in the order of `given`."""
 
     given: Names = Field(description="The parent, or a list of parents.")
 
 
-class Draw(Section):
+class Draw(SpecSection):
     """Things taken from an urn. Give `from` or `deck`."""
 
     contents: Contents = Field(None, alias="from", description="What the urn holds.")
@@ -109,13 +109,13 @@ class Draw(Section):
     )
 
 
-class Network(Section):
+class NetworkFile(SpecSection):
     """Groups and tables from a BIF file."""
 
     file: str
 
 
-class Facts(Section):
+class Facts(SpecSection):
     """A few probabilities, and no full model."""
 
     events: list[str]
@@ -124,7 +124,7 @@ class Facts(Section):
     )
 
 
-class Data(Section):
+class Data(SpecSection):
     """A table of examples. Give `file`, or `columns` with `rows` or `counts`."""
 
     columns: list[str] | None = None
@@ -153,7 +153,7 @@ class Data(Section):
     check_totals: bool = Field(True, description="Refuse a row that seems to sum up the others.")
 
 
-class NaiveBayes(Section):
+class NaiveBayes(SpecSection):
     """A naive Bayes classifier over the data."""
 
     target: str = Field(alias="class", description="The column to predict.")
@@ -178,7 +178,7 @@ class NaiveBayes(Section):
     evidence: Literal["total", "marginals"] = "total"
 
 
-class Parameter(Section):
+class Parameter(SpecSection):
     """A number that variants change. Give `choices`, or `from`, `to` and `step`."""
 
     value: Numeric = Field(description="Its value in the base problem.")
@@ -189,20 +189,20 @@ class Parameter(Section):
     text_only: bool = Field(False, description="Text shows it, and no answer depends on it.")
 
 
-class Variants(Section):
+class Variants(SpecSection):
     require: list[str] = Field(
         default_factory=list, description="Queries that must be true of every variant."
     )
 
 
-class Tolerance(Section):
+class Tolerance(SpecSection):
     """Give `abs` or `rel`, in place of matching at the digits written."""
 
     abs: Numeric | None = None
     rel: Numeric | None = None
 
 
-class Question(Section):
+class Question(SpecSection):
     ask: str = Field(description="The query, such as P(carrier | positive).")
     text: str = Field("", description="The question in words; Markdown.")
     id: Cell | None = Field(None, description="Its name in test ids and handouts.")
@@ -235,7 +235,7 @@ def _parameter_json(schema: Any, handler: Any) -> dict[str, Any]:
     return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
 
 
-class Spec(Section):
+class Spec(SpecSection):
     """One probability problem: a model (chance, facts or data) and its questions."""
 
     title: str | None = Field(None, description="By default, the file's name.")
@@ -252,9 +252,9 @@ class Spec(Section):
     )
     variants: Variants | None = None
     group: dict[str, Group] = Field(default_factory=dict)
-    table: dict[str, Table] = Field(default_factory=dict)
+    table: dict[str, ConditionalTable] = Field(default_factory=dict)
     draw: dict[str, Draw] = Field(default_factory=dict)
-    network: Network | None = None
+    network: NetworkFile | None = None
     define: dict[str, str] = Field(
         default_factory=dict, description="Names for events and quantities."
     )

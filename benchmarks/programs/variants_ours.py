@@ -5,9 +5,9 @@ import sys
 from time import perf_counter
 
 from bayesspec import check_spec
-from bayesspec.check.variants import Family
+from bayesspec.variants.family import VariantFamily
 
-family = Family(check_spec(sys.argv[1]))
+family = VariantFamily(check_spec(sys.argv[1]))
 variants = map(family.checked, family.drawn(int(sys.argv[2]) + 1, int(sys.argv[3])))
 next(variants)
 drawn, answers = [], []

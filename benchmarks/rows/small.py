@@ -92,7 +92,7 @@ def under_pytest(bench: Bench) -> Iterator[Comparison]:
     empty = bench.write_all({"test_empty.py": _EMPTY_TESTS})
     for counts in bench.rounds(5):
         problems = _drawn(bench, counts)
-        run = bench.pytest(bench.write_all(bank_of(problems)), "-p", "bayesspec.plugin")
+        run = bench.pytest(bench.write_all(bank_of(problems)), "-p", "bayesspec.pytest_plugin")
         ours += [run.saying(f"{3 * len(problems)} passed").seconds] * counts
         if counts:
             theirs.append(bench.pytest(empty).saying(f"{QUESTIONS} passed").seconds)

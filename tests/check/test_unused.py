@@ -1,7 +1,7 @@
 import pytest
 
-from bayesspec.check.variants import survey
-from tests.variants import checked
+from bayesspec.variants.family import check_variants
+from tests.variants.problems import checked
 
 N = "n = { value = 2, from = 2, to = 4 }"
 COINS = '[group.coin]\noutcomes = ["y", "n"]\nrepeat = '
@@ -52,5 +52,7 @@ def test_any_use_of_it_will_do(text):
 
 def test_text_only_keeps_the_form_codes():
     used, marked = spec(model=COINS + '"n"'), spec(N.replace(" }", ", text_only = true }"))
-    first, second = (survey(checked(text), 3, 0, keep=True).variants for text in (used, marked))
+    first, second = (
+        check_variants(checked(text), 3, 0, keep=True).variants for text in (used, marked)
+    )
     assert [each.form for each in first] == [each.form for each in second]

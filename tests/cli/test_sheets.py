@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.variants import CHINESE, SCREENING, SOCKS, coin, run, saved
+from tests.variants.problems import CHINESE, SCREENING, SOCKS, coin, run, saved
 
 FIXED = coin("x = 0.5")
 

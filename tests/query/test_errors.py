@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayesspec.errors import SpecError
+from bayesspec.core.errors import SpecError
 from tests.spec.specs import asker
 
 ask = asker("""

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from bayesspec.values import UNDEFINED, Tie
+from bayesspec.numbers.values import UNDEFINED, Tie
 from tests.spec.specs import asker
 
 MODEL = """

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from bayesspec.errors import SpecError
+from bayesspec.core.errors import SpecError
 from bayesspec.query.tree import Const
 from tests.spec.specs import asker, faults_of, only_fault
 

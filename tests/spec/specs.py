@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bayesspec.check.verdicts import base_problem, check_source
-from bayesspec.errors import SpecError
+from bayesspec.core.errors import SpecError
 from bayesspec.spec.loader import loads
 
 PATH = Path("x.bayes.toml")

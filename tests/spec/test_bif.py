@@ -2,7 +2,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from bayesspec.spec.bif import read_network
+from bayesspec.solve.chance.tables.bif import read_network
 from tests.spec.networks import BY_ROWS, BY_TABLE, HEAD, WITH_REMARKS
 from tests.spec.specs import asker, faults_of, only_fault
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from bayesspec import limits
 from bayesspec.check.verdicts import check_file, check_source
-from bayesspec.errors import SpecError
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
 from bayesspec.spec.loader import load, loads
 from tests.spec.specs import COIN, PATH, faults_of, only_fault, places
 
@@ -148,4 +148,4 @@ def test_a_clean_file_imports_nothing_that_explains_faults(tmp_path):
     )
     modules = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     assert "bayesspec.spec.loader" in modules
-    assert not {"bayesspec.spec.outline", "difflib"} & set(modules)
+    assert not {"bayesspec.spec.toml.scanner", "difflib"} & set(modules)

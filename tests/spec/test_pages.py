@@ -7,8 +7,8 @@ from typing import get_args
 import pytest
 
 from bayesspec.check.verdicts import check_file
-from bayesspec.errors import Code
-from bayesspec.values import value_text
+from bayesspec.core.errors import Code
+from bayesspec.numbers.values import value_text
 from tests.spec.specs import asker, faults_of
 
 

@@ -3,10 +3,10 @@ import random
 import pytest
 import tomli
 
-from bayesspec.errors import Fault
+from bayesspec.core.errors import Fault
 from bayesspec.spec.loader import loads
-from bayesspec.spec.outline import outline
-from bayesspec.spec.positions import in_spec
+from bayesspec.spec.toml.positions import in_spec
+from bayesspec.spec.toml.scanner import scan
 from tests.spec.specs import COIN, EVERY_KIND_OF_KEY, PATH
 
 
@@ -39,7 +39,7 @@ def test_a_key_is_placed(key, line, column):
 
 def test_sound_toml_has_no_slips():
     assert tomli.loads(EVERY_KIND_OF_KEY)
-    assert outline(EVERY_KIND_OF_KEY).slips == []
+    assert scan(EVERY_KIND_OF_KEY).typos == []
 
 
 @pytest.mark.parametrize("quotes", ['"', '"""', '"""\n', "'", "'''", "'''\n"])

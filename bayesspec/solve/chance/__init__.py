@@ -1,5 +1,1 @@
 """Chance models: groups, tables, draws and networks."""
-
-from bayesspec.solve.chance.building import build
-
-__all__ = ["build"]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 
-from bayesspec import limits
-from bayesspec.limits import Budget
-from bayesspec.solve.chance.factors import Factor, Field, product
+from bayesspec.core import limits
+from bayesspec.core.limits import Budget
+from bayesspec.solve.chance.factors import BitField, Factor, product
 
 # Before the first table with more bits than this, look at how large the rest will be.
 _BITS_WORTH_FORESEEING = 16
@@ -45,13 +45,13 @@ def in_proportion(factors: list[Factor], keep: int, budget: Budget) -> dict[int,
     return eliminate(linked, keep, budget)
 
 
-def _plan(live: dict[Factor, None], keep: int) -> Iterator[tuple[Field, list[Factor], Factor]]:
+def _plan(live: dict[Factor, None], keep: int) -> Iterator[tuple[BitField, list[Factor], Factor]]:
     """Each field to sum over, the factors that hold it, and the one that replaces them in `live`.
 
     The next field is always the one that leaves the fewest bits. The caller fills in the table.
     """
-    holders: dict[Field, list[Factor]] = {}
-    span: dict[Field, int] = {}
+    holders: dict[BitField, list[Factor]] = {}
+    span: dict[BitField, int] = {}
     for each in live:
         for field in each.fields:
             if field in span:

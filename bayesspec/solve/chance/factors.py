@@ -8,13 +8,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from bayesspec import limits
-from bayesspec.limits import Budget
+from bayesspec.core import limits
+from bayesspec.core.limits import Budget
 
 T = TypeVar("T")
 
 
-class Field:
+class BitField:
     """Where a variable's state lies in a key. With just one state, it takes no bits."""
 
     __slots__ = ("codes", "end", "mask", "shift", "values")
@@ -32,7 +32,7 @@ class Field:
 class Factor:
     __slots__ = ("fields", "mask", "table")
 
-    def __init__(self, fields: list[Field], mask: int, table: dict[int, int]) -> None:
+    def __init__(self, fields: list[BitField], mask: int, table: dict[int, int]) -> None:
         self.fields, self.mask, self.table = fields, mask, table
 
     def cells(self) -> int:
@@ -40,12 +40,12 @@ class Factor:
         return math.prod([len(field.values) for field in self.fields])
 
 
-def factor(fields: Iterable[Field], table: dict[int, int]) -> Factor:
+def factor(fields: Iterable[BitField], table: dict[int, int]) -> Factor:
     distinct = [field for field in dict.fromkeys(fields) if field.mask]
     return Factor(distinct, sum([field.mask for field in distinct]), table)
 
 
-def keyed(fields: Sequence[Field], rows: Mapping[tuple[Any, ...], T]) -> dict[int, T]:
+def keyed(fields: Sequence[BitField], rows: Mapping[tuple[Any, ...], T]) -> dict[int, T]:
     """Rows by their keys, less those with a value that a field lacks, or with two for one field."""
     if len(set(fields)) < len(fields):
         first = [fields.index(field) for field in fields]

@@ -6,20 +6,20 @@ from itertools import product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from bayesspec import limits
-from bayesspec.arithmetic import divide
-from bayesspec.limits import Budget
+from bayesspec.core import limits
+from bayesspec.core.limits import Budget
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import Number, Pattern
 from bayesspec.query.operators import JOINED_BY, compiled
-from bayesspec.query.tree import Const, Each, Expr, Op, Var, assignment, leaves, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, assignment, leaves, walk
 from bayesspec.solve.chance.elimination import eliminate, in_proportion
-from bayesspec.solve.chance.factors import Factor, Field, factor, keyed, restricted
+from bayesspec.solve.chance.factors import BitField, Factor, factor, keyed, restricted
 from bayesspec.solve.chance.layout import table
-from bayesspec.spec.variables import Variable
-from bayesspec.values import Number, Pattern
+from bayesspec.solve.chance.tables.variables import Variable
 
 if TYPE_CHECKING:
-    from bayesspec.solve.chance.copies import Copies
     from bayesspec.solve.chance.model import ChanceModel
+    from bayesspec.solve.chance.repeats.copies import Copies
 
 Rows = dict[tuple[Any, ...], int]
 # Evaluating a tree on one row takes about as long as this many multiplications.
@@ -31,7 +31,7 @@ def sought_pattern(event: Expr) -> Pattern:
     """The pattern that an event asks of very many copies, whose others are too many to list."""
     if type(event) is Op and event.op == "=":
         each, pattern = event.args
-        if type(each) is Each and each.copies > _LISTED_PATTERNS and type(pattern) is Const:
+        if type(each) is Aggregate and each.copies > _LISTED_PATTERNS and type(pattern) is Const:
             return pattern.value if isinstance(pattern.value, tuple) else ()
     return ()
 
@@ -84,7 +84,7 @@ class Inference:
             copies = {leaf[:2] if type(leaf) is Var and leaf.copy else None for leaf in parts}
             if len(copies) == 1 and None not in copies:
                 self._repeated().add_view(expr)
-            elif type(expr) is not Each and not sought_pattern(expr):
+            elif type(expr) is not Aggregate and not sought_pattern(expr):
                 self._add_operation(expr, expr, parts)
             elif spelled_out := self._repeated().add_aggregate(expr):
                 self._add_operation(expr, spelled_out, leaves(spelled_out))
@@ -95,7 +95,7 @@ class Inference:
 
     def _repeated(self) -> "Copies":
         if self._copies is None:
-            from bayesspec.solve.chance.copies import Copies
+            from bayesspec.solve.chance.repeats.copies import Copies
 
             self._copies = Copies(self)
         return self._copies
@@ -125,7 +125,7 @@ class Inference:
         weight = eliminate(self._product()[0], 0, self.budget).get(0, 0)
         return divide(weight, math.prod(self.denominators))
 
-    def _product(self) -> tuple[list[Factor], list[Field], int]:
+    def _product(self) -> tuple[list[Factor], list[BitField], int]:
         """The factors under the evidence, the quantities' fields, and the evidence as a key."""
         while self._unvisited or (self._copies and self._copies.need_parents()):
             while self._unvisited:
@@ -172,7 +172,7 @@ class Inference:
         self.budget.spend(count * EVALUATION)
         return product(*domains)
 
-    def _factors(self) -> tuple[list[Factor], dict[Expr, Field]]:
+    def _factors(self) -> tuple[list[Factor], dict[Expr, BitField]]:
         layout = self.model.layout
         for var in self._plain:
             if var not in layout.fields:
@@ -180,7 +180,7 @@ class Inference:
         fields = {**layout.fields} if self.domains else layout.fields
         shift = layout.width
         for expr, values in self.domains.items():
-            fields[expr] = Field(shift, values)
+            fields[expr] = BitField(shift, values)
             shift = fields[expr].end
         factors = []
         for var, variable in self._plain.items():

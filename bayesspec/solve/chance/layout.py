@@ -5,26 +5,26 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bayesspec.query.tree import Expr, Var
-from bayesspec.solve.chance.factors import Factor, Field, factor, keyed
-from bayesspec.spec.rows import Row
-from bayesspec.spec.variables import Variable
+from bayesspec.solve.chance.factors import BitField, Factor, factor, keyed
+from bayesspec.solve.chance.tables.rows import ProbabilityRow
+from bayesspec.solve.chance.tables.variables import Variable
 
 
-class Table(NamedTuple):
+class ScaledFactor(NamedTuple):
     """A variable's rows over their common denominator."""
 
     factor: Factor
     denominator: int
 
 
-class Layout:
+class FactorLayout:
     """A field has only the states that can occur, so zeros shrink every table below them."""
 
     def __init__(self, variables: Mapping[str, Variable]) -> None:
         self.variables = variables
-        self.fields: dict[Expr, Field] = {}
+        self.fields: dict[Expr, BitField] = {}
         # A variable has no table here if a parent is a copy or a definition.
-        self.tables: dict[Expr, Table] = {}
+        self.tables: dict[Expr, ScaledFactor] = {}
         self.width = 0
 
     def add(self, var: Var) -> None:
@@ -47,13 +47,15 @@ class Layout:
             possible.update([state for state, weight in row.weights.items() if weight])
             if len(possible) == len(variable.states):
                 break
-        own = self.fields[var] = Field(self.width, [s for s in variable.states if s in possible])
+        own = self.fields[var] = BitField(self.width, [s for s in variable.states if s in possible])
         self.width = own.end
         if has_table:
             self.tables[var] = table(rows, parents, own)
 
 
-def table(rows: Mapping[int, Row], parents: Sequence[Field], own: Field) -> Table:
+def table(
+    rows: Mapping[int, ProbabilityRow], parents: Sequence[BitField], own: BitField
+) -> ScaledFactor:
     denominator = math.lcm(*{row.total for row in rows.values()})
     codes = own.codes
     weights = {
@@ -63,4 +65,4 @@ def table(rows: Mapping[int, Row], parents: Sequence[Field], own: Field) -> Tabl
         for state, weight in row.weights.items()
         if weight
     }
-    return Table(factor([*parents, own], weights), denominator)
+    return ScaledFactor(factor([*parents, own], weights), denominator)

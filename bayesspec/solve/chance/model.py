@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from bayesspec.arithmetic import cost_of_reducing, divide, rough_ratio, total
+from bayesspec.numbers.arithmetic import cost_of_reducing, divide, rough_ratio, total
+from bayesspec.numbers.values import UNDEFINED, Scalar, Value
 from bayesspec.query.binder import Binder
-from bayesspec.query.tree import Each, Expr, Var, assignment, conjuncts, rewrite
+from bayesspec.query.tree import Aggregate, Expr, Var, assignment, conjuncts, rewrite
 from bayesspec.solve.chance.inference import Inference
-from bayesspec.solve.chance.layout import Layout
+from bayesspec.solve.chance.layout import FactorLayout
+from bayesspec.solve.chance.tables.variables import Variable
 from bayesspec.solve.model import Joint, Model, may_be_undefined
-from bayesspec.spec.variables import Variable
-from bayesspec.values import UNDEFINED, Scalar, Value
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 _WORK_ON_AN_OUTLINE = 1_000_000
 
@@ -24,7 +24,7 @@ class ChanceModel(Model):
     def __init__(self, variables: dict[str, Variable], binder: Binder) -> None:
         self.variables = variables
         self.binder = binder
-        self.layout = Layout(variables)
+        self.layout = FactorLayout(variables)
         self._supports: dict[Expr, list[Scalar]] = {}
 
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
@@ -43,7 +43,7 @@ class ChanceModel(Model):
             return UNDEFINED
         return divide(Inference(self, (), events + conditions).chance_of_evidence(), evidence)
 
-    def outline(self, quantity: Expr, given: Expr | None) -> Value:
+    def rounded_distribution(self, quantity: Expr, given: Expr | None) -> Value:
         joint = self.joint([quantity], given)
         whole = total(joint.values())
         if len(joint) * cost_of_reducing(whole) < _WORK_ON_AN_OUTLINE:
@@ -52,7 +52,7 @@ class ChanceModel(Model):
         return {value: rough_ratio(weight, int(whole)) for value, weight in weights.items()}
 
     def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.chance.working import explain
+        from bayesspec.solve.chance.steps import explain
 
         return explain(self, query)
 
@@ -72,6 +72,6 @@ class ChanceModel(Model):
         def pick(node: Expr) -> Expr | None:
             if type(node) is Var and self.is_each_copy(node):
                 return node._replace(copy=copy)
-            return node if type(node) is Each else None
+            return node if type(node) is Aggregate else None
 
         return rewrite(expr, pick)

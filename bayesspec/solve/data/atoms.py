@@ -9,9 +9,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from bayesspec.arithmetic import add, multiply
-from bayesspec.arithmetic import product as product_of
-from bayesspec.limits import Budget
+from bayesspec.core.limits import Budget
+from bayesspec.numbers.arithmetic import add, multiply
+from bayesspec.numbers.arithmetic import product as product_of
 from bayesspec.query.operators import JOINED_BY, apply
 from bayesspec.query.tree import Const, Expr, Op, Var
 

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from bayesspec.arithmetic import add, divide, multiply, product, subtract, total, working_digits
-from bayesspec.errors import SpecError, error
-from bayesspec.limits import Budget
+from bayesspec.core.errors import SpecError, error
+from bayesspec.core.limits import Budget
+from bayesspec.numbers.arithmetic import (
+    add,
+    divide,
+    multiply,
+    product,
+    subtract,
+    total,
+    working_digits,
+)
+from bayesspec.numbers.values import UNDEFINED, Label, Number, Value
 from bayesspec.query.operators import evaluate
 from bayesspec.query.tree import (
     Const,
@@ -24,14 +33,13 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.data.atoms import TOGETHER, Chances
 from bayesspec.solve.data.estimates import Estimates, Group
-from bayesspec.solve.data.evidence import Evidence, Sorter, column_of
+from bayesspec.solve.data.evidence import Evidence, EvidenceSplitter, column_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.model import Joint, Model, may_be_undefined, most_probable
-from bayesspec.values import UNDEFINED, Label, Number, Value
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 # What is always of the rows themselves, whatever the model.
 _OF_ROWS = ("freq", "rows", "sum", "min", "max", "distinct")
@@ -44,15 +52,15 @@ class Classifier(Model):
     def __init__(self, rows: Frequencies) -> None:
         self.rows, self.binder, self.settings = rows, rows.binder, rows.settings
         self.estimates = Estimates(rows)
-        self.sorter = Sorter(self.estimates)
-        self.target, self.atoms = self.sorter.target, self.sorter.atoms
+        self.splitter = EvidenceSplitter(self.estimates)
+        self.target, self.atoms = self.splitter.target, self.splitter.atoms
         self._texts: dict[tuple[Expr, Group, int], Number] = {}
         if not any(self.estimates.counts(self.target.name, None).values()):
             message = f"no row has a value of `{self.target.name}`; fill in the class column"
             raise error("bad-data", message, ("naive_bayes", "class"))
 
     def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.data.scoring import ScoreDeriver
+        from bayesspec.solve.data.steps.scoring import ScoreDeriver
 
         return ScoreDeriver(self).working(self.rows.on_same_rows(query, self.is_counted))
 
@@ -70,17 +78,17 @@ class Classifier(Model):
         if not self._has_measurements(args):
             return False
         try:
-            self.sorter.check([], conjuncts(given))
+            self.splitter.check([], conjuncts(given))
         except SpecError:
             return True
-        named = columns_in(self.sorter.sort(conjuncts(given)).features)
+        named = columns_in(self.splitter.sort(conjuncts(given)).features)
         return any(column.name in named for column in columns)
 
     def is_estimate(self, measure: Measure) -> bool:
         """Whether it is a Gaussian feature's mean or variance within a class, or the like."""
         if measure.kind not in MOMENTS or not self._has_measurements(measure.args):
             return False
-        evidence = self.sorter.sort(conjuncts(measure.given))
+        evidence = self.splitter.sort(conjuncts(measure.given))
         return len(evidence.classes) == 1 and not evidence.features
 
     def _has_measurements(self, exprs: Sequence[Expr]) -> bool:
@@ -129,7 +137,7 @@ class Classifier(Model):
             group, features = self.scored(measure)
             prior = self.estimates.priors[group] if kind == "score" else 1
             return prior and multiply(prior, self.likelihood(features, group))
-        self.sorter.check(args, conjuncts(given))
+        self.splitter.check(args, conjuncts(given))
         if kind == "argmax" and args[0] == self.target:
             # No denominator changes the order, so the scores decide whatever `evidence` is.
             scores = self.distribution(args[0], self.joint(args, given))
@@ -148,14 +156,14 @@ class Classifier(Model):
         """The class and the features of likelihood(features | class) or score(class | features)."""
         sides = [conjuncts(measure.args[0]), conjuncts(measure.given)]
         features, named = sides if measure.kind == "likelihood" else sides[::-1]
-        self.sorter.check([], [*features, *named])
-        evidence = self.sorter.sort(named)
+        self.splitter.check([], [*features, *named])
+        evidence = self.splitter.sort(named)
         is_one_class = named and len(evidence.classes) == 1 and not evidence.features
         if not is_one_class or self.target.name in columns_in(features):
             form = "features | class" if measure.kind == "likelihood" else "class | features"
             message = f"write {measure.kind}({form}), with one value of `{self.target.name}`"
             raise error("bad-query", message)
-        measured = [pair[1] for event in features if (pair := self.sorter.measurement(event))]
+        measured = [pair[1] for event in features if (pair := self.splitter.measurement(event))]
         if UNDEFINED in measured or may_be_undefined([*map(self._calculated, features)]):
             message = f"a feature's value in {measure.kind}(…) may be undefined; give it plainly"
             raise error("unsupported", message)
@@ -163,7 +171,7 @@ class Classifier(Model):
 
     def likelihood(self, features: Sequence[Expr], group: Group) -> Number:
         """Within a class; or, for no class, by each feature's own frequency."""
-        evidence = self.sorter.sort(features)
+        evidence = self.splitter.sort(features)
         if not evidence.classes:
             return 0
         density = self._densities(evidence, group)
@@ -171,7 +179,9 @@ class Classifier(Model):
 
     def _mass(self, events: Sequence[Expr]) -> Number:
         """The scores of the classes that the events allow; nothing is asked of the others."""
-        priors = {c: p for c in self.sorter.sort(events).classes if (p := self.estimates.priors[c])}
+        priors = {
+            c: p for c in self.splitter.sort(events).classes if (p := self.estimates.priors[c])
+        }
         return total(multiply(p, self.likelihood(events, c)) for c, p in priors.items())
 
     def probability(self, event: Expr, given: Expr | None) -> Value:
@@ -184,7 +194,7 @@ class Classifier(Model):
 
     def _calculated(self, event: Expr) -> Expr:
         """`x = sqrt(2)` as a plain measurement."""
-        pair = self.sorter.measurement(event)
+        pair = self.splitter.measurement(event)
         return equals(Var(pair[0]), pair[1]) if pair else event
 
     def _densities(self, evidence: Evidence, group: Group) -> Number:
@@ -210,7 +220,7 @@ class Classifier(Model):
 
         @cache
         def of_atom(atom: Expr) -> Chances:
-            values = evidence.allowed.get(atom, self.sorter.values(atom))
+            values = evidence.allowed.get(atom, self.splitter.values(atom))
             return {value: p for value in values if (p := self.chance(atom, value, group))}
 
         together = Op(TOGETHER, (*quantities, all_of(evidence.others)))
@@ -221,7 +231,7 @@ class Classifier(Model):
         return {v[:-1]: multiply(apart, p) for v, p in chances.items() if v[-1] is True}
 
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
-        evidence, budget = self.sorter.sort(conditions), Budget()
+        evidence, budget = self.splitter.sort(conditions), Budget()
         if self.is_marginal([*quantities, *conditions]):
             return self._within(quantities, evidence, None, budget)
         priors = {c: p for c in evidence.classes if (p := self.estimates.priors[c])}

@@ -7,14 +7,15 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from bayesspec import arithmetic, limits
-from bayesspec.arithmetic import add, divide, multiply, power, product, subtract, total
-from bayesspec.errors import error
+from bayesspec.core import limits
+from bayesspec.core.errors import error
+from bayesspec.datasets.counting import WordCounts
+from bayesspec.numbers import arithmetic
+from bayesspec.numbers.arithmetic import add, divide, multiply, power, product, subtract, total
+from bayesspec.numbers.values import Exact, Label, Number, is_number, label_text
 from bayesspec.query.tree import Measure, Var, equals
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.settings import target_of
-from bayesspec.spec.data.counting import Words
-from bayesspec.values import Exact, Label, Number, is_number, label_text
 
 # A class; or None, for all the rows together.
 Group = Label | None
@@ -81,8 +82,8 @@ class Estimates:
             self._vocabularies[column] = {word: None for words in texts for word in words.counts}
         return self._vocabularies[column]
 
-    def words(self, column: str, group: Group) -> Words:
-        return self.table.words[column].get(group) or Words()
+    def words(self, column: str, group: Group) -> WordCounts:
+        return self.table.words[column].get(group) or WordCounts()
 
     def word_share(self, column: str, word: str, group: Group) -> Share:
         words, alpha = self.words(column, group), self.settings.alpha

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bayesspec.errors import SpecError, error, nearest
+from bayesspec.core.errors import SpecError, error, nearest
+from bayesspec.datasets.columns import Column
+from bayesspec.datasets.words import UNSPLIT, are_sentences
+from bayesspec.numbers.values import Label, is_number, label_text
 from bayesspec.query.operators import evaluate
 from bayesspec.query.tree import Expr, Op, Var, assignment, conjuncts, leaves, walk
 from bayesspec.solve.data.atoms import Atoms
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.solve.data.scope import columns_in
-from bayesspec.spec.data.columns import Column
-from bayesspec.spec.data.words import UNSPLIT, are_sentences
-from bayesspec.values import Label, is_number, label_text
 
 
 class Evidence(NamedTuple):
@@ -32,7 +32,7 @@ def column_of(atom: Expr) -> str:
     return columns_in([atom])[0]
 
 
-class Sorter:
+class EvidenceSplitter:
     def __init__(self, estimates: Estimates) -> None:
         self.estimates, self.columns = estimates, estimates.table.columns
         self.target = Var(estimates.target.name)

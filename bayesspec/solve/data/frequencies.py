@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bayesspec import limits
-from bayesspec.arithmetic import add, divide, multiply, subtract, total
+from bayesspec.core import limits
+from bayesspec.datasets.dataset import Cuts, Dataset, Values
+from bayesspec.datasets.source import Moments
+from bayesspec.numbers.arithmetic import add, divide, multiply, subtract, total
+from bayesspec.numbers.values import UNDEFINED, Number, Value
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import apply, compiled
 from bayesspec.query.tree import (
@@ -23,12 +26,9 @@ from bayesspec.query.tree import (
 from bayesspec.solve.data.scope import columns_in, cuts_in
 from bayesspec.solve.data.settings import Settings
 from bayesspec.solve.model import Joint, Model, may_be_undefined
-from bayesspec.spec.data.sheet import Moments
-from bayesspec.spec.data.table import Cuts, Table, Values
-from bayesspec.values import UNDEFINED, Number, Value
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 # Testing one row takes about as long as this many multiplications.
 _WORK_OF_A_ROW = 30
@@ -44,11 +44,11 @@ def _own_columns(exprs: Iterable[Expr]) -> list[Var]:
 class Frequencies(Model):
     kind = "data"
 
-    def __init__(self, table: Table, settings: Settings, binder: Binder) -> None:
+    def __init__(self, table: Dataset, settings: Settings, binder: Binder) -> None:
         self.table, self.settings, self.binder = table, settings, binder
 
     def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.data.counted import RowDeriver
+        from bayesspec.solve.data.steps.counted import RowDeriver
 
         return RowDeriver(self, self).working(self.on_same_rows(query))
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Iterable
 
+from bayesspec.datasets.cells import state_of
+from bayesspec.datasets.dataset import Cuts, Dataset
+from bayesspec.datasets.roles import spelling
+from bayesspec.numbers.values import Exact, Label
 from bayesspec.query.operators import COMPARISONS
 from bayesspec.query.scope import Scope, Typed
 from bayesspec.query.tree import Const, Expr, Op, Var, children, walk
-from bayesspec.spec.data.cells import state_of
-from bayesspec.spec.data.roles import spelling
-from bayesspec.spec.data.table import Cuts, Table
-from bayesspec.values import Exact, Label
 
 
-class Columns(Scope):
+class ColumnScope(Scope):
     over_rows = True
     unknown_state = "unseen-value"
 
-    def __init__(self, table: Table, taken: Collection[str]) -> None:
+    def __init__(self, table: Dataset, taken: Collection[str]) -> None:
         """The names that are `taken` by definitions and parameters match no other spelling."""
         super().__init__(
             {

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bayesspec import arithmetic
-from bayesspec.errors import KeyPath, error, listing, nearest
+from bayesspec.core.errors import KeyPath, error, listing, nearest
+from bayesspec.datasets.cells import state_of
+from bayesspec.datasets.columns import Column
+from bayesspec.datasets.dataset import Dataset
+from bayesspec.numbers import arithmetic
+from bayesspec.numbers.values import Exact, Label, label_text, truth, value_text
 from bayesspec.query.tree import Const
 from bayesspec.solve.problem import SETTINGS, Setup
-from bayesspec.spec.data.cells import state_of
-from bayesspec.spec.data.columns import Column
-from bayesspec.spec.data.table import Table
 from bayesspec.spec.numbers import Params, read_exact, read_number
-from bayesspec.values import Exact, Label, label_text, truth, value_text
 
 _CHOICES = {
     "prior": ("frequency", "smoothed", "uniform"),
@@ -31,11 +31,11 @@ class Settings(NamedTuple):
     evidence: str = "total"
 
 
-def target_of(table: Table) -> Column:
+def target_of(table: Dataset) -> Column:
     return next(column for column in table.columns.values() if column.role == "class")
 
 
-def read_settings(setup: Setup, table: Table) -> Settings:
+def read_settings(setup: Setup, table: Dataset) -> Settings:
     settings, model = Settings(), setup.spec.naive_bayes
     raw = {name: getattr(model, name) for name in SETTINGS} if model else {}
     for name, value in {**raw, **setup.settings}.items():

@@ -5,20 +5,20 @@ from fractions import Fraction
 from itertools import chain, combinations
 from random import Random
 
-from bayesspec import limits
+from bayesspec.core import limits
+from bayesspec.numbers.algebraic import as_number, over, sign
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value
 from bayesspec.query.operators import COMPARISONS, apply
 from bayesspec.query.tree import Const, Expr, Measure, Op, equals, op
-from bayesspec.solve.facts.algebraic import as_number, over, sign
 from bayesspec.solve.facts.polytope import Constraint, Polytope, mixed, related
 from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined
-from bayesspec.solve.facts.regions import Form, Point, Regions
-from bayesspec.values import UNDEFINED, UNDETERMINED, Value
+from bayesspec.solve.facts.regions import LinearForm, Point, Regions
 
 LOGIC = frozenset({"and", "or", "not", "in", *COMPARISONS})
 _AIMS = 12
 
 
-class Judge:
+class ClaimEvaluator:
     """Evaluates queries over one polytope. What it cannot settle raises `NotLinear`."""
 
     def __init__(self, regions: Regions, polytope: Polytope) -> None:
@@ -111,7 +111,7 @@ class Judge:
     ) -> Iterator[Polytope]:
         """Where a − b has one of these signs."""
         try:
-            factors: Sequence[Form] = self._quotients.add(a, b, -1)
+            factors: Sequence[LinearForm] = self._quotients.add(a, b, -1)
         except NotLinear:
             if (scale := self.polytope.ratio(a.top, b.top)) is None:
                 yield from _unlike_ratios(a, b, signs, among)
@@ -120,7 +120,7 @@ class Judge:
         yield from _signed(factors, signs, among)
 
 
-def _signed(factors: Sequence[Form], signs: list[int], among: Polytope) -> Iterator[Polytope]:
+def _signed(factors: Sequence[LinearForm], signs: list[int], among: Polytope) -> Iterator[Polytope]:
     """Where the product of the factors has one of these signs."""
     if not factors:
         yield from [among] if 1 in signs else []
@@ -137,7 +137,7 @@ def _unlike_ratios(
     """This is not linear, but an example may turn up, or the bounds may show that none can."""
     size, random = len(a.top.weights), Random(0)
     aims = [form.times(direction) for form in (*a, *b) for direction in (1, -1)]
-    aims += [Form(tuple(random.randrange(100) for _ in range(size))) for _ in range(_AIMS)]
+    aims += [LinearForm(tuple(random.randrange(100) for _ in range(size))) for _ in range(_AIMS)]
     ends: list[Point] = []
     for end in map(among.highest, aims):
         ends += [] if end in ends else [end]

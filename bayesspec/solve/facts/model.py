@@ -5,8 +5,10 @@ from functools import cached_property
 from itertools import chain, combinations, product
 from typing import TYPE_CHECKING
 
-from bayesspec import limits
-from bayesspec.errors import KeyPath, SpecError, error
+from bayesspec.core import limits
+from bayesspec.core.errors import KeyPath, SpecError, error
+from bayesspec.numbers.algebraic import as_number
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, is_number
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import apply, evaluate
 from bayesspec.query.tree import (
@@ -22,17 +24,15 @@ from bayesspec.query.tree import (
     rewrite,
     walk,
 )
-from bayesspec.solve.facts.algebraic import as_number
-from bayesspec.solve.facts.claims import Judge
+from bayesspec.solve.facts.claims import ClaimEvaluator
 from bayesspec.solve.facts.pieces import Piece, pieces, samples
 from bayesspec.solve.facts.quotients import NotLinear, Quotients
 from bayesspec.solve.facts.reading import Fact
 from bayesspec.solve.facts.regions import Regions
 from bayesspec.solve.model import Joint, Model
-from bayesspec.values import UNDEFINED, UNDETERMINED, Value, is_number
 
 if TYPE_CHECKING:
-    from bayesspec.solve.steps import Working
+    from bayesspec.solve.steps.step import Working
 
 DIRECTIONS = {"lower": -1, "upper": 1}
 
@@ -64,7 +64,7 @@ class FactsModel(Model):
         self.is_exact = not any(piece.pending for piece in self.pieces)
 
     def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.facts.deriver import FactsDeriver
+        from bayesspec.solve.facts.steps.deriver import FactsDeriver
 
         return FactsDeriver(self, query).working(query)
 
@@ -127,7 +127,9 @@ class FactsModel(Model):
         return settled
 
     def agreed(self, query: Expr, among: Sequence[Piece]) -> Value:
-        return _common([Judge(self.regions, piece.polytope).value(query) for piece in among])
+        return _common(
+            [ClaimEvaluator(self.regions, piece.polytope).value(query) for piece in among]
+        )
 
     def measure(self, measure: Measure) -> Value:
         kind, args, given = measure
@@ -216,7 +218,7 @@ class FactsModel(Model):
     def _extreme(self, quantity: Expr, direction: int, among: Sequence[Piece]) -> Value:
         found: list[Value] = []
         for piece in among:
-            value = Judge(self.regions, piece.polytope).value(quantity)
+            value = ClaimEvaluator(self.regions, piece.polytope).value(quantity)
             if value is UNDETERMINED:
                 quotient = Quotients(self.regions, piece.polytope).read(quantity)
                 if (bound := piece.polytope.bound(*quotient, direction)) is None:

@@ -6,11 +6,11 @@ from fractions import Fraction
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from bayesspec.solve.facts.algebraic import Algebraic, Real, real_roots
+from bayesspec.numbers.algebraic import Algebraic, Real, real_roots
 from bayesspec.solve.facts.polytope import Constraint, Polytope
 from bayesspec.solve.facts.reading import Chance, Fact, Independence
 from bayesspec.solve.facts.regions import Regions
-from bayesspec.solve.facts.unknown import Unknown, unknowns
+from bayesspec.solve.facts.unknown import UnknownChance, unknowns
 
 # How far from its least value to its greatest a free unknown is tried.
 _TRIALS = [Fraction(*pair) for pair in [(1, 2), (1, 5), (0, 1), (1, 1), (9, 10), (1, 100)]]
@@ -25,7 +25,7 @@ class Piece(NamedTuple):
 
     polytope: Polytope
     pending: tuple[Independence, ...] = ()
-    solved: tuple[tuple[Unknown, Real], ...] = ()
+    solved: tuple[tuple[UnknownChance, Real], ...] = ()
 
 
 def pieces(regions: Regions, facts: Sequence[Fact]) -> list[Piece]:
@@ -68,7 +68,7 @@ def _resolved(regions: Regions, piece: Piece) -> Iterator[Piece]:
             )
 
 
-def _at_root(regions: Regions, unknown: Unknown, root: Real) -> Iterator[Constraint]:
+def _at_root(regions: Regions, unknown: UnknownChance, root: Real) -> Iterator[Constraint]:
     powers: list[Real] = [1]
     for cell, polynomial in unknown.cells:
         while len(powers) < len(polynomial):

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise, zip_longest
 from math import gcd, lcm
 
-from bayesspec.values import Exact
+from bayesspec.numbers.values import Exact
 
 Polynomial = tuple[Exact, ...]
 

@@ -5,19 +5,19 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from bayesspec.solve.facts.algebraic import Real, over, sign
-from bayesspec.solve.facts.regions import Form, Point
-from bayesspec.solve.facts.simplex import Row, Tableau
+from bayesspec.numbers.algebraic import Real, over, sign
+from bayesspec.solve.facts.regions import LinearForm, Point
+from bayesspec.solve.facts.simplex import Tableau, TableauRow
 
 
 class Constraint(NamedTuple):
     """form = 0, form >= 0, form > 0 or form != 0."""
 
-    form: Form
+    form: LinearForm
     relation: str = "="
 
 
-def related(form: Form, relation: str) -> Constraint:
+def related(form: LinearForm, relation: str) -> Constraint:
     if relation in ("<", "<="):
         return Constraint(form.times(-1), relation.replace("<", ">"))
     return Constraint(form, relation)
@@ -36,7 +36,7 @@ class Polytope:
     What is left is dense in the closed set, so both have the same constants and bounds.
     """
 
-    def __init__(self, tableau: Tableau, nonzero: tuple[Form, ...] = ()) -> None:
+    def __init__(self, tableau: Tableau, nonzero: tuple[LinearForm, ...] = ()) -> None:
         self._tableau, self._nonzero = tableau, nonzero
 
     @staticmethod
@@ -59,27 +59,27 @@ class Polytope:
     def closure(self) -> "Polytope":
         return Polytope(self._tableau)
 
-    def row(self, form: Form) -> Row:
+    def row(self, form: LinearForm) -> TableauRow:
         """The form in coordinates that vary freely."""
         return self._tableau.express(*form)
 
-    def vanishes(self, form: Form) -> bool:
+    def vanishes(self, form: LinearForm) -> bool:
         row = self.row(form)
         return not row.value and not any(row.slopes)
 
-    def ratio(self, top: Form, bottom: Form) -> Real | None:
+    def ratio(self, top: LinearForm, bottom: LinearForm) -> Real | None:
         """top / bottom if that is constant. The bottom must not vanish."""
         a, b = self.row(top), self.row(bottom)
         found = proportion([a.value * a.scale, *a.slopes], [b.value * b.scale, *b.slopes])
         return None if found is None else over(found * b.scale, a.scale)
 
-    def highest(self, form: Form) -> Point:
+    def highest(self, form: LinearForm) -> Point:
         """A vertex of the closed set where the form is greatest."""
         tableau = self._tableau.copy()
         tableau.maximize(tableau.express(*form))
         return tableau.vertex()
 
-    def supremum(self, top: Form, bottom: Form) -> Real | None:
+    def supremum(self, top: LinearForm, bottom: LinearForm) -> Real | None:
         """Of top / bottom where that is defined, by Dinkelbach's method; None if there is none."""
         if (constant := self.ratio(top, bottom)) is not None:
             return constant
@@ -95,7 +95,7 @@ class Polytope:
                 return best
         return None
 
-    def bound(self, top: Form, bottom: Form, direction: int) -> Real | None:
+    def bound(self, top: LinearForm, bottom: LinearForm, direction: int) -> Real | None:
         """The upper bound for direction 1, and the lower for −1."""
         found = self.supremum(top.times(direction), bottom)
         return None if found is None else found * direction
@@ -114,7 +114,7 @@ class Polytope:
     def only(self, point: Point) -> "Polytope":
         """The set of just this one of its distributions."""
         tableau = Tableau(len(point))
-        tableau.columns, tableau.rows = [], {r: Row(p, []) for r, p in enumerate(point)}
+        tableau.columns, tableau.rows = [], {r: TableauRow(p, []) for r, p in enumerate(point)}
         return Polytope(tableau, self._nonzero)
 
 

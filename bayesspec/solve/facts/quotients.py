@@ -4,12 +4,12 @@ from decimal import Decimal
 from functools import reduce
 from typing import NamedTuple
 
+from bayesspec.numbers.algebraic import Algebraic, Real, as_number, over
+from bayesspec.numbers.values import UNDEFINED, Exact, Value
 from bayesspec.query.operators import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op
-from bayesspec.solve.facts.algebraic import Algebraic, Real, as_number, over
 from bayesspec.solve.facts.polytope import Polytope
-from bayesspec.solve.facts.regions import Form, Regions
-from bayesspec.values import UNDEFINED, Exact, Value
+from bayesspec.solve.facts.regions import LinearForm, Regions
 
 _SMALL_POWERS: list[Real] = [*range(17)]
 
@@ -27,8 +27,8 @@ class Undefined(Exception):
 
 
 class Quotient(NamedTuple):
-    top: Form
-    bottom: Form
+    top: LinearForm
+    bottom: LinearForm
 
 
 class Quotients:
@@ -39,7 +39,7 @@ class Quotients:
 
     def __init__(self, regions: Regions, polytope: Polytope) -> None:
         self.regions, self.polytope = regions, polytope
-        self.divisors: list[Form] = []
+        self.divisors: list[LinearForm] = []
 
     def constant(self, quotient: Quotient) -> Real | None:
         """Of a quotient that was read here."""
@@ -85,7 +85,7 @@ class Quotients:
             return self._product(parts[:1] * _SMALL_POWERS.index(values[1]))
         return self._literal(apply(name, [as_number(value) for value in values]))
 
-    def _divisor(self, form: Form) -> Form:
+    def _divisor(self, form: LinearForm) -> LinearForm:
         if self.polytope.vanishes(form):
             raise Undefined
         if any(form.weights):
@@ -113,7 +113,7 @@ class Quotients:
                 top = top.plus(regions.form(mask & within), value)
         return self._reduced(top, bottom)
 
-    def _reduced(self, top: Form, bottom: Form) -> Quotient:
+    def _reduced(self, top: LinearForm, bottom: LinearForm) -> Quotient:
         one = self.regions.one
         if (value := self.polytope.ratio(top, bottom)) is not None:
             return self._number(value)

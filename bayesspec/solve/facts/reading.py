@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bayesspec import limits
-from bayesspec.errors import KeyPath, SpecError, error
+from bayesspec.core import limits
+from bayesspec.core.errors import KeyPath, SpecError, error
+from bayesspec.numbers.values import Exact, value_text
 from bayesspec.query.binder import Binder
 from bayesspec.query.operators import COMPARISONS, evaluate
 from bayesspec.query.parser import parse
@@ -13,7 +14,6 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, children, conjuncts, 
 from bayesspec.solve.facts.polytope import Constraint, Polytope, related
 from bayesspec.solve.facts.quotients import Irrational, NotLinear, Quotients, Undefined
 from bayesspec.solve.facts.regions import Regions
-from bayesspec.values import Exact, value_text
 
 _FORMS = (
     "write one such as `P(A or B) = 0.6`, `P(A | B) >= 1/2`, `disjoint(A, B)`, "

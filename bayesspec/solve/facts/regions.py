@@ -6,32 +6,32 @@ from itertools import product
 from operator import and_, or_
 from typing import Any, NamedTuple
 
-from bayesspec.arithmetic import working_digits
+from bayesspec.numbers.algebraic import Real
+from bayesspec.numbers.arithmetic import working_digits
+from bayesspec.numbers.values import UNDEFINED
 from bayesspec.query.operators import compiled
 from bayesspec.query.tree import Expr, Op, Var, leaves
-from bayesspec.solve.facts.algebraic import Real
-from bayesspec.values import UNDEFINED
 
 # A probability for each region.
 Point = Sequence[Real]
 
 
-class Form(NamedTuple):
+class LinearForm(NamedTuple):
     """constant + Σ weights[r] × P(region r)."""
 
     weights: tuple[Real, ...]
     constant: Real = 0
 
-    def plus(self, other: "Form", factor: Real = 1) -> "Form":
+    def plus(self, other: "LinearForm", factor: Real = 1) -> "LinearForm":
         pairs = zip(self.weights, other.weights, strict=True)
         weights = tuple([a + factor * b if b else a for a, b in pairs])
-        return Form(weights, self.constant + factor * other.constant)
+        return LinearForm(weights, self.constant + factor * other.constant)
 
-    def times(self, factor: Real) -> "Form":
-        return Form(tuple([w and w * factor for w in self.weights]), self.constant * factor)
+    def times(self, factor: Real) -> "LinearForm":
+        return LinearForm(tuple([w and w * factor for w in self.weights]), self.constant * factor)
 
-    def shifted(self, amount: Real) -> "Form":
-        return Form(self.weights, self.constant + amount)
+    def shifted(self, amount: Real) -> "LinearForm":
+        return LinearForm(self.weights, self.constant + amount)
 
     def at(self, point: Point) -> Real:
         terms = (w * p for w, p in zip(self.weights, point, strict=True) if w and p)
@@ -45,7 +45,7 @@ class Regions:
         self.memberships = list(product((True, False), repeat=len(names)))
         self.size = len(self.memberships)
         self.everything = (1 << self.size) - 1
-        self.one = Form((0,) * self.size, 1)
+        self.one = LinearForm((0,) * self.size, 1)
         # By the digits in use as well, since a quantity may be irrational.
         self._masks: dict[tuple[Expr, int], int] = {}
         self._values: dict[tuple[Expr, int], dict[Any, int]] = {}
@@ -105,9 +105,9 @@ class Regions:
             ]
         return found
 
-    def form(self, mask: int) -> Form:
+    def form(self, mask: int) -> LinearForm:
         """An event's probability."""
-        return Form(tuple(map(int, f"{mask:0{self.size}b}"[::-1])))
+        return LinearForm(tuple(map(int, f"{mask:0{self.size}b}"[::-1])))
 
     def made_of(self, event: int, members: Sequence[int], within: int) -> list[int] | None:
         """The positions of the members that settle whether the event holds, if they can."""

@@ -6,14 +6,14 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
-from bayesspec.limits import Budget
-from bayesspec.solve.facts.algebraic import Algebraic, Real, over
+from bayesspec.core.limits import Budget
+from bayesspec.numbers.algebraic import Algebraic, Real, over
 
 # After so many pivots that gain nothing, Bland's rule takes over: it is slow, but cannot cycle.
 _PATIENCE = 30
 
 
-class Row(NamedTuple):
+class TableauRow(NamedTuple):
     """value + Σ slopes[j] / scale × (the variable of column j).
 
     Slopes and scale are integers, for speed, unless an irrational root has come into them.
@@ -23,26 +23,26 @@ class Row(NamedTuple):
     slopes: list[Any]
     scale: Any = 1
 
-    def negated(self) -> "Row":
-        return Row(-self.value, [-slope for slope in self.slopes], self.scale)
+    def negated(self) -> "TableauRow":
+        return TableauRow(-self.value, [-slope for slope in self.slopes], self.scale)
 
 
-def _lowest_terms(value: Real, slopes: list[Any], scale: Any) -> Row:
+def _lowest_terms(value: Real, slopes: list[Any], scale: Any) -> TableauRow:
     try:
         common = gcd(scale, *slopes)
     except TypeError:
         factor = over(1, scale)
         slopes = [slope and slope * factor for slope in slopes]
         if Algebraic in map(type, slopes):
-            return Row(value, slopes)
+            return TableauRow(value, slopes)
         scale = lcm(*(slope.denominator for slope in slopes))
-        return Row(value, [int(slope * scale) for slope in slopes], scale)
+        return TableauRow(value, [int(slope * scale) for slope in slopes], scale)
     if common > 1:
-        return Row(value, [slope // common for slope in slopes], scale // common)
-    return Row(value, slopes, scale)
+        return TableauRow(value, [slope // common for slope in slopes], scale // common)
+    return TableauRow(value, slopes, scale)
 
 
-def _plus(row: Row, factor: Any, other: Row) -> Row:
+def _plus(row: TableauRow, factor: Any, other: TableauRow) -> TableauRow:
     """row + factor / row.scale × other."""
     value = row.value + over(factor, row.scale) * other.value if other.value else row.value
     scale = other.scale
@@ -50,10 +50,10 @@ def _plus(row: Row, factor: Any, other: Row) -> Row:
     return _lowest_terms(value, slopes, row.scale * scale)
 
 
-def _substituted(row: Row, column: int, entering: Row) -> Row:
+def _substituted(row: TableauRow, column: int, entering: TableauRow) -> TableauRow:
     slopes = row.slopes.copy()
     factor, slopes[column] = slopes[column], 0
-    return _plus(Row(row.value, slopes, row.scale), factor, entering)
+    return _plus(TableauRow(row.value, slopes, row.scale), factor, entering)
 
 
 class Tableau:
@@ -65,7 +65,7 @@ class Tableau:
     def __init__(self, size: int) -> None:
         self.size = self._next_slack = size
         self.columns = list(range(size))
-        self.rows: dict[int, Row] = {}
+        self.rows: dict[int, TableauRow] = {}
         self._budget = Budget()
 
     def copy(self) -> "Tableau":
@@ -76,17 +76,17 @@ class Tableau:
     def vertex(self) -> list[Real]:
         return [self.rows[v].value if v in self.rows else 0 for v in range(self.size)]
 
-    def express(self, weights: Sequence[Real], constant: Real) -> Row:
+    def express(self, weights: Sequence[Real], constant: Real) -> TableauRow:
         """A linear function of the original variables, in terms of the columns."""
         unit = lcm(*[w.denominator for w in weights if type(w) is Fraction])
         whole = [int(w * unit) if type(w) is Fraction else w * unit for w in weights]
-        row = Row(constant * unit, [whole[v] if v < self.size else 0 for v in self.columns])
+        row = TableauRow(constant * unit, [whole[v] if v < self.size else 0 for v in self.columns])
         for variable, basic in self.rows.items():
             if variable < self.size and whole[variable]:
                 row = _plus(row, whole[variable] * row.scale, basic)
         return _lowest_terms(over(row.value, unit), row.slopes, row.scale * unit)
 
-    def require(self, row: Row, equal: bool) -> bool:
+    def require(self, row: TableauRow, equal: bool) -> bool:
         """Add row = 0, or row ≥ 0. False if that cannot be, and the tableau is then spoiled."""
         if equal and row.value > 0:
             row = row.negated()
@@ -105,7 +105,7 @@ class Tableau:
             self._drop(self.columns.index(slack))
         return True
 
-    def maximize(self, row: Row) -> Real:
+    def maximize(self, row: TableauRow) -> Real:
         """Move to a vertex where the row is greatest. It must have a bound."""
         self.rows[-1] = row
         self._climb(-1, goal="top")
@@ -167,6 +167,6 @@ class Tableau:
     def _drop(self, column: int) -> None:
         del self.columns[column]
         self.rows = {
-            variable: Row(value, slopes[:column] + slopes[column + 1 :], scale)
+            variable: TableauRow(value, slopes[:column] + slopes[column + 1 :], scale)
             for variable, (value, slopes, scale) in self.rows.items()
         }

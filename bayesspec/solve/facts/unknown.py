@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from bayesspec.numbers.algebraic import Algebraic, over
+from bayesspec.numbers.values import Exact
 from bayesspec.solve.facts import polynomials as poly
-from bayesspec.solve.facts.algebraic import Algebraic, over
 from bayesspec.solve.facts.polynomials import Polynomial
 from bayesspec.solve.facts.polytope import Polytope, proportion
 from bayesspec.solve.facts.reading import Chance, Independence
-from bayesspec.solve.facts.regions import Form, Regions
-from bayesspec.values import Exact
+from bayesspec.solve.facts.regions import LinearForm, Regions
 
 
-class Unknown(NamedTuple):
+class UnknownChance(NamedTuple):
     """x is the probability `chance`. The `others` and the `cells` are polynomials in x."""
 
     chance: Chance
@@ -22,7 +22,7 @@ class Unknown(NamedTuple):
     polynomial: Polynomial
 
 
-class Elimination:
+class LinearSystem:
     """Equations `Σ weights × variables = a polynomial`, kept in echelon form."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Elimination:
 
 def unknowns(
     regions: Regions, polytope: Polytope, pending: Sequence[Independence]
-) -> Iterator[Unknown]:
+) -> Iterator[UnknownChance]:
     """Each probability that the independences hold to the roots of a polynomial."""
     sizes = {i.within: polytope.ratio(regions.form(i.within), regions.one) for i in pending}
     forms = {
@@ -72,7 +72,7 @@ def unknowns(
             for cell, product in _products(regions, i, lines)
         ]
         if polynomial := _eliminate(polytope, [(regions.form(c), p) for c, p in cells]):
-            yield Unknown(least, lines, cells, polynomial)
+            yield UnknownChance(least, lines, cells, polynomial)
 
 
 def rational(number: object) -> Exact:
@@ -80,11 +80,13 @@ def rational(number: object) -> Exact:
     return number
 
 
-def _lines(polytope: Polytope, forms: Mapping[Chance, Form], x: Form) -> dict[Chance, Polynomial]:
+def _lines(
+    polytope: Polytope, forms: Mapping[Chance, LinearForm], x: LinearForm
+) -> dict[Chance, Polynomial]:
     return {c: line for c, form in forms.items() if (line := _in_terms_of(polytope, form, x))}
 
 
-def _in_terms_of(polytope: Polytope, form: Form, x: Form) -> Polynomial | None:
+def _in_terms_of(polytope: Polytope, form: LinearForm, x: LinearForm) -> Polynomial | None:
     a, b = polytope.row(form), polytope.row(x)
     if (slope := proportion(a.slopes, b.slopes)) is None:
         return None
@@ -105,10 +107,10 @@ def _products(
     return zip((cell for _, cell in cells), products, strict=True)
 
 
-def _eliminate(polytope: Polytope, equations: list[tuple[Form, Polynomial]]) -> Polynomial:
+def _eliminate(polytope: Polytope, equations: list[tuple[LinearForm, Polynomial]]) -> Polynomial:
     """What must be 0 for the equations to hold together; nothing if they always do."""
     rows = [(polytope.row(form), value) for form, value in equations]
-    system = Elimination()
+    system = LinearSystem()
     common: Polynomial = ()
     for row, value in sorted(rows, key=lambda pair: -pair[0].slopes.count(0)):
         wanted = poly.times(poly.plus(value, (rational(row.value),), -1), (row.scale,))

@@ -2,9 +2,9 @@ import pytest
 
 import bayesspec
 from bayesspec.check.verdicts import base_problem, check_source
-from bayesspec.report.formats import html, text
-from bayesspec.report.handout import Handout
-from bayesspec.solve.steps import in_order
+from bayesspec.formats import html, text
+from bayesspec.handout.handout import Handout
+from bayesspec.solve.steps.step import in_order
 from bayesspec.spec.loader import loads
 from tests.oracle import RandomProblem
 

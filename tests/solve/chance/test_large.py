@@ -23,7 +23,7 @@ def test_ten_thousand_trials_are_drawn_without_ten_thousand_exact_fractions():
     with pytest.raises(bayesspec.SpecError, match="too-large"):
         problem.ask("dist(count(claim))")
     model = problem.check().problem.model
-    outline = model.outline(model.binder.bind_text("count(claim)").expr, None)
+    outline = model.rounded_distribution(model.binder.bind_text("count(claim)").expr, None)
     exactly = Fraction(comb(10000, 60) * 6**60 * 994**9940, 1000**10000)
     assert abs(Fraction(outline[60]) / exactly - 1) < Fraction(1, 10**30)
 

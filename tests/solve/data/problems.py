@@ -4,16 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from bayesspec.errors import SpecError
-from bayesspec.files import Folders
-from bayesspec.solve.problem import Problem
+from bayesspec.core.errors import SpecError
+from bayesspec.core.files import ReadableFolders
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.loader import loads
 from bayesspec.spec.schema import Spec
 
 
 def made(data, model=None, folder=Path(), frame=None, **others):
     spec = Spec.model_validate({"data": data, "naive_bayes": model, **others})
-    return Problem(spec, Folders(folder), memo={} if frame is None else {"frame": frame})
+    return BuiltProblem(
+        spec, ReadableFolders(folder), memo={} if frame is None else {"frame": frame}
+    )
 
 
 def inline(columns, rows, model=None, **keys):
@@ -22,7 +24,7 @@ def inline(columns, rows, model=None, **keys):
 
 def written(text):
     source = loads(text, Path("data.bayes.toml"))
-    return Problem(source.spec, source.folders)
+    return BuiltProblem(source.spec, source.folders)
 
 
 def ask(problem, query):

@@ -7,8 +7,8 @@ from math import prod
 
 import pytest
 
-from bayesspec.solve.steps import in_order
-from bayesspec.values import UNDEFINED
+from bayesspec.numbers.values import UNDEFINED
+from bayesspec.solve.steps.step import in_order
 from tests.solve.data.problems import ask, inline
 
 VALUES = {"y": ["p", "q", "r"], "f": ["a", "b", "c"], "g": ["d", "e"], "h": [1, 2, 5]}

@@ -3,8 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from bayesspec.solve.steps import in_order
-from bayesspec.values import UNDEFINED, Tie
+from bayesspec.numbers.values import UNDEFINED, Tie
+from bayesspec.solve.steps.step import in_order
 from tests.solve.data.problems import ask, inline, made, refusal
 
 ROWS = [

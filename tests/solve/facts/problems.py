@@ -4,15 +4,15 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
-from bayesspec.files import Folders
-from bayesspec.solve.problem import Problem
+from bayesspec.core.files import ReadableFolders
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.schema import Spec
 
 
 def problem(known, events="AB", **sections):
     known = [fact for fact in known.split(";") if fact] if isinstance(known, str) else known
     spec = Spec.model_validate({"facts": {"events": list(events), "known": known}, **sections})
-    return Problem(spec, Folders(Path(), ()))
+    return BuiltProblem(spec, ReadableFolders(Path(), ()))
 
 
 def ask(facts, query):

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from scipy.optimize import linprog
 
-from bayesspec.errors import SpecError
-from bayesspec.values import UNDETERMINED
+from bayesspec.core.errors import SpecError
+from bayesspec.numbers.values import UNDETERMINED
 from tests.solve.facts.problems import World, ask, problem
 
 

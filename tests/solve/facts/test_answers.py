@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from bayesspec.errors import SpecError
-from bayesspec.values import UNDEFINED, UNDETERMINED, Tie
+from bayesspec.core.errors import SpecError
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Tie
 from tests.solve.facts.problems import World, ask, problem
 
 TWO = "P(A) = 0.6; P(B) = 0.7"

@@ -1,8 +1,8 @@
 import pytest
 
-from bayesspec import limits
 from bayesspec.check.verdicts import check_file
-from bayesspec.errors import SpecError
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
 from tests.solve.facts.problems import problem
 
 

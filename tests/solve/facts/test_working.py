@@ -5,8 +5,8 @@ import pytest
 
 from bayesspec.query.operators import evaluate
 from bayesspec.query.tree import Var
-from bayesspec.solve.facts.details import Bound, Disagreement, Identity
-from bayesspec.solve.steps import in_order
+from bayesspec.solve.facts.steps.details import Bound, Counterexamples, Identity
+from bayesspec.solve.steps.step import in_order
 from tests.solve.facts.problems import World, problem
 from tests.solve.facts.test_answers import ANSWERS
 
@@ -85,10 +85,10 @@ def test_steps_identities_and_examples_are_true(seed):
         if isinstance(identity := getattr(detail, "identity", detail), Identity):
             anywhere = World(random, world.names)
             assert value_in(anywhere, identity.subject) == value_in(anywhere, identity.whole)
-        if isinstance(detail, Disagreement):
+        if isinstance(detail, Counterexamples):
             assert len(set(detail.examples.values)) == 2
-        if isinstance(detail, Disagreement) or (isinstance(detail, Bound) and detail.attained):
-            examples = detail.examples if isinstance(detail, Disagreement) else detail.example
+        if isinstance(detail, Counterexamples) or (isinstance(detail, Bound) and detail.attained):
+            examples = detail.examples if isinstance(detail, Counterexamples) else detail.example
             for column, value in enumerate(examples.values):
                 twin = world_of(world, examples, column)
                 assert twin.p(twin.outcomes) == 1

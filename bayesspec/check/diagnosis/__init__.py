@@ -1,5 +1,0 @@
-"""Why an answer is wrong: the problem is done again with each known mistake."""
-
-from bayesspec.check.diagnosis.diagnoser import Diagnoser, Diagnosis
-
-__all__ = ["Diagnoser", "Diagnosis"]

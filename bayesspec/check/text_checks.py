@@ -1,0 +1,66 @@
+"""Faults in the parts of a spec that no solver reads: ids, marks, and its text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error, nearest
+from bayesspec.core.files import ReadableFolders
+from bayesspec.spec.numbers import Params, read_exact
+from bayesspec.spec.placeholders import check_blanks, fill
+from bayesspec.spec.schema import Spec
+
+# Only text with a picture or with TeX in it can fail to be set.
+_MARKUP = re.compile(r"!\[|\\[a-zA-Z(\[]|\$[^$]*[\\{}^_&#][^$]*\$")
+
+
+def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: Faults) -> None:
+    seen = set()
+    for index, (name, question) in enumerate(zip(spec.question_ids(), spec.question, strict=True)):
+        key = ("question", index)
+        if name in seen or not name.strip():
+            message = f"the id `{name}` is empty or already taken; give each question its own"
+            faults.add(error("schema", message, (*key, "id")))
+        seen.add(name)
+        try:
+            if question.marks != 1 and read_exact(question.marks, {}, (*key, "marks")) < 0:
+                raise error("schema", "marks cannot be negative; write 0 or more", (*key, "marks"))
+        except SpecError as failure:
+            faults.add(failure)
+    for place, text in texts(spec):
+        try:
+            check_blanks(text, spec.params)
+            if place != ("title",) and _MARKUP.search(text):
+                _check_markup(text, params, folders)
+        except SpecError as failure:
+            faults.add(failure, place)
+
+
+def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
+    sections = [name for name in ("facts", "data", "naive_bayes") if getattr(spec, name)]
+    known = [*sections, *spec.define, *(() if spec.data else variables)]
+    for position, name in enumerate(spec.givens if isinstance(spec.givens, list) else ()):
+        if name not in known:
+            message = f"`{name}` is not one of the givens; {nearest(str(name), known)}"
+            faults.add(error("unknown-name", message, ("givens", position)))
+
+
+def _check_markup(text: str, params: Params, folders: ReadableFolders) -> None:
+    """Read it as a handout will, so that a spec that passes can also be published."""
+    from bayesspec.document import prose
+
+    try:
+        prose.blocks(fill(text, params), folders)
+    except SpecError as failure:
+        fault = failure.faults[0]
+        offset = text.find(str(fault.details.get("quoted", "")))
+        raise SpecError(fault._replace(offset=max(offset, 0))) from None
+
+
+def texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:
+    yield ("title",), spec.title or ""
+    yield ("statement",), spec.statement
+    for index, question in enumerate(spec.question):
+        yield ("question", index, "text"), question.text
+        for n, wrong in enumerate(question.wrong):
+            if isinstance(wrong, dict) and isinstance(why := wrong.get("why"), str):
+                yield ("question", index, "wrong", n, "why"), why

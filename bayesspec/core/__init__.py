@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, the budget of work, and reading files."""

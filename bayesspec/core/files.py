@@ -1,0 +1,78 @@
+"""Which files a spec may read: a spec from someone else must not reach the rest of the disk."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from bayesspec.core.errors import error, listing, nearest
+
+Kind = Literal["table", "network", "image"]
+
+_NETWORK = re.compile(r"[a-zA-Z][\w+.-]+:|[\\/]{2}")
+_SUFFIXES: dict[Kind, tuple[str, ...]] = {
+    "table": (".csv", ".tsv", ".xlsx", ".xlsm"),
+    "network": (".bif",),
+    "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"),
+}
+
+
+class ReadableFolders:
+    """The spec's own folder, and the others that the user has named or allowed."""
+
+    def __init__(self, home: Path, allowed: Iterable[Path] = ()) -> None:
+        self.home, self.allowed = home, tuple(allowed)
+        # The files that the spec depends on, whether or not they are there yet.
+        self.sought: set[Path] = set()
+
+    def find(self, name: str, kind: Kind) -> Path:
+        """The existing local file that a spec calls `name`."""
+        if _NETWORK.match(name) or "\0" in name:
+            raise error(
+                "bad-data",
+                f"`{name}` is not a local file, and nothing is read from the network; "
+                "save a copy beside the spec and give its name",
+            )
+        path = self.home / name.replace("\\", "/")
+        try:
+            real = path.resolve()
+            if objection := self._objection(real, kind):
+                raise error("bad-data", f"`{name}` {objection}")
+            self.sought.add(path)
+            if real.is_file():
+                return path
+            others = real.parent.glob(f"[!.]*{path.suffix[:9]}")
+            siblings = sorted(p.name for p in others if not self._objection(p, kind))
+        except (OSError, RuntimeError, ValueError) as failure:
+            raise error("bad-data", f"cannot open `{name}`: {failure}; check the name") from None
+        remedy = nearest(path.name, siblings) if siblings else "name it relative to the spec"
+        raise error("bad-data", f"there is no file `{name}`; {remedy}")
+
+    def _objection(self, real: Path, kind: Kind) -> str:
+        roots = [root.resolve() for root in (self.home, Path.cwd(), *self.allowed)]
+        routes = [real.relative_to(root).parts for root in roots if real.is_relative_to(root)]
+        if not routes:
+            return (
+                "is outside the spec's folder and the current one; "
+                "move it beside the spec, or pass --allow with its folder"
+            )
+        if all(any(part.startswith(".") for part in route) for route in routes):
+            return "is hidden, or in a hidden folder, so it is not read; copy it beside the spec"
+        if not real.is_relative_to(roots[0]) and real.suffix.lower() not in _SUFFIXES[kind]:
+            return (
+                "is outside the spec's folder, so its name must end in "
+                f"{listing(_SUFFIXES[kind], 'or')}; rename it, or move it beside the spec"
+            )
+        return ""
+
+
+def checksum(path: Path) -> str:
+    """Of a file's content, whichever line ends and byte order mark it was saved with."""
+    from hashlib import sha256
+
+    with path.open("rb") as file:
+        digest = sha256(file.read(len(BOM_UTF8)).removeprefix(BOM_UTF8).replace(b"\r", b""))
+        while chunk := file.read(2**20):
+            digest.update(chunk.replace(b"\r", b""))
+    return digest.hexdigest()

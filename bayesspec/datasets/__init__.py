@@ -1,0 +1,71 @@
+"""A spec's `[data]` as a table of counts, whatever it is read from."""
+
+from typing import Any
+
+from bayesspec.core.errors import SpecError, error
+from bayesspec.core.files import ReadableFolders
+from bayesspec.datasets.dataset import Dataset
+from bayesspec.datasets.first_pass import first_pass
+from bayesspec.datasets.readers import inline
+from bayesspec.datasets.roles import named_columns
+from bayesspec.datasets.source import RowSource
+from bayesspec.spec.numbers import Params
+from bayesspec.spec.schema import Data, Spec
+
+_FILE_KEYS = ("sheet", "encoding", "separator", "header", "decimal")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
+
+
+def read_table(spec: Spec, folders: ReadableFolders, params: Params, frame: Any = None) -> Dataset:
+    """A pandas `frame` takes the place of the spec's own rows."""
+    assert spec.data
+    if frame is not None:
+        from bayesspec.datasets.readers.frame import Frame
+
+        return first_pass(Frame(frame), spec)
+    _check_keys(spec.data)
+    if spec.data.file is not None:
+        return first_pass(_open(spec.data, folders, named_columns(spec)), spec)
+    if spec.data.counts is not None:
+        return first_pass(inline.CrossTable(spec.data, params), spec)
+    return first_pass(inline.InlineRows(spec.data), spec)
+
+
+def _check_keys(data: Data) -> None:
+    given = [key for key in ("rows", "counts", "file") if getattr(data, key) is not None]
+    if len(given) != 1:
+        message = "[data] needs exactly one of `rows`, `counts` and `file`; give just one"
+        raise error("schema", message, ("data", *given[1:2]))
+    if data.file is not None:
+        if data.columns is not None:
+            message = "a file names its own columns, in its first row; remove `columns`"
+            raise error("schema", message, ("data", "columns"))
+        return
+    if not data.columns:
+        message = f'`{given[0]}` needs the names of its columns; add `columns = ["…", "…"]`'
+        raise error("schema", message, ("data", given[0]))
+    for key in _FILE_KEYS:
+        if getattr(data, key) is not None:
+            raise error("schema", f"`{key}` says how to read a `file`; remove it", ("data", key))
+    if data.counts is not None and data.weight is not None:
+        message = "the numbers in `counts` are the weights already; remove `weight`"
+        raise error("schema", message, ("data", "weight"))
+
+
+def _open(data: Data, folders: ReadableFolders, named: list[str]) -> RowSource:
+    assert data.file is not None
+    try:
+        path = folders.find(data.file, "table")
+        suffix = path.suffix.lower()
+        if suffix in _OTHER_WORKBOOKS:
+            raise error("bad-data", f"`{suffix}` files cannot be read; save it as .xlsx or .csv")
+        if suffix in _WORKBOOKS:
+            from bayesspec.datasets.readers.workbook import open_workbook
+
+            return open_workbook(path, data, named)
+        from bayesspec.datasets.readers.delimited import Delimited
+
+        return Delimited(path, data, named)
+    except SpecError as failure:
+        raise failure.at(("data", "file")) from None

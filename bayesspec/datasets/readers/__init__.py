@@ -1,0 +1,1 @@
+"""One reader for each place that rows come from."""

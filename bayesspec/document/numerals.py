@@ -1,0 +1,132 @@
+"""Numbers as a handout prints them. Whatever is rounded says so, and rounding is half up."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from bayesspec.document.maths import Digits, Maths, Ratio, Scripted, Sign, row
+from bayesspec.numbers.values import SIGNIFICANT_DIGITS, Exact, Number, significant, terminating
+
+RESULT_DIGITS = 4
+WORKING_DIGITS = 5
+_LONGEST_DECIMAL = 10
+_LONGEST_FRACTION = 10**11
+_LONGEST_AMONG_DECIMALS = 10**7
+_LONGEST_ANSWER = 10**16
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Numeral(NamedTuple):
+    """A number set as maths, and as plain text for a figure; and if it is `rounded`, to what."""
+
+    maths: Maths
+    text: str
+    exact: bool = True
+    rounded: Decimal | None = None
+
+    @property
+    def relation(self) -> str:
+        return "=" if self.exact else "≈"
+
+
+def _signed(negative: bool, maths: Maths, text: str, exact: bool = True) -> Numeral:
+    if negative:
+        return Numeral(row(Sign("−"), maths), f"−{text}", exact)
+    return Numeral(maths, text, exact)
+
+
+def decimal_numeral(number: Decimal, exact: bool = True, scientific: bool = False) -> Numeral:
+    size, power = number.copy_abs(), number.adjusted()
+    _, digits, exponent = number.as_tuple()
+    assert isinstance(exponent, int)
+    if not number or not (scientific or power < -4 or (exponent > 0 and not exact) or power > 15):
+        return _signed(number < 0, Digits(f"{size:f}"), f"{size:f}", exact)
+    mantissa = f"{Decimal((0, digits, 1 - len(digits))):f}"
+    scale = Scripted(Digits("10"), above=_signed(power < 0, Digits(str(abs(power))), "").maths)
+    text = f"{mantissa} × 10{str(power).translate(_SUPERSCRIPTS)}"
+    return _signed(number < 0, row(Digits(mantissa), Sign("×"), scale), text, exact)
+
+
+def fraction_numeral(numerator: int, denominator: int) -> Numeral:
+    top, bottom = (f"{Decimal(abs(n)):f}" for n in (numerator, denominator))
+    if denominator == 1:
+        return _signed(numerator < 0, Digits(top), top)
+    return _signed(numerator < 0, Ratio(Digits(top), Digits(bottom)), f"{top}/{bottom}")
+
+
+@lru_cache(maxsize=256)
+def as_written(written: str) -> Numeral:
+    """A given as the author wrote it: 0.030, 1/3, 3%, 2.5e-9."""
+    if "/" in written:
+        return fraction_numeral(*(int(Decimal(part)) for part in written.split("/")))
+    if written.endswith("%"):
+        number = as_written(written.rstrip("%"))
+        plain = _signed(written[0] == "-", Digits(f"{number.text.lstrip('−')}%"), "")
+        return Numeral(plain.maths, f"{number.text}%")
+    if "e" in written.lower():
+        return decimal_numeral(Decimal(written), scientific=True)
+    digits = f"{Decimal(written).copy_abs():f}"
+    return _signed(written[0] == "-", Digits(digits), digits)
+
+
+def rounded(number: Number, digits: int = RESULT_DIGITS) -> Numeral:
+    """A decimal of so many significant digits, or more if that few would make it look like 1."""
+    short = significant(number, digits)
+    while short == 1 != number and digits < SIGNIFICANT_DIGITS:
+        short = significant(number, digits := digits + 1)
+    is_exact = not isinstance(number, Decimal) and short == number
+    return decimal_numeral(short, is_exact)._replace(rounded=None if is_exact else short)
+
+
+def _short_decimal(number: Exact) -> Numeral | None:
+    decimal = terminating(number) if number.denominator.bit_length() < 200 else None
+    if decimal is None or len(decimal.as_tuple().digits) > _LONGEST_DECIMAL:
+        return None
+    return decimal_numeral(decimal)
+
+
+def _short_fraction(number: Exact, longest: int) -> Numeral | None:
+    if max(abs(number.numerator), number.denominator) >= longest:
+        return None
+    return fraction_numeral(number.numerator, number.denominator)
+
+
+def numeral(number: Number, decimal: bool = False, written: str = "", digits: int = 0) -> Numeral:
+    """Exact if that is short, and as a decimal if the author works in decimals."""
+    if written:
+        return as_written(written)
+    if not isinstance(number, Decimal):
+        longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
+        if decimal and isinstance(number, Fraction):
+            longest = _LONGEST_AMONG_DECIMALS
+        forms = [_short_fraction(number, longest), _short_decimal(number)]
+        if short := next(filter(None, forms[::-1] if decimal else forms), None):
+            return short
+    return rounded(number, max(digits, WORKING_DIGITS))
+
+
+def tabulated(number: Number, decimal: bool) -> Numeral:
+    """For a cell, where a long fraction among decimals could not be compared with them."""
+    shown = numeral(number, decimal)
+    is_long = "/" in shown.text and len(shown.text) > (7 if decimal else 15)
+    return rounded(number, WORKING_DIGITS) if is_long else shown
+
+
+def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
+    """An answer: its exact form if that can be read, then its size as a decimal."""
+    if isinstance(number, Decimal):
+        return [rounded(number, max(digits, WORKING_DIGITS))]
+    short = _short_decimal(number)
+    if short and (decimal or number.denominator == 1):
+        return [short]
+    size = rounded(number, max(digits, RESULT_DIGITS))
+    if short and len(short.text) <= len(size.text) + 2:
+        size = short
+    exact = _short_fraction(number, _LONGEST_ANSWER)
+    return [exact, size] if exact and exact.text != size.text else [size]
+
+
+def size_of(number: Number) -> float:
+    """For drawing only."""
+    return float(significant(number, 15))

@@ -1,0 +1,121 @@
+"""The wording of handouts, from `messages/AREA.toml`, where each key has an `en` and a `zh`."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from string import Formatter
+
+import tomli
+
+from bayesspec.document.maths import Maths, Row, Sign, Words
+from bayesspec.document.nodes import Formula, Inline, Language, Styled, Text
+
+MESSAGES = Path(__file__).with_name("messages")
+_RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
+Filling = Inline | Text | Maths | int
+
+
+@cache
+def _area(name: str) -> dict[str, dict[str, str]]:
+    return tomli.loads((MESSAGES / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def _pieces(key: str, language: Language, singular: bool) -> list[tuple[str, str | None]]:
+    area, name = key.split(".", 1)
+    forms = _area(area)[name]
+    wording = forms.get(f"{language}-one", forms[language]) if singular else forms[language]
+    return [(literal, field) for literal, field, _, _ in Formatter().parse(wording)]
+
+
+def as_text(filling: Filling) -> Text:
+    if isinstance(filling, Maths):
+        return (Formula(filling),)
+    if isinstance(filling, int):
+        return (f"{filling:,}",)
+    return filling if isinstance(filling, tuple) else (filling,)
+
+
+class Phrases:
+    """Says things in one language. What fills a `{blank}` is never itself read as a template."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+
+    def __call__(self, key: str, /, **fillings: Filling) -> Text:
+        """The message `AREA.NAME`. Where the filling `n` is 1, its `en-one` form if it has one."""
+        text: list[Inline] = []
+        for literal, field in _pieces(key, self.language, fillings.get("n") == 1):
+            if literal:
+                text.append(literal)
+            if field:
+                text.extend(self._in_sentence(fillings[field], is_quoted=literal.endswith("“")))
+        return _spaced(text) if self.language == "zh" else tuple(text)
+
+    def _in_sentence(self, filling: Filling, is_quoted: bool = False) -> Text:
+        """A label that stands alone is set off from the sentence's own words."""
+        if not isinstance(filling, Words):
+            return as_text(filling)
+        if self.language == "en":
+            return (Styled("emphasis", (filling.words,)),)
+        return (filling.words if is_quoted else f"“{filling.words}”",)
+
+    def sentences(self, texts: Iterable[Text]) -> Text:
+        gap = (" ",) if self.language == "en" else ()
+        return tuple(part for text in texts for part in (*gap, *text))[len(gap) :]
+
+    def plain(self, key: str, /, **fillings: str | int) -> str:
+        return "".join(map(str, self(key, **fillings)))
+
+    def has(self, key: str) -> bool:
+        area, name = key.split(".", 1)
+        return name in _area(area)
+
+    def series(self, items: Iterable[Filling], last: str = "and") -> Text:
+        """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or` or `comma`."""
+        texts = [self._in_sentence(item) for item in items]
+        if self.language == "zh" and last != "or" and any(map(_is_equation, texts)):
+            return self.clauses(texts)
+        joined: list[Inline] = []
+        for position, text in enumerate(texts):
+            link = last if position == len(texts) - 1 else "comma"
+            # Quotation marks keep Chinese labels apart by themselves.
+            if position and not (
+                link == "comma" and all(map(_is_quoted, texts[position - 1 : position + 1]))
+            ):
+                joined.extend(self(f"common.{link}"))
+            joined.extend(text)
+        return _spaced(joined) if self.language == "zh" else tuple(joined)
+
+    def clauses(self, items: Iterable[Filling]) -> Text:
+        """`a, b, c`, or `甲，乙，丙`."""
+        comma = self("common.clause")
+        return tuple(part for item in items for part in (*comma, *as_text(item)))[len(comma) :]
+
+
+def _is_equation(text: Text) -> bool:
+    maths = [item.maths for item in text if isinstance(item, Formula)]
+    return any(part in _RELATIONS for row in maths if isinstance(row, Row) for part in row.parts)
+
+
+def _is_quoted(text: Text) -> bool:
+    return len(text) == 1 and isinstance(text[0], str) and text[0][:1] + text[0][-1:] == "“”"
+
+
+def _spaced(text: list[Inline]) -> Text:
+    """Chinese type has a space between its characters and a formula, a number or a Latin word."""
+    spaced = text[:1]
+    for before, after in pairwise(text):
+        edges = {_script(before, -1), _script(after, 0)}
+        spaced += [" ", after] if edges == {"han", "latin"} else [after]
+    return tuple(spaced)
+
+
+def _script(item: Inline, end: int) -> str:
+    if not isinstance(item, str):
+        return "latin" if isinstance(item, Formula) else ""
+    edge = item[end] if item else " "
+    if "\u3400" <= edge <= "\u9fff":
+        return "han"
+    return "latin" if edge.isascii() and (edge.isalnum() or edge in "%()") else ""

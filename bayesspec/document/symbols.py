@@ -1,0 +1,64 @@
+"""Pieces of notation that need no model: names, lists and calls."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from bayesspec.document import maths as m
+from bayesspec.document.maths import Maths, Sign, Words, row
+
+LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
+GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ"}
+_MOST_LISTED = 6
+
+
+def separated(parts: Iterable[Maths], sign: str = ",") -> Maths:
+    return row(*[piece for item in parts for piece in (Sign(sign), item)][1:])
+
+
+def is_progression(values: Sequence[Any]) -> bool:
+    """Whether these are numbers in equal steps, so that dots can stand for some of them."""
+    are_exact = all(type(value) in (int, Fraction) for value in values)
+    return are_exact and len({b - a for a, b in pairwise(values)}) == 1
+
+
+def abridged(shown: Sequence[Maths], values: Sequence[Any]) -> Maths:
+    """A list, with dots in it only if it is a long progression: 10, 20, 30, …, 90."""
+    has_dots = len(values) > _MOST_LISTED and is_progression(values)
+    return separated([*shown[:3], Sign("…"), shown[-1]] if has_dots else shown)
+
+
+def ratio(top: Maths, bottom: Maths) -> Maths:
+    """A half that is itself a fraction gets a slash: three bars of one length cannot be read."""
+    return m.Ratio(_slashed(top), _slashed(bottom))
+
+
+def _slashed(half: Maths) -> Maths:
+    parts = half.parts if type(half) is m.Row else (half,)
+    *sign, last = parts
+    if type(last) is not m.Ratio or sign not in ([], [Sign("−")]):
+        return half
+    sides = (m.Fenced(s) if type(s) is m.Row else s for s in (last.numerator, last.denominator))
+    return row(*sign, separated(sides, "/"))
+
+
+def name(word: str) -> Maths:
+    """A lone letter, with any digits as its subscript, is a symbol; anything else is text."""
+    if match := LETTER.fullmatch(word):
+        letter = m.Letter(match[1])
+        return m.Scripted(letter, m.Digits(match[2])) if match[2] else letter
+    return Words(word)
+
+
+def call(function: Maths, *args: Maths) -> Maths:
+    return row(function, m.Fenced(separated(args)))
+
+
+def side_by_side(events: list[Maths]) -> Maths:
+    """Two bars that touched would read as one, which is another event."""
+    pieces = events[:1]
+    for before, event in pairwise(events):
+        pieces += [m.Space(0.17), event] if type(before) is type(event) is m.Overline else [event]
+    return row(*pieces)

@@ -1,0 +1,1 @@
+"""One writer of formulas for each notation."""

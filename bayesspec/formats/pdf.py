@@ -1,0 +1,253 @@
+"""PDF, by typst. The source is all function calls, and text is only ever a string in them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bayesspec.document import line_breaking as f
+from bayesspec.document import maths as m
+from bayesspec.document import nodes as d
+from bayesspec.document import read_tex
+from bayesspec.document.phrases import Phrases
+from bayesspec.formats import text as plain
+from bayesspec.formats import typesetter
+from bayesspec.formats.typesetter import string
+from bayesspec.formats.typography import (
+    SIDES,
+    bands,
+    code_lines,
+    column_widths,
+    merged_runs,
+    run_in,
+)
+
+LINE = 44.0  # ems across the page
+SMALLEST = 0.8  # the most that a table's text shrinks
+_UNBROKEN = re.compile(r"[!-~]{30,}")
+
+
+def render(document: d.Document) -> bytes:
+    layout = _TypstWriter(document.language)
+    label = Phrases(document.language)("layout.page", page="\0page", pages="\0pages")
+    numbering = _seq(str(p)[1:] if str(p)[0] == "\0" else string(str(p)) for p in label)
+    head = map(string, (document.title, document.subtitle, document.colophon, document.language))
+    body = layout.blocks(document.blocks, 1)
+    source = (
+        f'#import "handout.typ": *\n#handout({",".join(head)},(page,pages)=>{numbering},{body})'
+    )
+    return typesetter.pdf(source, layout.pictures)
+
+
+def _seq(parts: Iterable[str]) -> str:
+    return f"seq({','.join(parts)})"
+
+
+def _array(items: Iterable[object]) -> str:
+    return f"({''.join(f'{item},' for item in items)})"
+
+
+def _symbol(text: str) -> str:
+    return f"symbol({string(text)})" if len(text) == 1 else f"words({string(text)})"
+
+
+def _maths(maths: m.Maths) -> str:
+    match maths:
+        case m.Sign("|"):
+            return "given"
+        case m.Sign("…" | "⋯" | "/" | "%" as sign):
+            return f'math.class("normal",{_symbol(sign)})'
+        case m.Letter(text) | m.Sign(text):
+            return _symbol(text)
+        case m.Digits(text) | m.Words(text):
+            return f"words({string(text)})"
+        case m.Row(parts):
+            return _row(parts)
+        case m.Fenced(body, opening, closing):
+            ends = [
+                f'math.class("{side}",{_symbol(end)})' if end else "[]"
+                for side, end in (("opening", opening), ("closing", closing))
+            ]
+            inside = _seq([ends[0], _maths(body), ends[1]])
+            return f"math.lr({inside})" if f.is_tall(body) else inside
+        case m.Ratio(numerator, denominator):
+            return f"math.frac({_maths(numerator)},{_maths(denominator)})"
+        case m.Binomial(n, k):
+            return f"math.binom({_maths(n)},{_maths(k)})"
+        case m.Scripted(base, below, above) | m.Stacked(base, below, above):
+            core = f"math.limits({_maths(base)})" if isinstance(maths, m.Stacked) else _maths(base)
+            scripts = (f",{at}:{_maths(part)}" for at, part in (("b", below), ("t", above)) if part)
+            return f"math.attach({core}{''.join(scripts)})"
+        case m.Root(radicand, index):
+            return f"math.root({_maths(index) if index else 'none'},{_maths(radicand)})"
+        case m.Overline(negated):
+            return f"math.overline({_maths(negated)})"
+        case m.Accented(base, accent):
+            return f"math.accent({_maths(base)},{string(accent)})"
+        case m.Bold(m.Digits(text) | m.Words(text)):
+            return f"heavy({string(text)})"
+        case m.Bold(m.Ratio(numerator, denominator)):
+            return _maths(m.Ratio(m.Bold(numerator), m.Bold(denominator)))
+        case m.Bold(m.Row()):
+            return _row(f.parts_of(maths))
+        case m.Bold(stressed):
+            return f"math.bold({_maths(stressed)})"
+        case m.Grid(rows, align):
+            side = "center" if set(align) == {"c"} else "left"
+            if align.startswith("rl"):
+                return f"cells(left,{','.join(_aligned(cells) for cells in rows)})"
+            return f"cells({side},{','.join(_array(map(_maths, cells)) for cells in rows)})"
+        case m.Space(ems):
+            return f"h({ems}em)"
+
+
+def _aligned(cells: Sequence[m.Maths]) -> str:
+    return _array([_seq(part for cell in cells for part in (_maths(cell), "aligned"))])
+
+
+def _row(parts: Sequence[m.Maths]) -> str:
+    written = []
+    for position, part in enumerate(parts):
+        before = parts[position - 1] if position else None
+        if before and f.needs_gap(before, part):
+            written.append("h(0.17em)")
+        elif position == 1 and isinstance(before, m.Space):
+            written.append("nothing")  # so that a + that starts a line is spaced as a sum's
+        written.append(_maths(part))
+    return _seq(written)
+
+
+class _TypstWriter:
+    def __init__(self, language: d.Language) -> None:
+        self.language = language
+        self.pictures: dict[str, d.Picture] = {}
+        self.room = LINE - 2
+        self.roomy = False  # whether inline fractions are set full size
+
+    def file(self, picture: d.Picture) -> str:
+        name = str(len(self.pictures))
+        self.pictures[name] = picture
+        return string(name)
+
+    def inline(self, text: d.Text) -> str:
+        return _seq(map(self.item, merged_runs(text)))
+
+    def item(self, item: d.Inline) -> str:
+        match item:
+            case str():
+                return f"wrapping({string(item)})" if _UNBROKEN.search(item) else string(item)
+            case d.Formula(maths):
+                return self.formula(maths)
+            case d.TeX(source):
+                read = read_tex.read(source)
+                return self.formula(read) if read else f"raw({string(source)})"
+            case d.Styled("code", text):
+                return f"raw({string(plain.inline(text))})"
+            case d.Styled(style, text):
+                return f"{'strong' if style == 'strong' else 'emph'}({self.inline(text)})"
+            case d.Link(target, text):
+                return f"link({string(target)},{self.inline(text)})"
+            case d.Picture():
+                return f"picture({self.file(item)},{string(item.description)})"
+            case d.LineBreak():
+                return "linebreak()"
+
+    def formula(self, maths: m.Maths) -> str:
+        wide = f.width(maths) > self.room
+        call = "large-formula" if (self.roomy or wide) and f.is_tall(maths) else "formula"
+        if not wide:
+            return f"{call}({_maths(maths)})"
+        first, *rest = (f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room))
+        later = (f"sym.zws,{call}(seq(nothing,{_maths(piece)}))" for piece in rest)
+        return _seq([f"{call}({_maths(first)})", *later])
+
+    def equation(self, equation: d.Equation) -> str:
+        left, lines = f.fixed_lines(equation, self.room)
+        spare = self.room - (f.width(left) if left else 0)
+        body = ",linebreak(),".join(f"aligned,{_maths(f.folded(line, spare))}" for line in lines)
+        return f"equation({_seq([_maths(left), body] if left else [body])})"
+
+    def blocks(self, blocks: Iterable[d.Block], level: int) -> str:
+        written: list[str] = []
+        for block in blocks:
+            if written and isinstance(block, d.Section) and block.role == "answer":
+                written[-1] = f"leading({written[-1]})"
+            written.append(self.block(block, level))
+        return _seq(f"{each},parbreak()\n" for each in written)
+
+    def block(self, block: d.Block, level: int) -> str:
+        match block:
+            case d.Paragraph(text):
+                return self.paragraph(text)
+            case d.Equation():
+                return self.equation(block)
+            case d.Table():
+                widths = column_widths(block)
+                return _seq(map(self.table, bands(block, self.room / SMALLEST, widths)))
+            case d.Figure(drawing, caption):
+                name = self.file(d.Picture(drawing.svg.encode(), "image/svg+xml", caption))
+                scale = min(0.66, 560 / drawing.height)  # points a pixel; it must fit a page
+                return f"drawing({name},{drawing.width * scale:.1f}pt,{string(caption)})"
+            case d.Listing(items, marker, start):
+                body = ",".join(self.blocks(item, level) for item in items)
+                pattern = "A." if marker == "letter" else "1."
+                numbered = f'enum(numbering:"{pattern}",start:{start},{body})'
+                return f"list({body})" if marker == "bullet" else numbered
+            case d.Verbatim(code):
+                return (
+                    f'raw(block:true,{_array(map(string, code_lines(code) or [""]))}.join("\\n"))'
+                )
+            case d.Heading(text):
+                return f"heading(level:{level + 1},{self.inline(text)})"
+            case d.WritingSpace(lines):
+                return f"writing({lines})"
+            case d.SideBySide(sections):
+                return self.side_by_side(sections, level)
+            case d.Section():
+                return self.section(block, level)
+
+    def paragraph(self, text: d.Text) -> str:
+        parts = read_tex.displayed(text)
+        return _seq(
+            self.equation(p) if isinstance(p, d.Equation) else self.inline(p) for p in parts
+        )
+
+    def side_by_side(self, sections: Sequence[d.Section], level: int) -> str:
+        if len(sections) < 2 or self.room < LINE / 2:
+            return self.blocks(sections, level)
+        room, self.room = self.room, self.room / 2 - 1
+        columns = ",".join(self.section(section, level) for section in sections)
+        self.room = room
+        return f"block(spacing:1.8em,grid(columns:(1fr,1fr),gutter:1.6em,{columns}))"
+
+    def section(self, section: d.Section, level: int) -> str:
+        role, blocks = string(section.role), section.blocks
+        if section.role in ("problem", "question", "part"):
+            head = f"headed({role},{level},{self.inline(section.title)},{string(section.aside)})"
+            while section.role == "question" and blocks[1:] and isinstance(blocks[0], d.Paragraph):
+                # What is asked stays with the start of its answer.
+                head += f",block(sticky:true,{self.paragraph(blocks[0].text)})"
+                blocks = blocks[1:]
+            return _seq([head, self.blocks(blocks, level + 1)])
+        start = []
+        if section.title:
+            start = [f"run-in({role},{self.inline(run_in(section.title, self.language))})"]
+            runs_on = blocks and isinstance(blocks[0], d.Paragraph)
+            gap = "h(0.5em)" if self.language == "en" else "[]"
+            start.append(gap if runs_on else "parbreak()")
+        if section.aside:
+            start.insert(1, string(f" {section.aside}"))
+        self.roomy = section.role == "answer"
+        body = self.blocks(blocks, level)
+        self.roomy = False
+        return f"section({role},{_seq([*start, body])})"
+
+    def table(self, table: d.Table) -> str:
+        size = max(SMALLEST, min(0.95, self.room / sum(column_widths(table))))
+        room, self.room = self.room, max(12, self.room / len(table.align))
+        roomy, self.roomy = self.roomy, True
+        header, footer = (_array(map(self.inline, row)) for row in (table.header, table.footer))
+        rows = _array(self.inline(cell) for row in table.rows for cell in row)
+        self.room, self.roomy = room, roomy
+        sides = _array(SIDES[side] for side in table.align)
+        marked = _array(at + bool(table.header) for at in sorted(table.marked))
+        shape = f"{size:.2f}em,{len(table.align)},{sides},{marked}"
+        return f"tabulate({self.inline(table.caption)},{shape},{header},{rows},{footer})"

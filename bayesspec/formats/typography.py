@@ -1,0 +1,162 @@
+"""What every format needs to know about text: its width, its safety, how titles and tables sit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from unicodedata import combining, east_asian_width
+
+from bayesspec.document.line_breaking import width
+from bayesspec.document.maths import Digits, Maths, Row, Sign, Words
+from bayesspec.document.nodes import (
+    Formula,
+    Inline,
+    Language,
+    Link,
+    Picture,
+    Styled,
+    Table,
+    TeX,
+    Text,
+)
+from bayesspec.document.phrases import Phrases
+
+# Terminal escapes, what XML cannot hold, and the overrides that reorder what a reader sees.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LINE_END = re.compile("[\t-\r\u2028\u2029]")
+_HAN = re.compile("[\u3400-\u9fff]")
+CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
+_BOLD = 1.2  # how much wider a heading is
+SIDES = {"l": "left", "c": "center", "r": "right"}
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _CONTROL.sub("\ufffd", _LINE_END.sub(" ", text))
+
+
+def code_lines(code: str) -> list[str]:
+    return [one_line(line.expandtabs(4)) for line in code.splitlines()]
+
+
+def columns(text: str) -> int:
+    """How many cells of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
+
+
+def merged_runs(text: Text) -> Text:
+    """The text with plain labels and numerals as words, neighbouring words as one string, and a
+    space between Chinese and a formula."""
+    found: list[Inline] = []
+    for item in text:
+        if isinstance(item, Formula):
+            item = _as_words(item.maths) or item
+        last = found[-1] if found else None
+        if isinstance(last, str) and isinstance(item, str):
+            found[-1] = last + item
+        elif isinstance(last, str) and isinstance(item, Formula | TeX) and _HAN.match(last[-1:]):
+            found[-1:] = [f"{last} ", item]
+        elif isinstance(item, str) and isinstance(last, Formula | TeX) and _HAN.match(item):
+            found.append(f" {item}")
+        else:
+            found.append(item)
+    return tuple(found)
+
+
+def _as_words(maths: Maths) -> str:
+    if isinstance(maths, Digits):
+        return maths.digits
+    parts = maths.parts if isinstance(maths, Row) else (maths,)
+    if len(parts) == 2 and parts[0] == Sign("≈") and isinstance(parts[1], Digits):
+        return f"≈\N{NO-BREAK SPACE}{parts[1].digits}"
+    words = [part.words for part in parts if isinstance(part, Words)]
+    return "".join(words) if len(words) == len(parts) else ""
+
+
+def run_in(title: Text, language: Language) -> Text:
+    """A title that shares its line with what follows ends in a mark."""
+    if not title or (isinstance(title[-1], str) and title[-1].endswith(tuple(".:?!。：？！"))):
+        return title
+    return (*title, *Phrases(language)("layout.after-title"))
+
+
+def with_aside(title: Text, aside: str, language: Language) -> Text:
+    """For formats with no margin to put the aside in."""
+    if not aside:
+        return title
+    if aside.startswith(tuple("([（")):
+        return (*title, f" {aside}")
+    return (*title, *Phrases(language)("layout.aside", aside=aside))
+
+
+def letter(number: int) -> str:
+    """A, B … Z, AA."""
+    before, last = divmod(number - 1, 26)
+    return (letter(before) if before > 0 else "") + chr(ord("A") + last)
+
+
+def text_width(text: Text) -> float:
+    """Roughly, in ems, on one line."""
+    total = 0.0
+    for item in text:
+        if isinstance(item, str):
+            total += 0.56 * columns(item)
+        elif isinstance(item, Formula):
+            total += width(item.maths)
+        elif isinstance(item, Styled | Link):
+            total += text_width(item.text)
+        elif isinstance(item, TeX | Picture):
+            total += 8 if isinstance(item, Picture) else 0.45 * len(item.source)
+    return total
+
+
+def all_rows(table: Table) -> list[tuple[Text, ...]]:
+    return [cells for cells in (table.header, *table.rows, table.footer) if cells]
+
+
+def column_widths(table: Table) -> list[float]:
+    """What each column needs, in ems, given that a long cell wraps."""
+    stretch = _BOLD if table.header else 1
+    return [
+        min(max([text_width(first) * stretch, *map(text_width, rest)]), WIDEST_CELL) + CELL_PADDING
+        for first, *rest in zip(*all_rows(table), strict=True)
+    ]
+
+
+def bands(table: Table, room: float, widths: list[float]) -> list[Table]:
+    """The table cut into parts that each fit `room` and each repeat the columns that name a row."""
+    if sum(widths) <= room or (keys := _key_columns(table)) >= len(widths) - 1:
+        return [table]
+    count = len(list(_runs(widths, keys, room)))
+    while len(list(_runs(widths, keys, room - 1))) == count < len(widths) - keys:
+        room -= 1  # the same number of parts, more alike in width
+    return [_band(table, keys, run) for run in _runs(widths, keys, room)]
+
+
+def _key_columns(table: Table) -> int:
+    """The fewest leading columns that tell the rows apart, if a few do."""
+    counts = range(1, min(len(table.align), 5))
+    return next((n for n in counts if len({r[:n] for r in table.rows}) == len(table.rows)), 1)
+
+
+def _runs(widths: list[float], keys: int, room: float) -> Iterator[slice]:
+    start, used = keys, sum(widths[:keys])
+    for position in range(keys, len(widths)):
+        if used + widths[position] > room and position > start:
+            yield slice(start, position)
+            start, used = position, sum(widths[:keys])
+        used += widths[position]
+    yield slice(start, None)
+
+
+def _band(table: Table, keys: int, run: slice) -> Table:
+    return replace(
+        table,
+        header=table.header[:keys] + table.header[run],
+        rows=tuple(cells[:keys] + cells[run] for cells in table.rows),
+        footer=table.footer[:keys] + table.footer[run],
+        align=table.align[:keys] + table.align[run],
+        caption=table.caption if run.start == keys else (),
+    )

@@ -1,0 +1,102 @@
+"""The look of a Word handout, as named styles that a teacher can change."""
+
+from docx import Document
+from docx.document import Document as File
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.shared import Mm, Pt, RGBColor
+from docx.styles.style import ParagraphStyle
+
+from bayesspec.document.nodes import Language
+
+TEXT_WIDTH, EM = Mm(166), Pt(11)
+ACCENT, WARNING, FAINT, RULE, WASH = "17548C", "9A4A00", "5A626D", "C5CBD3", "EDF4FB"
+PANELS = {
+    "answer": ("Answer", ACCENT, WASH),
+    "mistake": ("Mistake", WARNING, "FDF5EA"),
+    "note": ("Note", RULE, "auto"),
+    "quote": ("Quotation", RULE, "auto"),
+}
+
+
+def element(tag: str, inside: str = "", **attributes: object) -> BaseOxmlElement:
+    written = "".join(f' w:{name}="{value}"' for name, value in attributes.items())
+    return parse_xml(f"<w:{tag} {nsdecls('w')}{written}>{inside}</w:{tag}>")
+
+
+def border(side: str, colour: str, eighths: int, space: int = 0) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="{colour}"/>'
+
+
+def blank(language: Language) -> File:
+    file = Document()
+    page = file.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(22)
+    for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
+        spoken = "zh-CN" if language == "zh" else "en-GB"
+        setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
+    _style(file, "Normal", 11).paragraph_format.line_spacing = 1.15
+    _boxed(_style(file, "Title", 19, "000000", heading=True), border("bottom", ACCENT, 12, 4))
+    _style(file, "Subtitle", 10, FAINT)
+    for level in range(1, 7):
+        heading = _style(file, f"Heading {level}", max(14 - level, 11), ACCENT, heading=True)
+        heading.paragraph_format.space_before = Pt(14)
+        heading.paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+    for name in ("Caption", "Footer"):
+        _style(file, name, 9, FAINT).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    for name, colour, fill in PANELS.values():
+        top, bottom = (
+            border(side, fill.replace("auto", "FFFFFF"), 4, 4) for side in ("top", "bottom")
+        )
+        _boxed(_style(file, name, 11), top + border("left", colour, 18, 6) + bottom, fill)
+    _boxed(_style(file, "Colophon", 8.5, FAINT), border("top", RULE, 4, 6))
+    file.styles["Colophon"].paragraph_format.space_before = Pt(20)
+    ruled = _style(file, "Writing Line", 10.5)
+    _boxed(ruled, border("bottom", RULE, 4) + border("between", RULE, 4))
+    ruled.paragraph_format.line_spacing, ruled.paragraph_format.space_after = Pt(25), Pt(0)
+    cell = _style(file, "Table Text", 10).paragraph_format
+    cell.space_before = cell.space_after = Pt(2)
+    _style(file, "Code", 9.5).font.name = "Consolas"
+    return file
+
+
+def _style(
+    file: File, name: str, size: float, colour: str = "", heading: bool = False
+) -> ParagraphStyle:
+    if name not in file.styles:
+        file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
+    style: ParagraphStyle = file.styles[name]
+    for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr"):
+        inherited.getparent().remove(inherited)
+    chinese = "SimHei" if heading else "SimSun"
+    fonts = element("rFonts", ascii="Cambria", hAnsi="Cambria", eastAsia=chinese)
+    style.element.get_or_add_rPr().append(fonts)
+    style.font.size, style.font.bold = Pt(size), heading or None
+    if colour:
+        style.font.color.rgb = RGBColor.from_string(colour)
+    style.paragraph_format.space_after = Pt(6)
+    return style
+
+
+def _boxed(style: ParagraphStyle, borders: str, fill: str = "auto") -> None:
+    spacing = style.element.xpath("w:pPr/w:spacing")[0]  # Word insists on the order
+    spacing.addprevious(element("pBdr", borders))
+    spacing.addprevious(element("shd", val="clear", color="auto", fill=fill))
+
+
+def numbering(file: File, marker: str, start: int, indent: int) -> int:
+    """The id of a new list, whose text is `indent` twentieths of a point in."""
+    definitions = file.part.numbering_part.element
+    number = 100 + len(definitions)
+    kind = {"bullet": "bullet", "number": "decimal", "letter": "upperLetter"}[marker]
+    level = (
+        f'<w:lvl w:ilvl="0"><w:start w:val="{start}"/><w:numFmt w:val="{kind}"/>'
+        f'<w:lvlText w:val="{"•" if marker == "bullet" else "%1."}"/>'
+        f'<w:pPr><w:ind w:left="{indent}" w:hanging="340"/></w:pPr></w:lvl>'
+    )
+    definitions.insert(0, element("abstractNum", level, abstractNumId=number))
+    return int(definitions.add_num(number).numId)

@@ -1,0 +1,129 @@
+"""A partition and its effect: as a tree, a Bayes table with its area diagram, and whole numbers."""
+
+from fractions import Fraction
+
+from bayesspec.document.maths import Digits
+from bayesspec.document.nodes import Block, Paragraph, Section, Table
+from bayesspec.document.numerals import Numeral, numeral, rounded, size_of, tabulated
+from bayesspec.document.phrases import Filling
+from bayesspec.handout.narration.narrator import Narrator, cells, figure, in_cell
+from bayesspec.numbers.values import Exact
+from bayesspec.query.tree import Const, Expr, Var, equals, negation, probability
+from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.details import BayesTable, Partition, Paths, WholeNumbers
+
+
+def _exact(number: Const) -> Exact:
+    assert isinstance(number.value, int | Fraction)
+    return number.value
+
+
+def _shown(number: Const | Exact, partition: Partition) -> Numeral:
+    if isinstance(number, Const) and number.written:
+        return numeral(_exact(number), written=number.written)
+    return tabulated(_exact(number) if isinstance(number, Const) else number, partition.decimal)
+
+
+def _brief(number: Const | Exact, partition: Partition) -> str:
+    """For a figure, where a long fraction has no room."""
+    shown = _shown(number, partition)
+    if len(shown.text) > 9:
+        shown = rounded(_exact(number) if isinstance(number, Const) else number)
+    return shown.text if shown.exact else f"≈ {shown.text}"
+
+
+def tree(narrator: Narrator, paths: Paths) -> list[Block]:
+    from bayesspec.figures.tree import Branch, Tree, draw
+
+    partition, text = paths.partition, narrator.notation.text
+    effect, otherwise = text(partition.effect), text(_opposite(narrator, partition))
+    branches = []
+    for n, case in enumerate(partition.cases):
+        marked = paths.only in (None, n)
+        product = _brief(case.joint, partition) if marked else ""
+        miss = _brief(case.miss, partition)
+        if case.likelihood.written.endswith("%"):
+            miss = numeral(case.miss * 100, decimal=True).text + "%"
+        leaves = (
+            Branch(effect, _brief(case.likelihood, partition), result=product, marked=marked),
+            Branch(otherwise, miss),
+        )
+        branches.append(Branch(text(case.event), _brief(case.prior, partition), leaves))
+    key = "chance.tree" if paths.only is None else "chance.tree-of-one"
+    return figure(draw(Tree(tuple(branches))), narrator.say.plain(key, event=effect))
+
+
+def _opposite(narrator: Narrator, partition: Partition) -> Expr:
+    """`negative`, rather than `not positive`, where there is just one other state."""
+    var, state = as_equality(partition.effect)
+    declared = (
+        narrator.notation.scope.find(var.name) if type(var) is Var and not var.field else None
+    )
+    if declared and len(declared.states) == 2 and state in declared.states:
+        return equals(var, next(other for other in declared.states if other != state))
+    return negation(partition.effect)
+
+
+def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
+    from bayesspec.figures.area import Area, AreaColumn, draw
+
+    partition, notation, say = bayes.partition, narrator.notation, narrator.say
+    if not narrator.is_new(("table", partition)):
+        return []
+    cause = as_equality(partition.cases[0].event)[0]
+    likelihood: Filling = notation(probability(partition.effect, [*partition.context, cause]))
+    if type(cause) is Var and type(as_equality(partition.cases[0].event)[1]) is bool:
+        likelihood = say("chance.likelihood")
+    header = cells(
+        say("chance.case"),
+        say("chance.prior"),
+        likelihood,
+        say("chance.product"),
+        say("chance.posterior"),
+    )
+    rows = tuple(
+        cells(
+            notation(case.event),
+            *(in_cell(_shown(x, partition)) for x in (case.prior, case.likelihood, case.joint)),
+            in_cell(rounded(posterior) if partition.decimal else numeral(posterior)),
+        )
+        for case, posterior in zip(partition.cases, bayes.posteriors, strict=True)
+    )
+    total = in_cell(_shown(partition.total, partition))
+    footer = cells(say("chance.total"), Digits("1"), "", total, Digits("1"))
+    columns = tuple(
+        AreaColumn(
+            notation.text(case.event),
+            size_of(_exact(case.prior)),
+            size_of(_exact(case.likelihood)),
+            _brief(case.prior, partition),
+            _brief(case.likelihood, partition),
+            n in bayes.asked,
+        )
+        for n, case in enumerate(partition.cases)
+    )
+    effect = notation.text(partition.effect)
+    return [
+        Table(header, rows, "lcccc", footer, bayes.asked, say("chance.bayes-table")),
+        *figure(draw(Area(columns, effect)), say.plain("chance.area", event=effect)),
+    ]
+
+
+def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
+    """The wording never makes a label a noun or an adjective, as it could be either."""
+    partition, say, notation = numbers.partition, narrator.say, narrator.notation
+    if not narrator.is_new(("whole numbers", partition)):
+        return []
+    effect = notation(partition.effect)
+    sentences = [say("chance.imagine", n=numbers.population)]
+    sentences += [
+        say("chance.of-them", case=notation(case.event), members=members, effect=effect, hits=hits)
+        for case, members, hits in zip(
+            partition.cases, numbers.members, numbers.affected, strict=True
+        )
+    ]
+    asked, hits = partition.cases[numbers.asked].event, numbers.affected[numbers.asked]
+    sentences.append(
+        say("chance.so-of", effect=effect, n=sum(numbers.affected), case=notation(asked), hits=hits)
+    )
+    return [Section("note", say("chance.whole-numbers"), (Paragraph(say.sentences(sentences)),))]

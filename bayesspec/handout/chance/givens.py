@@ -1,0 +1,305 @@
+"""A chance model as its author stated it: groups, tables, urns, and the graph that they make."""
+
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from bayesspec.core.limits import PRINTED_ROWS, STATES
+from bayesspec.document.maths import Digits, Letter, Sign, row
+from bayesspec.document.nodes import Block, Paragraph, Table, Text
+from bayesspec.document.numerals import numeral
+from bayesspec.document.phrases import Filling
+from bayesspec.document.symbols import abridged, call, is_progression, name, separated
+from bayesspec.handout.narration.narrator import Narrator, cells, check_size, figure, in_cell
+from bayesspec.numbers.values import Label
+from bayesspec.query.tree import Const, Var, equals, probability, walk
+from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.steps.details import Subnetwork
+from bayesspec.solve.chance.steps.exhibits import SHOWN_WHOLE
+from bayesspec.solve.chance.steps.givens import entry
+from bayesspec.solve.chance.tables.rows import ProbabilityRow
+from bayesspec.solve.chance.tables.variables import Variable
+
+_MOST_ROWS = 18
+_MOST_STATES = 12
+
+
+def model_of(narrator: Narrator) -> ChanceModel:
+    assert isinstance(narrator.problem.model, ChanceModel)
+    return narrator.problem.model
+
+
+def blocks(narrator: Narrator, kept: Collection[str] | None = None) -> list[Block]:
+    """The whole model for a solution; or for a student, the variables that are `kept`."""
+    every, say = model_of(narrator).variables, narrator.say
+    variables = [v for word, v in every.items() if kept is None or word in kept]
+    scaled = any(v.form == "network" and r.scaled for v in variables for r in v.rows.values())
+    note: list[Block] = [Paragraph(say("chance.network-scaled"))] if scaled else []
+    if kept is None and len(variables) > SHOWN_WHOLE:
+        return [Paragraph(say("chance.large-network", n=len(variables))), *note]
+    rows = size = 0
+    for v in variables if kept is not None else ():
+        listed = [4 if _is_short(r, v) else len(r.weights) for r in v.rows.values()]
+        if not v.formula and not v.fields:
+            rows, size = rows + len(listed), size + sum(listed)
+            check_size(rows, size, ("network",) if v.form == "network" else v.key)
+    writer = _Givens(narrator, for_student=kept is not None)
+    events = [v for v in variables if _is_one_number(v)]
+    found = writer.events(events)
+    found += [block for v in variables if v not in events for block in writer.variable(v)]
+    if writer.has_blanks:
+        found.append(Paragraph(say("chance.blanks")))
+    roots = [name(v.name) for v in variables if not v.parents]
+    if len(roots) > 1:
+        found.append(Paragraph(say("chance.roots", names=say.series(roots))))
+    if len(variables) == len(every) and len(roots) < len(variables):
+        found += _graph(narrator, list(every), (), (), "chance.graph")
+    return found + note
+
+
+def meaning(narrator: Narrator, word: str) -> list[Block]:
+    v, say = model_of(narrator).variables[word], narrator.say
+    if _is_yes_or_no(v):
+        return []
+    fields: dict[str, Collection[Label]] = {
+        f"{word}.{field}": dict.fromkeys(values.values()) for field, values in v.fields.items()
+    }
+    writer, key = _Givens(narrator, for_student=True), "each-one-of" if v.copies > 1 else "one-of"
+    sentences = (
+        say(f"chance.{key}", name=name(each), n=v.copies, states=writer.states(states, "or"))
+        for each, states in (fields or {word: v.states}).items()
+    )
+    return [Paragraph(say.sentences(sentences))]
+
+
+def _is_short(entries: ProbabilityRow, v: Variable) -> bool:
+    """Whether a row can be written with dots."""
+    is_even = v.form in ("outcomes", "urn") and len(set(entries.weights.values())) == 1
+    return is_even and is_progression(list(entries.weights))
+
+
+def _is_one_number(variable: Variable) -> bool:
+    is_plain = not variable.parents and not variable.copies and variable.form in ("p", "network")
+    return is_plain and True in variable.rows[()].written and _is_yes_or_no(variable)
+
+
+def _is_yes_or_no(variable: Variable) -> bool:
+    return type(next(iter(variable.states))) is bool
+
+
+class _Givens:
+    def __init__(self, narrator: Narrator, for_student: bool) -> None:
+        self.narrator, self.for_student = narrator, for_student
+        self.say, self.notation = narrator.say, narrator.notation
+        self.has_blanks = False
+        # A student must have everything; a solution shows each number where it is used.
+        self.most_rows = None if for_student else _MOST_ROWS
+        self.most_states = STATES if for_student else _MOST_STATES
+
+    def events(self, variables: list[Variable]) -> list[Block]:
+        stated = [
+            row(self.notation(probability(Var(v.name))), Sign("="), self.notation(number))
+            for v in variables
+            for number in [v.rows[()].written[True]]
+        ]
+        return [Paragraph(self.say("chance.sentence", text=self.say.series(stated)))] * bool(stated)
+
+    def variable(self, v: Variable) -> list[Block]:
+        if v.form == "urn":
+            return self._urn(v)
+        found = self._table(v) if v.parents else self._group(v)
+        if v.copies > 1:
+            key = "chance.repeated-given" if v.parents else "chance.repeated"
+            parents = self.say.series(map(self.notation, v.parents))
+            text = self.say(key, name=name(v.name), n=v.copies, parents=parents)
+            found.append(Paragraph(text))
+        return found
+
+    def states(self, states: Collection[Any], last: str = "and") -> Filling:
+        values, state = list(states), self.notation.state
+        if len(values) > 6 and is_progression(values):
+            return abridged([*map(state, [*values[:3], values[-1]])], values)
+        if len(values) > (PRINTED_ROWS if last == "or" else 5 * self.most_states):
+            others = self.say("chance.others", n=len(values) - 3)
+            return self.say.series([*map(state, values[:3]), others], last)
+        return self.say.series(map(state, values), last)
+
+    def _shows_counts(self, v: Variable) -> bool:
+        return self.for_student and v.form in ("counts", "outcomes")
+
+    def _entry(self, v: Variable, entries: ProbabilityRow, state: Label) -> Filling:
+        """A student sees the author's numbers, and works out the rest."""
+        if self._shows_counts(v):
+            return self.notation(Const(entries.weights.get(state, 0)))
+        if self.for_student and state in entries.written:
+            return self.notation(entries.written[state])
+        if self.for_student and v.form == "p" and state in entries.weights:
+            self.has_blanks = True
+            return "?"
+        number = entry(v, entries, state)
+        assert isinstance(number.value, int | Fraction)
+        return in_cell(numeral(number.value, v.form == "network", number.written))
+
+    def _group(self, v: Variable) -> list[Block]:
+        entries, say = v.rows[()], self.say
+        states = list(entries.weights)
+        if v.form == "outcomes" and len(set(entries.weights.values())) == 1:
+            text = say("chance.equally-likely", name=name(v.name), states=self.states(states))
+            return [Paragraph(text)]
+        if len(states) > self.most_states:
+            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(states)))]
+        heading = say("chance.count" if self._shows_counts(v) else "general.probability")
+        heading = say("chance.weight") if entries.scaled and self.for_student else heading
+        table = Table(
+            cells(name(v.name), *map(self.notation.state, states)),
+            (cells(heading, *(self._entry(v, entries, state) for state in states)),),
+            "l" + "c" * len(states),
+        )
+        if self._shows_counts(v):
+            return [Paragraph(say("chance.in-proportion", name=name(v.name))), table]
+        return [table] if self.for_student else [Paragraph(self._complete(v, entries)), table]
+
+    def _complete(self, v: Variable, entries: ProbabilityRow) -> Text:
+        states = self.say.series(self.notation(equals(Var(v.name), s)) for s in entries.weights)
+        if entries.scaled and v.form == "p":
+            weights: list[Any] = list(entries.written.values())
+            total = numeral(sum(weight.value for weight in weights), decimal=True).maths
+            sums = row(separated(map(self.notation, weights), "+"), Sign("="), total)
+            return self.say("chance.normalized", states=states, sum=sums, total=total)
+        terms = separated((self.notation(entry(v, entries, s)) for s in entries.weights), "+")
+        return self.say("chance.complete", states=states, sum=row(terms, Sign("="), Digits("1")))
+
+    def _table(self, v: Variable) -> list[Block]:
+        notation, say = self.notation, self.say
+        parents = separated(map(notation, v.parents))
+        title = call(Letter("P"), row(name(v.name), Sign("|"), parents))
+        if v.formula:
+            formula = notation(self.narrator.problem.model.binder.bind_text(v.formula).expr)
+            return [Paragraph(say("chance.sentence", text=row(title, Sign("="), formula)))]
+        evens = (len(set(r.weights.values())) == 1 for r in v.rows.values())
+        if self.for_student and v.form == "outcomes" and all(evens):
+            listed = tuple(
+                cells(*map(notation.state, combination), self.states(r.weights, "comma"))
+                for combination, r in v.rows.items()
+            )
+            header = cells(*map(notation, v.parents), say("chance.even-values", name=name(v.name)))
+            return [Table(header, listed, "l" * len(header))]
+        if len(v.states) > self.most_states:
+            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(v.states)))]
+        is_event = _is_yes_or_no(v) and all(True in r.written for r in v.rows.values())
+        states: list[Label] = [True] if is_event else list(v.states)
+        is_counts = self._shows_counts(v)
+        columns = [title] if is_event else [notation.state(state) for state in states]
+        rows = tuple(
+            cells(*map(notation.state, combination), *(self._entry(v, r, s) for s in states))
+            for combination, r in islice(v.rows.items(), self.most_rows)
+        )
+        caption = say(
+            "chance.table-of-counts" if is_counts else "chance.table",
+            name=name(v.name),
+            title=title,
+        )
+        align = "l" * len(v.parents) + "c" * len(states)
+        header = cells(*map(notation, v.parents), *columns)
+        found: list[Block] = [Table(header, rows, align, caption=() if is_event else caption)]
+        found += self._left_out(v)
+        if v.form == "p" and any(r.scaled for r in v.rows.values()):
+            found.append(
+                Paragraph(
+                    say("chance.rows-are-weights" if self.for_student else "chance.rows-scaled")
+                )
+            )
+        return found
+
+    def _left_out(self, v: Variable) -> list[Block]:
+        more = 0 if self.for_student else len(v.rows) - _MOST_ROWS
+        return [Paragraph(self.say("chance.more-rows", n=more))] if more > 0 else []
+
+    def _contents(self, v: Variable, stock: ProbabilityRow) -> Text:
+        say, sizes = self.say, set(stock.weights.values())
+        if v.fields:
+            fields = [
+                say("chance.field", name=field, values=self.states(dict.fromkeys(values.values())))
+                for field, values in v.fields.items()
+            ]
+            return say("chance.deck", n=stock.total, fields=say.series(fields))
+        if len(sizes) == 1 and (len(stock.weights) > 3 or sizes == {1}):
+            key = "chance.one-each" if sizes == {1} else "chance.some-of-each"
+            return say(key, n=stock.total, each=min(sizes), states=self.states(stock.weights))
+        kinds = [
+            say(
+                "chance.kind" if isinstance(state, str) else "chance.marked",
+                n=count,
+                state=self.notation.state(state),
+            )
+            for state, count in islice(stock.weights.items(), self.most_states)
+        ]
+        others = len(stock.weights) - len(kinds)
+        more = [say("chance.others", n=others)] if others else []
+        key = "chance.mixed" if len(kinds) > 1 else "chance.all-alike"
+        return say(key, n=stock.total, kinds=say.series([*kinds, *more]))
+
+    def _urn(self, v: Variable) -> list[Block]:
+        say = self.say
+        how = "one" if v.copies == 1 else "replaced" if v.replace else "kept"
+        taking = say(f"chance.take-{how}", n=v.copies)
+        if not v.parents:
+            contents = self._contents(v, v.rows[()])
+            return [
+                Paragraph(say("chance.urn", name=name(v.name), taking=taking, contents=contents))
+            ]
+        rows = tuple(
+            cells(*map(self.notation.state, combination), self._contents(v, stock))
+            for combination, stock in islice(v.rows.items(), self.most_rows)
+        )
+        header = cells(*map(self.notation, v.parents), say("chance.contents"))
+        text = say("chance.urn-given", name=name(v.name), taking=taking)
+        return [Paragraph(text), Table(header, rows, "l" * len(header)), *self._left_out(v)]
+
+
+def subnetwork(narrator: Narrator, part: Subnetwork) -> list[Block]:
+    """The variables that a question needs, with their tables if they are few."""
+    variables, say = model_of(narrator).variables, narrator.say
+    found: list[Block] = [Paragraph(say("chance.needed", n=len(part.names), all=len(variables)))]
+    graph = _graph(narrator, part.names, part.asked, part.observed, "chance.graph-needed")
+    if not graph and len(part.names) > 2:
+        named = part.asked | part.observed
+        near = named.union(*(parent_names(variables[each]) for each in named))
+        names = [each for each in part.names if each in near]
+        graph = _graph(narrator, names, part.asked, part.observed, "chance.graph-near")
+    if len(part.names) <= 6:
+        writer = _Givens(narrator, for_student=False)
+        found += [block for each in part.names for block in writer.variable(variables[each])]
+    return found + graph
+
+
+def parent_names(variable: Variable) -> list[str]:
+    nodes = (node for parent in variable.parents for node in walk(parent))
+    return list(dict.fromkeys(node.name for node in nodes if type(node) is Var))
+
+
+def _graph(
+    narrator: Narrator,
+    names: Sequence[str],
+    asked: Collection[str],
+    observed: Collection[str],
+    caption: str,
+) -> list[Block]:
+    from bayesspec.figures import network
+
+    if len(names) < 3:
+        return []
+    variables, plain = model_of(narrator).variables, narrator.say.plain
+    place = {each: n for n, each in enumerate(names)}
+    nodes = tuple(
+        network.Node(
+            each,
+            tuple(place[parent] for parent in parent_names(variables[each]) if parent in place),
+            each in asked,
+            each in observed,
+        )
+        for each in names
+    )
+    legend = (plain("chance.asked") * bool(asked), plain("chance.observed") * bool(observed))
+    return figure(network.draw(network.NetworkDiagram(nodes, *legend)), plain(caption))

@@ -1,0 +1,177 @@
+"""Narration of what is counted or averaged among the rows."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from bayesspec.document.maths import Maths, Ratio, Row, Sign, row
+from bayesspec.document.nodes import Block, Equation, Paragraph, Text
+from bayesspec.document.phrases import Filling, Phrases
+from bayesspec.handout.data.formulas import ONE_FEWER, SIZE
+from bayesspec.handout.data.notation import DataNotation
+from bayesspec.handout.data.tables import DataTables
+from bayesspec.handout.narration.equations import equation
+from bayesspec.handout.narration.narrator import Given, Narrator
+from bayesspec.handout.statement import numbers_in
+from bayesspec.numbers.arithmetic import approximate
+from bayesspec.numbers.values import is_number, terminating
+from bayesspec.query.tree import Expr, Measure, leaves
+from bayesspec.solve.data.classifier import Classifier
+from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.data.steps.counted import CountedRows
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps.step import Step
+
+_DATA, _SETTINGS = frozenset(["data"]), frozenset(["data", "naive_bayes"])
+_MOST_TERMS = 6
+_SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
+# Their formulas in symbols would repeat one long name many times; the reason gives the rule.
+_NUMBERS_ONLY = ("data.mean", "data.variance", "data.covariance", "data.density")
+
+
+class RowNarrator(Narrator):
+    notation: DataNotation
+
+    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
+        super().__init__(problem, say)
+        model = problem.model
+        assert isinstance(model, Classifier | Frequencies)
+        self.rows = model.rows if isinstance(model, Classifier) else model
+        self.settings = self.rows.settings
+        self.notation = DataNotation(model, say)
+        self.tables = DataTables(self.rows.table, self.notation)
+        self._left_out: list[Text] = []
+
+    def givens(self) -> list[Block]:
+        return self.tables.given(for_student=False) + self._conventions()
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """A statement can stand in for a table of counts, but not for rows or conventions."""
+        spec, params = self.problem.spec, self.problem.params
+        assert spec.data
+        counts, named = numbers_in([spec.data.counts], params)
+        model = spec.naive_bayes
+        _, settings = numbers_in([model.smoothing, model.prior] if model else [], params)
+        return [Given(_DATA, counts or None, named), Given(_SETTINGS, None, settings)]
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        names = [given.names for given in kept]
+        table = self.tables.given(for_student=True) if _DATA in names else []
+        return table + (self._conventions() if _SETTINGS in names else [])
+
+    def _conventions(self) -> list[Block]:
+        sentences = self.conventions()
+        return [Paragraph(self.say.sentences(sentences))] if sentences else []
+
+    def conventions(self) -> list[Text]:
+        """What a student must be told, besides the table, to arrive at the same answers."""
+        clause = self.setting("variance")
+        return [self.say("data.conventions", clauses=clause)] if self.asks_spread() else []
+
+    def asks_spread(self) -> bool:
+        spec = self.problem.spec
+        return any(map(_SPREAD.search, [*(q.ask for q in spec.question), *spec.define.values()]))
+
+    def suppositions(self) -> list[Filling]:
+        changed = [self.setting(name) for name in self.problem.setup.settings]
+        return [*super().suppositions(), *changed]
+
+    def setting(self, name: str) -> Text:
+        """As a clause."""
+        return self.say(f"data.{name}-{getattr(self.settings, name)}", size=SIZE, fewer=ONE_FEWER)
+
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """The last step is the question's own, so it says which rows they all leave out."""
+        model, self._left_out = self.problem.model, []
+        is_counted = model.is_counted if isinstance(model, Classifier) else bool
+        if steps and (count := self.rows.left_out(steps[-1].subject, is_counted)):
+            rows = self.tables.number(count)
+            self._left_out = [self.say("data.left-out", n=1 if rows == "1" else rows)]
+        return super().arrange(steps)
+
+    def reason(self, steps: Sequence[Step]) -> Text:
+        """A rule is put in words the first time that it is used."""
+        text, is_rule = self.wording(steps), steps[0].formula is not None
+        said, self._left_out = self._left_out, []
+        return self.say.sentences(
+            [*said, text] if text and (not is_rule or self.is_new(text)) else said
+        )
+
+    def wording(self, steps: Sequence[Step]) -> Text:
+        rule = steps[0].rule
+        if rule in ("data.variance", "data.covariance"):
+            return self.say(f"{rule}-{self.settings.variance}-why")
+        if rule == "data.frequency" and not any(_condition(step) for step in steps):
+            return self.say("data.frequency-plain-why")
+        return super().reason(steps)
+
+    def detail(self, detail: object) -> list[Block]:
+        if not isinstance(detail, CountedRows):
+            return super().detail(detail)
+        words: list[Block] = []
+        if self.tables.numbers_rows():
+            words.append(Paragraph(self._row_numbers(detail)))
+        return words + self.tables.contingency(detail)
+
+    def _row_numbers(self, counted: CountedRows) -> Text:
+        listed = self.rows.listed([counted.event], counted.given)
+        hits = [number for number, (holds,) in listed if holds is True]
+        event = self.notation(counted.event)
+        if not counted.given:
+            return self._rows("data.rows-with", hits, event=event)
+        among = [number for number, _ in listed]
+        return self.say.sentences(
+            [
+                self._rows("data.rows-with", among, event=self.notation(counted.given)),
+                self._rows("data.of-these", hits, event=event),
+            ]
+        )
+
+    def _rows(self, key: str, numbers: list[int], event: Filling) -> Text:
+        if not numbers:
+            return self.say(f"{key}-none", event=event)
+        return self.say(key, n=len(numbers), rows=self.say.series(numbers), event=event)
+
+    def recalled(self, step: Step) -> Maths:
+        return super().recalled(in_decimals(step) if step.rule in _NUMBERS_ONLY else step)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        if step.rule in _NUMBERS_ONLY and is_number(step.value):
+            return [self.in_numbers(step, final, digits)]
+        if step.rule in ("general.deviation", "data.total-mean", "data.total-variance"):
+            step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
+        if step.rule == "general.comparison":
+            # 0.67 < 0.82 is seen at once, and 67/100 < 41/50 is not.
+            step = replace(step, inputs=tuple(replace(side, decimal=True) for side in step.inputs))
+        return super().conclusion(step, final, digits)
+
+    def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
+        """Without the formula in symbols."""
+        step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
+        worked = equation(step if final else in_decimals(step), self.notation, final, digits)
+        has_symbols = step.formula is not None and leaves(step.formula)
+        chain = worked.chain[1:] if has_symbols else worked.chain
+        return replace(worked, chain=tuple((sign, _elided(maths)) for sign, maths in chain))
+
+
+def _elided(maths: Maths) -> Maths:
+    """A fraction whose numerator is a long sum, without its middle terms."""
+    if type(maths) is not Ratio or type(top := maths.numerator) is not Row:
+        return maths
+    signs = [n for n, part in enumerate(top.parts) if part == Sign("+")]
+    if len(signs) < _MOST_TERMS:
+        return maths
+    kept = row(*top.parts[: signs[1] + 1], Sign("⋯"), *top.parts[signs[-1] :])
+    return Ratio(kept, maths.denominator)
+
+
+def in_decimals(step: Step) -> Step:
+    """A variance reads better as 0.035033 than as 1051/30000."""
+    value = step.value
+    is_endless = isinstance(value, Fraction) and terminating(value) is None
+    return replace(step, value=approximate(value)) if is_endless else step  # type: ignore[arg-type]
+
+
+def _condition(step: Step) -> Expr | None:
+    return step.subject.given if type(step.subject) is Measure else None

@@ -1,0 +1,129 @@
+"""Notation that only problems about facts need: bounds, counts of events, and an unknown x."""
+
+from bayesspec.document import maths as m
+from bayesspec.document.maths import Maths, Sign, Words, row
+from bayesspec.document.nodes import Formula, Text
+from bayesspec.document.symbols import separated
+from bayesspec.handout.narration.notation import SIGNS, SPACE, Notation, Values
+from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, conjuncts, leaves, negation
+from bayesspec.solve.facts.steps.events import is_joined, is_plain
+
+_COUNTS = {
+    "=": ("exactly", 0),
+    ">=": ("at-least", 0),
+    ">": ("at-least", 1),
+    "<=": ("at-most", 0),
+    "<": ("at-most", -1),
+}
+_RELATIONS = ("independent", "disjoint", "partition", "implies")
+
+
+class FactsNotation(Notation):
+    def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
+        """A bound that stands alone is in words; within a formula it is inf or sup."""
+        if type(expr) is Measure and expr.kind in ("lower", "upper") and not values:
+            return _in_maths(self.say(f"facts.{expr.kind}-of", subject=self(expr.args[0])))
+        return super().__call__(expr, values)
+
+    def claim(self, claim: Expr) -> Text:
+        """A fact or a question, in words where it is a relation between events."""
+        if type(claim) is not Measure or claim.kind not in _RELATIONS:
+            return (Formula(self(claim)),)
+        say, events = self.say, [self(event) for event in claim.args]
+        several = {"independent": "mutual", "disjoint": "pairwise"} if events[2:] else {}
+        key = f"facts.say-{several.get(claim.kind, claim.kind)}"
+        text = say(key, events=say.series(events), first=events[0], second=events[1])
+        return say("facts.say-given", given=self(claim.given), claim=text) if claim.given else text
+
+    def definition(self, expr: Expr) -> Maths:
+        if type(expr) is Op and expr.op == "count" and len(expr.args) == 1:
+            return _in_maths(self.say("facts.indicator-of", event=self(expr.args[0])))
+        return super().definition(expr)
+
+    def legend(self, event: Expr) -> str:
+        """In words where it would need bars, which plain text sets badly."""
+        parts = conjuncts(event)
+        absent = [self.text(negation(part)) for part in parts if is_joined(part, "not")]
+        if not absent or not is_plain(event):
+            return self.text(event)
+        present = [self.text(part) for part in parts if not is_joined(part, "not")]
+        text = self.say(
+            "facts.but-not" if present else "facts.none",
+            present=self.say.series(present),
+            absent=self.say.series(absent, "or" if self.say.language == "en" else "comma"),
+        )
+        return "".join(map(str, text))
+
+    def _measure(self, measure: Measure) -> Maths:
+        if measure.kind in ("lower", "upper"):
+            inner = self(measure.args[0])
+            inner = inner if type(measure.args[0]) is Measure else m.Fenced(inner, "[", "]")
+            return row(Words(("inf" if measure.kind == "lower" else "sup") + SPACE), inner)
+        if measure.kind in _RELATIONS:
+            return _in_maths(self.claim(measure))
+        return super()._measure(measure)
+
+    def _operation(self, expr: Op, values: Values) -> tuple[Maths, int]:
+        maths, level = super()._operation(expr, values)
+        return self._counted(expr) or self._chained(expr) or maths, level
+
+    def _counted(self, event: Op) -> Maths | None:
+        """`count(A, B, C) = 1` as “exactly 1 of A, B, C”."""
+        if event.op not in _COUNTS:
+            return None
+        count, number = event.args
+        if type(count) is not Op or count.op != "count" or count in self.defined:
+            return None
+        if type(number) is not Const or type(number.value) is not int or number.value < 1:
+            return None
+        key, more = _COUNTS[event.op]
+        events = separated(map(self, count.args))
+        return _in_maths(
+            self.say(f"facts.{key}", k=m.Digits(str(number.value + more)), events=events)
+        )
+
+    def _chained(self, claim: Op) -> Maths | None:
+        """`P(A) = P(B) = 1/4`, which is bound as two comparisons."""
+        links = [arg for arg in claim.args if type(arg) is Op and arg.op in SIGNS]
+        if claim.op != "and" or len(links) < len(claim.args):
+            return None
+        if any(type(leaf) is not Measure for leaf in leaves(claim)):
+            return None
+        first = links[0].args
+        sides = list(first if first[1] in links[1].args else first[::-1])
+        signs = [SIGNS[links[0].op]]
+        for link in links[1:]:
+            if sides[-1] not in link.args:
+                return None
+            sides.append(link.args[1] if link.args[0] == sides[-1] else link.args[0])
+            signs.append(SIGNS[link.op])
+        in_order = zip(links, sides, strict=False)
+        if any(link.op not in ("=", "!=") and link.args[0] != side for link, side in in_order):
+            return None
+        rest = (
+            part for s, side in zip(signs, sides[1:], strict=True) for part in (Sign(s), self(side))
+        )
+        return row(self(sides[0]), *rest)
+
+    def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
+        """2P(B), 2x and x(1 − x), with no sign between the factors."""
+        whole = super()._product(args, values)
+        varying = leaves(Op("*", args))
+        has_numbers = any(type(maths) is not m.Fenced for maths in values.values())
+        if type(whole) is not m.Row or not varying or has_numbers:
+            return whole
+        is_multiple = len(args) == 2 and type(args[0]) is Const and args[0].value not in (0, 1)
+        if not is_multiple and Symbol not in map(type, varying):
+            return whole
+        kept = [
+            Sign("·") if part == Sign("×") else part
+            for part, after in zip(whole.parts, [*whole.parts[1:], None], strict=True)
+            if part != Sign("×") or not (is_multiple or type(after) is m.Fenced)
+        ]
+        return row(*kept)
+
+
+def _in_maths(text: Text) -> Maths:
+    return row(
+        *(p.maths if type(p) is Formula else Words(str(p).replace(" ", SPACE)) for p in text)
+    )

@@ -1,0 +1,257 @@
+"""What is said of any model's steps. A subclass adds its givens, details and exhibits."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bayesspec.core.errors import KeyPath
+from bayesspec.core.limits import PRINTED_CELLS, PRINTED_ROWS, too_large
+from bayesspec.document import numerals
+from bayesspec.document.maths import Maths, Sign, row
+from bayesspec.document.nodes import Block, Drawing, Equation, Figure, Paragraph, Text
+from bayesspec.document.phrases import Filling, Phrases, as_text
+from bayesspec.document.symbols import name
+from bayesspec.handout.narration.equations import equation, stated, value_of
+from bayesspec.handout.narration.notation import Notation
+from bayesspec.numbers.arithmetic import compare
+from bayesspec.numbers.values import Distribution, NoValue, Number, Tie, is_number
+from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probability
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps.deriver import DistributionTable
+from bayesspec.solve.steps.step import Step, in_order
+
+MOST_ROWS = 16
+_MOST_EQUATIONS = 4
+
+
+class Given(NamedTuple):
+    """One part of a model, which a student sheet shows or leaves to the statement.
+
+    `numbers` are those that a statement must have to replace it, and None if none can. `words`
+    include the parameters that it is written with, and `uses` what else it mentions.
+    """
+
+    names: frozenset[str]
+    numbers: frozenset[object] | None = None
+    words: frozenset[str] = frozenset()
+    uses: tuple[Expr, ...] = ()
+
+
+def check_size(rows: int, cells: int, key: KeyPath) -> None:
+    """A sheet never leaves out a part of what it shows."""
+    remedy = "hand it out as a file that the statement names, and set `givens = false`"
+    for what, count, limit in (("rows", rows, PRINTED_ROWS), ("cells", cells, PRINTED_CELLS)):
+        if count > limit:
+            raise too_large(f"a student's sheet cannot show {count:,} {what}", limit, remedy).at(
+                key
+            )
+
+
+def cells(*fillings: Filling) -> tuple[Text, ...]:
+    return tuple(map(as_text, fillings))
+
+
+def figure(drawing: Drawing | None, caption: str) -> list[Block]:
+    return [Figure(drawing, caption)] if drawing else []
+
+
+class Narrator:
+    """A rule `AREA.NAME` has its title at that message key, and its reason at `AREA.NAME-why`."""
+
+    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
+        self.problem, self.say = problem, say
+        self.notation = Notation(problem.model, say)
+        self._told: list[object] = []
+
+    def is_new(self, thing: object) -> bool:
+        """Whether this handout has yet to show it. From now on it has."""
+        if thing in self._told:
+            return False
+        self._told.append(thing)
+        return True
+
+    def givens(self) -> list[Block]:
+        """The model as its author stated it, for a solution."""
+        raise NotImplementedError
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """The parts of the model; of a large one, only those that bear on what is `asked`."""
+        raise NotImplementedError
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        """These parts of the model, whole, for a student."""
+        raise NotImplementedError
+
+    def named_states(self, word: str) -> list[str]:
+        variable = self.notation.scope.find(word)
+        return [state for state in variable.states if isinstance(state, str)] if variable else []
+
+    def meaning(self, word: str) -> list[Block]:
+        """What a variable is, in words and without its probabilities."""
+        return []
+
+    def groundwork(self) -> list[Block]:
+        """What a solution establishes once, before the first question."""
+        return []
+
+    def suppositions(self) -> list[Filling]:
+        """What a question's `with` and `assume` change besides parameters, as phrases."""
+        return []
+
+    def task(self, query: Expr, is_claim: bool) -> Text:
+        """What a question asks, for an author who has not put it in words."""
+        say, notation = self.say, self.notation
+        if type(query) is not Measure or not say.has(key := f"handout.ask-{query.kind}"):
+            return say("handout.decide" if is_claim else "handout.find", query=notation(query))
+        if query.kind == "independent" and len(query.args) > 2:
+            key = "handout.ask-mutual"
+        about = say.series(map(notation, query.args))
+        if query.given:
+            return say(f"{key}-given", about=about, given=notation(query.given))
+        return say(key, about=about)
+
+    def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
+        """What any notation in these means, unless that has been said."""
+        return []
+
+    def recalled(self, step: Step) -> Maths:
+        """An earlier result, in the form in which later steps put it in."""
+        return stated(step, self.notation)
+
+    def definitions(self, words: Collection[str]) -> list[Block]:
+        names = self.problem.model.binder.names
+        items = [
+            self.say(
+                "general.means" if typed.sort == "event" else "general.stands-for",
+                name=name(word),
+                meaning=self.notation.definition(typed.expr),
+            )
+            for word in words
+            for typed in [names.definition(word)]
+        ]
+        meanings = [names.definition(word).expr for word in words]
+        return [*map(Paragraph, items), *self.glosses(meanings)]
+
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """The order to tell them in: each after its inputs, and like steps together."""
+        height: dict[Step, int] = {}
+        first: dict[tuple[int, str], int] = {}
+        for position, step in enumerate(steps):
+            behind = (height.get(earlier, 0) for earlier in in_order(step, height.__contains__))
+            height[step] = 1 + max(behind)
+            first.setdefault((height[step], step.rule), position)
+        return sorted(steps, key=lambda step: (height[step], first[height[step], step.rule]))
+
+    def title(self, steps: Sequence[Step]) -> Text:
+        """Of a run of steps by one rule."""
+        return self.say(steps[0].rule)
+
+    def reason(self, steps: Sequence[Step]) -> Text:
+        key = f"{steps[0].rule}-why"
+        return self.say(key) if self.say.has(key) else ()
+
+    def detail(self, detail: object) -> list[Block]:
+        """A step's detail, shown before its equation; or an exhibit, shown after the answer."""
+        if not isinstance(detail, DistributionTable):
+            return []
+        from bayesspec.handout.narration import distributions
+
+        return distributions.blocks(self, detail)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        """The step itself: an equation, or a sentence where its value is not a number."""
+        if is_number(step.value) and step.rule != "general.argmax":
+            return [equation(step, self.notation, final, digits)]
+        if step.rule == "general.comparison":
+            return self._comparison(step) + ([] if final else [Paragraph(self.answer(step))])
+        if step.rule in ("general.independent", "general.disjoint"):
+            tests = [block for test in step.inputs for block in self._comparison(test)]
+            return tests + ([] if final else [Paragraph(self.answer(step))])
+        if step.formula is not None and not isinstance(step.value, bool):
+            return [equation(step, self.notation), Paragraph(self.say("general.no-value"))]
+        return [] if final else [Paragraph(self.answer(step))]
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        """The value in a line."""
+        subject, value, say = self.notation(step.subject), step.value, self.say
+        if isinstance(value, dict):
+            return self._distribution(step, value, digits)
+        if isinstance(value, Tie):
+            return say("general.tie", states=say.series(map(self.notation.state, value.states)))
+        if isinstance(value, NoValue):
+            return say("general.is", subject=subject, value=self.notation.state_text(value))
+        if type(step.subject) is Measure and step.subject.kind == "argmax":
+            about = self.notation(step.subject.args[0])
+            return say("general.most-probable", about=about, state=self.notation.state(value))
+        if isinstance(value, bool):
+            return self._truth(step, value)
+        if is_number(value):
+            forms = numerals.result(value, step.decimal, digits)
+            links = [part for form in forms for part in (Sign(form.relation), form.maths)]
+            return as_text(row(subject, *links))
+        return say("general.is", subject=subject, value=self.notation.state_text(value))
+
+    def _distribution(self, step: Step, chances: Distribution, digits: int) -> Text:
+        assert type(step.subject) is Measure
+        say, notation, (_, (quantity,), given) = self.say, self.notation, step.subject
+        if len(chances) > MOST_ROWS:
+            return say("general.see-distribution", about=notation(quantity))
+        decimal = step.decimal or _is_decimal(step.detail)
+        forms = {state: numerals.result(p, decimal, digits) for state, p in chances.items()}
+        if len(forms) <= _MOST_EQUATIONS and len(conjuncts(given)) <= 2:
+            lines = [
+                row(
+                    notation(probability(equals(quantity, state), conjuncts(given))),
+                    *(part for form in shown for part in (Sign(form.relation), form.maths)),
+                )
+                for state, shown in forms.items()
+            ]
+            return say.series(lines, "comma")
+        pairs = [
+            say("general.pair", state=notation.state(state), p=in_cell(shown[0]))
+            for state, shown in forms.items()
+        ]
+        return say("general.distribution-is", about=notation(quantity), pairs=say.clauses(pairs))
+
+    def _truth(self, step: Step, holds: bool) -> Text:
+        subject = step.subject
+        if type(subject) is Measure and subject.kind in ("independent", "disjoint"):
+            events = self.say.series(map(self.notation, subject.args))
+            key = f"general.{'are' if holds else 'are-not'}-{subject.kind}"
+            text = self.say(key, events=events)
+            if subject.given:
+                return self.say("general.given", given=self.notation(subject.given), then=text)
+            return text
+        return self.say("general.holds" if holds else "general.fails", claim=self.notation(subject))
+
+    def _comparison(self, step: Step) -> list[Block]:
+        """The two sides with the relation that really holds between them."""
+        assert type(step.subject) is Op
+        known = {earlier.subject: earlier for earlier in step.inputs}
+        left, right = (
+            known.get(side) or Step("given", side, side.value, written=side.written)  # type: ignore[union-attr]
+            for side in step.subject.args
+        )
+        if not is_number(left.value) or not is_number(right.value):
+            return []
+        sign = "=><"[compare(left.value, right.value)]
+        forms = [value_of(side, self.notation) for side in (left, right)]
+        first, last = self.notation(left.subject), self.notation(right.subject)
+        if not all(form.exact for form in forms):
+            return [Equation(first, ((sign, last),))]
+        links = [("=", first), ("=", forms[0].maths), (sign, forms[1].maths), ("=", last)]
+        return [Equation(first, tuple(b for a, b in pairwise(links) if a[1] != b[1]))]
+
+
+def in_cell(number: numerals.Numeral) -> Filling:
+    """A number standing alone, marked if it is rounded."""
+    return number.maths if number.exact else row(Sign("≈"), number.maths)
+
+
+def share(p: Number, decimal: bool) -> Filling:
+    """A probability in a table."""
+    return in_cell(numerals.tabulated(p, decimal))
+
+
+def _is_decimal(detail: object) -> bool:
+    return isinstance(detail, DistributionTable) and detail.decimal

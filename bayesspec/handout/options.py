@@ -1,0 +1,140 @@
+"""A multiple-choice question's options in words, and an answer in the fewest."""
+
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bayesspec.check.verdicts import Solved
+from bayesspec.document import numerals
+from bayesspec.document.maths import Maths, Sign, row
+from bayesspec.document.nodes import Block, Listing, Paragraph, Section, Text
+from bayesspec.document.phrases import as_text
+from bayesspec.handout import wrong_answers
+from bayesspec.handout.narration.narrator import in_cell
+from bayesspec.numbers.values import NoValue, Tie, Value, is_number, value_text
+
+if TYPE_CHECKING:
+    from bayesspec.handout.handout import Handout
+
+LETTERS = "ABCDEFGH"
+
+
+class WrittenOption(NamedTuple):
+    """It has `feedback` if a known mistake leads to it. `listed` is its place in `wrong`."""
+
+    text: Text
+    is_right: bool
+    value: Value
+    feedback: tuple[Block, ...]
+    listed: int | None
+
+
+def choices(handout: "Handout", index: int, count: int | None) -> list[WrittenOption]:
+    """The same for a form code and a question, whatever the seed, language or edition."""
+    from bayesspec.handout.distractors import Distractors
+    from bayesspec.variants.choices import OptionChooser
+
+    question = handout.questions[index]
+    solved = question.solved
+    assert solved
+    key = f"{handout.form}:{question.id}:{question.question.ask}:{value_text(solved.value)}"
+    distractors = Distractors(handout, index)
+    known = distractors.misconceptions()
+    in_decimals = handout.working(index).result.decimal
+    others = [each.solved for each in handout.questions.values() if each.solved]
+    authors = sum(each.listed is not None for each in known)
+    chooser = OptionChooser(
+        solved, key, [each.value for each in known], others, in_decimals, authors
+    )
+    return [
+        WrittenOption(
+            _written(handout, solved, option.value),
+            option.is_right,
+            option.value,
+            distractors.feedback(cause, option.value) if cause else (),
+            cause.listed if cause else None,
+        )
+        for option in chooser.options(count)
+        for cause in [None if option.mistake is None else known[option.mistake]]
+    ]
+
+
+def _written(handout: "Handout", solved: Solved, value: Value, number: Any = None) -> Text:
+    say, notation = handout.say, handout.step_writer(solved.problem).narrator.notation
+    number = number or _as_shown
+    if isinstance(value, NoValue):
+        return say(f"choices.{value.value}")
+    if isinstance(value, Tie):
+        return say("choices.tie", states=say.series(map(notation.state, value.states)))
+    if isinstance(value, dict):
+        between = say("choices.between-entries")
+        entries = (
+            say("choices.entry", state=as_text(notation.state(state)), p=number(p))
+            for state, p in value.items()
+        )
+        return tuple(part for entry in entries for part in (*between, *entry))[len(between) :]
+    if solved.query.sort == "event":
+        return say("choices.true" if value else "choices.false")
+    if solved.query.sort == "number":
+        return as_text(number(value))
+    return (value,) if isinstance(value, str) else as_text(notation.state(value))
+
+
+def _as_shown(number: Any) -> Maths:
+    if not isinstance(number, Decimal):
+        return numerals.fraction_numeral(number.numerator, number.denominator).maths
+    return numerals.decimal_numeral(number, exact=False).maths
+
+
+def instruction(handout: "Handout", options: list[WrittenOption]) -> Paragraph:
+    """It says the same whether or not the right option is the one that is rounded."""
+    if any(isinstance(option.value, dict) for option in options):
+        return Paragraph(handout.say("choices.choose-distribution"))
+    is_rounded = any(isinstance(o.value, Decimal) and o.value != int(o.value) for o in options)
+    return Paragraph(handout.say("choices.choose-rounded" if is_rounded else "choices.choose"))
+
+
+def listed(handout: "Handout", index: int) -> list[Block]:
+    if not (options := handout.options(index)):
+        return []
+    items = tuple((Paragraph(option.text),) for option in options)
+    return [instruction(handout, options), Listing(items, "letter")]
+
+
+def lettered(handout: "Handout", index: int, answer: Text) -> Text:
+    for letter, option in zip(LETTERS, handout.options(index), strict=False):
+        if option.is_right:
+            return handout.say("choices.lettered", letter=letter, answer=answer)
+    return answer
+
+
+def why_not(handout: "Handout", index: int) -> list[Block]:
+    """A box for each option that a mistake leads to; one listed under `wrong` has a fuller one."""
+    boxes: list[Block] = []
+    titles = {}
+    for letter, option in zip(LETTERS, handout.options(index), strict=False):
+        title = handout.say("choices.why-not", letter=letter)
+        if option.listed is not None:
+            titles[option.listed] = title
+        elif option.feedback:
+            boxes.append(Section("mistake", title, option.feedback))
+    return boxes + wrong_answers.sections(handout, index, titles)
+
+
+def brief(handout: "Handout", index: int) -> Text:
+    """The answer alone, for a cell of a table."""
+    from bayesspec.variants.choices import MOST_ENTRIES
+
+    solved = handout.questions[index].solved
+    if not solved:
+        return handout.say("handout.no-answer")
+    if isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES:
+        return handout.answer(index)
+    in_decimals = handout.working(index).result.decimal
+
+    def number(value: Any) -> Any:
+        first, *rest = numerals.result(value, in_decimals)
+        if rest and is_number(solved.value):
+            return row(first.maths, Sign(rest[0].relation), rest[0].maths)
+        return in_cell(first)
+
+    return lettered(handout, index, _written(handout, solved, solved.value, number))

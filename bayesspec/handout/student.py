@@ -1,0 +1,122 @@
+"""What a question tells its reader: enough to answer it, and nothing of the answer."""
+
+from collections.abc import Iterator
+
+from bayesspec.core.errors import error
+from bayesspec.document.maths import Sign, row
+from bayesspec.document.nodes import Block, Paragraph
+from bayesspec.document.phrases import Filling
+from bayesspec.document.symbols import GREEK, LETTER, name
+from bayesspec.handout.narration import narrator_for
+from bayesspec.handout.narration.narrator import Narrator
+from bayesspec.handout.statement import Statement
+from bayesspec.query.tree import Expr, Var, children, leaves
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.parameter_space import inputs, words
+from bayesspec.spec.schema import Question, Spec
+
+
+def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[Block]:
+    """What is `asked` about and the statement omits, and what the printed `queries` name."""
+    problem, stated = narrator.problem, narrator.stated(asked)
+    spec, names = problem.spec, problem.model.binder.names
+    statement = Statement(spec.statement, spec, problem.params)
+    is_chosen = spec.givens is not None
+    # The statement may happen to hold the value of a varying parameter that it does not show.
+    unsaid = problem.variant.keys() - statement.parameters
+    random = [word for word in names.definitions if names.definition(word).random]
+    if isinstance(spec.givens, list):
+        kept = [given for given in stated if not given.names.isdisjoint(spec.givens)]
+        defined = [word for word in names.definitions if word in spec.givens]
+    elif is_chosen or not spec.statement.strip():
+        kept, defined = ([], []) if spec.givens is False else (stated, random)
+    else:
+        kept = [
+            given
+            for given in stated
+            if given.numbers is None
+            or not statement.has(given.numbers)
+            or unsaid & inputs(given.words, spec)
+        ]
+        defined = [word for word in random if unsaid & inputs(words(spec.define[word]), spec)]
+    printed = [*queries, *(names.definition(word).expr for word in defined)]
+    printed += [expr for given in kept for expr in given.uses]
+    needed = dict.fromkeys(n for expr in printed for n in _unexplained(expr, narrator, statement))
+    meanings: list[Block] = []
+    for word in needed if not is_chosen else ():
+        about = [given for given in stated if word in given.names and given not in kept]
+        states = narrator.named_states(word)
+        if LETTER.fullmatch(word) and all(LETTER.fullmatch(s) for s in states):
+            # Only its numbers can tie a bare letter to the story.
+            kept += [] if any(map(statement.names, states)) else about
+        elif about and not (states and all(map(statement.names, states))):
+            meanings += narrator.meaning(word)
+    defined = [word for word in names.definitions if word in defined or word in needed]
+    return narrator.some_givens(kept) + meanings + narrator.definitions(defined)
+
+
+def _unexplained(expr: Expr, narrator: Narrator, statement: Statement) -> Iterator[str]:
+    """The definitions and variables that printing this brings in, and the statement lacks."""
+    word = narrator.notation.defined.get(expr) or (expr.name if type(expr) is Var else "")
+    if word and statement.names(word):
+        return
+    yield from filter(None, [word, getattr(expr, "name", "")])
+    for child in children(expr):
+        yield from _unexplained(child, narrator, statement)
+
+
+def shows_query(spec: Spec, index: int, query: Expr) -> bool:
+    """A `text` is the whole question. Bare arithmetic under a statement is its answer's formula."""
+    if spec.question[index].text.strip():
+        return False
+    if leaves(query) or not spec.statement.strip():
+        return True
+    if len(spec.question) > 1:
+        message = "a sheet cannot ask this without printing its answer's formula; give it a `text`"
+        raise error("schema", message, ("question", index, "ask"))
+    return False
+
+
+def suppositions(
+    base: BuiltProblem, narrator: Narrator, question: Question, for_student: bool
+) -> list[Block]:
+    """What a question changes, and any parameter of it that nothing else on the sheet shows."""
+    problem, say, notation = narrator.problem, narrator.say, narrator.notation
+    spec = problem.spec
+    if problem is base and not problem.variant:
+        return []
+    text = Statement(question.text, spec, problem.params)
+    statement = Statement(spec.statement, spec, base.params)
+    supposed = {word for word in problem.suppose if word in spec.params}
+    untold = supposed - text.parameters
+    shown = inputs((word for given in narrator.stated() for word in given.words), spec)
+    untold |= problem.variant.keys() - statement.parameters - text.parameters - shown
+    is_worded = question.text.strip() or not leaves(problem.bind(question.ask).expr)
+    untold &= inputs(words(question.ask), spec) if is_worded else set()
+    clauses: list[Filling] = [
+        say(
+            "handout.instead" if problem.params[word] != base.params[word] else "handout.as-before",
+            now=row(name(GREEK.get(word, word)), Sign("="), notation(problem.params[word])),
+            before=notation(base.params[word]),
+        )
+        for word in spec.params
+        if word in untold or (word in supposed and statement.names(word))
+    ]
+    clauses += narrator.suppositions()
+    blocks: list[Block] = []
+    if clauses:
+        blocks.append(Paragraph(say("handout.suppose", what=say.series(clauses))))
+    if supposed - text.parameters if for_student else supposed:
+        before, after = (_all_givens(n, for_student) for n in (narrator_for(base, say), narrator))
+        if changed := [block for block in after if block not in before]:
+            blocks += [Paragraph(say("handout.changed")), *changed]
+    return blocks
+
+
+def _all_givens(narrator: Narrator, for_student: bool) -> list[Block]:
+    names = narrator.problem.model.binder.names
+    if not for_student:
+        return narrator.givens() + narrator.definitions(names.definitions)
+    random = [word for word in names.definitions if names.definition(word).random]
+    varying = [given for given in narrator.stated() if given.words & narrator.problem.params.keys()]
+    return narrator.some_givens(varying) + narrator.definitions(random)

@@ -1,0 +1,32 @@
+"""A handout's boxes on a question's `wrong` answers."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from bayesspec.document.nodes import Block, Paragraph, Section, Text
+
+if TYPE_CHECKING:
+    from bayesspec.handout.handout import Handout
+
+
+def sections(handout: "Handout", index: int, titles: Mapping[int, Text] = {}) -> list[Block]:
+    """A box for each answer that can be explained, and one for all the rest. Some have `titles`."""
+    question, say = handout.questions[index], handout.say
+    if not question.solved or not question.wrong:
+        return []
+    explainer = handout.explainer(index)
+    boxes: list[Block] = []
+    unexplained = []
+    for n, answer in enumerate(question.wrong):
+        if answer in question.not_wrong:
+            continue
+        key = ("question", index, "wrong", n, "why")
+        why = handout.prose(answer.why, key, question.solved.problem.params)
+        if blocks := explainer.why_not(answer, why):
+            boxes.append(Section("mistake", titles.get(n) or say("mistakes.title"), tuple(blocks)))
+        else:
+            unexplained.append(explainer.how_far(answer))
+    if unexplained:
+        title = say("mistakes.title" if len(unexplained) == 1 else "mistakes.title-several")
+        boxes.append(Section("mistake", title, (Paragraph(say.sentences(unexplained)),)))
+    return boxes

@@ -1,0 +1,26 @@
+"""What a student is told of an answer of their own."""
+
+from bayesspec.check.answers import Answer
+from bayesspec.document.nodes import Block, Paragraph, Section
+from bayesspec.handout.handout import Handout
+from bayesspec.handout.wrong_answers import quoting
+
+
+def feedback(handout: Handout, answer: Answer, why: list[Block]) -> list[Block]:
+    """Whether it answers the handout's one question, and if not, why not."""
+    say, solved, quoted = handout.say, handout.questions[0].solved, quoting.quoted(answer)
+    assert solved
+    figure = quoting.figure_of(answer)
+    if answer.matches(solved.value):
+        is_rounded = figure and figure.value != solved.value and figure.digits is not None
+        key = "mistakes.is-right-rounded" if is_rounded else "mistakes.is-right"
+        return [Section("answer", say(key, answer=quoted), ())]
+    explainer = handout.explainer(0)
+    if explainer.is_coarse(answer) and not why:
+        return [
+            Section("mistake", say("mistakes.is-nearly"), (Paragraph(explainer.how_far(answer)),))
+        ]
+    reasons = [*why, *explainer.why_not(answer)]
+    if not reasons and explainer.can_measure(answer):
+        reasons = [Paragraph(explainer.how_far(answer))]
+    return [Section("mistake", say("mistakes.is-wrong", answer=quoted), ()), *reasons]

@@ -1,0 +1,220 @@
+"""The list of mistakes, and which of them can be said to explain an answer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from decimal import ROUND_DOWN, Decimal
+from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from bayesspec.check.answers import Answer, WrittenNumber
+from bayesspec.check.verdicts import Solved
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
+from bayesspec.mistakes import assumptions, conditions, conventions
+from bayesspec.mistakes.attempts import Attempt, Mistake, in_turn
+from bayesspec.mistakes.coincidence import CoincidenceGuard, number_in
+from bayesspec.mistakes.rounding import Replay, Replayer
+from bayesspec.numbers.arithmetic import refined
+from bayesspec.numbers.values import (
+    UNDEFINED,
+    UNDETERMINED,
+    Number,
+    Value,
+    exact,
+    is_number,
+    significant,
+)
+from bayesspec.query.operators import apply, evaluate
+from bayesspec.query.tree import Const, Expr, walk
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps.step import Step
+
+T = TypeVar("T")
+
+# Plainest first. `truncated` comes before these and `rounded-steps` after; both need the digits.
+MISTAKES: dict[str, Mistake] = {
+    "inverse-conditional": conditions.inverse_conditional,
+    "condition-ignored": conditions.condition_ignored,
+    "joint-for-conditional": conditions.joint_for_conditional,
+    "unnormalized-score": conditions.unnormalized_score,
+    "complement": conditions.complement,
+    "base-rate-neglect": conditions.base_rate_neglect,
+    "replacement": assumptions.replacement,
+    "assumed-disjoint": assumptions.assumed_disjoint,
+    "assumed-independent": assumptions.assumed_independent,
+    "variance-convention": conventions.variance_convention,
+    "smoothing-convention": conventions.smoothing_convention,
+    "percent-scale": conventions.percent_scale,
+}
+_MOST_ATTEMPTS = 60
+
+
+class Diagnosis(NamedTuple):
+    """A mistake, what it turns the question into, and the value that comes of it.
+
+    A slip in rounding has the `digits` at which it shows.
+    """
+
+    code: str
+    attempt: Attempt
+    value: Value
+    digits: int = 0
+    replay: Replay | None = None
+
+
+class Diagnoser:
+    """The mistakes that can be made in one question. Each is solved once, when first needed."""
+
+    def __init__(self, solved: Solved, working: Callable[[], Step] | None = None) -> None:
+        """`working` gives the solution's last step, for a caller that needs it anyway."""
+        self.solved = solved
+        self._right = number_in(solved.value) if solved.query.sort == "number" else None
+        self._workings: dict[tuple[BuiltProblem, Expr], Step | None] = {}
+        self._right_working = working
+
+    def mistakes(self, digits: int = 0) -> list[Diagnosis]:
+        """Each mistake that changes the value, plainest first. Two may give the same value.
+
+        With `digits`, also the answer cut to so many, and the likeliest rounding of the steps.
+        """
+        if not digits or self._right is None:
+            return list(self._misconceptions)
+        shown = significant(self._right, digits)
+
+        def shows(slip: Diagnosis) -> bool:
+            return significant(number_in(slip.value) or 0, digits) != shown
+
+        rounded = map(self._named, islice(filter(shows, self._rounded(digits)), 1))
+        return [*self._misconceptions, *filter(shows, self._cut(digits)), *rounded]
+
+    def diagnose(self, answer: Answer) -> list[Diagnosis]:
+        """The mistakes that give this wrong answer, and hardly by chance. Simplest first."""
+        if answer.matches(self.solved.value) or not isinstance(
+            answer.meaning, WrittenNumber | dict
+        ):
+            return []
+        odds = CoincidenceGuard(answer, self.solved.value)
+        candidates = [*self._cut(odds.digits), *self._misconceptions]
+        matches = [
+            candidate
+            for n, candidate in enumerate(candidates)
+            if odds.gives(candidate.value) and odds.are_few(_tried_with(candidates, n))
+        ]
+        simplest: dict[str, Diagnosis] = {}
+        for match in sorted(matches, key=lambda match: len(list(walk(match.attempt.query)))):
+            simplest.setdefault(match.code, match)
+        return list(simplest.values()) or self._rounding_slip(odds)
+
+    def working(self, attempt: Attempt | None = None) -> Step | None:
+        """The last step of the right working, or of an attempt's, if that is quick to find."""
+        if self._right_working and not attempt:
+            return self._right_working()
+        problem, query = attempt[:2] if attempt else (self.solved.problem, self.solved.query.expr)
+        if (problem, query) not in self._workings:
+            found = _Patience(problem).within(lambda: problem.explain(query).result)
+            self._workings[problem, query] = found
+        return self._workings[problem, query]
+
+    @cached_property
+    def _misconceptions(self) -> list[Diagnosis]:
+        problem, query, right = self.solved
+        if query.sort not in ("number", "distribution"):
+            return []
+        patience = _Patience(problem)
+
+        def attempts(code: str) -> Iterator[tuple[str, Attempt]]:
+            pending = MISTAKES[code](problem, query.expr)
+            while attempt := patience.within(lambda: next(pending, None)):
+                yield code, attempt
+
+        @cache
+        def answer(changed: BuiltProblem, part: Expr) -> Value:
+            if changed is problem and part == query.expr:
+                return right
+            value = None if patience.is_spent else patience.within(lambda: changed.answer(part))
+            return UNDEFINED if value is None else value
+
+        found = []
+        for code, attempt in islice(in_turn(map(attempts, MISTAKES)), _MOST_ATTEMPTS):
+            with suppress(SpecError):
+                value = _value(attempt, answer)
+                if (is_number(value) or isinstance(value, dict)) and not _agree(value, right):
+                    found.append(Diagnosis(code, attempt, value))
+        return found
+
+    def _slip(self, code: str, value: Number, digits: int) -> Diagnosis:
+        return Diagnosis(code, Attempt(self.solved.problem, Const(value), code), value, digits)
+
+    def _cut(self, digits: int) -> Iterator[Diagnosis]:
+        if digits > 1 and self._right is not None:
+            with suppress(SpecError):
+                cut = exact(significant(self._right, digits, ROUND_DOWN))
+                yield self._slip("truncated", cut, digits)
+
+    @cached_property
+    def _replayer(self) -> Replayer | None:
+        result = None if self._right is None else self.working()
+        return Replayer(result) if result else None
+
+    def _rounded(self, digits: int) -> Iterator[Diagnosis]:
+        with suppress(SpecError):
+            for replay in self._replayer.replays(digits) if self._replayer else ():
+                yield self._slip("rounded-steps", replay.value, digits)._replace(replay=replay)
+
+    def _rounding_slip(self, odds: CoincidenceGuard) -> list[Diagnosis]:
+        missed: set[Value] = set()
+        for candidate in islice(self._rounded(odds.digits), odds.replays):
+            if odds.gives(candidate.value):
+                return [self._named(candidate)] if odds.are_few(missed) else []
+            missed.add(candidate.value)
+        return []
+
+    def _named(self, diagnosis: Diagnosis) -> Diagnosis:
+        replayer, replay = self._replayer, diagnosis.replay
+        assert replayer and replay
+        return diagnosis._replace(replay=refined(lambda: replayer.worst_first(replay)))
+
+
+class _Patience:
+    """Work is counted rather than timed, so that every machine gives the same diagnoses."""
+
+    def __init__(self, problem: BuiltProblem) -> None:
+        self._left: float = limits.DIAGNOSIS_WORK
+        # A facts model keeps what it has found so far, so it is never stopped halfway.
+        self._may_stop = problem.model.kind != "facts"
+
+    @property
+    def is_spent(self) -> bool:
+        return self._left <= 0
+
+    def within(self, work: Callable[[], T]) -> T | None:
+        """Its result, unless it is in error or would keep a person waiting."""
+        ration = limits.Budget()
+        ration.left = start = self._left / 2 if self._may_stop else limits.WORK
+        try:
+            with limits.rationed(ration):
+                return work()
+        except SpecError:
+            return None
+        finally:
+            self._left -= start - ration.left
+
+
+def _value(attempt: Attempt, answer: Callable[[BuiltProblem, Expr], Value]) -> Value:
+    """By its parts, which attempts share, unless they are open or too approximate for that."""
+    value = refined(lambda: evaluate(attempt.query, lambda part: answer(attempt.problem, part)))
+    is_doubtful = value is UNDETERMINED or isinstance(value, Decimal)
+    return answer(attempt.problem, attempt.query) if is_doubtful else value
+
+
+def _agree(first: Value, second: Value) -> bool:
+    return apply("=", [first, second]) is True
+
+
+def _tried_with(candidates: list[Diagnosis], position: int) -> Iterator[Value]:
+    """Those before one, and the other forms of it: nothing chose among those but the answer."""
+    reason = candidates[position].attempt.reason
+    for n, candidate in enumerate(candidates):
+        if n < position or candidate.attempt.reason == reason:
+            yield candidate.value

@@ -1,0 +1,1 @@
+"""Exact, approximate and symbolic values, their arithmetic, rounding and plain spellings."""

@@ -1,0 +1,268 @@
+"""Arithmetic that stays exact while it can, and otherwise keeps twelve correct digits or more.
+
+An operation with no value raises ArithmeticError.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    Context,
+    Decimal,
+    DivisionByZero,
+    InvalidOperation,
+    Overflow,
+    Underflow,
+)
+from fractions import Fraction
+from functools import cache, reduce
+from typing import TypeVar
+
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
+from bayesspec.numbers.values import Exact, Number
+
+T = TypeVar("T")
+
+_TRAPS = [DivisionByZero, InvalidOperation, Overflow, Underflow]
+_CONTEXTS = [Context(p, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=_TRAPS) for p in (50, 200, 1000)]
+# A difference that keeps fewer digits than this is mostly rounding error.
+_DIGITS_TO_KEEP = 25
+_MOST_BITS = int(limits.DIGITS * math.log2(10))
+_working: ContextVar[tuple[Context, bool]] = ContextVar("working", default=(_CONTEXTS[0], True))
+
+
+class _Cancelled(Exception):
+    """Two approximations agree too closely for the digits in use."""
+
+
+def refined(compute: Callable[[], T]) -> T:
+    """Run a computation again with more digits whenever a subtraction cancels them away.
+
+    So nothing approximate may be cached across calls, unless it is keyed by `working_digits()`.
+    """
+    for context in _CONTEXTS:
+        token = _working.set((context, context is _CONTEXTS[-1]))
+        try:
+            return compute()
+        except _Cancelled:
+            continue
+        finally:
+            _working.reset(token)
+    raise AssertionError("the last precision never asks for more")
+
+
+def working_digits() -> int:
+    return _working.get()[0].prec
+
+
+def too_many_digits() -> SpecError:
+    return limits.too_large(
+        "a number here would have too many digits", limits.DIGITS, "use smaller numbers"
+    )
+
+
+def approximate(number: Number) -> Decimal:
+    if isinstance(number, Decimal):
+        return number
+    return _working.get()[0].divide(number.numerator, number.denominator)
+
+
+def _inexact(operation: str, *operands: Number) -> Decimal:
+    try:
+        result: Decimal = getattr(_working.get()[0], operation)(*map(approximate, operands))
+    except (Overflow, Underflow):
+        raise too_many_digits() from None
+    return result
+
+
+def _tidy(number: Exact) -> Exact:
+    numerator, denominator = number.numerator, number.denominator
+    if numerator.bit_length() > _MOST_BITS or denominator.bit_length() > _MOST_BITS:
+        raise too_many_digits()
+    return numerator if denominator == 1 else number
+
+
+def add(a: Number, b: Number) -> Number:
+    if not isinstance(a, Decimal) and not isinstance(b, Decimal):
+        return _tidy(a + b)
+    if not a or not b:
+        return a or b
+    result = _inexact("add", a, b)
+    context, final = _working.get()
+    if result and approximate(a).adjusted() - result.adjusted() <= context.prec - _DIGITS_TO_KEEP:
+        return result
+    if final:
+        return Decimal(0)
+    raise _Cancelled
+
+
+def magnitude(a: Number) -> Number:
+    return negate(a) if a < 0 else a
+
+
+def negate(a: Number) -> Number:
+    return a.copy_negate() if isinstance(a, Decimal) else -a
+
+
+def subtract(a: Number, b: Number) -> Number:
+    return add(a, negate(b))
+
+
+def multiply(a: Number, b: Number) -> Number:
+    if not isinstance(a, Decimal) and not isinstance(b, Decimal):
+        return _tidy(a * b)
+    return _inexact("multiply", a, b) if a and b else 0
+
+
+def divide(a: Number, b: Number) -> Number:
+    if not b:
+        raise ZeroDivisionError
+    if not isinstance(a, Decimal) and not isinstance(b, Decimal):
+        return _tidy(Fraction(a, b))
+    return _inexact("divide", a, b) if a else 0
+
+
+def cost_of_reducing(denominator: Number) -> float:
+    """Of a fraction to lowest terms, in multiplications of small numbers."""
+    return (denominator.bit_length() / 400) ** 2 if isinstance(denominator, int) else 1
+
+
+def rough_ratio(a: int, b: int) -> Number:
+    """An approximation from the leading bits alone, for numbers of thousands of digits."""
+    drop_a, drop_b = (max(0, n.bit_length() - 4 * working_digits()) for n in (a, b))
+    scale = _inexact("power", 2, drop_a - drop_b)
+    return multiply(_inexact("divide", a >> drop_a, b >> drop_b), scale)
+
+
+def total(numbers: Iterable[Number]) -> Number:
+    terms = list(numbers)
+    if all(type(term) is int for term in terms):
+        return sum(terms)
+    return reduce(add, terms)
+
+
+def product(numbers: Iterable[Number]) -> Number:
+    one: Number = 1
+    return reduce(multiply, numbers, one)
+
+
+def compare(a: Number, b: Number) -> int:
+    """The sign of a − b. Approximations that agree to every digit are equal."""
+    if isinstance(a, Decimal) or isinstance(b, Decimal):
+        a, b = subtract(a, b), 0
+    return (a > b) - (a < b)
+
+
+def _whole_root(number: int, degree: int) -> int | None:
+    if number < 2:
+        return number
+    if degree > number.bit_length():
+        return None
+    # Newton's method comes down from above, and slowly unless it starts close.
+    bits = math.log2(number) / degree
+    shift = max(0, int(bits) - 40)
+    root = math.isqrt(number) if degree == 2 else int(2 ** (bits - shift + 1e-9) + 1) << shift
+    while (better := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
+        root = better
+    return root if root**degree == number else None
+
+
+def _approximate_power(base: Number, exponent: Number) -> Number:
+    # A huge exponent would magnify the rounding of a base that is near 1.
+    if base > 0 and not -(10**20) < exponent < 10**20:
+        return exp(multiply(exponent, ln(base)))
+    return _inexact("power", base, exponent)
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if not base and exponent < 0:
+        raise ZeroDivisionError
+    if not exponent or not base:
+        return 0 if exponent else 1
+    if isinstance(base, Decimal) or isinstance(exponent, Decimal):
+        return _approximate_power(base, exponent)
+    if exponent.denominator > 1:
+        if base < 0 and exponent.denominator % 2 == 0:
+            raise ArithmeticError
+        top, bottom = (_whole_root(abs(n), exponent.denominator) for n in base.as_integer_ratio())
+        sign = -1 if base < 0 and exponent.numerator % 2 else 1
+        if top is None or bottom is None:
+            return multiply(sign, _approximate_power(magnitude(base), exponent))
+        return multiply(sign, power(Fraction(top, bottom), exponent.numerator))
+    size = max(abs(base.numerator), base.denominator)
+    if size > 1 and abs(exponent.numerator) > _MOST_BITS / math.log2(size):
+        raise too_many_digits()
+    return _tidy(Fraction(base) ** exponent.numerator)
+
+
+def sqrt(number: Number) -> Number:
+    return power(number, Fraction(1, 2))
+
+
+def exp(number: Number) -> Number:
+    return _inexact("exp", number) if number else 1
+
+
+def ln(number: Number) -> Number:
+    if number <= 0:
+        raise ArithmeticError
+    excess = subtract(number, 1)
+    if not excess:
+        return 0
+    # So near 1 that its digits would be lost in the argument; the series' first term suffices.
+    if approximate(excess).adjusted() < -working_digits() // 2:
+        return approximate(excess)
+    return _inexact("ln", number)
+
+
+def logarithm(number: Number, base: int) -> Number:
+    result = divide(ln(number), ln(base))
+    if isinstance(number, Decimal):
+        return result
+    nearest = round(result)
+    return nearest if Fraction(base) ** nearest == number else result
+
+
+def _natural(number: Number) -> int:
+    if isinstance(number, Decimal) or number.denominator != 1 or number < 0:
+        raise ArithmeticError
+    return number.numerator
+
+
+def factorial(number: Number) -> int:
+    n = _natural(number)
+    if n > _MOST_BITS or math.lgamma(n + 1) > limits.DIGITS * math.log(10):
+        raise too_many_digits()
+    return math.factorial(n)
+
+
+def choose(among: Number, chosen: Number) -> int:
+    n, k = _natural(among), _natural(negate(chosen) if chosen < 0 else chosen)
+    if chosen < 0 or k > n:
+        return 0
+    k = min(k, n - k)
+    if k and k * (n // k).bit_length() > _MOST_BITS:
+        raise too_many_digits()
+    return math.comb(n, k)
+
+
+def pi() -> Decimal:
+    return approximate(_pi())
+
+
+@cache
+def _pi() -> Fraction:
+    """π to more digits than any precision in use, by Machin's formula."""
+    scale = 10 ** (_CONTEXTS[-1].prec + 10)
+
+    def arctangent_of_one_over(n: int) -> int:
+        result, term, odd = 0, scale // n, 1
+        while term:
+            result += term // odd if odd % 4 == 1 else -(term // odd)
+            term, odd = term // (n * n), odd + 2
+        return result
+
+    return Fraction(16 * arctangent_of_one_over(5) - 4 * arctangent_of_one_over(239), scale)

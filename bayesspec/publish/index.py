@@ -1,0 +1,118 @@
+"""The index of a folder of handouts: by topic, with each problem's status."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import get_args
+from urllib.parse import quote
+
+from bayesspec.check.verdicts import Verdict
+from bayesspec.document.nodes import (
+    Document,
+    Edition,
+    Language,
+    LineBreak,
+    Link,
+    Listing,
+    Paragraph,
+    Section,
+    Styled,
+    Text,
+)
+from bayesspec.document.phrases import Phrases
+from bayesspec.formats import Format
+from bayesspec.publish.manifest import OWN, HandoutFile, ManifestEntry
+from bayesspec.spec.finding import SpecPath
+from bayesspec.spec.placeholders import fill
+
+# Markdown handouts have an index in Markdown, and all the others one in HTML.
+INDEXED: dict[Format, list[Format]] = {
+    "md": ["md"],
+    "html": [each for each in get_args(Format) if each != "md"],
+}
+
+
+def described(entry: ManifestEntry, found: SpecPath, verdict: Verdict) -> ManifestEntry:
+    """A spec's topic is the folder that it is in below the one named, or else its first tag."""
+    spec = verdict.source.spec if verdict.source else None
+    folder = found.path.parent.relative_to(found.root).as_posix()
+    topic = folder if folder != "." else entry.topic or (spec.tags[0] if spec and spec.tags else "")
+    title = (
+        fill(spec.title or "", verdict.problem.params if verdict.problem else {}) if spec else ""
+    )
+    is_flawed = verdict.status == "passed" and bool(verdict.faults)
+    return entry._replace(
+        title=title or entry.stem,
+        topic=topic,
+        status="flawed" if is_flawed else verdict.status,
+        language=spec.lang if spec else entry.language,
+    )
+
+
+def described_worksheet(entry: ManifestEntry, verdicts: Sequence[Verdict]) -> ManifestEntry:
+    """A worksheet has the status of its worst problem."""
+    statuses = {verdict.status for verdict in verdicts}
+    status = next(each for each in ("error", "failed", "unchecked", "passed") if each in statuses)
+    language = verdicts[0].source.spec.lang if verdicts[0].source else entry.language
+    return entry._replace(status=status, language=language)
+
+
+def row(
+    entry: ManifestEntry, files: Sequence[HandoutFile], stale: Sequence[HandoutFile], kind: Format
+) -> tuple[ManifestEntry, list[HandoutFile]]:
+    """An entry as one index lists it, and the files that it links to."""
+    if entry.status in ("failed", "error"):
+        return entry, []
+    files = [f for f in files if f.format in INDEXED[kind] and (f.group == OWN or f.is_table)]
+    linked = [file for file in files if file not in stale]
+    return entry._replace(status="stale") if files and not linked else entry, linked
+
+
+def index(
+    rows: Iterable[tuple[ManifestEntry, Sequence[HandoutFile]]], language: Language | None
+) -> Document:
+    listed = sorted(rows, key=lambda row: (not row[0].topic, row[0].topic, row[0].stem))
+    in_chinese = bool(listed) and all(entry.language == "zh" for entry, _ in listed)
+    say = Phrases(language or ("zh" if in_chinese else "en"))
+    sections = [
+        Section(
+            "problem",
+            (topic,) if topic else say("index.other"),
+            (Listing(tuple((_item(*row, say),) for row in group)),),
+        )
+        for topic, group in groupby(listed, lambda row: row[0].topic)
+    ]
+    has_topics = any(entry.topic for entry, _ in listed)
+    blocks = tuple(sections) if has_topics or not sections else sections[0].blocks
+    return Document(
+        say.plain("index.title"), say.language, blocks, say.plain("index.count", n=len(listed))
+    )
+
+
+def _item(entry: ManifestEntry, files: Sequence[HandoutFile], say: Phrases) -> Paragraph:
+    """The title leads to the first file; under it are the status and all of them."""
+    links = [Link(quote(file.name), _label(file, say)) for file in sorted(files, key=_rank)]
+    title: Text = (Styled("strong", (entry.title or entry.stem,)),)
+    status = say(f"index.{entry.status if say.has(f'index.{entry.status}') else 'stale'}")
+    return Paragraph(
+        (
+            *([Link(links[0].target, title)] if links else title),
+            LineBreak(),
+            *status,
+            *(part for link in links for part in (" · ", link)),
+        )
+    )
+
+
+def _rank(file: HandoutFile) -> tuple[int, str, int]:
+    return get_args(Format).index(file.format), file.group, get_args(Edition).index(file.edition)
+
+
+def _label(file: HandoutFile, say: Phrases) -> Text:
+    name = say(f"index.{file.group or file.edition}")
+    return name if file.format in INDEXED else say(f"index.{file.format}", name=name)
+
+
+def with_navigation(document: Document, kind: Format) -> Document:
+    link = Link(f"index.{kind}", Phrases(document.language)("index.all"))
+    return replace(document, navigation=(link,)) if kind in INDEXED else document

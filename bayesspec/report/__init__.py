@@ -1,1 +1,0 @@
-"""Solutions as documents, and documents in each output format."""

@@ -1,0 +1,103 @@
+"""What does not hold in a spec, as text for a terminal or a pytest failure."""
+
+from fractions import Fraction
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from bayesspec.check.answers import Answer
+from bayesspec.check.verdicts import QuestionVerdict, Verdict
+from bayesspec.core.errors import Fault
+from bayesspec.numbers.values import Value, decimal_text, value_text
+from bayesspec.spec.loader import Source
+
+if TYPE_CHECKING:
+    from bayesspec.handout.wrong_answers.explainer import Explainer
+
+_LONGEST_VALUE = 200
+
+
+def describe(verdict: Verdict) -> str:
+    source = verdict.source
+    parts = [describe_fault(fault, source) for fault in verdict.faults if verdict.status == "error"]
+    if source and source.spec.expect_error and verdict.status != "passed":
+        parts += _unmet_flaw(verdict, source)
+    for question in verdict.questions:
+        if question.status == "failed":
+            parts.append(describe_question(verdict, question))
+        elif question.status == "unchecked" and question.solved:
+            value = computed(question.solved.value)
+            parts.append(f"  question {question.id}, unchecked: {question.question.ask} = {value}")
+    return "\n".join(parts)
+
+
+def describe_fault(fault: Fault, source: Source | None) -> str:
+    """The fault, and under it the line that it is on."""
+    if not source or fault.path != str(source.path) or "\n" in fault.message:
+        return str(fault)
+    line = source.text.split("\n")[fault.line - 1 : fault.line]
+    return "\n".join(
+        [str(fault), *(f"    {text.strip()[:_LONGEST_VALUE]}" for text in line if text)]
+    )
+
+
+def _unmet_flaw(verdict: Verdict, source: Source) -> list[str]:
+    flaw = source.spec.expect_error
+    if any(fault.code == flaw for fault in verdict.faults):
+        return []
+    place = source.place(Fault("schema", "", ("expect_error",)))
+    return [
+        f"{place.path}:{place.line}:{place.column}: the error {flaw} was expected, and did not "
+        "occur; remove `expect_error` if the problem is sound"
+    ]
+
+
+def computed(value: Value) -> str:
+    text = value_text(value)
+    if not isinstance(value, Fraction):
+        return text if len(text) < _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+    decimal = decimal_text(value)
+    relation = "=" if value.denominator.bit_length() < 99 and Fraction(decimal) == value else "≈"
+    return f"{text} {relation} {decimal}" if len(text) < _LONGEST_VALUE else f"≈ {decimal}"
+
+
+def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
+    """Where, what was expected, what was computed, and the working."""
+    from bayesspec.formats import text
+    from bayesspec.handout.handout import Handout
+
+    index, source = question.position, verdict.source
+    assert source and question.solved
+    value = question.solved.value
+    key = ("question", index, "expect" if question.missed else "wrong")
+    place = source.place(Fault("schema", "", key))
+    lines = []
+    if question.missed and question.expected:
+        lines.append(f"expected  {question.expected.text}")
+    lines.append(f"computed  {computed(value)}")
+    handout = Handout(verdict)
+    if question.missed and question.expected:
+        lines += _why_missed(question.expected, handout.explainer(index))
+    lines += [f"{answer.text} is listed as wrong, but it is right" for answer in question.not_wrong]
+    steps = handout.step_writer(question.solved.problem).steps(handout.working(index))
+    lines += ["", text.blocks(steps, handout.language)]
+    heading = f"{place.path}:{place.line}:{place.column}: question {question.id}: "
+    return f"{heading}{question.question.ask}\n" + indent("\n".join(lines), "    ") + "\n"
+
+
+def _why_missed(expected: Answer, explainer: "Explainer") -> list[str]:
+    """Each diagnosis with its code; with none, how far off a number is."""
+    from bayesspec.formats.text import inline
+
+    value = explainer.solved.value
+    lines = [
+        f"{found.code}: {inline(explainer.text(found, expected))}"
+        for found in explainer.diagnoser.diagnose(expected)
+    ]
+    if expected.wants_tilde(value):
+        lines.append(
+            f"{expected.text} is too coarse to be read as rounded, so it means exactly "
+            f'that; if it is rounded, write "~{expected.text}"'
+        )
+    if not lines and explainer.can_measure(expected):
+        lines.append(inline(explainer.how_far(expected)))
+    return lines

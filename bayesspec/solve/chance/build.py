@@ -1,0 +1,251 @@
+"""From a spec's sections to a model: names, parents, and a row for each of their states."""
+
+import math
+from collections.abc import Collection, Iterator
+from copy import copy
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice, product
+from typing import TYPE_CHECKING, Any
+
+from bayesspec.core import limits
+from bayesspec.core.errors import Faults, KeyPath, SpecError, distinct, error, listing, nearest
+from bayesspec.numbers.values import Scalar, is_number, label, label_text, truth, value_text
+from bayesspec.query.binder import Binder
+from bayesspec.query.operators import compiled
+from bayesspec.query.scope import Scope, Typed, variable
+from bayesspec.query.sorts import require
+from bayesspec.query.tree import Const, Expr, Measure, Var, leaves, rewrite, walk
+from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.tables.rows import split_key_remedy, yes_or_no
+from bayesspec.solve.chance.tables.variables import Variable, read_draw, read_table, too_many_cells
+from bayesspec.solve.model import BrokenModel
+
+if TYPE_CHECKING:
+    from bayesspec.solve.problem import Setup
+
+
+def build(setup: "Setup") -> ChanceModel:
+    faults = Faults()
+    variables = _read_variables(setup, faults)
+    scope = Scope({name: typed for v in variables.values() for name, typed in _names(v)})
+    model = ChanceModel(variables, Binder(scope, setup.spec.define, setup.params))
+    try:
+        _link(model, faults)
+    except SpecError as failure:
+        faults.add(failure)
+    if faults.found:
+        _refuse_split_keys(setup, variables)
+        broken = BrokenModel(*distinct(faults.found))
+        broken.binder = model.binder
+        raise broken
+    return model
+
+
+def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
+    spec, variables, fatal = setup.spec, {}, False
+    if spec.network:
+        from bayesspec.solve.chance.tables.bif import read_network
+
+        try:
+            if "network" not in setup.memo:
+                path = setup.folders.find(spec.network.file, "network")
+                setup.memo["network"] = read_network(path)
+        except SpecError as failure:
+            raise failure.at(("network", "file")) from None
+        # Linking replaces a variable's rows, and variants start again from those in the file.
+        variables = {name: copy(read) for name, read in setup.memo["network"].items()}
+    sections: Any = (("group", read_table), ("table", read_table), ("draw", read_draw))
+    for section, read in sections:
+        for name, raw in getattr(spec, section).items():
+            try:
+                if name in variables:
+                    raise error("schema", f"there are two variables named `{name}`; rename one")
+                variables[name] = read(name, raw, (section, name), setup.params, faults)
+            except SpecError as failure:
+                faults.add(failure, (section, name))
+                fatal = True
+    if fatal:
+        _refuse_split_keys(setup, variables)
+        faults.raise_any()
+    return variables
+
+
+def _refuse_split_keys(setup: "Setup", variables: dict[str, Variable]) -> None:
+    """An unquoted `p.0.5` has another shape than was meant, so its other faults would mislead."""
+    faults = Faults()
+
+    def search(rows: object, key: KeyPath, given: list[Any]) -> None:
+        for name, row in rows.items() if given and isinstance(rows, dict) else ():
+            parent = variables.get(str(given[0]).partition("[")[0])
+            remedy = split_key_remedy(name, row)
+            meant = {label(f"{name}.{end}") for end in row} - {label(name)} if remedy else set()
+            if parent and meant & parent.states.keys():
+                message = f"`{parent.name}` has no state `{name}`; {remedy}"
+                faults.add(error("unknown-name", message, (*key, name)))
+            else:
+                search(row, (*key, name), given[1:])
+
+    for section in ("table", "draw"):
+        for name, table in getattr(setup.spec, section).items():
+            given = [table.given] if isinstance(table.given, str) else table.given
+            for form, field in type(table).model_fields.items():
+                search(getattr(table, form), (section, name, field.alias or form), given)
+    faults.raise_any()
+
+
+def _names(v: Variable) -> Iterator[tuple[str, Typed]]:
+    only, copies = (1, 0) if v.copies == 1 else (0, v.copies)
+    yield v.name, variable(Var(v.name, only), v.states, copies)
+    for field, values in v.fields.items():
+        states = dict.fromkeys(values.values())
+        yield f"{v.name}.{field}", variable(Var(v.name, only, field), states, copies)
+
+
+def _link(model: ChanceModel, faults: Faults) -> None:
+    """Resolve parents, then match rows to their states, parents first."""
+    parents: dict[str, list[Typed]] = {}
+    graph: dict[str, list[str]] = {}
+    for name, v in model.variables.items():
+        try:
+            parents[name] = [_parent(model.binder, v, text) for text in v.given]
+        except SpecError as failure:
+            faults.add(failure, (*v.key[:-1], "given"))
+            continue
+        v.parents = tuple([parent.expr for parent in parents[name]])
+        graph[name] = [node.name for p in v.parents for node in walk(p) if type(node) is Var]
+    order = _parents_first(graph, model)
+    model.variables = {name: model.variables[name] for name in order}
+    unusable = {name for name in order if name not in graph}
+    for name in order:
+        v = model.variables[name]
+        if name in unusable or not v.parents:
+            continue
+        if not unusable.isdisjoint(graph[name]):
+            unusable.add(name)
+            if any(type(parent) is not Var for parent in v.parents):
+                continue
+        try:
+            domains = [_domain(model, parent) for parent in parents[name]]
+            if v.formula:
+                _rows_by_formula(v, domains, model.binder)
+            else:
+                _match_rows(v, parents[name], domains)
+        except SpecError as failure:
+            faults.add(failure, v.key)
+            unusable.add(name)
+
+
+def _parent(binder: Binder, child: Variable, text: str) -> Typed:
+    parent = binder.names.declared(text) or binder.bind_text(text)
+    if not parent.random or any(type(node) is Measure for node in walk(parent.expr)):
+        raise error("schema", f"`{text}` is not a variable or made of variables; name one")
+    if parent.copies and (parent.copies != child.copies or not child.replace):
+        raise error(
+            "schema",
+            f"`{text}` has {parent.copies} copies; name one, as in `{text}[1]`, give a definition "
+            f"such as a count, or pair a table with them by `repeat = {parent.copies}`",
+        )
+    return parent
+
+
+def _parents_first(graph: dict[str, list[str]], model: ChanceModel) -> list[str]:
+    seen: dict[str, None] = {}
+    for name in model.variables:
+        if not all(parent in seen for parent in graph.get(name, ())):
+            break
+        seen[name] = None
+    else:
+        return list(seen)
+    try:
+        return list(
+            TopologicalSorter({n: graph.get(n, ()) for n in model.variables}).static_order()
+        )
+    except CycleError as cycle:
+        loop = cycle.args[1]
+        message = f"variables depend on each other: {' → '.join(loop)}; remove one `given`"
+        raise error("cycle", message, (*model.variables[loop[0]].key[:-1], "given")) from None
+
+
+def _domain(model: ChanceModel, parent: Typed) -> Collection[Scalar]:
+    if type(parent.expr) is Var:
+        return parent.states
+    return dict.fromkeys(model.support(model.at_copy(parent.expr, 1)))
+
+
+def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scalar]]) -> None:
+    faults, rows = Faults(), {}
+    states: list[dict[str, Scalar]] = [{} for _ in parents]
+    for path, row in v.rows.items():
+        try:
+            for depth, text in enumerate(path):
+                if text not in states[depth]:
+                    place = (*v.key, *path[: depth + 1])
+                    states[depth][text] = _state(text, v.given[depth], parents[depth], place)
+        except SpecError as failure:
+            faults.add(failure)
+            continue
+        combination = tuple(map(dict.__getitem__, states, path))
+        if combination in rows:
+            faults.add(error("schema", "this row is given twice; keep one", (*v.key, *path)))
+        rows[combination] = row
+    faults.raise_any()
+    if missing := list(islice((c for c in product(*domains) if c not in rows), 9)):
+        names = [
+            ", ".join(f"{name} = {label_text(s)}" for name, s in zip(v.given, c, strict=True))
+            for c in missing[:8]
+        ]
+        more = " and more" if len(missing) > 8 else ""
+        message = f"`{v.name}` has no row for {listing(names)}{more}; add each one"
+        raise error("missing-row", message, v.key, variable=v.name, parents=v.parents, rows=missing)
+    v.rows = {combination: rows[combination] for combination in product(*domains)} | rows
+    if v.form != "network" and bool not in map(type, v.states):
+        _order_states(v, domains)
+
+
+def _order_states(v: Variable, domains: list[Collection[Scalar]]) -> None:
+    """Columns follow a parent with the same states, so that a table reads as its matrix does."""
+    order: list[Any] = list(v.states)
+    if shared := next((domain for domain in domains if all(s in domain for s in order)), None):
+        order = [state for state in shared if state in v.states]
+    elif all(map(is_number, order)):
+        order.sort()
+    # The scope holds this same dictionary.
+    v.states.clear()
+    v.states.update({state: position for position, state in enumerate(order)})
+
+
+def _state(text: str, name: str, parent: Typed, key: KeyPath) -> Scalar:
+    state = truth(text.strip()) if parent.sort == "event" else label(text)
+    is_number = parent.sort == "number" and not isinstance(state, str)
+    if state is not None and (
+        state in parent.states or parent.sort == "event" or (is_number and not parent.states)
+    ):
+        return state
+    known = ["true", "false"] if parent.sort == "event" else list(map(label_text, parent.states))
+    remedy = nearest(text, known) if known else "its rows go by numbers"
+    raise error("unknown-name", f"`{name}` has no state `{text}`; {remedy}", key)
+
+
+def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Binder) -> None:
+    formula = require(binder.bind_text(v.formula), "number", 0).expr
+
+    def hide_parents(node: Expr) -> Expr | None:
+        return Const(0) if node in v.parents else None
+
+    if leaves(rewrite(formula, hide_parents)):
+        message = f"this formula can use only {listing(v.given)}; add the rest to `given`"
+        raise error("bad-query", message)
+    if math.prod(map(len, domains)) * 2 > limits.TABLE_CELLS:
+        raise too_many_cells()
+    chance = compiled(formula, v.parents)
+    for combination in product(*domains):
+        value = chance(combination)
+        if not isinstance(value, int | Fraction) or not 0 <= value <= 1:
+            where = ", ".join(map("{} = {}".format, v.given, map(label_text, combination)))
+            message = (
+                f"where {where}, this is {value_text(value)}, "
+                "not an exact number from 0 to 1; mend the formula"
+            )
+            raise error("bad-probability", message, number=Const(value))
+        v.rows[combination] = yes_or_no(Const(value))

@@ -1,0 +1,1 @@
+"""Repeated variables and draws, counted by generating functions."""

@@ -1,0 +1,155 @@
+"""Generating functions for draws from an urn whose things are sorted into cells."""
+
+import heapq
+import math
+from collections.abc import Mapping
+from itertools import accumulate
+
+from bayesspec.core import limits
+from bayesspec.core.limits import Budget
+from bayesspec.solve.chance.repeats.packing import Packing, UrnCell
+
+# Ways by exponent; and such a polynomial for each number of things drawn.
+Polynomial = dict[int, int]
+Series = list[Polynomial]
+
+
+def draws(
+    cells: Mapping[UrnCell, int],
+    n: int,
+    replace: bool,
+    packing: Packing,
+    budget: Budget,
+) -> Polynomial:
+    """The ways to draw n things, by their exponents' sum plus each cell's `occupancy`."""
+    weight = sum(w * alike for cell, alike in cells.items() for _, w in cell.kinds)
+    bits = n * weight.bit_length()
+    if replace and not packing.occupancy(1):
+        return _power({e: w for cell in cells for e, w in cell.kinds}, n, bits, budget)
+    urn = _Urn(n, replace, packing, budget, bits if replace else min(bits, weight))
+    result: Series = [{0: 1}]
+    for done, (cell, alike) in enumerate(cells.items(), start=1):
+        result = urn.times(result, urn.alike(cell, alike), len(cells) - done)
+    return result[n] if n < len(result) else {}
+
+
+def _power(base: Polynomial, n: int, bits: int, budget: Budget) -> Polynomial:
+    """By J. C. P. Miller's recurrence, which takes each coefficient from a few before it."""
+    if not base or not n:
+        return {} if n else {0: 1}
+    lowest = min(base)
+    terms = [(exponent - lowest, w) for exponent, w in base.items() if exponent != lowest]
+    steps = [exponent for exponent, _ in terms]
+    size = n * max(steps, default=0) // (math.gcd(*steps) or 1) + 1
+    size = min(size, math.comb(n + len(terms), min(n, len(terms))))
+    budget.spend(math.inf if size > limits.TABLE_CELLS else size * len(terms) * (2 + bits // 600))
+    result: Polynomial = {}
+    sums, pending = {0: 0}, [0]
+    while pending:
+        k = heapq.heappop(pending)
+        coefficient = sums.pop(k) // (k * base[lowest]) if k else base[lowest] ** n
+        if coefficient:
+            result[k + n * lowest] = coefficient
+            for exponent, w in terms:
+                if k + exponent not in sums:
+                    sums[k + exponent] = 0
+                    heapq.heappush(pending, k + exponent)
+                sums[k + exponent] += (n * exponent - k) * w * coefficient
+    return result
+
+
+class _Urn:
+    def __init__(self, n: int, replace: bool, packing: Packing, budget: Budget, bits: int) -> None:
+        self.n, self.replace, self.packing, self.budget = n, replace, packing, budget
+        self.occupancy = packing.occupancy
+        self.cost = 1 + (bits / 1000) ** 1.6
+
+    def times(self, a: Series, b: Series, to_come: int = 1) -> Series:
+        """Draws from either. With no more products `to_come`, only draws of n are wanted."""
+        n, sizes = self.n, list(accumulate(map(len, b)))
+        if to_come:
+            work = sum(len(p) * sizes[min(n - i, len(b) - 1)] for i, p in enumerate(a))
+        else:
+            work = sum(len(p) * len(b[n - i]) for i, p in enumerate(a) if n - i < len(b))
+        self.budget.foresee(work * self.cost * max(1, to_come))
+        self.budget.spend(work * self.cost)
+        result: Series = [{} for _ in range(min(n + 1, len(a) + len(b) - 1))]
+        for i, left in enumerate(a):
+            for j in range(0 if to_come else n - i, min(len(b), n - i + 1) if left else 0):
+                if right := b[j]:
+                    orders = math.comb(i + j, j) if self.replace else 1
+                    _add_product(result[i + j], left, right, orders)
+        return self._pruned(result)
+
+    def _pruned(self, series: Series) -> Series:
+        if not self.packing.sought:
+            return series
+        is_viable = self.packing.can_grow_into_sought
+        return [
+            {e: ways for e, ways in polynomial.items() if is_viable(e)} for polynomial in series
+        ]
+
+    def one(self, cell: UrnCell) -> Series:
+        series: Series = [{0: 1}]
+        for exponent, w in cell.kinds:
+            most = self.n if self.replace else min(self.n, w)
+            self.budget.spend(most * self.cost)
+            ways = accumulate(
+                range(most),
+                lambda so_far, k: so_far * w if self.replace else so_far * (w - k) // (k + 1),  # noqa: B023
+                initial=1,
+            )
+            series = self.times(series, [{k * exponent: way} for k, way in enumerate(ways)])
+        return self._pruned(
+            [
+                {exponent + shift: way for exponent, way in polynomial.items()}
+                for k, polynomial in enumerate(series)
+                for shift in [self.occupancy(cell.held + k)]
+            ]
+        )
+
+    def alike(self, cell: UrnCell, count: int) -> Series:
+        """Draws from so many cells of one make."""
+        untouched = not cell.held and count > 1
+        if untouched and len(cell.kinds) == 1 and self.occupancy(1) == self.occupancy(2):
+            return self._occupied(*cell.kinds[0], count)
+        result = series = self.one(cell)
+        if not untouched:
+            for _ in range(count - 1):
+                result = self.times(result, series)
+            return result
+        # Choose which j cells are occupied, then put at least one thing in each.
+        occupied: Series = [{}, *series[1:]]
+        filled: Series = [{0: 1}]
+        result = [{0: 1}, *({} for _ in range(self.n))]
+        most = min(count, self.n)
+        for j in range(1, most + 1):
+            filled = self.times(filled, occupied, 1 + (most - j) // 4)
+            for k, polynomial in enumerate(filled):
+                _add_product(result[k], polynomial, {0: 1}, math.comb(count, j))
+        return result
+
+    def _occupied(self, exponent: int, w: int, count: int) -> Series:
+        """Where only the number of occupied cells matters: each thing opens a cell or joins one."""
+        self.budget.spend(self.n * min(self.n, count) * self.cost**0.6)
+        unit, ways, orders = self.occupancy(1), [1], 1
+        series: Series = [{0: 1}]
+        for k in range(self.n):
+            gone = 0 if self.replace else k
+            ways = [
+                joins * (j * w - gone) + opens * (count - j + 1) * w
+                for j, (joins, opens) in enumerate(zip([*ways, 0], [0, *ways], strict=True))
+            ][: count + 1]
+            orders *= 1 if self.replace else k + 1
+            start = (k + 1) * exponent
+            series.append({start + j * unit: way // orders for j, way in enumerate(ways) if way})
+        return series
+
+
+def _add_product(total: Polynomial, a: Polynomial, b: Polynomial, multiplier: int) -> None:
+    so_far = total.get
+    for shift, weight in b.items():
+        weight *= multiplier
+        for exponent, ways in a.items():
+            exponent += shift
+            total[exponent] = so_far(exponent, 0) + ways * weight

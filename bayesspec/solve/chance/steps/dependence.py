@@ -1,0 +1,104 @@
+"""What depends on what, read from the model's structure and never from a coincidence of numbers."""
+
+from collections.abc import Iterable, Sequence
+
+from bayesspec.numbers.values import Scalar
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, walk
+from bayesspec.solve.chance.model import ChanceModel
+
+
+def as_equality(event: Expr) -> tuple[Expr, Scalar]:
+    """Any event says that some quantity has some value, if only that it is itself true."""
+    if type(event) is Op and event.op == "not":
+        return event.args[0], False
+    if type(event) is Op and event.op == "=" and type(state := event.args[1]) is Const:
+        return event.args[0], state.value
+    return event, True
+
+
+class Dependence:
+    """A graph whose nodes are variables, copies, and quantities computed from them.
+
+    A repeated variable as a whole is a parent of its copies wherever they are tied together: by
+    an urn that empties, or by a total over them.
+    """
+
+    def __init__(self, model: ChanceModel, query: Expr) -> None:
+        self.model = model
+        parents = (p for variable in model.variables.values() for p in variable.parents)
+        self._has_totals = any(
+            type(n) is Aggregate for expr in (query, *parents) for n in walk(expr)
+        )
+        self._ancestors: dict[Expr, dict[Expr, None]] = {}
+
+    def parents(self, node: Expr) -> Sequence[Expr]:
+        if type(node) is not Var:
+            return leaves(node.arg if type(node) is Aggregate else node)
+        if node.field:
+            return [node._replace(field="")]
+        variable = self.model.variables[node.name]
+        own = self.table_parents(node)
+        tied = node.copy and variable.copies > 1 and (self._has_totals or not variable.replace)
+        return [*own, Var(node.name)] if tied else own
+
+    def table_parents(self, var: Var) -> Sequence[Expr]:
+        parents = self.model.variables[var.name].parents
+        return [self.model.at_copy(p, var.copy) for p in parents] if var.copy else parents
+
+    def ancestors(self, node: Expr) -> dict[Expr, None]:
+        """The node and all that it depends on, nearest first."""
+        if node not in self._ancestors:
+            found, pending = {node: None}, [node]
+            for current in pending:
+                for parent in self.parents(current):
+                    if parent not in found:
+                        found[parent] = None
+                        pending.append(parent)
+            self._ancestors[node] = found
+        return self._ancestors[node]
+
+    def variables(self, exprs: Iterable[Expr]) -> list[str]:
+        """The names of all the variables behind these, parents first."""
+        names = {n.name for expr in exprs for n in self.ancestors(expr) if type(n) is Var}
+        return [name for name in self.model.variables if name in names]
+
+    def is_upstream(self, cause: Expr, effect: Expr) -> bool:
+        """Whether `cause` is a parent in some table that `effect` depends on."""
+        return any(
+            cause in self.ancestors(parent)
+            for node in self.ancestors(effect)
+            if type(node) is Var
+            for parent in self.table_parents(node)
+        )
+
+    def _linked(self, events: Sequence[Expr], conditions: Sequence[Expr]) -> list[set[Expr]]:
+        """Sets of families that still bear on each other once the conditions are known."""
+        known = {as_equality(condition)[0] for condition in conditions}
+        nodes = [
+            n for event in (*events, *conditions) for n in self.ancestors(as_equality(event)[0])
+        ]
+        groups: list[set[Expr]] = []
+        for node in dict.fromkeys(nodes):
+            family = {node, *self.parents(node)}
+            touching = [group for group in groups if (group & family) - known]
+            groups = [g for g in groups if all(g is not other for other in touching)]
+            groups.append(family.union(*touching))
+        return groups
+
+    def relevant(self, event: Expr, conditions: Sequence[Expr]) -> list[Expr]:
+        """The conditions that bear on the event."""
+        quantity = as_equality(event)[0]
+        groups = [group for group in self._linked([event], conditions) if quantity in group]
+        return [c for c in conditions if any(as_equality(c)[0] in group for group in groups)]
+
+    def independent_parts(
+        self, events: Sequence[Expr], conditions: Sequence[Expr]
+    ) -> list[list[Expr]]:
+        """The events in sets that are independent of each other, given the conditions."""
+        groups = self._linked(events, conditions)
+        parts: dict[int, list[Expr]] = {}
+        for event in events:
+            quantity = as_equality(event)[0]
+            group = next(n for n, group in enumerate(groups) if quantity in group)
+            parts.setdefault(group, []).append(event)
+        return list(parts.values())

@@ -1,0 +1,124 @@
+"""What goes with an answer: the tree, the Bayes table, whole numbers, the part of the network."""
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, cast
+
+from bayesspec.numbers.values import Exact
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    all_of,
+    children,
+    conjuncts,
+    leaves,
+    negation,
+    probability,
+    walk,
+)
+from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.details import (
+    BayesTable,
+    Case,
+    Partition,
+    Paths,
+    Subnetwork,
+    WholeNumbers,
+)
+from bayesspec.solve.steps.step import Step
+
+if TYPE_CHECKING:
+    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+
+# A handout's givens show a network of up to so many variables whole.
+SHOWN_WHOLE = 12
+_MOST_CASES = 12
+_LARGEST_POPULATION = 10**7
+
+
+def choose(deriver: "ChanceDeriver", result: Step) -> tuple[object, ...]:
+    measure = result.subject
+    if len(deriver.model.variables) > SHOWN_WHOLE:
+        measures = [node for node in walk(measure) if type(node) is Measure]
+        return tuple(_subnetwork(deriver, each) for each in measures[:2])
+    if type(measure) is not Measure:
+        return ()
+    event, conditions = measure.args[0], conjuncts(measure.given)
+    if result.rule == "chance.total-probability":
+        cases: Any = result.detail
+        return (Paths(_partition(deriver, cases, event, conditions)),)
+    if result.rule == "chance.multiplication" and not conditions:
+        return _two_draws(deriver, result)
+    if any(step.rule == "chance.bayes" for step in (result, *result.inputs)):
+        return _bayes(deriver, measure)
+    return ()
+
+
+def _partition(
+    deriver: "ChanceDeriver", events: list[Expr], effect: Expr, context: list[Expr]
+) -> Partition:
+    cases, steps = [], []
+    for event in events:
+        known = [*context, *conjuncts(event)]
+        prior, likelihood = (
+            deriver.aside(deriver.reduced(*asked)) for asked in ((event, context), (effect, known))
+        )
+        p, q = cast(list[Exact], [prior.value, likelihood.value])
+        numbers = Const(p, prior.written), Const(q, likelihood.written)
+        cases.append(Case(event, *numbers, p * q, 1 - q))
+        steps += [prior, likelihood]
+    decimal = any(step.decimal for step in steps)
+    return Partition(tuple(cases), effect, tuple(context), sum(c.joint for c in cases), decimal)
+
+
+def _two_draws(deriver: "ChanceDeriver", result: Step) -> tuple[object, ...]:
+    assert type(result.formula) is Op
+    first, *later = (factor.args[0] for factor in result.formula.args if type(factor) is Measure)
+    if len(later) != 1 or deriver.model.answer(probability(first)) in (0, 1):
+        return ()
+    if not all(type(leaf) is Var and leaf.copy for leaf in leaves(first)):
+        return ()
+    return (Paths(_partition(deriver, [first, negation(first)], later[0], []), only=0),)
+
+
+def _bayes(deriver: "ChanceDeriver", measure: Measure) -> tuple[object, ...]:
+    asked, conditions = measure.args[0], conjuncts(measure.given)
+    cause = as_equality(asked)[0] if measure.kind == "P" else asked
+    context = [c for c in conditions if deriver.graph.is_upstream(as_equality(c)[0], cause)]
+    evidence = [c for c in conditions if c not in context]
+    effect = measure.given if measure.given and not context else all_of(evidence)
+    events = [case[0] for case in deriver.cases_of([cause], context)]
+    if not 1 < len(events) <= _MOST_CASES or not deriver.graph.is_upstream(cause, effect):
+        return ()
+    partition = _partition(deriver, events, effect, context)
+    posteriors = tuple(Fraction(case.joint, partition.total) for case in partition.cases)
+    chosen = [n for n, event in enumerate(events) if as_equality(event) == as_equality(asked)]
+    if measure.kind != "P":
+        chosen = [n for n, p in enumerate(posteriors) if p == max(posteriors)]
+        chosen *= measure.kind == "argmax"
+    found: list[object] = [Paths(partition), BayesTable(partition, posteriors, frozenset(chosen))]
+    if measure.kind == "P" and chosen and not context:
+        found += _whole_numbers(partition, chosen[0])
+    return tuple(found)
+
+
+def _whole_numbers(partition: Partition, asked: int) -> list[WholeNumbers]:
+    priors: list[Any] = [case.prior.value for case in partition.cases]
+    joints = [case.joint for case in partition.cases]
+    least = math.lcm(*[share.denominator for share in priors + joints])
+    population = next((10**k for k in range(2, 8) if 10**k % least == 0), least)
+    if population > _LARGEST_POPULATION or (population == least and least > 10**4 and least % 1000):
+        return []
+    members, affected = (tuple(int(p * population) for p in ps) for ps in (priors, joints))
+    return [WholeNumbers(partition, population, members, affected, asked)]
+
+
+def _subnetwork(deriver: "ChanceDeriver", measure: Measure) -> Subnetwork:
+    def named(*exprs: Expr) -> frozenset[str]:
+        return frozenset(node.name for expr in exprs for node in walk(expr) if type(node) is Var)
+
+    names = deriver.graph.variables(children(measure))
+    return Subnetwork(tuple(names), named(*measure.args), named(*conjuncts(measure.given)))

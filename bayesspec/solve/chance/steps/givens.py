@@ -1,0 +1,35 @@
+"""A probability that the spec states, in the author's own spelling."""
+
+from bayesspec.numbers.values import Label, Scalar, label_text, terminating, value_text
+from bayesspec.query.tree import Const, Measure, op
+from bayesspec.solve.chance.tables.rows import ProbabilityRow
+from bayesspec.solve.chance.tables.variables import Variable
+from bayesspec.solve.steps.step import Step, derive, is_decimal
+
+
+def entry(variable: Variable, row: ProbabilityRow, state: Label) -> Const:
+    """A row's entry: as written, as count over total, or in the style of the entries beside it."""
+    if state in row.written and not row.scaled:
+        return row.written[state]
+    value = row.probability(state)
+    if variable.form in ("counts", "outcomes", "urn") and 0 < value < 1 and row.total < 10**9:
+        return Const(value, f"{row.weights[state]}/{row.total}")
+    beside = [number for number in row.written.values() if number.written]
+    if not value or terminating(value) is None:
+        return Const(value)
+    if beside and all(number.written.endswith("%") for number in beside):
+        return Const(value, f"{label_text(value * 100)}%")
+    in_decimals = any(map(is_decimal, beside)) or variable.form in ("network", "formula")
+    return Const(value, label_text(value) if in_decimals else value_text(value))
+
+
+def stated(
+    measure: Measure, variable: Variable, row: ProbabilityRow, state: Scalar, spelled_out: bool
+) -> Step:
+    """As a step, which shows the division if the probability is itself the question."""
+    number = entry(variable, row, state)  # type: ignore[arg-type]
+    if spelled_out and variable.form in ("counts", "outcomes", "urn"):
+        favourable = Const(row.weights.get(state, 0))  # type: ignore[arg-type]
+        return derive("chance.proportion", measure, op("/", favourable, Const(row.total)))
+    decimal = is_decimal(number) or variable.form == "network"
+    return Step("given", measure, number.value, written=number.written, decimal=decimal)

@@ -1,0 +1,179 @@
+"""One row of a group, table or urn: states with whole-number weights."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from bayesspec.core import limits
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.numbers.values import Exact, Label, label, label_text, value_text
+from bayesspec.query.tree import Const
+from bayesspec.spec.numbers import Params, read_exact, read_number
+
+REST = ("rest", "其余")
+_RANGE = re.compile(r"\.\.\.?|。。|．．|…+")
+
+
+class ProbabilityRow(NamedTuple):
+    """A state's probability is its weight over `total`.
+
+    `written` has the author's own numbers, where they are probabilities; a state that is not
+    there is the rest. If `scaled`, they did not sum to 1 and were divided by their sum.
+    """
+
+    weights: dict[Label, int]
+    total: int
+    written: Mapping[Label, Const] = {}
+    scaled: bool = False
+
+    def probability(self, state: Label) -> Exact:
+        share = Fraction(self.weights.get(state, 0), self.total)
+        return share.numerator if share.denominator == 1 else share
+
+
+def _over_common_denominator(shares: Mapping[Label, Any]) -> tuple[dict[Label, int], int]:
+    whole = math.lcm(*[share.denominator for share in shares.values()])
+    return {s: p.numerator * (whole // p.denominator) for s, p in shares.items()}, whole
+
+
+def _entries(raw: dict[str, Any], key: KeyPath) -> Iterator[tuple[Label, Any, KeyPath]]:
+    seen = set()
+    for name, value in raw.items():
+        state, place = label(name), (*key, name)
+        if state in seen:
+            raise error("schema", f"`{name}` is a state that is already listed; keep one", place)
+        if isinstance(value, dict):
+            remedy = split_key_remedy(name, value) or "list every parent in `given`"
+            raise error("schema", f"`{name}` holds a table where a number belongs; {remedy}", place)
+        seen.add(state)
+        yield state, value, place
+    if not raw:
+        raise error("schema", "this has no states; list at least one", key)
+
+
+def split_key_remedy(name: str, value: object) -> str:
+    """TOML reads the key 0.5 as a table 0 that holds 5."""
+    if isinstance(value, dict) and name.lstrip("-").isdigit():
+        for inner in filter(str.isdigit, value):
+            return f'TOML splits a key at its point, so write it in quotes: "{name}.{inner}"'
+    return ""
+
+
+def _spelled(number: Const) -> str:
+    return number.written or label_text(number.value)
+
+
+def _probability(raw: object, params: Params, key: KeyPath, unbounded: bool = False) -> Const:
+    number = read_number(raw, params, key)
+    value = number.value
+    if not isinstance(value, int | Fraction):
+        value = read_exact(raw, params, key)
+    if value.numerator < 0 or (value.numerator > value.denominator and not unbounded):
+        hint = f'for a percentage, write "{_spelled(number)}%"' if 1 < value <= 100 else "mend it"
+        message = f"a probability lies between 0 and 1, but this is {_spelled(number)}; {hint}"
+        raise error("bad-probability", message, key, number=number)
+    return number
+
+
+def yes_or_no(chance: Const) -> ProbabilityRow:
+    assert isinstance(chance.value, int | Fraction)
+    yes, whole = chance.value.numerator, chance.value.denominator
+    return ProbabilityRow({True: yes, False: whole - yes}, whole, {True: chance})
+
+
+def probabilities(raw: object, params: Params, key: KeyPath, normalize: bool) -> ProbabilityRow:
+    if not isinstance(raw, dict):
+        return yes_or_no(_probability(raw, params, key))
+    written: dict[Label, Const] = {}
+    shares: dict[Label, Any] = {}
+    rest: list[Label] = []
+    faults = Faults()
+    for state, value, place in _entries(raw, key):
+        shares[state] = 0
+        if isinstance(value, str) and value.strip().lower() in REST:
+            rest.append(state)
+            continue
+        try:
+            written[state] = _probability(value, params, place, normalize)
+            shares[state] = written[state].value
+        except SpecError as failure:
+            faults.add(failure)
+    faults.raise_any()
+    if len(rest) > 1:
+        raise error("schema", 'only one state can be "rest"; give the others numbers', key)
+    weights, whole = _over_common_denominator(shares)
+    reached = sum(weights.values())
+    if rest and reached <= whole:
+        weights[rest[0]] = whole - reached
+    elif reached != whole:
+        if normalize and reached and not rest:
+            return ProbabilityRow(weights, reached, written, scaled=True)
+        raise _not_a_partition(written, Fraction(reached, whole), bool(rest), key)
+    return ProbabilityRow(weights, whole, written)
+
+
+def _not_a_partition(
+    written: dict[Label, Const], reached: Fraction, has_rest: bool, key: KeyPath
+) -> SpecError:
+    terms = [_spelled(number) for number in written.values()]
+    working = " + ".join(terms if len(terms) <= 8 else [*terms[:7], "…"])
+    sums = " = ".join(dict.fromkeys([working, label_text(reached), value_text(reached)]))
+    remedy = (
+        "lower them, so that something is left for the rest"
+        if has_rest
+        else 'mend a number, write one as "rest", or set `normalize = true` if they are weights'
+    )
+    message = f"{sums}, not 1, so these cannot be a complete group; {remedy}"
+    return error("not-a-partition", message, key, terms=written, total=reached)
+
+
+def counts(raw: object, params: Params, key: KeyPath, whole: bool = False) -> ProbabilityRow:
+    if not isinstance(raw, dict):
+        raise error("schema", "this needs a count for each state; write { a = 3, b = 2 }", key)
+    shares = {}
+    for state, value, place in _entries(raw, key):
+        count = shares[state] = read_exact(value, params, place)
+        if count < 0:
+            message = f"a count cannot be {label_text(count)}; write 0 or more"
+            raise error("bad-probability", message, place)
+        if whole and not isinstance(count, int):
+            message = f"an urn cannot hold {label_text(count)} things; write a whole number"
+            raise error("schema", message, place)
+    weights, _ = _over_common_denominator(shares)
+    if not any(weights.values()):
+        raise error("bad-probability", "all these counts are 0; make at least one positive", key)
+    return ProbabilityRow(weights, sum(weights.values()))
+
+
+def listed(raw: object, params: Params, key: KeyPath) -> ProbabilityRow:
+    """A list or a range of equally likely things. One that is listed twice counts twice."""
+    if isinstance(raw, str):
+        states = _range(raw, params, key)
+        return ProbabilityRow(dict.fromkeys(states, 1), len(states))
+    if not isinstance(raw, list) or not raw:
+        raise error("schema", 'this needs states; write a list, or a range such as "1..6"', key)
+    for position, cell in enumerate(raw):
+        if not isinstance(cell, str | int | Decimal):
+            raise error("schema", "a state is a label or a number; write one", (*key, position))
+    return ProbabilityRow(dict(Counter(map(label, raw))), len(raw))
+
+
+def _range(text: str, params: Params, key: KeyPath) -> range:
+    ends = [read_exact(end, params, key) for end in _RANGE.split(text) if _RANGE.search(text)]
+    first, last = ends if len(ends) == 2 else (None, None)
+    if not isinstance(first, int) or not isinstance(last, int) or first > last:
+        message = f'`{text}` is not a range; write whole numbers, the smaller first, as in "1..6"'
+        raise error("schema", message, key)
+    if last - first >= limits.STATES:
+        raise too_many_states().at(key)
+    return range(first, last + 1)
+
+
+def too_many_states() -> SpecError:
+    return limits.too_large(
+        "this has too many states", limits.STATES, "merge those that no question tells apart"
+    )

@@ -1,0 +1,1 @@
+"""The steps that a student would take from a table of data."""

@@ -1,0 +1,115 @@
+"""Steps for what is taken from the rows themselves: frequencies, counts, means and variances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bayesspec.numbers.arithmetic import divide, multiply, subtract, total
+from bayesspec.numbers.values import UNDEFINED, Number
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Symbol,
+    all_of,
+    conjuncts,
+    op,
+    sum_of,
+)
+from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.model import Model, may_be_undefined
+from bayesspec.solve.steps.deriver import Deriver
+from bayesspec.solve.steps.step import Step, derive
+
+_MOST_TERMS = 12
+
+
+@dataclass(frozen=True)
+class CountedRows:
+    """Which rows a frequency or a count is of."""
+
+    event: Expr
+    given: Expr | None = None
+
+
+class RowDeriver(Deriver):
+    def __init__(self, model: Model, rows: Frequencies) -> None:
+        super().__init__(model)
+        self.rows = rows
+
+    def probability(self, measure: Measure) -> Step:
+        return self.frequency(measure)
+
+    def measure(self, measure: Measure) -> Step:
+        kind, args, given = measure
+        if kind == "freq":
+            return self.frequency(measure)
+        if kind == "rows":
+            event = all_of([*args, *conjuncts(given)])
+            return Step(
+                "data.count", measure, self.rows.measure(measure), detail=CountedRows(event)
+            )
+        if kind == "SD":
+            variance = measure._replace(kind="Var")
+            return self.by("general.deviation", measure, op("sqrt", variance))
+        if kind in ("sum", "E", "Var", "Cov"):
+            return replace(self._statistic(measure), decimal=True)
+        if kind in ("min", "max", "distinct"):
+            return Step("data.read-off", measure, self.rows.measure(measure), decimal=True)
+        return super().measure(measure)
+
+    def frequency(self, measure: Measure) -> Step:
+        (event,), given = measure.args, measure.given
+        joint = self.rows.joint([event], given)
+        if not joint:
+            rule = "general.undefined" if may_be_undefined([event]) else "data.no-rows"
+            return Step(rule, measure, UNDEFINED)
+        both = all_of(dict.fromkeys([*conjuncts(event), *conjuncts(given)]))
+        part = Step("tabulated", Symbol("N", arguments=(both,)), joint.get((True,), 0))
+        among = Symbol("N", arguments=(given,) if given else ())
+        whole = Step("tabulated", among, total(joint.values()))
+        formula, counted = op("/", part.subject, among), CountedRows(event, given)
+        return derive("data.frequency", measure, formula, [part, whole], counted)
+
+    def _statistic(self, measure: Measure) -> Step:
+        kind, args, given = measure
+        size, first, last, products = self.rows.sums(args, given)
+        if not size:
+            return Step("data.no-rows", measure, self.rows.measure(measure))
+        listed = self._listed(args, given)
+        if kind in ("sum", "E"):
+            terms = [_times(n, Const(values[0])) for values, n in listed]
+            whole = sum_of(terms) if terms else Const(first)
+            if kind == "sum":
+                return derive("data.sum", measure, whole)
+            return derive("data.mean", measure, op("/", whole, Const(size)))
+        is_sample = self.rows.settings.variance == "sample"
+        if self.rows.divisor(size) <= 0:
+            return Step("data.one-row", measure, UNDEFINED)
+        divisor = op("-", Const(size), Const(1)) if is_sample else Const(size)
+        means = [Measure("E", (arg,), given) for arg in args]
+        rule = "data.variance" if kind == "Var" else "data.covariance"
+        if not listed:
+            deviations = Const(subtract(products, divide(multiply(first, last), size)))
+            return derive(rule, measure, op("/", deviations, divisor))
+        terms = [_times(n, _deviation(values, means)) for values, n in listed]
+        return self.by(rule, measure, op("/", sum_of(terms), divisor))
+
+    def _listed(self, args: Sequence[Expr], given: Expr | None) -> list[tuple[Any, Number]]:
+        """The values to add up, each with its number of rows, if they are few."""
+        table = self.rows.table
+        if table.size > len(table.head):
+            return []
+        pairs = list(self.rows.joint(args, given).items())
+        if table.counting.weight is None and total(n for _, n in pairs) <= _MOST_TERMS:
+            return [(values, 1) for _, values in self.rows.listed(args, given)]
+        return pairs if len(pairs) <= _MOST_TERMS else []
+
+
+def _times(rows: Number, term: Expr) -> Expr:
+    return term if rows == 1 else op("*", Const(rows), term)
+
+
+def _deviation(values: Sequence[Any], means: Sequence[Expr]) -> Expr:
+    gaps = [op("-", Const(value), mean) for value, mean in zip(values, means, strict=True)]
+    return op("*", *gaps) if len(gaps) > 1 else op("^", gaps[0], Const(2))

@@ -1,0 +1,1 @@
+"""The steps that a student would take from the facts."""

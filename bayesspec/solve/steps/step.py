@@ -1,0 +1,78 @@
+"""The working of a solution, as data. A step's value is its formula evaluated, never a copy."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from bayesspec.numbers.values import Value
+from bayesspec.query.operators import evaluate
+from bayesspec.query.tree import Const, Expr, leaves, walk
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`subject` = `formula` = `value`, by a `rule` such as `chance.total-probability`.
+
+    The formula's leaves are the subjects of the `inputs`. A step with no formula is a given
+    (rule `given`, with the author's spelling in `written`) or the result of a method that has no
+    formula. `detail` is whatever else its rule has to show: a frozen dataclass of values.
+    """
+
+    rule: str
+    subject: Expr
+    value: Value
+    formula: Expr | None = None
+    inputs: tuple["Step", ...] = ()
+    written: str = ""
+    detail: object = None
+    # Whether the author's numbers behind it are decimals, so that it is best shown as one.
+    decimal: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Working:
+    """The last step, which leads back to all the others, and tables that go with the answer."""
+
+    result: Step
+    exhibits: tuple[object, ...] = ()
+
+
+def is_decimal(number: Const) -> bool:
+    return any(mark in number.written for mark in ".%eE") and not isinstance(number.value, bool)
+
+
+def given(subject: Expr, number: Const) -> Step:
+    return Step("given", subject, number.value, written=number.written, decimal=is_decimal(number))
+
+
+def derive(
+    rule: str, subject: Expr, formula: Expr, inputs: Iterable[Step] = (), detail: object = None
+) -> Step:
+    steps = tuple({step.subject: step for step in inputs}.values())
+    values = {step.subject: step.value for step in steps}
+    decimal = any(step.decimal for step in steps) or any(
+        type(node) is Const and is_decimal(node) for node in walk(formula)
+    )
+    value = evaluate(formula, values.__getitem__)
+    return Step(rule, subject, value, formula, steps, detail=detail, decimal=decimal)
+
+
+def by_formula(
+    rule: str, subject: Expr, formula: Expr, explain: Callable[[Expr], Step], detail: object = None
+) -> Step:
+    """A step whose inputs are found by explaining each leaf of its formula."""
+    return derive(rule, subject, formula, map(explain, leaves(formula)), detail)
+
+
+def in_order(last: Step, stop: Callable[[Step], bool] = lambda step: False) -> Iterator[Step]:
+    """Every step once, each after those that it uses, but nothing behind one to `stop` at."""
+    seen: set[Step] = set()
+    pending = [(last, False)]
+    while pending:
+        step, ready = pending.pop()
+        if ready:
+            yield step
+        elif step not in seen:
+            seen.add(step)
+            pending.append((step, True))
+            if not stop(step):
+                pending.extend((earlier, False) for earlier in reversed(step.inputs))

@@ -1,0 +1,142 @@
+"""The combinations of values that a spec's `[params]` allow, numbered from 0."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
+
+from bayesspec.core import limits
+from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.numbers.values import Exact, fraction_text, label_text, terminating
+from bayesspec.query.lexer import tokens
+from bayesspec.query.tree import Const
+from bayesspec.spec.numbers import Params, read_exact, read_number
+from bayesspec.spec.schema import Parameter, RawNumber, Spec
+
+
+class Listed(NamedTuple):
+    """A parameter's `choices`: each value once, smallest first."""
+
+    choices: Sequence[Const]
+
+    @property
+    def size(self) -> int:
+        return len(self.choices)
+
+    def at(self, position: int) -> Const:
+        return self.choices[position]
+
+
+class Stepped(NamedTuple):
+    """A parameter's range. `style` is how its author writes it: "%", "/" or "."."""
+
+    start: Exact
+    step: Exact
+    size: int
+    style: str
+
+    @lru_cache(maxsize=4096)  # noqa: B019 (a range is a few numbers, and the cache is bounded)
+    def at(self, position: int) -> Const:
+        value = self.start + position * self.step
+        value = value.numerator if value.denominator == 1 else value
+        if self.style == "%" and terminating(value) is not None:
+            return Const(value, f"{label_text(value * 100)}%")
+        return Const(value, fraction_text(value) if self.style == "/" else label_text(value))
+
+
+Axis = Listed | Stepped
+
+
+class ParameterSpace:
+    """Axes are in the order of their names, and the last changes fastest."""
+
+    def __init__(self, spec: Spec, params: Params) -> None:
+        self.spec = spec
+        varying = {name for name, parameter in spec.params.items() if varies(parameter)}
+        self.sources = {name: inputs([name], spec) & varying for name in spec.params}
+        self.fixed = {name: params[name] for name in spec.params if not self.sources[name]}
+        self.axes: dict[str, Axis] = {}
+        faults = Faults()
+        for name in sorted(varying):
+            try:
+                self.axes[name] = self._axis(spec.params[name], ("params", name))
+            except SpecError as failure:
+                faults.add(failure, ("params", name))
+        faults.raise_any()
+        self.size = prod(axis.size for axis in self.axes.values())
+        if self.size > 10**limits.COMBINATION_DIGITS:
+            what = "the number of combinations of these parameters has too many digits"
+            remedy = "take longer steps, or vary fewer"
+            raise limits.too_large(what, limits.COMBINATION_DIGITS, remedy).at(("params",))
+
+    def at(self, index: int) -> dict[str, Const]:
+        """The values of the parameters that vary, in the file's order."""
+        values = {}
+        for name, axis in reversed(self.axes.items()):
+            index, position = divmod(index, axis.size)
+            values[name] = axis.at(position)
+        return {name: values[name] for name in self.spec.params if name in values}
+
+    def _axis(self, parameter: Parameter, key: KeyPath) -> Axis:
+        if parameter.choices is None:
+            return self._range(parameter, key)
+        if (parameter.start, parameter.to, parameter.step) != (None, None, None):
+            raise error("schema", "this has both `choices` and a range; keep one")
+        if not parameter.choices:
+            raise error("schema", "`choices` is empty; list some values", (*key, "choices"))
+        found: dict[Exact, Const] = {}
+        for n, raw in enumerate(parameter.choices):
+            value = self._number(raw, (*key, "choices", n))
+            found.setdefault(value, read_number(raw, self.fixed))
+        return Listed([found[value] for value in sorted(found)])
+
+    def _range(self, parameter: Parameter, key: KeyPath) -> Stepped:
+        if parameter.start is None or parameter.to is None:
+            raise error("schema", "a range needs `from`, `to` and `step`; add what is missing")
+        start = self._number(parameter.start, (*key, "from"))
+        end = self._number(parameter.to, (*key, "to"))
+        if parameter.step is None and not all(
+            type(raw) is int for raw in (parameter.value, parameter.start, parameter.to)
+        ):
+            raise error("schema", "this range is not of whole numbers; give its `step`")
+        step = 1 if parameter.step is None else self._number(parameter.step, (*key, "step"))
+        if step <= 0:
+            raise error("schema", "`step` must be more than 0; write it so", (*key, "step"))
+        if end < start:
+            raise error("schema", "`to` is less than `from`; exchange them", (*key, "to"))
+        written = f"{parameter.start} {parameter.step}"
+        style = next((sign for sign in "%/" if sign in written), ".")
+        return Stepped(start, step, Fraction(end - start) // step + 1, style)
+
+    def _number(self, raw: RawNumber, key: KeyPath) -> Exact:
+        for word in words(raw):
+            if self.sources.get(word):
+                message = (
+                    f"`{word}` varies, so it cannot say what values another parameter takes; "
+                    "write a number here, and relate the two in [variants] `require`"
+                )
+                raise error("schema", message, key)
+        return read_exact(raw, self.fixed, key)
+
+
+def varies(parameter: Parameter) -> bool:
+    return (parameter.choices, parameter.start, parameter.to, parameter.step) != (None,) * 4
+
+
+def words(raw: RawNumber) -> list[str]:
+    """The words of some arithmetic. Whoever reads it as a number reports its faults."""
+    with suppress(SpecError):
+        return [token.text for token in tokens(raw)] if isinstance(raw, str) else []
+    return []
+
+
+def inputs(names: Iterable[str], spec: Spec) -> set[str]:
+    """These parameters, and all that they are computed from."""
+    seen, pending = set(), list(names)
+    while pending:
+        if (word := pending.pop()) in spec.params and word not in seen:
+            seen.add(word)
+            pending += [] if varies(spec.params[word]) else words(spec.params[word].value)
+    return seen

@@ -1,0 +1,192 @@
+"""What pydantic finds wrong with a spec's keys, in a teacher's words."""
+
+import datetime
+from collections.abc import Iterator
+from decimal import Decimal
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
+
+from bayesspec.core.errors import Fault, KeyPath, listing, nearest
+from bayesspec.spec.schema import Spec, SpecSection
+from bayesspec.spec.toml.quoting import quoted
+
+_WANTED = {
+    "string_type": "text in quotes",
+    "string_unicode": "text in UTF-8",
+    "int_type": "a whole number",
+    "bool_type": "true or false, without quotes",
+    "list_type": "a list in square brackets",
+    "dict_type": "a table of names and values",
+    "model_type": "a table of names and values",
+}
+_KINDS: dict[type | tuple[type, ...], str] = {
+    bool: "true or false",
+    (int, Decimal): "a number",
+    str: "text",
+    list: "a list",
+    dict: "a table",
+    (datetime.date, datetime.time): "a date or a time",
+}
+# Words that people reach for, which are not spelled like the key.
+_SYNONYMS = {
+    "p": "prob probs probability probabilities 概率",
+    "given": "parent parents condition 条件",
+    "outcomes": "states values",
+    "ask": "query question 问题",
+    "expect": "answer result 答案",
+    "marks": "points score",
+    "title": "name 标题",
+    "lang": "language",
+    "statement": "description problem text",
+    "params": "parameters",
+    "take": "draws n",
+    "class": "target label",
+    "smoothing": "alpha laplace",
+    "file": "path",
+}
+_EXAMPLES = {
+    "ask": '"P(a | b)"',
+    "given": '"NAME"',
+    "events": '["A", "B"]',
+    "class": '"COLUMN"',
+    "file": '"NAME.bif"',
+}
+_NAMED_SECTIONS = ("group", "table", "draw")
+_HEADINGS = (*_NAMED_SECTIONS, "question")
+
+
+def reworded(failure: ValidationError, within: KeyPath = ()) -> list[Fault]:
+    """Each fault's `details` has its `kind`; an unknown key's also has the key that was `meant`."""
+    faults: dict[KeyPath, Fault] = {}
+    for found in failure.errors(include_url=False)[:200]:
+        key = _in_the_file((*within, *found["loc"]))
+        faults.setdefault(key, _fault(found, key))
+    misspelt = {(*key[:-1], fault.details.get("meant")) for key, fault in faults.items()}
+    return [
+        fault
+        for key, fault in faults.items()
+        if fault.details["kind"] != "missing" or key not in misspelt
+    ]
+
+
+def _in_the_file(key: KeyPath) -> KeyPath:
+    """pydantic adds the name of each member of a union that it has tried."""
+    return key[:2] if key[:2] == ("data", "sheet") else key
+
+
+def _fault(found: ErrorDetails, key: KeyPath) -> Fault:
+    details: dict[str, object] = {"kind": found["type"]}
+    if found["type"] == "extra_forbidden":
+        message, details["meant"] = _unknown(key)
+    elif found["type"] == "missing":
+        example = _EXAMPLES.get(str(key[-1]), "…")
+        message = f"{_section(key[:-1])} has no `{key[-1]}`; add `{key[-1]} = {example}`"
+        if key[0] == "table":
+            message += ", or make it a group if it depends on nothing"
+    else:
+        message = _wrong_value(found, key)
+    return Fault("schema", message, key, details=details)
+
+
+def _section(key: KeyPath) -> str:
+    if key[:1] == ("question",):
+        return "a question" if len(key) == 2 else f"`{key[-1]}`"
+    return f"[{'.'.join(map(str, key))}]" if key else "a spec"
+
+
+def _sections_in(annotation: Any) -> Iterator[type[SpecSection]]:
+    if isinstance(annotation, type) and issubclass(annotation, SpecSection):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)
+
+
+def _fields(section: type[SpecSection]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in section.model_fields.items()}
+
+
+def _fields_at(key: KeyPath) -> dict[str, FieldInfo]:
+    """The keys that the table at `key` can have."""
+    fields, is_a_name = _fields(Spec), False
+    for part in key:
+        if not is_a_name and part in fields:
+            inner = next(_sections_in(fields[str(part)].annotation), None)
+            fields = _fields(inner) if inner else {}
+        is_a_name = not is_a_name and part in (*_HEADINGS, "params")
+    return fields
+
+
+def _unknown(key: KeyPath) -> tuple[str, str | None]:
+    """The message, and the key that was probably meant."""
+    word, table = str(key[-1]), key[:-1]
+    known = list(_fields_at(table))
+    close = [name for name in known if word.lower() in _SYNONYMS.get(name, "").split()]
+    close += [name for name in known if sorted(name) == sorted(word.lower())]
+    close += get_close_matches(word[:100].lower(), known, n=1, cutoff=0.7)
+    close += [name for name in known if len(name) > 2 and word.lower().startswith(name)]
+    start = f"{_section(table)} has no key `{word}`"
+    if table and word in _fields(Spec) and not any(_sections_in(_fields(Spec)[word].annotation)):
+        remedy = "move it to the top of the file, above the first [section]"
+        return (
+            f"`{word}` belongs to the whole spec, but stands in {_section(table)}; {remedy}",
+            None,
+        )
+    if table[:1] == ("group",) and word == "given":
+        return f"a group depends on nothing; for `given`, write [table.{table[1]}]", None
+    if table[:1] != ("question",) and word in ("ask", "expect", "wrong"):
+        return f"{start}; put a line [[question]] above it", None
+    if close:
+        return f"{start}; did you mean `{close[0]}`?", close[0]
+    return f"{start}; remove it, or use one of {listing(known, 'or', most=20)}", None
+
+
+def _wrong_value(found: ErrorDetails, key: KeyPath) -> str:
+    kind, value, context = found["type"], found["input"], found.get("ctx", {})
+    name = next(part for part in reversed(key) if isinstance(part, str))
+    subject = f"`{name}`" if key[-1] == name else f"each item of `{name}`"
+    if key[0] == "params" and key[2:] == ("value",):
+        subject = f"the value of `{key[1]}`"
+    if kind == "literal_error":
+        choices = context["expected"].split("'")[1::2]
+        is_open = len(choices) > 3 and isinstance(value, str)
+        remedy = nearest(value, choices) if is_open else f"use {listing(choices, 'or')}"
+        return f"{subject} cannot be {_shown(value)}; {remedy}"
+    if kind in ("greater_than_equal", "less_than_equal"):
+        bound = f"{context['ge']} or more" if "ge" in context else f"{context['le']} or less"
+        return f"{subject} cannot be {_shown(value)}; write {bound}"
+    if key[0] in _NAMED_SECTIONS and len(key) <= 2:
+        return f"a {key[0]} is a section with a name; head it [{key[0]}.NAME], in single brackets"
+    if key[0] == "question" and len(key) <= 2:
+        return "each question is a section; head it [[question]], and put `ask` below"
+    if len(key) == 1 and kind in ("dict_type", "model_type"):
+        return f"`{name}` is a section; head it [{name}], in single brackets"
+    wanted = found["msg"] if kind == "kind" else _WANTED.get(kind, "another kind of value")
+    has = next((noun for types, noun in _KINDS.items() if isinstance(value, types)), "not that")
+    return f"{subject} must be {wanted}, but this is {has}; {_remedy(kind, name, value, key)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return quoted(value[:100])
+    return str(value).lower()[:100] if isinstance(value, int | Decimal) else "this"
+
+
+def _remedy(kind: str, name: str, value: object, key: KeyPath) -> str:
+    is_scalar = isinstance(value, str | int | Decimal)
+    if name == "tolerance":
+        return f"write `tolerance = {{ abs = {_shown(value) if is_scalar else 0.001} }}`"
+    if kind == "list_type" and is_scalar:
+        mended = f"[{_shown(value)}]"
+    elif kind == "string_type" and (is_scalar or isinstance(value, datetime.date | datetime.time)):
+        mended = quoted(_shown(value) if is_scalar else str(value))
+    elif kind == "bool_type":
+        mended = "false" if str(value).lower() in ("false", "no", "0", "否") else "true"
+    elif name == "p" and isinstance(value, list):
+        return "name each state, as in `p = { a = 0.2, b = 0.8 }`"
+    else:
+        return "change it"
+    return f"write `{name} = {mended}`" if key[-1] == name else f"write `{mended}`"

@@ -1,0 +1,1 @@
+"""A different problem for each student: variants, form codes and multiple choice."""

@@ -1,0 +1,231 @@
+"""A spec's variants: drawn in a seed's order, counted, and checked."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+from math import prod
+from time import monotonic
+from typing import Literal, NamedTuple
+
+from bayesspec.check.requirements import KEY, Requirements
+from bayesspec.check.verdicts import QuestionVerdict, Verdict, check_problem
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError, UsageError, error
+from bayesspec.numbers.values import UNDEFINED
+from bayesspec.query.tree import Const
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.parameter_space import varies, words
+from bayesspec.variants.forms import FormCodes, StableRandom
+
+Count = int | Literal["all"]
+
+
+class Candidate(NamedTuple):
+    """A combination that `require` does not rule out, as a problem or as why it is none."""
+
+    number: int
+    values: Mapping[str, Const]
+    problem: BuiltProblem | SpecError
+
+
+class Variant(NamedTuple):
+    """`undefined` are the questions that have an answer in the base problem, and none here."""
+
+    number: int
+    form: str
+    values: Mapping[str, Const]
+    verdict: Verdict
+    undefined: tuple[QuestionVerdict, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict.status in ("failed", "error") or bool(self.undefined)
+
+
+class VariantCheck(NamedTuple):
+    """What checking some variants found. `verdict` is the base problem's, with their status.
+
+    Of those `checked`, only those `with_expect` had an answer of the author's to meet.
+    """
+
+    verdict: Verdict
+    checked: int = 0
+    failed: int = 0
+    possible: int | None = 0
+    failures: tuple[Variant, ...] = ()
+    variants: tuple[Variant, ...] = ()
+    with_expect: int = 0
+
+
+def can_vary(verdict: Verdict) -> bool:
+    """Whether the base problem is sound, and has parameters that vary."""
+    problem = verdict.problem
+    return bool(problem and not verdict.faults and any(map(varies, problem.spec.params.values())))
+
+
+class VariantFamily:
+    """The variants of a base problem that `can_vary`."""
+
+    def __init__(self, base: Verdict) -> None:
+        assert base.source and base.problem
+        self.base, self.source, self.problem = base, base.source, base.problem
+        self.requirements = Requirements(base.problem)
+        self.space = self.requirements.space
+        self.codes = FormCodes([self.space])
+
+    def candidate(self, number: int) -> Candidate | None:
+        values = self.space.at(number)
+        return self._built(number, values) if self.requirements.allow_values(values) else None
+
+    def _built(self, number: int, values: Mapping[str, Const]) -> Candidate | None:
+        try:
+            problem = self.problem.varied(values)
+            is_allowed = self.requirements.allow_problem(problem)
+        except SpecError as failure:
+            return Candidate(number, values, failure)
+        return Candidate(number, values, problem) if is_allowed else None
+
+    def drawn(self, count: Count, seed: int) -> Iterator[Candidate]:
+        """So many different ones, or all that there are."""
+        if (self.space.size if count == "all" else min(count, self.space.size)) > limits.VARIANTS:
+            remedy = "ask for fewer, as with --variants 1000"
+            excess = limits.too_large("there are too many variants", limits.VARIANTS, remedy)
+            raise self._placed(excess.at(("params",)))
+        return islice(self._in_order(seed), None if count == "all" else count)
+
+    def _in_order(self, seed: int) -> Iterator[Candidate]:
+        found, effort = 0, _Effort()
+        for tried, number in enumerate(StableRandom(str(seed)).order(self.space.size)):
+            if effort.is_spent() and not (found and self.space.size <= limits.VARIANTS):
+                share = f"only {found:,}" if found else "none"
+                raise self._too_strict(f"{share} of the first {tried:,} combinations tried")
+            values = self.space.at(number)
+            is_allowed = self.requirements.allow_values(values)
+            effort.spend(built=is_allowed)
+            if is_allowed and (candidate := self._built(number, values)):
+                yield candidate
+                found, effort = found + 1, _Effort()
+        if not found:
+            raise self._too_strict(f"none of the {self.space.size:,} combinations of [params]")
+
+    def _too_strict(self, share: str) -> SpecError:
+        remedy = "loosen it, or choose ranges in which it holds more often"
+        return self._placed(error("schema", f"`require` holds for {share}; {remedy}", KEY))
+
+    def _placed(self, failure: SpecError) -> SpecError:
+        return SpecError(*map(self.source.place, failure.faults))
+
+    def possible(self) -> int | None:
+        """How many satisfy `require`, unless that takes too long to find."""
+        requirements, axes = self.requirements, self.space.axes
+        names = self._deciding()
+        size = prod(axes[name].size for name in names)
+        if size > (limits.PROBLEMS_TRIED if requirements.modelled else limits.VARIANTS):
+            return None
+        count, effort, others = 0, _Effort(), self.space.at(0)
+        for positions in product(*(range(axes[name].size) for name in names)):
+            if effort.is_spent():
+                return None
+            values = others | {n: axes[n].at(p) for n, p in zip(names, positions, strict=True)}
+            if requirements.allow_values(values):
+                count += not requirements.modelled or self._built(0, values) is not None
+        return count * (self.space.size // size)
+
+    def _deciding(self) -> list[str]:
+        """The varying parameters on which `require` depends."""
+        named = {word for text in self.requirements.texts for word in words(text)}
+        if self.requirements.modelled or named & self.source.spec.define.keys():
+            return list(self.space.axes)
+        return sorted({name for word in named for name in self.space.sources.get(word, ())})
+
+    def checked(self, candidate: Candidate) -> Variant:
+        number, values, problem = candidate
+        source, form = self.source, self.codes.code([number])
+        if isinstance(problem, SpecError):
+            faults = self._placed(problem).faults
+            return Variant(number, form, values, Verdict(source.path, "error", faults, (), source))
+        verdict = check_problem(source, problem)
+        undefined = tuple(
+            question
+            for question, base in zip(verdict.questions, self.base.questions, strict=True)
+            if _is_undefined(question) and not _is_undefined(base)
+        )
+        return Variant(number, form, values, verdict, undefined)
+
+    def numbered(self, number: int) -> Variant:
+        if candidate := self.candidate(number):
+            return self.checked(candidate)
+        raise UsageError(
+            f"that form of {self.source.path} does not satisfy `require`, which must have changed "
+            "since it was printed; use the spec that the sheet was made from"
+        )
+
+
+def remade(base: Verdict, code: str) -> Variant:
+    """The variant with this form code, if it is a valid problem."""
+    if not can_vary(base):
+        raise UsageError(f"{base.path} has no parameters that vary, and so no form codes")
+    family = VariantFamily(base)
+    variant = family.numbered(*family.codes.indices(code, [base]))
+    if variant.verdict.status == "error":
+        raise SpecError(*variant.verdict.faults)
+    return variant
+
+
+def _is_undefined(question: QuestionVerdict) -> bool:
+    return bool(question.solved and question.solved.value is UNDEFINED)
+
+
+class _Effort:
+    """What may be spent on `require` with nothing to show for it."""
+
+    def __init__(self) -> None:
+        self.tried = self.built = 0
+        self.deadline = monotonic() + limits.SEARCH_SECONDS
+
+    def spend(self, built: bool) -> None:
+        self.tried += 1
+        self.built += built
+
+    def is_spent(self) -> bool:
+        is_late = monotonic() > self.deadline
+        return is_late or self.tried >= limits.VARIANTS or self.built >= limits.PROBLEMS_TRIED
+
+
+def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -> VariantCheck:
+    """Check so many variants.
+
+    To hand them out, `keep` them: then they are not counted, and failing to draw them is raised.
+    """
+    if base.status == "error":
+        return VariantCheck(base)
+    if not can_vary(base):
+        return VariantCheck(
+            base, 1, int(base.status == "failed"), 1, with_expect=int(base.has_expect)
+        )
+    family = VariantFamily(base)
+    checked = failed = with_expect = 0
+    failures: list[Variant] = []
+    kept: list[Variant] = []
+    try:
+        for variant in map(family.checked, family.drawn(count, seed)):
+            checked, failed = checked + 1, failed + variant.failed
+            with_expect += variant.verdict.has_expect
+            failures += [variant] * (variant.failed and failed <= limits.FAILURES_KEPT)
+            kept += [variant] * keep
+    except SpecError as failure:
+        if keep:
+            raise
+        broken = base._replace(status="error", faults=failure.faults)
+        return VariantCheck(broken, checked, failed, with_expect=with_expect)
+    saw_all = count == "all" or checked < count
+    possible = checked if saw_all else None if keep else family.possible()
+    verdict = base._replace(status="failed") if failed else base
+    return VariantCheck(
+        verdict, checked, failed, possible, tuple(failures), tuple(kept), with_expect
+    )
+
+
+def check_of_one(base: Verdict, variant: Variant) -> VariantCheck:
+    verdict = base._replace(status="failed") if variant.failed else base
+    failures, with_expect = (variant,) * variant.failed, int(variant.verdict.has_expect)
+    return VariantCheck(verdict, 1, len(failures), None, failures, (variant,), with_expect)
