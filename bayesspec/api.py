@@ -20,14 +20,18 @@ from bayesspec.check.verdicts import (
     check_source,
 )
 from bayesspec.core.errors import SpecError, UsageError
-from bayesspec.numbers.values import Value, fraction_text
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import fraction_text
+from bayesspec.numbers.values import Value
 from bayesspec.solve import problem as solving
 from bayesspec.spec import loader
 from bayesspec.spec.schema import Data
 
 if TYPE_CHECKING:
-    from bayesspec.document.nodes import Document, Edition, Language
+    from bayesspec.document import Edition
+    from bayesspec.document.nodes import Document
     from bayesspec.formats import Format
+    from bayesspec.language import Language
     from bayesspec.variants.family import Count, Variant, VariantCheck
 
 AnyPath = str | PathLike[str]
@@ -81,7 +85,7 @@ class Problem:
         from bayesspec.variants.family import check_variants
 
         if count != "all" and (not isinstance(count, int) or count < 1):
-            raise UsageError(f'`{count}` is not a number of variants; give 1 or more, or "all"')
+            raise UsageError(Message("command.variant-count", count=count))
         base = check_source(self._source, self._data)
         return self._handed_out(check_variants(base, count, index(seed), keep=True)) or [self]
 
@@ -98,7 +102,7 @@ class Problem:
         if outcome.verdict.status == "error":
             raise SpecError(*outcome.verdict.faults)
         if outcome.failures:
-            raise UsageError(f"a variant does not hold:\n{describe_failures(outcome)}")
+            raise UsageError(Message("command.variant-fails", outcome=describe_failures(outcome)))
         return [Problem(self._source, self._data, variant) for variant in outcome.variants]
 
     def ask(self, query: str, /, *, assume: Iterable[str] = (), **suppose: object) -> Value:
@@ -135,7 +139,7 @@ class Problem:
         from bayesspec.handout.handout import Handout
 
         if choices not in (None, *range(2, 9)):
-            raise UsageError("`choices` is the number of options; give 2 to 8")
+            raise UsageError(Message("command.choices"))
         source = self._source
         if query is not None:
             source = source.asking(query, **{"assume": _facts(assume), "with": _as_toml(suppose)})
@@ -168,10 +172,10 @@ class Solution:
         target = Path(path)
         output.write(target.parent, self._files(target.suffix[1:], target.stem, templates))
 
-    def _files(self, format: Any, stem: str, templates: AnyPath | None) -> dict[str, bytes]:
-        from bayesspec.formats import render
+    def _files(self, format: "Format", stem: str, templates: AnyPath | None) -> dict[str, bytes]:
+        from bayesspec.formats import TEMPLATED, render
 
-        if templates and format not in ("md", "html"):
+        if templates and format not in TEMPLATED:
             warn(f"`templates` lays out only Markdown and HTML, not `{format}`", stacklevel=3)
         return render(self.document, format, stem, Path(templates) if templates else None)
 

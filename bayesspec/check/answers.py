@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import KeyPath, SpecError, error
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import (
     approximate,
     compare,
@@ -16,8 +17,9 @@ from bayesspec.numbers.arithmetic import (
     subtract,
     too_many_digits,
 )
+from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
+from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import (
-    SIGNIFICANT_DIGITS,
     NoValue,
     Number,
     Scalar,
@@ -26,8 +28,6 @@ from bayesspec.numbers.values import (
     exact,
     is_number,
     label,
-    label_text,
-    significant,
     truth,
 )
 from bayesspec.query.lexer import ASCII, tokens
@@ -176,7 +176,7 @@ class AnswerReader:
             return self.read(raw, key)
         why = raw.get("why", "")
         if "answer" not in raw or raw.keys() - {"answer", "why"} or not isinstance(why, str):
-            raise error("schema", 'write this as { answer = "1/2", why = "…" }', key)
+            raise error("schema", Message("spec.wrong-form"), key)
         return self.read(raw["answer"], (*key, "answer"))._replace(why=why)
 
     def _meaning(self, raw: object, key: KeyPath) -> object:
@@ -186,10 +186,10 @@ class AnswerReader:
             return self._distribution(raw, key)
         if isinstance(raw, list):
             if not all(isinstance(state, str | int | Decimal) for state in raw):
-                raise error("schema", "a list here is of tied states; write labels in it")
+                raise error("schema", Message("spec.tie-form"))
             return Tie(tuple(map(self._label, raw)))
         if not isinstance(raw, str | int | Decimal):
-            raise error("schema", "this cannot be an answer; write a number or a state")
+            raise error("schema", Message("spec.not-an-answer"))
         if self.sort == "label":
             return self._label(raw)
         if (holds := truth(raw)) is not None:
@@ -214,10 +214,10 @@ class AnswerReader:
         for name, p in raw.items():
             place = (*key, name)
             if isinstance(p, dict | bool) or not isinstance(p, str | int | Decimal):
-                remedy = split_key_remedy(name, p) or "write its probability"
-                raise error("schema", f"`{name}` needs a number; {remedy}", place)
+                remedy = split_key_remedy(name, p) or Message("spec.write-probability")
+                raise error("schema", Message("spec.needs-number", name=name, remedy=remedy), place)
             if (state := _state(label(name))) in figures:
-                raise error("schema", f"`{name}` is already listed; keep one", place)
+                raise error("schema", Message("spec.already-listed", name=name), place)
             figures[state] = self._figure(p, place)
         return figures
 
@@ -226,7 +226,7 @@ class AnswerReader:
         if figure is None:
             text = str(raw).translate(ASCII).strip()
             if text.startswith(("~", "≈")):
-                raise error("schema", '`~` marks a rounded decimal, as in "~0.5"; remove it', key)
+                raise error("schema", Message("spec.tilde"), key)
             figure = WrittenNumber(self._calculated(raw, key))
         return figure._replace(margin=self._margin(figure.value, key)) if self.tolerance else figure
 
@@ -237,10 +237,10 @@ class AnswerReader:
             (self.tolerance.abs, self.tolerance.rel),
         )
         if (absolute is None) == (relative is None):
-            raise error("schema", "a tolerance is { abs = … } or { rel = … }; give one", place)
+            raise error("schema", Message("spec.tolerance-form"), place)
         margin = read_exact(relative if absolute is None else absolute, self.params, place)
         if margin < 0:
-            raise error("schema", "a tolerance cannot be negative; drop the sign", place)
+            raise error("schema", Message("spec.negative-tolerance"), place)
         return multiply(margin, magnitude(centre)) if absolute is None else margin
 
 

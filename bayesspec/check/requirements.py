@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import refined
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.parser import Syntax, parse
 from bayesspec.query.scope import Scope
 from bayesspec.query.tree import Const, Expr, leaves
@@ -30,8 +31,8 @@ class Requirements:
         for n, text in enumerate(self.texts):
             try:
                 if base.bind(text).sort != "event":
-                    message = "a requirement must be true or false; compare this with something"
-                    raise error("bad-query", f'{message}, as in "P(a) < 0.5"')
+                    message = Message("spec.requirement")
+                    raise error("bad-query", message)
             except SpecError as failure:
                 faults.add(failure, (*KEY, n))
                 continue

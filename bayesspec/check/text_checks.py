@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error, nearest
 from bayesspec.core.files import ReadableFolders
+from bayesspec.language import Message
 from bayesspec.spec.numbers import Params, read_exact
 from bayesspec.spec.placeholders import check_blanks, fill
 from bayesspec.spec.schema import Spec
@@ -18,12 +19,12 @@ def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: 
     for index, (name, question) in enumerate(zip(spec.question_ids(), spec.question, strict=True)):
         key = ("question", index)
         if name in seen or not name.strip():
-            message = f"the id `{name}` is empty or already taken; give each question its own"
+            message = Message("spec.question-id", name=name)
             faults.add(error("schema", message, (*key, "id")))
         seen.add(name)
         try:
             if question.marks != 1 and read_exact(question.marks, {}, (*key, "marks")) < 0:
-                raise error("schema", "marks cannot be negative; write 0 or more", (*key, "marks"))
+                raise error("schema", Message("spec.negative-marks"), (*key, "marks"))
         except SpecError as failure:
             faults.add(failure)
     for place, text in texts(spec):
@@ -40,7 +41,7 @@ def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
     known = [*sections, *spec.define, *(() if spec.data else variables)]
     for position, name in enumerate(spec.givens if isinstance(spec.givens, list) else ()):
         if name not in known:
-            message = f"`{name}` is not one of the givens; {nearest(str(name), known)}"
+            message = Message("spec.not-a-given", name=name, remedy=nearest(str(name), known))
             faults.add(error("unknown-name", message, ("givens", position)))
 
 

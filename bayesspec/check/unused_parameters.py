@@ -2,6 +2,7 @@
 
 from bayesspec.check.text_checks import texts
 from bayesspec.core.errors import Faults, SpecError, error
+from bayesspec.language import Message
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.numbers import TrackedParams
 from bayesspec.spec.parameter_space import inputs, varies, words
@@ -31,9 +32,5 @@ def check_unused(problem: BuiltProblem, faults: Faults) -> None:
         behind = (word for name in read for word in words(question.suppose.get(name, 0)))
         unused -= read | inputs(behind, spec)
     for name in sorted(unused) if spec.question else ():
-        message = (
-            f"`{name}` changes in the text, but no model or query uses it, so the answers would "
-            f'not change; write "{name}" in place of its number there, or, if the answers do not '
-            "depend on it, give it `text_only = true`"
-        )
+        message = Message("spec.unused-parameter", name=name)
         faults.add(error("schema", message, ("params", name)))

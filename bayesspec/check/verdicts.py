@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from bayesspec.check.answers import Answer, AnswerReader
 from bayesspec.check.text_checks import check_givens, check_wording
 from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct
+from bayesspec.language import Language
 from bayesspec.numbers.values import Value
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
@@ -68,9 +69,11 @@ class Verdict(NamedTuple):
         return any(question.expected for question in self.questions)
 
 
-def check_file(path: Path, allowed: Iterable[Path] = ()) -> Verdict:
+def check_file(
+    path: Path, allowed: Iterable[Path] = (), language: Language | None = None
+) -> Verdict:
     try:
-        return check_source(load(path, allowed))
+        return check_source(load(path, allowed, language))
     except SpecError as failure:
         return Verdict(path, "error", failure.faults)
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bayesspec.cli.arguments import parsed
-from bayesspec.core.errors import SpecError, UsageError
+from bayesspec.core.errors import Disagreement, SpecError, UsageError
+from bayesspec.language import DEFAULT, Message
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
@@ -18,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Such a locale cannot spell a Chinese path or query, and UTF-8 mode is chosen at the start.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if sys.stdout is None:
-        return _complain("bayesspec: standard output is closed; send it to a file")
+        return _complain("bayesspec: " + Message("command.closed-output").say(DEFAULT))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe its old code page, which has no mathematical signs.
@@ -28,8 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports and solving make many objects and hardly any cycles, so collect seldom.
     gc.set_threshold(200_000)
+    language = None
     try:
         arguments = parsed(argv)
+        language = getattr(arguments, "lang", None)
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -40,9 +43,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SpecError as failure:
         return _complain(str(failure))
     except UsageError as failure:
-        return _complain(f"bayesspec: {failure}")
+        return _complain(f"bayesspec: {failure.text.say(language or failure.language)}")
+    except Disagreement as failure:
+        return _complain(
+            f"bayesspec: {Message('command.bug', failure=failure).say(language or DEFAULT)}"
+        )
     except UnicodeEncodeError as failure:
-        return _complain(f"bayesspec: a name is not UTF-8 ({failure.object[:200]}); rename it")
+        return _complain(
+            f"bayesspec: {UsageError(Message('command.name-not-utf8', name=failure.object[:200]))}"
+        )
     except OSError as failure:
         _discard_output()
         return _complain(f"bayesspec: {failure}")
@@ -50,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _complain(message: str) -> int:
-    from bayesspec.cli.terminal import harmless
+    from bayesspec.core.text import harmless
 
     print(harmless(message), file=sys.stderr)
     return 2

@@ -7,6 +7,10 @@ from collections.abc import Sequence
 from glob import glob
 from pathlib import Path
 
+from bayesspec.document import EDITIONS
+from bayesspec.formats import FORMATS, QUIZ_SITES
+from bayesspec.language import DEFAULT, FOLDER, LANGUAGES
+
 _STATUS = "exit status: 0 when all holds, 1 when an answer does not, 2 when something is in error"
 
 
@@ -75,7 +79,7 @@ def parser() -> ArgumentParser:
         return sub
 
     def language(sub: ArgumentParser) -> None:
-        sub.add_argument("--lang", choices=["en", "zh"], help="in place of each spec's own `lang`")
+        sub.add_argument("--lang", choices=LANGUAGES, help="in place of each spec's own `lang`")
 
     def variants(sub: ArgumentParser, purpose: str) -> None:
         sub.add_argument("--variants", type=variant_count, metavar="N|all", help=purpose)
@@ -99,6 +103,7 @@ def parser() -> ArgumentParser:
         )
 
     check = command("check", "check the expected answers of specs", "specs --json", "paths")
+    language(check)
     check.add_argument("--json", action="store_true", help="print one JSON object, for programs")
     variants(check, "also check so many variants of each spec")
 
@@ -121,13 +126,13 @@ def parser() -> ArgumentParser:
     report.add_argument(
         "--format",
         action="append",
-        choices=["md", "html", "pdf", "docx"],
+        choices=FORMATS,
         help="may be repeated (default: md and html)",
     )
     report.add_argument(
         "--edition",
         action="append",
-        choices=["solution", "student", "key"],
+        choices=EDITIONS,
         help="may be repeated (default: solution; with --variants, all three)",
     )
     report.add_argument(
@@ -147,7 +152,7 @@ def parser() -> ArgumentParser:
 
     export = command("export", "write a question bank", "specs --to moodle --out bank.xml", "paths")
     export.add_argument(
-        "--to", required=True, choices=["moodle", "canvas"], help="Moodle XML, or a Canvas QTI zip"
+        "--to", required=True, choices=QUIZ_SITES, help="Moodle XML, or a Canvas QTI zip"
     )
     export.add_argument("--out", required=True, type=Path, metavar="FILE", help="the file to write")
     language(export)
@@ -165,7 +170,7 @@ def parser() -> ArgumentParser:
     new.add_argument("name", metavar="NAME", help="writes NAME.bayes.toml")
     new.add_argument(
         "--kind",
-        choices=["table", "urn", "facts", "data"],
+        choices=sorted(path.stem for path in (FOLDER / DEFAULT / "starters").iterdir()),
         default="table",
         help="the kind of problem (default: table)",
     )

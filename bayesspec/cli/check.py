@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
-from bayesspec.cli.terminal import harmless, painted, progress
+from bayesspec.cli.terminal import painted, progress
 from bayesspec.core.errors import UsageError
+from bayesspec.core.text import harmless
 
 if TYPE_CHECKING:
     from bayesspec.variants.family import VariantCheck
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> int:
         if arguments.json:
             _as_json((), arguments)
         raise
-    verdicts = (check_file(found.path, allowed) for found in specs)
+    verdicts = (check_file(found.path, allowed, arguments.lang) for found in specs)
     return (_as_json if arguments.json else _as_text)(verdicts, arguments)
 
 

@@ -5,8 +5,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from bayesspec.check.verdicts import Verdict
+from bayesspec.cli.terminal import note
 from bayesspec.core import limits
 from bayesspec.core.errors import UsageError
+from bayesspec.language import Language, Message
 from bayesspec.variants.family import (
     VariantCheck,
     VariantFamily,
@@ -23,7 +25,7 @@ def checked_variants(verdicts: Sequence[Verdict], arguments: Namespace) -> list[
     if any(verdict.status in ("failed", "error") for verdict in verdicts):
         return list(map(VariantCheck, verdicts))
     if form is not None:
-        return _by_form(verdicts, form)
+        return _by_form(verdicts, form, arguments.lang)
     _require_few(0 if count in (None, "all") else count)
     found = [
         check_variants(verdict, count, arguments.seed, keep=True)
@@ -37,26 +39,26 @@ def checked_variants(verdicts: Sequence[Verdict], arguments: Namespace) -> list[
 
 def _require_few(count: int) -> None:
     if count > limits.SHEETS:
-        raise UsageError(f"at most {limits.SHEETS:,} variants can be handed out; ask for fewer")
+        raise UsageError(Message("command.most-sheets", sheets=limits.SHEETS))
 
 
-def _by_form(verdicts: Sequence[Verdict], code: str) -> list[VariantCheck]:
+def _by_form(
+    verdicts: Sequence[Verdict], code: str, language: Language | None
+) -> list[VariantCheck]:
     families = {
         n: VariantFamily(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)
     }
     if not families:
-        raise UsageError(f"{verdicts[0].path} has no parameters that vary; leave out --form")
+        raise UsageError(Message("command.no-form", path=verdicts[0].path))
     codes = FormCodes([family.space for family in families.values()])
     indices = codes.indices(code, verdicts)
-    note_if_unstamped(code, codes.code(indices))
+    note_if_unstamped(code, codes.code(indices), language)
     found = list(map(VariantCheck, verdicts))
     for (n, family), index in zip(families.items(), indices, strict=True):
         found[n] = check_of_one(verdicts[n], family.numbered(index))
     return found
 
 
-def note_if_unstamped(typed: str, form: str) -> None:
+def note_if_unstamped(typed: str, form: str, language: Language | None) -> None:
     if sum(map(str.isalnum, typed)) == sum(map(str.isalnum, form)):
-        note = f"note: {form} has no stamp, so a change to the model since it was printed is unseen"
-        letters = "On a sheet printed with none, any options differ: mark by each answer's value"
-        print(f"{note}.\n  {letters}, not its letter.", file=sys.stderr)
+        print(note(Message("command.unstamped", form=form), language), file=sys.stderr)

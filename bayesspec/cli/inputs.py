@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bayesspec.core.errors import UsageError
+from bayesspec.language import Message
 from bayesspec.spec.finding import SUFFIX, SpecPath, default_paths, find_specs
 
 _EXIT_STATUS = {"passed": 0, "unchecked": 0, "failed": 1, "error": 2}
@@ -14,10 +15,7 @@ def named_specs(arguments: Namespace) -> list[SpecPath]:
     paths = arguments.paths or default_paths()
     if found := find_specs(paths):
         return found
-    raise UsageError(
-        f"no file ending in {SUFFIX} is under {', '.join(map(str, paths))}; "
-        "name a spec or a folder, or start one with `bayesspec new NAME`"
-    )
+    raise UsageError(Message("command.no-specs", suffix=SUFFIX, paths=", ".join(map(str, paths))))
 
 
 def allowed_folders(arguments: Namespace) -> list[Path]:

@@ -3,24 +3,25 @@
 from argparse import Namespace
 from pathlib import Path
 
-from bayesspec.cli.terminal import harmless
 from bayesspec.core.errors import UsageError
+from bayesspec.core.text import harmless
+from bayesspec.language import DEFAULT, FOLDER, Message
 from bayesspec.spec.finding import SUFFIX
-
-STARTERS = Path(__file__).with_name("starters")
 
 
 def run(arguments: Namespace) -> int:
     name = arguments.name.removesuffix(".toml").removesuffix(".bayes")
     if not Path(name).name or Path(name).name[0] == "." or name.endswith(("/", "\\")):
-        raise UsageError(f"`{arguments.name}` cannot name a spec; give a name such as `first`")
+        raise UsageError(Message("command.bad-name", name=arguments.name))
     path = Path(name + SUFFIX)
-    starter = (STARTERS / f"{arguments.kind}.{arguments.lang or 'en'}.toml").read_bytes()
+    starter = (
+        FOLDER / (arguments.lang or DEFAULT) / "starters" / f"{arguments.kind}.toml"
+    ).read_bytes()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = path.open("xb")
     except FileExistsError:
-        raise UsageError(f"`{path}` is already there; choose another name") from None
+        raise UsageError(Message("command.already-there", path=path)) from None
     try:
         with file:
             file.write(starter)

@@ -10,13 +10,17 @@ from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.cli.check import variants_summary
 from bayesspec.cli.forms import checked_variants
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
-from bayesspec.cli.terminal import harmless, painted, progress
+from bayesspec.cli.terminal import note, painted, progress
 from bayesspec.core.errors import SpecError, UsageError, listing
 from bayesspec.core.reading import tidied
+from bayesspec.core.text import harmless
+from bayesspec.document import EDITIONS
+from bayesspec.formats import TEMPLATED
 from bayesspec.handout.worksheet import file_stem
+from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
 from bayesspec.publish.index import described, described_worksheet
-from bayesspec.publish.manifest import EDITIONS, ManifestEntry
+from bayesspec.publish.manifest import ManifestEntry
 from bayesspec.publish.publisher import Publisher, PublishRequest
 from bayesspec.publish.sheets import Sheets
 from bayesspec.spec.finding import SpecPath
@@ -26,8 +30,8 @@ from bayesspec.variants.family import VariantCheck
 def run(arguments: Namespace) -> int:
     specs = named_specs(arguments)
     if arguments.form is not None and arguments.variants:
-        raise UsageError("--form makes one sheet again, and --variants a set; give one of them")
-    waiting = harmless(f"note: waiting for another run to finish in {arguments.out}")
+        raise UsageError(Message("command.form-or-variants"))
+    waiting = note(Message("command.waiting", out=arguments.out), arguments.lang)
     lock = output.locked(arguments.out, lambda: print(waiting, file=sys.stderr))
     with nullcontext() if arguments.check else lock:
         return _Report(arguments, specs).run()
@@ -39,7 +43,7 @@ class _Report:
         usual = EDITIONS if arguments.variants or arguments.form else EDITIONS[:1]
         request = PublishRequest(
             arguments.out,
-            list(dict.fromkeys(arguments.format or ["md", "html"])),
+            list(dict.fromkeys(arguments.format or TEMPLATED)),
             list(dict.fromkeys(arguments.edition or usual)),
             arguments.lang,
             arguments.templates,
@@ -49,8 +53,8 @@ class _Report:
         self.publisher = Publisher(request)
         self.statuses: list[str] = []
         self.complaints: list[str] = []
-        if arguments.templates and (others := sorted({*request.formats} - {"md", "html"})):
-            self._remark(f"--templates lays out only Markdown and HTML, not {listing(others)}")
+        if arguments.templates and (others := sorted({*request.formats} - {*TEMPLATED})):
+            self._remark(Message("command.templates-only", others=listing(others)))
 
     def run(self) -> int:
         self.publisher.manifest.note_contents(self.specs)
@@ -63,7 +67,7 @@ class _Report:
             self.publisher.finish(may_prune=False)
             raise
         for failure in self.publisher.finish():
-            self._complain(failure)
+            self._complain(failure, self.arguments.lang or DEFAULT)
         self._remark_on_stale_files()
         for complaint in dict.fromkeys(self.complaints):
             print(complaint, file=sys.stderr)
@@ -75,11 +79,14 @@ class _Report:
         manifest = self.publisher.manifest
         manifest.add(self.specs)
         for found in progress(self.specs, "specs"):
-            verdict = check_file(found.path, self.allowed)
+            verdict = check_file(found.path, self.allowed, self.arguments.lang)
             self._publish(described(manifest[found], found, verdict), [verdict])
 
     def _bound_together(self, title: str) -> None:
-        verdicts = [check_file(found.path, self.allowed) for found in progress(self.specs, "specs")]
+        verdicts = [
+            check_file(found.path, self.allowed, self.arguments.lang)
+            for found in progress(self.specs, "specs")
+        ]
         entry = self.publisher.manifest.worksheet(title, file_stem(title))
         self._publish(described_worksheet(entry, verdicts), verdicts)
 
@@ -87,19 +94,21 @@ class _Report:
         """One handout that cannot be made never stops the others."""
         manifest = self.publisher.manifest
         manifest.update(entry)
+        language = self.arguments.lang or entry.language
         try:
             checked = checked_variants(verdicts, self.arguments)
             if failing := [s for s in checked if s.verdict.status in ("failed", "error")]:
                 self.statuses += [outcome.verdict.status for outcome in failing]
                 self.complaints += [
-                    f"{variants_summary(s)}\n  So it gets no handout." for s in failing
+                    Message("command.no-handout", summary=variants_summary(s)).say(language)
+                    for s in failing
                 ]
                 if any(outcome.failed for outcome in failing):
                     manifest.update(entry._replace(status="failed"))
             else:
                 self._write(entry, checked)
         except (SpecError, UsageError) as failure:
-            self._complain(failure)
+            self._complain(failure, language)
             if isinstance(failure, SpecError):
                 manifest.update(entry._replace(status="error"))
 
@@ -109,36 +118,42 @@ class _Report:
         sheets = Sheets(checked, title, arguments.lang, arguments.choices)
         if not sheets.different:
             if arguments.variants:
-                self._remark(f"nothing in {entry.stem} varies, so one sheet serves everyone")
+                self._remark(Message("command.nothing-varies", stem=entry.stem))
             publisher.publish_sheet(entry, sheets.base, sheets.base)
         elif arguments.form is not None:
             publisher.publish_sheet(entry, sheets.base, sheets.at(0))
         else:
             count = sheets.different if arguments.variants == "all" else arguments.variants
             if count > sheets.different:
-                self._remark(f"{entry.stem} has only {sheets.different:,} variants, so they repeat")
+                self._remark(
+                    Message("command.variants-repeat", stem=entry.stem, different=sheets.different)
+                )
             each = map(sheets.at, progress(range(count), "sheets"))
             publisher.publish_set(entry, sheets.base, map(sheets.form, range(count)), each)
 
-    def _remark(self, text: str) -> None:
-        self.complaints.append(harmless(f"note: {text}"))
+    def _remark(self, text: Message) -> None:
+        self.complaints.append(note(text, self.arguments.lang))
 
-    def _complain(self, failure: SpecError | UsageError) -> None:
+    def _complain(self, failure: SpecError | UsageError, language: Language) -> None:
         self.statuses.append("error")
-        prefix = "bayesspec: " if isinstance(failure, UsageError) else ""
-        self.complaints.append(harmless(f"{prefix}{failure}"))
+        text = (
+            f"bayesspec: {failure.text.say(language)}"
+            if isinstance(failure, UsageError)
+            else str(failure)
+        )
+        self.complaints.append(harmless(text))
 
     def _remark_on_stale_files(self) -> None:
         manifest = self.publisher.manifest
         for spec, files in self.publisher.stale.items():
             if self.arguments.prune and not self.arguments.check:
-                why = "An edited file is never removed; move or delete it yourself."
+                why = Message("command.edited-kept")
             elif manifest.is_orphan(manifest.entries[spec]):
-                why = f"`{Path(spec).name}` is gone; --prune removes its handouts."
+                why = Message("command.spec-gone", name=Path(spec).name)
             else:
-                why = "The spec, options or version have changed; write these again, or --prune."
+                why = Message("command.changed")
             names = listing((file.name for file in files), most=6)
-            self._remark(f"stale, and left out of the index: {names}\n  {why}")
+            self._remark(Message("command.stale", names=names, why=why))
 
     def _say_what_changed(self) -> None:
         publisher, folder = self.publisher, harmless(str(self.arguments.out))
@@ -150,7 +165,7 @@ class _Report:
         left = [publisher.folder / f.name for files in publisher.stale.values() for f in files]
         for path in dict.fromkeys([*publisher.changed, *left]):
             print(f"{painted('stale', 'failed')} {harmless(str(path))}")
-        remedy = "; run the same command without --check" * bool(publisher.changed)
+        remedy = "; run the same command without --check" if publisher.changed else ""
         print(f"{folder} is {'out of' if remedy or left else 'up to'} date{remedy}")
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from bayesspec.cli.inputs import allowed_folders, named_specs
 from bayesspec.core.errors import UsageError
+from bayesspec.language import Message
 from bayesspec.publish.preview import Preview
 from bayesspec.spec.finding import default_paths
 
@@ -55,7 +56,7 @@ def run(arguments: Namespace) -> int:
     try:
         server = _Server((HOST, arguments.port), _Handler)
     except (OSError, OverflowError) as failure:
-        message = f"cannot listen on port {arguments.port}: {failure}; choose another with --port"
+        message = Message("command.port", port=arguments.port, failure=failure)
         raise UsageError(message) from None
     paths = arguments.paths or default_paths()
     server.preview = Preview(paths, allowed_folders(arguments), arguments.lang, arguments.templates)

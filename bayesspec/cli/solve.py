@@ -15,6 +15,7 @@ from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.document.nodes import Block
 from bayesspec.formats import text
 from bayesspec.handout.handout import Handout
+from bayesspec.language import Message, series
 from bayesspec.spec.loader import Source, load
 
 # A student may answer in the words that a handout uses.
@@ -23,7 +24,15 @@ _TRUTHS = {"yes": "true", "no": "false", "是": "true", "否": "false"}
 
 
 def run(arguments: Namespace) -> int:
-    spec = load(arguments.file, allowed_folders(arguments))
+    spec = load(arguments.file, allowed_folders(arguments), arguments.lang)
+    try:
+        return _solve(spec, arguments)
+    except UsageError as failure:
+        failure.language = spec.spec.lang
+        raise
+
+
+def _solve(spec: Source, arguments: Namespace) -> int:
     source = spec if arguments.ask is None else spec.asking(arguments.ask)
     if arguments.answer is not None:
         source = _without_answers(source)
@@ -33,7 +42,7 @@ def run(arguments: Namespace) -> int:
         from bayesspec.variants.family import remade
 
         variant = remade(verdict, arguments.form)
-        note_if_unstamped(arguments.form, variant.form)
+        note_if_unstamped(arguments.form, variant.form, arguments.lang or spec.spec.lang)
         verdict, form = variant.verdict, variant.form
     handout = Handout(_without_errors(verdict), arguments.lang, form)
     solution = text.render(handout.document(), has_colour())
@@ -74,10 +83,7 @@ def _without_errors(verdict: Verdict) -> Verdict:
 def _without_answers(source: Source) -> Source:
     """The one question that a student answers, with nothing but their answer to judge."""
     if (count := len(source.spec.question)) != 1:
-        raise UsageError(
-            f"this spec has {count or 'no'} questions; say which one --answer is for, "
-            'as in --ask "P(A | B)"'
-        )
+        raise UsageError(Message("command.which-question", count=count))
     question = source.spec.question[0].model_copy(update={"expect": None, "wrong": []})
     changes = {"question": [question], "expect_error": None}
     return source._replace(spec=source.spec.model_copy(update=changes))
@@ -92,7 +98,7 @@ def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
     try:
         answer = reader.read(_as_toml(typed.strip(), question.solved))
     except SpecError as failure:
-        raise UsageError(f"--answer: {failure.faults[0].message}") from None
+        raise UsageError(series(["--answer", failure.faults[0].text], "colon")) from None
     blocks = feedback(handout, answer, _authors_reason(handout, answer, spec))
     return answer.matches(question.solved.value), text.blocks(
         blocks, handout.language, has_colour()
@@ -102,13 +108,13 @@ def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
 def _as_toml(typed: str, solved: Solved) -> object:
     """A tie or a distribution is written as in a spec; anything else is as if in quotes."""
     if not typed:
-        raise UsageError("--answer is empty; give a number or a state, as in --answer 0.38")
+        raise UsageError(Message("command.empty-answer"))
     if typed.startswith(("{", "[")):
         try:
             return tomli.loads(f"answer = {typed}", parse_float=Decimal)["answer"]
         except (ValueError, RecursionError):
             example = '["a", "b"]' if typed[0] == "[" else '{ a = "1/4", b = 0.75 }'
-            raise UsageError(f"--answer cannot be read; write it as in {example}") from None
+            raise UsageError(Message("command.unreadable-answer", example=example)) from None
     words = {**_WORDS, **_TRUTHS} if solved.query.sort == "event" else _WORDS
     return words.get(typed.lower(), typed)
 

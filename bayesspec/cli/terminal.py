@@ -1,15 +1,16 @@
-"""Colour, progress, and text that cannot drive the terminal."""
+"""Colour and progress."""
 
 import os
-import re
 import sys
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
+from bayesspec.core.text import harmless
+from bayesspec.language import DEFAULT, Language, Message
+
 T = TypeVar("T")
 
 _COLOURS = {"passed": "32", "failed": "31", "error": "1;31", "unchecked": "33"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SECONDS_BEFORE_PROGRESS = 0.5
 
 
@@ -25,10 +26,6 @@ def painted(text: str, status: str) -> str:
     return f"\x1b[{_COLOURS[status]}m{text}\x1b[0m" if has_colour() else text
 
 
-def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
-
-
 def progress(items: Collection[T], unit: str) -> Iterable[T]:
     """The items, with a bar on a terminal once they have taken a while."""
     if len(items) < 2 or not sys.stderr.isatty():
@@ -36,3 +33,7 @@ def progress(items: Collection[T], unit: str) -> Iterable[T]:
     from tqdm import tqdm
 
     return tqdm(items, unit=f" {unit}", delay=_SECONDS_BEFORE_PROGRESS, leave=False)
+
+
+def note(text: Message, language: Language | None) -> str:
+    return harmless(Message("command.note", text=text).say(language or DEFAULT))

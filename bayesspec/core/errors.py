@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from bayesspec.language import DEFAULT, Language, Message, series
+
 Code = Literal[
     "syntax",
     "schema",
@@ -32,13 +34,18 @@ class Fault(NamedTuple):
     """
 
     code: Code
-    message: str
+    text: Message
     key: KeyPath = ()
     offset: int | None = None
     path: str = ""
     line: int = 0
     column: int = 0
     details: Mapping[str, object] = {}
+    language: Language = DEFAULT
+
+    @property
+    def message(self) -> str:
+        return self.text.say(self.language)
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}:{self.column}: " if self.line else ""
@@ -59,13 +66,27 @@ class SpecError(Exception):
         """The same error, with `key` as the place of each fault that has none yet."""
         return SpecError(*(f if f.key or f.line else f._replace(key=key) for f in self.faults))
 
+    def in_language(self, language: Language) -> "SpecError":
+        return SpecError(*(fault._replace(language=language) for fault in self.faults))
+
 
 class UsageError(Exception):
     """The call cannot be carried out: a missing extra or font, a file that is not ours."""
 
+    def __init__(self, text: Message) -> None:
+        super().__init__(text)
+        self.text, self.language = text, DEFAULT
+
+    def __str__(self) -> str:
+        return self.text.say(self.language)
+
+
+class Disagreement(AssertionError):
+    """A step's value is not the solver's value of its subject. This is always a bug of ours."""
+
 
 def error(
-    code: Code, message: str, key: KeyPath = (), offset: int | None = None, **details: object
+    code: Code, message: Message, key: KeyPath = (), offset: int | None = None, **details: object
 ) -> SpecError:
     return SpecError(Fault(code, message, key, offset, details=details))
 
@@ -86,22 +107,28 @@ class Faults:
 
 def distinct(faults: Iterable[Fault]) -> list[Fault]:
     """Each fault once, though several parts of a spec may have run into it."""
-    return list({fault[:-1]: fault for fault in faults}.values())
+    return list({(str(fault), fault.key, fault.offset): fault for fault in faults}.values())
 
 
-def nearest(word: str, candidates: Iterable[str]) -> str:
+def nearest(word: str, candidates: Iterable[str]) -> Message:
     """A remedy for an unknown word: the likeliest intended ones, or else what there is."""
     from difflib import get_close_matches
 
     names = list(dict.fromkeys(candidates))
     by_folded = {name.casefold(): name for name in names}
     if close := get_close_matches(word[:100].casefold(), by_folded, n=3, cutoff=0.5):
-        return f"did you mean {listing([by_folded[name] for name in close], 'or')}?"
-    return f"use one of {listing(names, 'or')}" if names else "declare it first"
+        return Message(
+            "common.did-you-mean", names=listing([by_folded[name] for name in close], "or")
+        )
+    return (
+        Message("common.use-one-of", names=listing(names, "or"))
+        if names
+        else Message("common.declare-it")
+    )
 
 
-def listing(names: Iterable[object], conjunction: str = "and", most: int = 8) -> str:
-    quoted = [f"`{name}`" for name in names]
+def listing(names: Iterable[object], conjunction: str = "and", most: int = 8) -> Message:
+    quoted: list[object] = [f"`{name}`" for name in names]
     if len(quoted) > most:
-        quoted[most - 1 :] = [f"{len(quoted) - most + 1} more"]
-    return f" {conjunction} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+        quoted[most - 1 :] = [Message("common.more", count=len(quoted) - most + 1)]
+    return series(quoted, last=conjunction)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from bayesspec.core.errors import error, listing, nearest
+from bayesspec.language import Message
 
-Kind = Literal["table", "network", "image"]
+FileKind = Literal["table", "network", "image"]
 
 _NETWORK = re.compile(r"[a-zA-Z][\w+.-]+:|[\\/]{2}")
-_SUFFIXES: dict[Kind, tuple[str, ...]] = {
+_SUFFIXES: dict[FileKind, tuple[str, ...]] = {
     "table": (".csv", ".tsv", ".xlsx", ".xlsm"),
     "network": (".bif",),
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"),
@@ -26,45 +27,42 @@ class ReadableFolders:
         # The files that the spec depends on, whether or not they are there yet.
         self.sought: set[Path] = set()
 
-    def find(self, name: str, kind: Kind) -> Path:
+    def find(self, name: str, kind: FileKind) -> Path:
         """The existing local file that a spec calls `name`."""
         if _NETWORK.match(name) or "\0" in name:
             raise error(
                 "bad-data",
-                f"`{name}` is not a local file, and nothing is read from the network; "
-                "save a copy beside the spec and give its name",
+                Message("files.not-local", name=name),
             )
         path = self.home / name.replace("\\", "/")
         try:
             real = path.resolve()
-            if objection := self._objection(real, kind):
-                raise error("bad-data", f"`{name}` {objection}")
+            if objection := self._objection(name, real, kind):
+                raise error("bad-data", objection)
             self.sought.add(path)
             if real.is_file():
                 return path
             others = real.parent.glob(f"[!.]*{path.suffix[:9]}")
-            siblings = sorted(p.name for p in others if not self._objection(p, kind))
+            siblings = sorted(p.name for p in others if not self._objection(name, p, kind))
         except (OSError, RuntimeError, ValueError) as failure:
-            raise error("bad-data", f"cannot open `{name}`: {failure}; check the name") from None
-        remedy = nearest(path.name, siblings) if siblings else "name it relative to the spec"
-        raise error("bad-data", f"there is no file `{name}`; {remedy}")
+            raise error(
+                "bad-data", Message("files.cannot-open", name=name, failure=failure)
+            ) from None
+        remedy = nearest(path.name, siblings) if siblings else Message("files.relative-name")
+        raise error("bad-data", Message("files.no-file", name=name, remedy=remedy))
 
-    def _objection(self, real: Path, kind: Kind) -> str:
+    def _objection(self, name: str, real: Path, kind: FileKind) -> Message | None:
         roots = [root.resolve() for root in (self.home, Path.cwd(), *self.allowed)]
         routes = [real.relative_to(root).parts for root in roots if real.is_relative_to(root)]
         if not routes:
-            return (
-                "is outside the spec's folder and the current one; "
-                "move it beside the spec, or pass --allow with its folder"
-            )
+            return Message("files.outside", name=name)
         if all(any(part.startswith(".") for part in route) for route in routes):
-            return "is hidden, or in a hidden folder, so it is not read; copy it beside the spec"
+            return Message("files.hidden", name=name)
         if not real.is_relative_to(roots[0]) and real.suffix.lower() not in _SUFFIXES[kind]:
-            return (
-                "is outside the spec's folder, so its name must end in "
-                f"{listing(_SUFFIXES[kind], 'or')}; rename it, or move it beside the spec"
+            return Message(
+                "files.outside-suffix", name=name, suffixes=listing(_SUFFIXES[kind], "or")
             )
-        return ""
+        return None
 
 
 def checksum(path: Path) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Code, Fault, SpecError, nearest
+from bayesspec.language import Message
 
-_HOW_TO_SAVE = "save it as UTF-8 (in Notepad: File, Save as, Encoding)"
+_HOW_TO_SAVE = Message("files.save-as-utf8")
 
 
 def tidied(text: str) -> str:
@@ -23,37 +24,42 @@ def placed(fault: Fault, path: Path, text: str = "", at: int = 0) -> Fault:
     return fault._replace(path=str(path), line=line, column=column)
 
 
-def read_text(path: Path, what: str, most_bytes: int) -> str:
-    def refusal(code: Code, message: str, before: str = "") -> SpecError:
+def read_text(path: Path, what: Message, most_bytes: int) -> str:
+    def refusal(code: Code, message: Message, before: str = "") -> SpecError:
         return SpecError(placed(Fault(code, message), path, before, len(before)))
 
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "not an ordinary file"
-            raise refusal("syntax", f"this is {kind}; name the file of {what}")
+            kind = (
+                Message("files.a-folder")
+                if stat.S_ISDIR(status.st_mode)
+                else Message("files.special-file")
+            )
+            raise refusal("syntax", Message("files.not-a-file", kind=kind, what=what))
         if status.st_size > most_bytes:
-            remedy = "split it, or move its data to a CSV file"
-            excess = limits.too_large("this file has too many bytes", most_bytes, remedy)
-            raise refusal("too-large", excess.faults[0].message)
+            excess = limits.too_large(Message("files.file-size"), most_bytes)
+            raise refusal("too-large", excess.faults[0].text)
         with open(path, "rb", buffering=0) as file:
             return file.read().decode()
     except UnicodeDecodeError as failure:
         before = tidied(failure.object[: failure.start].decode())
-        raise refusal("syntax", f"this file is not UTF-8 text; {_HOW_TO_SAVE}", before) from None
+        raise refusal(
+            "syntax", Message("files.not-utf8", how_to_save=_HOW_TO_SAVE), before
+        ) from None
     except FileNotFoundError:
-        raise refusal("syntax", f"there is no such file; {_instead_of(path)}") from None
+        raise refusal("syntax", Message("files.no-such-file", remedy=_instead_of(path))) from None
     except (OSError, ValueError) as failure:
         reason = getattr(failure, "strerror", None) or failure
-        message = f"this file cannot be read ({reason}); check its name and its permissions"
+        message = Message("files.unreadable-file", reason=reason)
         raise refusal("syntax", message) from None
 
 
-def _instead_of(path: Path) -> str:
+def _instead_of(path: Path) -> Message:
     try:
         names = sorted(
             name for name in os.listdir(path.parent) if ".toml" in name and name != path.name
         )
     except OSError:
         names = []
-    return nearest(path.name, names) if names else "check its name and its folder"
+    return nearest(path.name, names) if names else Message("files.check-name")

@@ -9,6 +9,7 @@ from bayesspec.datasets.first_pass import first_pass
 from bayesspec.datasets.readers import inline
 from bayesspec.datasets.roles import named_columns
 from bayesspec.datasets.source import RowSource
+from bayesspec.language import Message
 from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Data, Spec
 
@@ -35,21 +36,21 @@ def read_table(spec: Spec, folders: ReadableFolders, params: Params, frame: Any 
 def _check_keys(data: Data) -> None:
     given = [key for key in ("rows", "counts", "file") if getattr(data, key) is not None]
     if len(given) != 1:
-        message = "[data] needs exactly one of `rows`, `counts` and `file`; give just one"
+        message = Message("data.one-source")
         raise error("schema", message, ("data", *given[1:2]))
     if data.file is not None:
         if data.columns is not None:
-            message = "a file names its own columns, in its first row; remove `columns`"
+            message = Message("data.file-has-columns")
             raise error("schema", message, ("data", "columns"))
         return
     if not data.columns:
-        message = f'`{given[0]}` needs the names of its columns; add `columns = ["…", "…"]`'
+        message = Message("data.needs-columns", given=given[0])
         raise error("schema", message, ("data", given[0]))
     for key in _FILE_KEYS:
         if getattr(data, key) is not None:
-            raise error("schema", f"`{key}` says how to read a `file`; remove it", ("data", key))
+            raise error("schema", Message("data.only-for-file", name=key), ("data", key))
     if data.counts is not None and data.weight is not None:
-        message = "the numbers in `counts` are the weights already; remove `weight`"
+        message = Message("data.counts-are-weights")
         raise error("schema", message, ("data", "weight"))
 
 
@@ -59,7 +60,7 @@ def _open(data: Data, folders: ReadableFolders, named: list[str]) -> RowSource:
         path = folders.find(data.file, "table")
         suffix = path.suffix.lower()
         if suffix in _OTHER_WORKBOOKS:
-            raise error("bad-data", f"`{suffix}` files cannot be read; save it as .xlsx or .csv")
+            raise error("bad-data", Message("data.other-workbook", suffix=suffix))
         if suffix in _WORKBOOKS:
             from bayesspec.datasets.readers.workbook import open_workbook
 

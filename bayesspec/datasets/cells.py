@@ -10,6 +10,7 @@ from bayesspec.core.errors import SpecError
 from bayesspec.datasets.readers.inline import spelled
 from bayesspec.datasets.source import RowSource, shortened, tidy
 from bayesspec.datasets.words import SPLITTERS
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import Exact, Label, is_number, label
 from bayesspec.spec.schema import Spec
@@ -93,7 +94,7 @@ class CellReader:
     def number(self, cell: str, column: int) -> Exact | None:
         value = self.label(cell)
         if isinstance(value, str):
-            raise self.not_a_number(cell, column, "this column must hold only numbers")
+            raise self.not_a_number(cell, column, Message("data.only-numbers"))
         return value
 
     def weight(self, cell: str, column: int) -> Exact:
@@ -102,28 +103,33 @@ class CellReader:
             with suppress(ZeroDivisionError):
                 value = Fraction(value)
         if isinstance(value, str):
-            raise self.not_a_number(cell, column, "a weight is a number of rows", "")
+            raise self.not_a_number(cell, column, Message("data.weight-is-number"), "")
         if value is None or value < 0:
-            found = "this weight is missing" if value is None else f"`{tidy(cell)}` is negative"
-            message = f"{found}; write how many rows this one stands for, 0 or more"
+            found = (
+                Message("data.weight-missing")
+                if value is None
+                else Message("data.negative", cell=tidy(cell))
+            )
+            message = Message("data.bad-weight", found=found)
             raise self.sheet.fault_at(cell, column, message)
         return value
 
-    def not_a_number(self, cell: str, column: int, why: str, also: str | None = None) -> SpecError:
+    def not_a_number(
+        self, cell: str, column: int, why: Message, also: Message | str | None = None
+    ) -> SpecError:
         """`also` offers a remedy besides correcting the cell: by default, calling it missing."""
         text = shortened(tidy(cell))
         if has_doubtful_marks(text):
             return self.doubtful_marks(cell, column)
-        also = f', or add `missing = ["{text}"]` to [data]' if also is None else also
-        message = f"`{text}` is not a number, and {why}; correct it{also}"
+        also = Message("data.or-missing", text=text) if also is None else also
+        message = Message("data.not-a-number", text=text, why=why, also=also)
         return self.sheet.fault_at(cell, column, message)
 
     def doubtful_marks(self, cell: str, column: int) -> SpecError:
         text = shortened(tidy(cell))
         message = (
-            f'`{text}` is not a number where `decimal = "{self.mark}"`; correct it'
+            Message("data.not-with-mark", text=text, mark=self.mark)
             if self._declared
-            else f'`{text}` can be read in more than one way; add `decimal = ","` to [data] if '
-            'a comma marks the decimals, or `decimal = "."` if a point does'
+            else Message("data.doubtful-marks", text=text)
         )
         return self.sheet.fault_at(cell, column, message)

@@ -14,7 +14,7 @@ from bayesspec.datasets.source import Cells, Moments, is_blank
 from bayesspec.numbers.values import Exact
 
 Array = np.ndarray[Any, Any]
-# Numerals as programs save them. Any other cell is read by itself.
+# CodedNumerals as programs save them. Any other cell is read by itself.
 _NUMERAL = r"^ *([+-]?(\d+(MARK\d*)?|MARK\d+)([eE]-\d\d?)?)? *$"
 _MOST_DIGITS = 38
 _DENSE = 1 << 21
@@ -96,12 +96,12 @@ class CodedBatch:
         cells = ([c.cells[code].as_py() for code in c.codes[-most:].tolist()] for c in self.columns)
         return list(zip(*cells, strict=True))
 
-    def numerals(self, column: int, mark: str) -> "Numerals | None":
+    def numerals(self, column: int, mark: str) -> "CodedNumerals | None":
         parsed = _scaled(self.columns[column].cells, mark) if self.size else None
-        return Numerals(self, column, *parsed) if parsed else None
+        return CodedNumerals(self, column, *parsed) if parsed else None
 
 
-class Numerals(NamedTuple):
+class CodedNumerals(NamedTuple):
     """A batch's column of plain numerals, with what `_scaled` makes of its distinct cells."""
 
     batch: CodedBatch
@@ -109,6 +109,9 @@ class Numerals(NamedTuple):
     is_filled: Array
     numbers: Array
     scale: int
+
+    def has_gaps(self) -> bool:
+        return not self.is_filled.all()
 
     def moments(self, by: Sequence[int]) -> Iterator[tuple[Cells, Moments]]:
         """Within each combination of some other columns' cells."""

@@ -10,7 +10,9 @@ from bayesspec.core.errors import KeyPath, SpecError, error, nearest
 from bayesspec.datasets.cells import CellReader, has_doubtful_marks, state_of
 from bayesspec.datasets.roles import Role
 from bayesspec.datasets.source import shortened, tidy
-from bayesspec.numbers.values import Label, label_text, truth
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import Label, truth
 from bayesspec.query.scope import Sort
 
 # Finding a cell's row means reading the data again, so it waits until the error is raised.
@@ -64,8 +66,12 @@ def _listed(cells: list[str], key: KeyPath) -> dict[Label, None]:
     states: dict[Label, None] = {}
     for n, cell in enumerate(cells):
         if (state := state_of(tidy(cell))) in states or state == "":
-            problem = f"`{cell}` is listed twice" if tidy(cell) else "an empty cell is no value"
-            raise error("schema", f"{problem}; remove this one", (*key, n))
+            problem = (
+                Message("data.listed-twice", cell=cell)
+                if tidy(cell)
+                else Message("data.empty-value")
+            )
+            raise error("schema", Message("data.remove-value", problem=problem), (*key, n))
         states[state] = None
     return states
 
@@ -77,7 +83,7 @@ def _check_listed(
         if value not in listed:
             text = shortened(tidy(cell))
             remedy = nearest(text, map(label_text, listed))
-            message = f"`{text}` is not in `values.{column.name}`; add it there, or {remedy}"
+            message = Message("data.not-in-values", text=text, name=column.name, remedy=remedy)
             raise reader.sheet.fault_at(cell, column.position, message)
 
 
@@ -88,10 +94,12 @@ def _check_spellings(column: Column, seen: Mapping[Label, str], reader: CellRead
             typed = _as_meant(value) if reader.sheet.is_file else value
             if (first := spellings.setdefault(typed.casefold(), value)) != value:
                 is_case = first.casefold() == value.casefold()
-                message = (
-                    f"`{shortened(value)}` and `{shortened(first)}` differ only in "
-                    f"{'letter case' if is_case else 'spacing, width or a full stop'}; spell them "
-                    f"alike, or if they do differ, list every value in `values.{column.name}`"
+                message = Message(
+                    "data.near-twins",
+                    value=shortened(value),
+                    first=shortened(first),
+                    difference=Message("data.letter-case" if is_case else "data.spacing"),
+                    name=column.name,
                 )
                 raise reader.sheet.fault_at(cell, column.position, message)
 
@@ -112,22 +120,18 @@ def _with_objections(
         return column._replace(not_numeric=doubt, unusable=doubt if is_guess else None)
     if len(words) == len(seen):
         return column
-    among = partial(reader.not_a_number, cell, column.position, "other cells in its column are")
+    among = partial(reader.not_a_number, cell, column.position, Message("data.others-are"))
     column = column._replace(not_numeric=among)
     # A label such as `3+` or `5more` belongs among numbers; `n/a` may not.
     strays = [word for word in words if not any(map(str.isdigit, word))]
     if not is_guess or not strays or 2 * len(words) >= len(seen):
         return column
-    message = (
-        f"`{shortened(strays[0])}` stands among numbers; add `missing = "
-        f'["{shortened(strays[0])}"]` to [data] if it marks a gap, or if it is a value like the '
-        f"others, list them all in `values.{column.name}`"
-    )
+    message = Message("data.stray-word", strays=shortened(strays[0]), name=column.name)
     return column._replace(
         unusable=partial(sheet.fault_at, seen[strays[0]], column.position, message)
     )
 
 
 def too_varied(name: str) -> SpecError:
-    what = f"the column `{name}` has too many different values to count"
-    return limits.too_large(what, limits.STATES, "group them, or list it as `gaussian`")
+    what = Message("data.too-varied", name=name)
+    return limits.too_large(what, limits.STATES)

@@ -3,14 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from bayesspec.datasets.cells import CellReader
-from bayesspec.datasets.source import Batch, Cells, Moments
+from bayesspec.datasets.source import Batch, Cells, Moments, Numerals
 from bayesspec.numbers.values import Exact
-
-if TYPE_CHECKING:
-    from bayesspec.datasets.coded import Numerals
 
 
 @dataclass
@@ -44,7 +40,7 @@ class BatchCounter:
             cells, weight = self._weighed(spelled)
             yield cells, weight * rows
 
-    def numerals(self, batch: Batch, column: int) -> "Numerals | None":
+    def numerals(self, batch: Batch, column: int) -> Numerals | None:
         return None if self.reader.has_numeric_gaps else batch.numerals(column, self.reader.mark)
 
     def add_moments(

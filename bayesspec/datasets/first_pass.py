@@ -1,5 +1,6 @@
 """The one pass over the data that finds its columns, and all that naive Bayes counts."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
@@ -12,7 +13,8 @@ from bayesspec.datasets.dataset import Dataset
 from bayesspec.datasets.roles import TEXTS, Roles, assign_roles
 from bayesspec.datasets.source import Batch, Cells, IrregularFile, Moments, RowSource, bad_data
 from bayesspec.datasets.totals import END_ROWS, Totals
-from bayesspec.datasets.words import UNSPLIT, are_sentences
+from bayesspec.datasets.words import are_sentences
+from bayesspec.language import Message
 from bayesspec.numbers.values import Exact, truth
 from bayesspec.spec.schema import Spec
 
@@ -21,27 +23,27 @@ _HEAD_ROWS = 600
 
 def first_pass(sheet: RowSource, spec: Spec) -> Dataset:
     try:
-        return _with_variants(sheet, spec)
+        return _counted(sheet, spec)
     except IrregularFile:
         sheet.by_arrow = False
-        return _with_variants(sheet, spec)
+        return _counted(sheet, spec)
 
 
-def _with_variants(sheet: RowSource, spec: Spec) -> Dataset:
+def _counted(sheet: RowSource, spec: Spec) -> Dataset:
     assert spec.data
     if len(sheet.header) > limits.COLUMNS:
-        what = "the data has too many columns"
-        raise limits.too_large(what, limits.COLUMNS, "keep those that are used").at(("data",))
+        what = Message("data.columns")
+        raise limits.too_large(what, limits.COLUMNS).at(("data",))
     roles = assign_roles(sheet, spec)
     sheet.check_cells([n for n, role in enumerate(roles.of) if role != "ignore"])
     head = [row.cells for row in islice(sheet.rows(), _HEAD_ROWS)]
     if not head:
-        raise bad_data("the data has no rows; add some under the names of the columns")
+        raise bad_data(Message("data.no-rows"))
     read = [n for n, role in enumerate(roles.of) if role not in ("ignore", *TEXTS)]
     reader = CellReader(sheet, spec, (row[n] for row in head for n in read))
     table = Dataset(sheet, BatchCounter(reader, roles.position("weight")), head)
-    surveys = [
-        _SURVEYS.get(role, _Labels)(Column(name, position, role, "number"), table, roles)
+    counters = [
+        _COUNTERS.get(role, _Labels)(Column(name, position, role, "number"), table, roles)
         for position, (name, role) in enumerate(zip(sheet.header, roles.of, strict=True))
         if role not in ("ignore", "weight")
     ]
@@ -50,18 +52,18 @@ def _with_variants(sheet: RowSource, spec: Spec) -> Dataset:
         table.size += sum(rows for _, rows in batch.tally([]))
         last = [*last, *batch.last_rows(END_ROWS)][-END_ROWS:]
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
-        for each in surveys:
+        for each in counters:
             each.add(batch)
     if spec.data.check_totals and not sheet.has_params:
         Totals(table, last, roles.values).check()
-    table.columns = {each.column.name: each.described() for each in surveys}
-    for each in surveys:
+    table.columns = {each.column.name: each.described() for each in counters}
+    for each in counters:
         each.keep()
     return table
 
 
-class _FirstPass:
-    """Of one column, within each class if there is a class."""
+class _ColumnCounter(ABC):
+    """Counts one column, within each class if there is a class."""
 
     def __init__(self, column: Column, table: Dataset, roles: Roles) -> None:
         self.column, self.table, self.counting = column, table, table.counting
@@ -73,18 +75,18 @@ class _FirstPass:
         self.sums: dict[Cells, Moments] = {}
         self.words: dict[Cells, WordCounts] = {}
 
-    def add(self, batch: Batch) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def add(self, batch: Batch) -> None: ...
 
     def described(self) -> Column:
         return self.column
 
+    @abstractmethod
     def keep(self) -> None:
         """Hand the counts to the table, once it knows what every column's cells mean."""
-        raise NotImplementedError
 
 
-class _Measurements(_FirstPass):
+class _Measurements(_ColumnCounter):
     def add(self, batch: Batch) -> None:
         self.counting.add_moments(batch, self.column.position, self.by, self.sums)
 
@@ -92,7 +94,7 @@ class _Measurements(_FirstPass):
         self.table.keep_moments(self.column.name, self.by_names, self.sums)
 
 
-class _Texts(_FirstPass):
+class _Texts(_ColumnCounter):
     def add(self, batch: Batch) -> None:
         for cells, weight in self.counting.tally(batch, [self.column.position, *self.by]):
             if (text := self.counting.reader.text(cells[0])) is not None:
@@ -110,12 +112,9 @@ class _Texts(_FirstPass):
         are_marks = all(word.isdigit() or truth(word) is not None for word in words)
         are_alone = all(group.counts.total() == group.texts for group in groups)
         if self.counting.reader.needs_spaces and are_sentences(words, are_alone):
-            raise bad_data(f"`{name}` {UNSPLIT}", ("naive_bayes", role))
+            raise bad_data(Message("data.unsplit", text=f"`{name}`"), ("naive_bayes", role))
         if words and are_marks and are_alone:
-            message = (
-                f"`{name}` has one number or truth value in each row, and a `{role}` cell is words "
-                "separated by spaces; list it under `categorical`, or put each row's words in it"
-            )
+            message = Message("data.not-texts", name=name, role=role)
             raise bad_data(message, ("naive_bayes", role))
         return self.column._replace(sort="text")
 
@@ -123,7 +122,7 @@ class _Texts(_FirstPass):
         self.table.keep_words(self.column.name, self.by_names, self.words)
 
 
-class _Labels(_FirstPass):
+class _Labels(_ColumnCounter):
     """Plain numbers that nothing says are categories are passed over until a query needs them."""
 
     passed_over = False
@@ -134,7 +133,7 @@ class _Labels(_FirstPass):
     def add(self, batch: Batch) -> None:
         is_open = not (self.column.role or self.declared or self.has_others)
         if is_open and (numerals := self.counting.numerals(batch, self.column.position)):
-            self.has_gaps |= not numerals.is_filled.all()
+            self.has_gaps |= numerals.has_gaps()
             self.passed_over = True
             return
         self.has_others = True
@@ -170,4 +169,7 @@ class _Labels(_FirstPass):
             self.table.keep_tally([self.column.name, *self.by_names], self.counts.items())
 
 
-_SURVEYS: dict[str, type[_FirstPass]] = {"gaussian": _Measurements, **dict.fromkeys(TEXTS, _Texts)}
+_COUNTERS: dict[str, type[_ColumnCounter]] = {
+    "gaussian": _Measurements,
+    **dict.fromkeys(TEXTS, _Texts),
+}

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from bayesspec.core.errors import Faults, KeyPath, error, nearest
 from bayesspec.datasets.readers.inline import spelled
 from bayesspec.datasets.source import RowSource, tidy
+from bayesspec.language import Message
 from bayesspec.spec.schema import Spec
 
 Role = Literal[
@@ -62,21 +63,23 @@ def assign_roles(sheet: RowSource, spec: Spec) -> Roles:
         found = positions.get(spelling(tidy(name), sheet.is_file), [])
         if not found:
             remedy = nearest(name, filter(None, sheet.header))
-            faults.add(error("unknown-name", f"the data has no column `{name}`; {remedy}", key))
+            faults.add(
+                error("unknown-name", Message("data.no-column", name=name, remedy=remedy), key)
+            )
         for position in found:
             if not role:
                 roles.values[position] = [*map(spelled, spec.data.values[name])], key
             elif roles.of[position] in ("", role):
                 roles.of[position] = role
             else:
-                message = f"`{name}` is under both `{roles.of[position]}` and `{role}`; keep one"
+                message = Message("data.two-roles", name=name, of=roles.of[position], role=role)
                 faults.add(error("schema", message, key))
     faults.raise_any()
     for same in positions.values():
         _check_name(sheet, roles, same)
     for position, (_, key) in roles.values.items():
         if (role := roles.of[position]) in ("gaussian", "weight", *TEXTS):
-            raise error("schema", f"a `{role}` column has no list of values; remove this", key)
+            raise error("schema", Message("data.no-values", role=role), key)
     return roles
 
 
@@ -84,7 +87,7 @@ def _check_name(sheet: RowSource, roles: Roles, same: list[int]) -> None:
     if roles.of[same[0]] == "ignore":
         return
     if not sheet.header[same[0]]:
-        raise sheet.fault("it has no name; give it one", None, same[0])
+        raise sheet.fault(Message("data.unnamed"), None, same[0])
     if len(same) > 1:
-        message = "two columns have this name; rename one, or leave both out with `ignore`"
+        message = Message("data.same-name")
         raise sheet.fault(message, None, same[1])

@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from bayesspec.core.errors import KeyPath, SpecError, error
+from bayesspec.language import Message
 from bayesspec.numbers.values import Exact
-
-if TYPE_CHECKING:
-    from bayesspec.datasets.coded import Numerals
 
 Cells = tuple[str, ...]
 _BATCH_CELLS = 200_000
@@ -41,6 +39,16 @@ class Moments(NamedTuple):
         return Moments(*(a + b * times for a, b in zip(self, other, strict=True)))
 
 
+class Numerals(Protocol):
+    """A batch's column of plain numerals, which can be added up without reading each cell."""
+
+    def has_gaps(self) -> bool: ...
+
+    def moments(self, by: Sequence[int]) -> Iterator[tuple[Cells, Moments]]: ...
+
+    def coarsened(self, cuts: Sequence[Exact]) -> "Batch": ...
+
+
 class Batch(Protocol):
     """Some rows. It groups cells by their spelling, and knows nothing of what they mean."""
 
@@ -49,7 +57,7 @@ class Batch(Protocol):
 
     def last_rows(self, most: int) -> Sequence[Sequence[str]]: ...
 
-    def numerals(self, column: int, mark: str) -> "Numerals | None":
+    def numerals(self, column: int, mark: str) -> Numerals | None:
         """The column as numbers, if its cells are known at a glance to be numerals or empty."""
 
 
@@ -100,7 +108,7 @@ class RowSource:
         """Each as long as the header, and none of them blank."""
         raise NotImplementedError
 
-    def fault(self, message: str, place: int | None, column: int) -> SpecError:
+    def fault(self, message: Message, place: int | None, column: int) -> SpecError:
         """An error at a cell; with no `place`, at a column's name."""
         raise NotImplementedError
 
@@ -112,18 +120,22 @@ class RowSource:
         while (batch := RowBatch([row.cells for row in islice(rows, size)])).rows:
             yield batch
 
-    def fault_at(self, cell: str, column: int, message: str) -> SpecError:
+    def fault_at(self, cell: str, column: int, message: Message) -> SpecError:
         """An error at the first row with this cell. Counting keeps no places, so it reads again."""
         places = (row.place for row in self.rows() if row.cells[column] == cell)
         return self.fault(message, next(places, None), column)
 
-    def where(self, place: int | None, column: int) -> str:
+    def where(self, place: int | None, column: int) -> Message:
         name = self.header[column] if column < len(self.header) else ""
-        named = f"column `{shortened(name)}`" if name else f"column {column + 1}"
-        return named if place is None else f"row {place}, {named}"
+        named = (
+            Message("data.named-column", name=shortened(name))
+            if name
+            else Message("data.column", column=column + 1)
+        )
+        return named if place is None else Message("data.cell", place=place, named=named)
 
 
-def bad_data(message: str, key: KeyPath = ("data",)) -> SpecError:
+def bad_data(message: Message, key: KeyPath = ("data",)) -> SpecError:
     return error("bad-data", message, key)
 
 

@@ -15,9 +15,11 @@ from bayesspec.core.errors import SpecError
 from bayesspec.datasets.counting import BatchCounter
 from bayesspec.datasets.dataset import Dataset
 from bayesspec.datasets.source import Cells, Moments
-from bayesspec.numbers.values import Label, is_number, significant
+from bayesspec.language import Message
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import Label, is_number
 
-REMEDY = "remove that row, or if it is an example, add `check_totals = false` to [data]"
+REMEDY = Message("data.remove-totals")
 END_ROWS, _CLOSING_ROWS, _MOST_GROUPS, _MOST_COLUMNS = 60, 5, 5, 50
 # 30, 20 and 50 are as likely three counts as two and their sum. Then only the caption can tell.
 _CAPTIONS = ("total", "合计")
@@ -64,7 +66,7 @@ class Totals:
             row = next(islice(self.sheet.rows(), found[0] + skipped, None))
             pairs = enumerate(zip(self.rows[found[0]], self.rows[found[0] - 1], strict=True))
             column = next((n for n, (a, b) in pairs if a != b and not is_number(a)), 0)
-            message = f"this looks like a row of totals or other summary figures; {REMEDY}"
+            message = Message("data.totals", remedy=REMEDY)
             raise self.sheet.fault(message, row.place, column)
 
     def _is_summary(self, place: int) -> bool:

@@ -8,10 +8,6 @@ from typing import Any
 
 _LETTERS = re.compile(r"[^\W_]+")
 _HAN = re.compile("[\u3400-\u9fff]")
-UNSPLIT = (
-    'is Chinese with no spaces between its words; add `words = "chinese"` to [naive_bayes], '
-    'or `words = "spaces"` if each run of characters is meant as one word'
-)
 
 
 @cache

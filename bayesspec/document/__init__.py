@@ -1,1 +1,6 @@
 """A handout's content as a tree, and an author's Markdown and TeX read into it."""
+
+from typing import Literal, get_args
+
+Edition = Literal["solution", "student", "key"]
+EDITIONS: tuple[Edition, ...] = get_args(Edition)

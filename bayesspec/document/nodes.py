@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bayesspec.document.maths import Maths
-
-Language = Literal["en", "zh"]
-Edition = Literal["solution", "student", "key"]
+from bayesspec.language import Language
 
 
 @dataclass(frozen=True)

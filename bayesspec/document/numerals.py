@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bayesspec.document.maths import Digits, Maths, Ratio, Scripted, Sign, row
-from bayesspec.numbers.values import SIGNIFICANT_DIGITS, Exact, Number, significant, terminating
+from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, terminating
+from bayesspec.numbers.spelling import superscript
+from bayesspec.numbers.values import Exact, Number
 
 RESULT_DIGITS = 4
 WORKING_DIGITS = 5
@@ -14,7 +16,6 @@ _LONGEST_DECIMAL = 10
 _LONGEST_FRACTION = 10**11
 _LONGEST_AMONG_DECIMALS = 10**7
 _LONGEST_ANSWER = 10**16
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Numeral(NamedTuple):
@@ -44,7 +45,7 @@ def decimal_numeral(number: Decimal, exact: bool = True, scientific: bool = Fals
         return _signed(number < 0, Digits(f"{size:f}"), f"{size:f}", exact)
     mantissa = f"{Decimal((0, digits, 1 - len(digits))):f}"
     scale = Scripted(Digits("10"), above=_signed(power < 0, Digits(str(abs(power))), "").maths)
-    text = f"{mantissa} × 10{str(power).translate(_SUPERSCRIPTS)}"
+    text = f"{mantissa} × 10{superscript(power)}"
     return _signed(number < 0, row(Digits(mantissa), Sign("×"), scale), text, exact)
 
 
@@ -75,7 +76,7 @@ def rounded(number: Number, digits: int = RESULT_DIGITS) -> Numeral:
     short = significant(number, digits)
     while short == 1 != number and digits < SIGNIFICANT_DIGITS:
         short = significant(number, digits := digits + 1)
-    is_exact = not isinstance(number, Decimal) and short == number
+    is_exact = isinstance(number, Exact) and short == number
     return decimal_numeral(short, is_exact)._replace(rounded=None if is_exact else short)
 
 
@@ -96,7 +97,7 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
     """Exact if that is short, and as a decimal if the author works in decimals."""
     if written:
         return as_written(written)
-    if not isinstance(number, Decimal):
+    if isinstance(number, Exact):
         longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
         if decimal and isinstance(number, Fraction):
             longest = _LONGEST_AMONG_DECIMALS
@@ -115,7 +116,7 @@ def tabulated(number: Number, decimal: bool) -> Numeral:
 
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
     """An answer: its exact form if that can be read, then its size as a decimal."""
-    if isinstance(number, Decimal):
+    if not isinstance(number, Exact):
         return [rounded(number, max(digits, WORKING_DIGITS))]
     short = _short_decimal(number)
     if short and (decimal or number.denominator == 1):

@@ -1,32 +1,23 @@
-"""The wording of handouts, from `messages/AREA.toml`, where each key has an `en` and a `zh`."""
+"""A language's sentences, with formulas and labels in their blanks."""
 
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from string import Formatter
 
-import tomli
-
 from bayesspec.document.maths import Maths, Row, Sign, Words
-from bayesspec.document.nodes import Formula, Inline, Language, Styled, Text
+from bayesspec.document.nodes import Formula, Inline, Styled, Text
+from bayesspec.language import Language, locale, wording
 
-MESSAGES = Path(__file__).with_name("messages")
 _RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
 Filling = Inline | Text | Maths | int
 
 
 @cache
-def _area(name: str) -> dict[str, dict[str, str]]:
-    return tomli.loads((MESSAGES / f"{name}.toml").read_text("utf-8"))
-
-
-@cache
-def _pieces(key: str, language: Language, singular: bool) -> list[tuple[str, str | None]]:
-    area, name = key.split(".", 1)
-    forms = _area(area)[name]
-    wording = forms.get(f"{language}-one", forms[language]) if singular else forms[language]
-    return [(literal, field) for literal, field, _, _ in Formatter().parse(wording)]
+def _pieces(key: str, language: Language, is_one: bool) -> list[tuple[str, str | None]]:
+    if (sentence := wording(language, "handout", key, is_one)) is None:
+        raise KeyError(key)
+    return [(literal, field) for literal, field, _, _ in Formatter().parse(sentence)]
 
 
 def as_text(filling: Filling) -> Text:
@@ -41,41 +32,40 @@ class Phrases:
     """Says things in one language. What fills a `{blank}` is never itself read as a template."""
 
     def __init__(self, language: Language) -> None:
-        self.language = language
+        self.language, self.locale = language, locale(language)
 
     def __call__(self, key: str, /, **fillings: Filling) -> Text:
-        """The message `AREA.NAME`. Where the filling `n` is 1, its `en-one` form if it has one."""
+        """The message `AREA.NAME`. Where the filling `n` is 1, its form for one."""
         text: list[Inline] = []
         for literal, field in _pieces(key, self.language, fillings.get("n") == 1):
             if literal:
                 text.append(literal)
             if field:
                 text.extend(self._in_sentence(fillings[field], is_quoted=literal.endswith("“")))
-        return _spaced(text) if self.language == "zh" else tuple(text)
+        return _spaced(text) if self.locale.ideographic else tuple(text)
 
     def _in_sentence(self, filling: Filling, is_quoted: bool = False) -> Text:
         """A label that stands alone is set off from the sentence's own words."""
         if not isinstance(filling, Words):
             return as_text(filling)
-        if self.language == "en":
+        if not self.locale.ideographic:
             return (Styled("emphasis", (filling.words,)),)
         return (filling.words if is_quoted else f"“{filling.words}”",)
 
     def sentences(self, texts: Iterable[Text]) -> Text:
-        gap = (" ",) if self.language == "en" else ()
+        gap = tuple(self.locale.gap)
         return tuple(part for text in texts for part in (*gap, *text))[len(gap) :]
 
     def plain(self, key: str, /, **fillings: str | int) -> str:
         return "".join(map(str, self(key, **fillings)))
 
     def has(self, key: str) -> bool:
-        area, name = key.split(".", 1)
-        return name in _area(area)
+        return wording(self.language, "handout", key) is not None
 
     def series(self, items: Iterable[Filling], last: str = "and") -> Text:
-        """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or` or `comma`."""
+        """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or`, `nor` or `comma`."""
         texts = [self._in_sentence(item) for item in items]
-        if self.language == "zh" and last != "or" and any(map(_is_equation, texts)):
+        if self.locale.ideographic and last != "or" and any(map(_is_equation, texts)):
             return self.clauses(texts)
         joined: list[Inline] = []
         for position, text in enumerate(texts):
@@ -86,7 +76,7 @@ class Phrases:
             ):
                 joined.extend(self(f"common.{link}"))
             joined.extend(text)
-        return _spaced(joined) if self.language == "zh" else tuple(joined)
+        return _spaced(joined) if self.locale.ideographic else tuple(joined)
 
     def clauses(self, items: Iterable[Filling]) -> Text:
         """`a, b, c`, or `甲，乙，丙`."""

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from bayesspec.core.errors import SpecError, error
 from bayesspec.core.files import ReadableFolders
 from bayesspec.document.nodes import Picture
+from bayesspec.language import Message
 
 LARGEST = 20_000_000
 _SIGNATURES = {
@@ -30,9 +31,11 @@ def picture(name: str, description: str, folders: ReadableFolders) -> Picture:
         with folders.find(name, "image").open("rb") as file:
             content = file.read(LARGEST + 1)
     except OSError as failure:
-        raise error("bad-data", f"cannot read `{name}`: {failure.strerror}") from None
+        raise error(
+            "bad-data", Message("spec.unreadable-image", name=name, strerror=failure.strerror)
+        ) from None
     if len(content) > LARGEST:
-        raise error("too-large", f"`{name}` is over {LARGEST // 10**6} MB; save a smaller copy")
+        raise error("too-large", Message("spec.image-size", name=name, largest=LARGEST // 10**6))
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, content):
             return Picture(content, media_type, description)
@@ -53,7 +56,7 @@ def _inert_svg(content: bytes, name: str) -> bytes:
 
 
 def _not_an_image(name: str) -> SpecError:
-    return error("bad-data", f"`{name}` is not a PNG, JPEG, GIF, WebP or SVG image; save it as one")
+    return error("bad-data", Message("spec.not-an-image", name=name))
 
 
 def _strip(element: ElementTree.Element, name: str) -> None:
@@ -85,4 +88,4 @@ def _tails(element: ElementTree.Element) -> list[str]:
 
 
 def _reaches_out(name: str) -> SpecError:
-    return error("bad-data", f"`{name}` loads another file; embed that in it, or save it as a PNG")
+    return error("bad-data", Message("spec.image-loads", name=name))

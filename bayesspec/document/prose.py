@@ -31,6 +31,7 @@ from bayesspec.document.nodes import (
     Text,
     Verbatim,
 )
+from bayesspec.language import Message
 
 DEEPEST = 24
 _CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -106,7 +107,7 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 def _restore(tokens: Iterable[Token]) -> None:
     for token in tokens:
         if token.level > DEEPEST:
-            raise error("too-large", f"the text nests more than {DEEPEST} deep; flatten it")
+            raise error("too-large", Message("spec.text-depth", deepest=DEEPEST))
         token.content = token.content.replace(_BAR, "|").replace(_DOLLAR, "$")
         _restore(token.children or ())
 
@@ -187,9 +188,13 @@ def _formula(source: str, display: bool) -> TeX:
     if read_tex.read(source) is None:
         names = re.findall(r"\\[a-zA-Z]+", source[: read_tex.LONGEST])
         unknown = next((name for name in names if read_tex.is_unknown(name)), "")
-        cause = f"`{unknown}` is not known" if unknown else "check its braces and commands"
-        remedy = "write plain TeX maths with no macros, or `\\$` for a dollar sign"
-        message = f"this formula cannot be typeset: {cause}; {remedy}"
+        cause = (
+            Message("spec.unknown-command", unknown=unknown)
+            if unknown
+            else Message("spec.check-braces")
+        )
+        remedy = Message("spec.plain-tex")
+        message = Message("spec.bad-formula", cause=cause, remedy=remedy)
         raise error("syntax", message, quoted=unknown or source.partition("\n")[0])
     return TeX(source, display)
 
@@ -198,8 +203,12 @@ def _plain(words: str) -> str:
     """Maths without its dollar signs would be printed raw. A path such as C:\\data is text."""
     for command in _COMMAND.findall(words):
         if command.startswith("\\begin{") or read_tex.read(command):
-            remedy = "put the formula between `$` signs, or the text between backticks"
-            raise error("syntax", f"`{command}` is TeX outside maths; {remedy}", quoted=command)
+            remedy = Message("spec.use-dollars")
+            raise error(
+                "syntax",
+                Message("spec.tex-outside", command=command, remedy=remedy),
+                quoted=command,
+            )
     return words
 
 

@@ -1,45 +1,55 @@
-"""Lays a `Document` out. Each format's module is imported only when it is used."""
+"""The table of formats. Each one's module is imported only when it is used."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, NamedTuple
 
-from bayesspec.core.errors import UsageError
-from bayesspec.document.nodes import Document
+from bayesspec.core.errors import UsageError, listing
+from bayesspec.language import Message
 
-Format = Literal["md", "html", "pdf", "docx"]
+if TYPE_CHECKING:
+    from bayesspec.document.nodes import Document
+
+# The suffix of a file's name.
+Format = str
+
+
+class FormatType(NamedTuple):
+    """Its `module` has `files(document, stem, templates)`, and needs these optional `extras`.
+
+    A text format has a `comment` in which to carry the mark of a file that we wrote. One that is
+    `templated` is read on a screen: it takes a user's templates, and has an index of its own.
+    """
+
+    module: str
+    extras: tuple[str, ...] = ()
+    comment: bytes = b""
+    templated: bool = False
+
+
+MARKUP_COMMENT = b"\n<!-- %s -->\n"
+FORMATS: dict[Format, FormatType] = {
+    "md": FormatType("markdown", comment=MARKUP_COMMENT, templated=True),
+    "html": FormatType("html", comment=MARKUP_COMMENT, templated=True),
+    "pdf": FormatType("pdf", ("typst",)),
+    "docx": FormatType("word", ("docx", "typst")),
+}
+TEMPLATED = [name for name, entry in FORMATS.items() if entry.templated]
+# Each is a module of `banks`, with its `SITE`.
+QUIZ_SITES = ("moodle", "canvas")
 
 
 def render(
-    document: Document, format: Format, stem: str, templates: Path | None = None
+    document: "Document", format: Format, stem: str, templates: Path | None = None
 ) -> dict[str, bytes]:
     """File name to content: `STEM.EXT` first, then any files that it links."""
-    name = f"{stem}.{format}"
-    match format:
-        case "md":
-            from bayesspec.formats import markdown
-
-            return markdown.render(document, stem, templates)
-        case "html":
-            from bayesspec.formats import html
-
-            return {name: html.page(document, templates).encode()}
-        case "pdf":
-            _require("PDF", "typst")
-            from bayesspec.formats import pdf
-
-            return {name: pdf.render(document)}
-        case "docx":
-            _require("Word", "docx", "typst")
-            from bayesspec.formats import word
-
-            return {name: word.render(document)}
-    raise UsageError(f"there is no format `{format}`; use md, html, pdf or docx")
-
-
-def _require(kind: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
+    if format not in FORMATS:
         raise UsageError(
-            f"{kind} output needs an extra that is not installed; "
-            'in bayesspec\'s folder, run: pip install ".[all]"'
+            Message("command.no-format", format=format, formats=listing(FORMATS, "or"))
         )
+    module, extras, _, _ = FORMATS[format]
+    if not all(map(find_spec, extras)):
+        raise UsageError(Message("command.needs-extra", format=format))
+    files: dict[str, bytes] = import_module(f"{__name__}.{module}").files(document, stem, templates)
+    return files

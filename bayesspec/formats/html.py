@@ -9,6 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from bayesspec.core.text import one_line
 from bayesspec.document import maths as m
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
@@ -21,9 +22,9 @@ from bayesspec.formats.typography import (
     code_lines,
     column_widths,
     merged_runs,
-    one_line,
     run_in,
 )
+from bayesspec.language import Language, locale
 
 # The room for a table in ems, at the smallest size that its text may shrink to.
 PAGE, PHONE = 52, 27
@@ -32,7 +33,10 @@ _LEAST_SCALE = 0.79  # of a figure, whose labels are then 9.5 px; past that it s
 _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 _UNBROKEN = re.compile(r"[A-Za-z0-9_]{20,}")  # would widen a table
 _STOPS = tuple(".,;:?!)，。、；：？！）")
-_LANGUAGES = {"en": "en", "zh": "zh-Hans"}
+
+
+def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
+    return {f"{stem}.html": page(document, templates).encode()}
 
 
 def page(document: d.Document, templates: Path | None = None, watcher: str = "") -> str:
@@ -46,7 +50,7 @@ def fragment(document: d.Document, templates: Path | None = None) -> str:
 
 
 def portable(
-    blocks: Iterable[d.Block], language: d.Language, source: Callable[[d.Picture], str]
+    blocks: Iterable[d.Block], language: Language, source: Callable[[d.Picture], str]
 ) -> str:
     r"""For a site with its own MathJax: maths as `\( \)`, images at `source(picture)`."""
     return _Portable(language, source).blocks(blocks, 3)
@@ -64,7 +68,7 @@ def _render(template: str, document: d.Document, templates: Path | None, watcher
         subtitle=one_line(document.subtitle),
         colophon=one_line(document.colophon),
         navigation=Markup(layout.inline(document.navigation)),
-        language=_LANGUAGES[document.language],
+        language=locale(document.language).html_tag,
         body=body,
         figure_styles=Markup("\n".join(layout.styles)),
         scripts=list(map(Markup, scripts)),
@@ -79,7 +83,7 @@ def _render(template: str, document: d.Document, templates: Path | None, watcher
 class _HtmlWriter:
     cell_style = ""
 
-    def __init__(self, language: d.Language, templates: Templates) -> None:
+    def __init__(self, language: Language, templates: Templates) -> None:
         self.language, self.templates = language, templates
         self.room: float = mathml.PHONE
         self.styles: dict[str, None] = {}
@@ -186,7 +190,7 @@ class _HtmlWriter:
         title = self.inline(section.title if headed else run_in(section.title, self.language))
         blocks, opening = section.blocks, ""
         if title and not headed:
-            start = f'<strong class="run-in">{title}</strong>{" " * (self.language == "en")}'
+            start = f'<strong class="run-in">{title}</strong>{locale(self.language).gap}'
             if blocks and isinstance(blocks[0], d.Paragraph):
                 opening, blocks = self.paragraph(blocks[0].text, start), blocks[1:]
             else:
@@ -237,7 +241,7 @@ class _HtmlWriter:
 class _Portable(_HtmlWriter):
     cell_style = "border:1px solid #999;padding:.2em .6em;"
 
-    def __init__(self, language: d.Language, source: Callable[[d.Picture], str]) -> None:
+    def __init__(self, language: Language, source: Callable[[d.Picture], str]) -> None:
         super().__init__(language, Templates(None))
         self.place = source
 

@@ -6,12 +6,15 @@ from pathlib import Path
 from unicodedata import category
 from urllib.parse import quote
 
+from bayesspec.core.text import one_line
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
+from bayesspec.document.plain_maths import formula
 from bayesspec.formats import text as plain
 from bayesspec.formats.maths import latex
 from bayesspec.formats.templating import Templates
-from bayesspec.formats.typography import code_lines, merged_runs, one_line, run_in, with_aside
+from bayesspec.formats.typography import code_lines, merged_runs, run_in, with_aside
+from bayesspec.language import Language
 
 _MARKUP = re.compile(
     r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])|<(?![\s=])|&(?=#?\w+;)|(?<=\{)[{%]|(?<!\S)#(?=#*\s*$)"
@@ -22,7 +25,7 @@ _SUFFIXES = {"image/svg+xml": "svg", "image/jpeg": "jpg"}
 _MATHS = "\0"  # marks where a formula starts and ends; `one_line` keeps it out of all text
 
 
-def render(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
+def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
     layout = _MarkdownWriter(document.language, stem, Templates(templates))
     page = layout.templates(
         "handout.md.j2",
@@ -68,7 +71,7 @@ def _spaced(text: str) -> str:
 
 
 class _MarkdownWriter:
-    def __init__(self, language: d.Language, stem: str, templates: Templates) -> None:
+    def __init__(self, language: Language, stem: str, templates: Templates) -> None:
         self.language, self.stem, self.templates = language, stem, templates
         self.files: dict[str, bytes] = {}
         self.dollar = r"\$"
@@ -111,7 +114,7 @@ class _MarkdownWriter:
             case d.Formula(maths) if typeset:
                 return f"{_MATHS}$`{latex.write(maths) or '{}'}`${_MATHS}"
             case d.Formula(maths):
-                return self.item(plain.formula(maths), typeset)
+                return self.item(formula(maths), typeset)
             case d.TeX(source):
                 read = read_tex.read(source)
                 return self.item(d.Formula(read), typeset) if read else _code(one_line(source))

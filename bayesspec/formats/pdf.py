@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from bayesspec.document import line_breaking as f
 from bayesspec.document import maths as m
@@ -19,10 +20,15 @@ from bayesspec.formats.typography import (
     merged_runs,
     run_in,
 )
+from bayesspec.language import Language, locale
 
 LINE = 44.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
 _UNBROKEN = re.compile(r"[!-~]{30,}")
+
+
+def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
+    return {f"{stem}.pdf": render(document)}
 
 
 def render(document: d.Document) -> bytes:
@@ -116,7 +122,7 @@ def _row(parts: Sequence[m.Maths]) -> str:
 
 
 class _TypstWriter:
-    def __init__(self, language: d.Language) -> None:
+    def __init__(self, language: Language) -> None:
         self.language = language
         self.pictures: dict[str, d.Picture] = {}
         self.room = LINE - 2
@@ -231,7 +237,7 @@ class _TypstWriter:
         if section.title:
             start = [f"run-in({role},{self.inline(run_in(section.title, self.language))})"]
             runs_on = blocks and isinstance(blocks[0], d.Paragraph)
-            gap = "h(0.5em)" if self.language == "en" else "[]"
+            gap = "h(0.5em)" if locale(self.language).gap else "[]"
             start.append(gap if runs_on else "parbreak()")
         if section.aside:
             start.insert(1, string(f" {section.aside}"))

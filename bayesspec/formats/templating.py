@@ -14,6 +14,7 @@ from jinja2 import (
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from bayesspec.core.errors import UsageError, nearest
+from bayesspec.language import Message, verbatim
 
 OURS = Path(__file__).with_name("templates")
 
@@ -29,7 +30,9 @@ class Templates:
         try:
             return self.environment.get_template(name).render(values)
         except TemplateSyntaxError as failure:
-            raise UsageError(f"{failure.filename}:{failure.lineno}: {failure.message}") from None
+            raise UsageError(
+                verbatim(f"{failure.filename}:{failure.lineno}: {failure.message}")
+            ) from None
         except Exception as failure:  # a user's template can raise anything
             if self.folder is None:
                 raise
@@ -56,19 +59,21 @@ def _environment(folder: Path | None) -> ImmutableSandboxedEnvironment:
 
 def _check(folder: Path) -> None:
     if not folder.is_dir():
-        raise UsageError(f"there is no templates folder `{folder}`; check the name")
+        raise UsageError(Message("command.no-templates", folder=folder))
     names = sorted(path.name for path in OURS.iterdir() if path.suffix in (".j2", ".css"))
     if not any((folder / name).is_file() for name in names):
         found = min((path.name for path in folder.iterdir()), default="")
-        raise UsageError(f"no file in `{folder}` has a template's name; {nearest(found, names)}")
+        raise UsageError(
+            Message("command.no-template-names", folder=folder, remedy=nearest(found, names))
+        )
 
 
-def _describe(failure: Exception, folder: Path, name: str) -> str:
+def _describe(failure: Exception, folder: Path, name: str) -> Message:
     frames = extract_tb(failure.__traceback__)
     theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
     place = f"{theirs[-1].filename}:{theirs[-1].lineno}" if theirs else str(folder)
     if isinstance(failure, UnicodeError):
-        return f"{place}: `{name}`, or a file that it includes, is not UTF-8; save it as UTF-8"
+        return Message("command.template-not-utf8", place=place, name=name)
     if isinstance(failure, TemplateNotFound):
-        return f"{place}: there is no template `{failure.name}`; put it in the same folder"
-    return f"{place}: {failure}; see docs/templates.md for what a template may use"
+        return Message("command.no-template", place=place, name=failure.name)
+    return Message("command.template-fails", place=place, failure=failure)

@@ -1,25 +1,18 @@
 """Plain text, for a terminal or a failed test: Unicode maths, aligned tables, no figures."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+from bayesspec.core.text import columns, one_line
 from bayesspec.document import line_breaking as f
 from bayesspec.document import maths as m
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
-from bayesspec.formats.typography import (
-    all_rows,
-    code_lines,
-    columns,
-    letter,
-    one_line,
-    run_in,
-    with_aside,
-)
+from bayesspec.document.plain_maths import formula
+from bayesspec.formats.typography import all_rows, code_lines, letter, run_in, with_aside
+from bayesspec.language import DEFAULT, Language, locale
 
 WIDTH = 88
-_RAISED = dict(zip("0123456789+−-()nikxc", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿⁱᵏˣᶜ", strict=True))
-_LOWERED = dict(zip("0123456789+−-=nikj", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌ₙᵢₖⱼ", strict=True))
 _COLOURS = {"answer": "1;32", "mistake": "1;33"}
 
 
@@ -31,7 +24,7 @@ def render(document: d.Document, colour: bool = False) -> str:
     return "\n\n".join(filter(None, (*parts, one_line(document.colophon)))) + "\n"
 
 
-def blocks(blocks: Iterable[d.Block], language: d.Language = "en", colour: bool = False) -> str:
+def blocks(blocks: Iterable[d.Block], language: Language = DEFAULT, colour: bool = False) -> str:
     return _TextWriter(language, colour).blocks(blocks)
 
 
@@ -58,86 +51,6 @@ def _inline(item: d.Inline) -> str:
             return f"[{one_line(description)}]" if description else ""
         case d.LineBreak():
             return "\n"
-
-
-def formula(maths: m.Maths) -> str:
-    match maths:
-        case m.Letter(text) | m.Digits(text) | m.Sign(text) | m.Words(text):
-            return one_line(text)
-        case m.Row():
-            return _row(maths)
-        case m.Fenced(body, opening, closing):
-            return one_line(opening) + formula(body) + one_line(closing)
-        case m.Ratio(numerator, denominator):
-            above, below = _operand(numerator, product=True), _operand(denominator)
-            return f"{above}{'/' if (above + below).isalnum() else ' / '}{below}"
-        case m.Binomial(n, k):
-            return f"C({formula(n)}, {formula(k)})"
-        case m.Scripted(base, low, high) | m.Stacked(base, low, high):
-            return _operand(base) + _script(low, _LOWERED, "_") + _script(high, _RAISED, "^")
-        case m.Root(radicand, index):
-            return f"{_script(index, _RAISED, '')}√{_operand(radicand)}"
-        case m.Overline(negated):
-            return (
-                f"¬{_operand(negated)}" if f.width(negated) > 0.8 else formula(negated) + "\u0304"
-            )
-        case m.Accented(base, accent):
-            return _operand(base) + accent
-        case m.Bold(stressed):
-            return formula(stressed)
-        case m.Grid(rows):
-            return "; ".join("  ".join(map(formula, cells)) for cells in rows)
-        case m.Space():
-            return " "
-
-
-def _row(row: m.Maths) -> str:
-    parts = f.parts_of(row)
-    written = []
-    for position, part in enumerate(parts):
-        text = formula(part)
-        if isinstance(part, m.Sign):
-            if text in f.RELATIONS or (
-                (text in f.OPERATORS or part == f.BAR) and f.is_infix(parts, position)
-            ):
-                text = f" {text} "
-            elif text in ",;":
-                text += " "
-        elif isinstance(part, m.Ratio) and _is_factor(parts, position):
-            text = f"({text})"
-        elif position and f.needs_gap(parts[position - 1], part):
-            text = f" {text}"
-        written.append(text)
-    return " ".join("".join(written).split())
-
-
-def _is_factor(parts: Sequence[m.Maths], position: int) -> bool:
-    """Whether a fraction on one line could be misread as taking in its neighbour."""
-    beside = [*parts[max(position - 1, 0) : position], *parts[position + 1 : position + 2]]
-    return any(not isinstance(p, m.Sign | m.Space) or formula(p) in "/÷!" for p in beside)
-
-
-def _operand(maths: m.Maths, product: bool = False) -> str:
-    """In brackets, unless it reads as one thing. A numerator may be a `product`."""
-    if isinstance(maths, m.Bold):
-        return _operand(maths.stressed, product)
-    match parts := f.parts_of(maths):
-        case [m.Ratio() | m.Grid()]:
-            bare = False
-        case [_] | [m.Letter() | m.Words(), m.Fenced()] | [_, m.Sign("!")]:
-            bare = True
-        case _:
-            bare = product and not any(isinstance(part, m.Sign | m.Ratio) for part in parts)
-    return formula(maths) if bare else f"({formula(maths)})"
-
-
-def _script(maths: m.Maths | None, small: dict[str, str], mark: str) -> str:
-    if maths is None:
-        return ""
-    text = formula(maths).replace(" ", "")
-    return (
-        "".join(map(small.__getitem__, text)) if set(text) <= set(small) else mark + _operand(maths)
-    )
 
 
 def _indented(text: str, first: str, rest: str | None = None) -> str:
@@ -190,7 +103,7 @@ def markers(listing: d.Listing, bullet: str) -> list[str]:
 
 
 class _TextWriter:
-    def __init__(self, language: d.Language, colour: bool) -> None:
+    def __init__(self, language: Language, colour: bool) -> None:
         self.language, self.colour = language, colour
 
     def stress(self, text: str, role: str = "") -> str:
@@ -232,5 +145,5 @@ class _TextWriter:
             return "\n\n".join(filter(None, parts))
         head = self.stress(inline(run_in(title, self.language)), section.role)
         runs_on = section.blocks and isinstance(section.blocks[0], d.Paragraph)
-        gap = "\n" if not runs_on else " " if self.language == "en" else ""
+        gap = locale(self.language).gap if runs_on else "\n"
         return gap.join(filter(None, (head, self.blocks(section.blocks, "\n"))))

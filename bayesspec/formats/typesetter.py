@@ -13,8 +13,9 @@ from unicodedata import east_asian_width
 import typst
 
 from bayesspec.core.errors import UsageError
+from bayesspec.core.text import one_line
 from bayesspec.document.nodes import Picture
-from bayesspec.formats.typography import one_line
+from bayesspec.language import Message
 
 STYLE = Path(__file__).with_name("handout.typ")
 _PAGES_AT_ONCE = 10
@@ -22,14 +23,8 @@ _BARE_PAGES = (
     '#import "handout.typ": picture, sans\n#set text(font: sans)\n'
     "#set page(width: auto, height: auto, margin: 0pt)\n"
 )
-_INSTALL_CHINESE = (
-    "install a Chinese font such as Noto Serif CJK SC (Debian and Ubuntu: apt install "
-    "fonts-noto-cjk; Fedora: dnf install google-noto-serif-cjk-fonts)"
-)
-_INSTALL_OTHER = (
-    "install a font that has it (Debian and Ubuntu: apt install fonts-noto-core "
-    "fonts-noto-color-emoji)"
-)
+_INSTALL_CHINESE = Message("command.chinese-font")
+_INSTALL_OTHER = Message("command.other-font")
 
 
 def string(text: str) -> str:
@@ -82,8 +77,11 @@ def _require_glyphs(texts: Iterable[str]) -> None:
         missing = "".join(re.findall(r"[^\x00-\x7f]", failure.message)[:1]) or "?"
         chinese = east_asian_width(missing) in "WF" and ord(missing) >> 12 != 0x1F
         raise UsageError(
-            f"no font on this machine has `{missing}`, which would print as an empty box; "
-            f"{_INSTALL_CHINESE if chinese else _INSTALL_OTHER}, or use --format html"
+            Message(
+                "command.no-font",
+                missing=missing,
+                remedy=_INSTALL_CHINESE if chinese else _INSTALL_OTHER,
+            )
         ) from None
 
 
@@ -100,8 +98,6 @@ def _compile(
             compiler = typst.Compiler(Path(root, "main.typ"), Path(root), font_paths=_fonts())
             output = compiler.compile(format=format, ppi=ppi, timestamp=0)
     except (typst.TypstError, OSError) as failure:
-        raise UsageError(
-            f"cannot typeset the handout: {failure}; if it has an image, save that again as a PNG"
-        ) from None
+        raise UsageError(Message("command.cannot-typeset", failure=failure)) from None
     assert output
     return [output] if isinstance(output, bytes) else output

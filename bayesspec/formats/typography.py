@@ -3,47 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from unicodedata import combining, east_asian_width
 
+from bayesspec.core.text import columns, one_line
 from bayesspec.document.line_breaking import width
 from bayesspec.document.maths import Digits, Maths, Row, Sign, Words
-from bayesspec.document.nodes import (
-    Formula,
-    Inline,
-    Language,
-    Link,
-    Picture,
-    Styled,
-    Table,
-    TeX,
-    Text,
-)
+from bayesspec.document.nodes import Formula, Inline, Link, Picture, Styled, Table, TeX, Text
 from bayesspec.document.phrases import Phrases
+from bayesspec.language import Language
 
-# Terminal escapes, what XML cannot hold, and the overrides that reorder what a reader sees.
-_CONTROL = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
-_LINE_END = re.compile("[\t-\r\u2028\u2029]")
 _HAN = re.compile("[\u3400-\u9fff]")
 CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
 _BOLD = 1.2  # how much wider a heading is
 SIDES = {"l": "left", "c": "center", "r": "right"}
 
 
-def one_line(text: str) -> str:
-    return text if text.isprintable() else _CONTROL.sub("\ufffd", _LINE_END.sub(" ", text))
-
-
 def code_lines(code: str) -> list[str]:
     return [one_line(line.expandtabs(4)) for line in code.splitlines()]
-
-
-def columns(text: str) -> int:
-    """How many cells of a terminal the text takes."""
-    if text.isascii():
-        return len(text)
-    return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
 
 
 def merged_runs(text: Text) -> Text:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from io import BytesIO
+from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -14,6 +15,7 @@ from docx.oxml.ns import qn
 from docx.shared import Emu, Mm, Pt, RGBColor, Twips
 from docx.text.paragraph import Paragraph
 
+from bayesspec.core.text import one_line
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
 from bayesspec.document.line_breaking import fixed_lines, width
@@ -27,11 +29,11 @@ from bayesspec.formats.typography import (
     code_lines,
     column_widths,
     merged_runs,
-    one_line,
     run_in,
     with_aside,
 )
 from bayesspec.formats.word_styles import border, element
+from bayesspec.language import Language, locale
 
 LINE = 42.0  # ems across the page
 MATHS_LINE = 35.0  # LibreOffice sets all maths at 12 pt
@@ -48,6 +50,10 @@ class _Place(NamedTuple):
     level: int = 1
     style: str = "Normal"
     indent: int = 0  # twentieths of a point
+
+
+def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
+    return {f"{stem}.docx": render(document)}
 
 
 def render(document: d.Document) -> bytes:
@@ -78,7 +84,7 @@ def _undated(saved: BytesIO) -> bytes:
 
 
 class _WordWriter:
-    def __init__(self, language: d.Language, pngs: dict[bytes, bytes]) -> None:
+    def __init__(self, language: Language, pngs: dict[bytes, bytes]) -> None:
         self.language, self.pngs = language, pngs
         self.file = look.blank(language)
         self.styles = {style.name: style.style_id for style in self.file.styles}
@@ -231,7 +237,7 @@ class _WordWriter:
         if title := with_aside(section.title, section.aside, self.language):
             start: d.Text = (d.Styled("strong", run_in(title, self.language)),)
             if blocks and isinstance(blocks[0], d.Paragraph):
-                start, blocks = (*start, " " * (self.language == "en"), *blocks[0].text), blocks[1:]
+                start, blocks = (*start, locale(self.language).gap, *blocks[0].text), blocks[1:]
             blocks = (d.Paragraph(start), *blocks)
         self.blocks(blocks, place._replace(style=look.PANELS.get(section.role, [place.style])[0]))
         for paragraph in self.written[first:]:

@@ -10,7 +10,7 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 
-from bayesspec.document.nodes import Language
+from bayesspec.language import Language, locale
 
 TEXT_WIDTH, EM = Mm(166), Pt(11)
 ACCENT, WARNING, FAINT, RULE, WASH = "17548C", "9A4A00", "5A626D", "C5CBD3", "EDF4FB"
@@ -37,7 +37,7 @@ def blank(language: Language) -> File:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(22)
     for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
-        spoken = "zh-CN" if language == "zh" else "en-GB"
+        spoken = locale(language).word_tag
         setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
     _style(file, "Normal", 11).paragraph_format.line_spacing = 1.15
     _boxed(_style(file, "Title", 19, "000000", heading=True), border("bottom", ACCENT, 12, 4))

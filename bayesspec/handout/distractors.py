@@ -1,15 +1,15 @@
 """The wrong answers that a question's students are known to give, each with its explanation."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader, WrittenNumber
 from bayesspec.document.nodes import Block, Paragraph
+from bayesspec.handout.material import Material
 from bayesspec.mistakes import Diagnosis
-from bayesspec.numbers.values import Value, fraction_text, is_number, significant
-
-if TYPE_CHECKING:
-    from bayesspec.handout.handout import Handout
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import Value, is_number
 
 
 class Distractor(NamedTuple):
@@ -23,7 +23,7 @@ class Distractor(NamedTuple):
 class Distractors:
     """The author's `wrong` answers first, then every mistake that can be diagnosed."""
 
-    def __init__(self, handout: "Handout", index: int) -> None:
+    def __init__(self, handout: Material, index: int) -> None:
         self.handout, self.question = handout, handout.questions[index]
         self.explainer = handout.explainer(index)
         self.known = [self._listed(n, answer) for n, answer in enumerate(self.question.wrong)]
@@ -45,7 +45,7 @@ class Distractors:
 
     def _is_slip(self, known: Distractor) -> bool:
         if known.diagnosis:
-            return bool(known.diagnosis.digits) or known.diagnosis.code == "percent-scale"
+            return known.diagnosis.is_slip
         pair: list[Any] = [known.value, self.explainer.solved.value]
         return all(map(is_number, pair)) and significant(pair[0], 2) == significant(pair[1], 2)
 
@@ -60,7 +60,7 @@ class Distractors:
             answer = None if known.listed is None else self.question.wrong[known.listed]
             answer = answer if known.diagnosis.digits else None
             if is_number(shown):
-                text = str(shown) if isinstance(shown, Decimal) else fraction_text(shown)
+                text = str(shown) if isinstance(shown, Decimal) else value_text(shown)
                 answer = AnswerReader("number", {}).read(text)
             blocks.append(Paragraph(self.explainer.text(known.diagnosis, answer)))
         return tuple(blocks)

@@ -10,7 +10,7 @@ from bayesspec.document.nodes import Block, Equation, Paragraph, Section
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.document.phrases import Phrases
 from bayesspec.document.symbols import name, separated
-from bayesspec.numbers.values import label_text
+from bayesspec.numbers.spelling import label_text
 from bayesspec.query.tree import Const
 from bayesspec.spec.loader import Source
 

@@ -8,10 +8,10 @@ from itertools import combinations
 from bayesspec.core.errors import SpecError
 from bayesspec.document.nodes import Block, Listing, Paragraph, Styled, Text
 from bayesspec.document.phrases import Phrases
-from bayesspec.handout.facts import FactsNarrator
+from bayesspec.handout.facts.narrator import FactsNarrator
 from bayesspec.handout.narration.step_writer import StepWriter
 from bayesspec.numbers.values import is_number
-from bayesspec.query.operators import COMPARISONS
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, all_of, leaves, op, probability
 from bayesspec.solve.facts.steps.details import Bound
 from bayesspec.solve.problem import BuiltProblem

@@ -1,19 +1,18 @@
 """A multiple-choice question's options in words, and an answer in the fewest."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bayesspec.check.verdicts import Solved
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.document.nodes import Block, Listing, Paragraph, Section, Text
-from bayesspec.document.phrases import as_text
-from bayesspec.handout import wrong_answers
+from bayesspec.document.phrases import Phrases, as_text
+from bayesspec.handout.material import Material
 from bayesspec.handout.narration.narrator import in_cell
-from bayesspec.numbers.values import NoValue, Tie, Value, is_number, value_text
-
-if TYPE_CHECKING:
-    from bayesspec.handout.handout import Handout
+from bayesspec.handout.wrong_answers.boxes import sections
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import NoValue, Tie, Value, is_number
 
 LETTERS = "ABCDEFGH"
 
@@ -28,7 +27,7 @@ class WrittenOption(NamedTuple):
     listed: int | None
 
 
-def choices(handout: "Handout", index: int, count: int | None) -> list[WrittenOption]:
+def choices(handout: Material, index: int, count: int | None) -> list[WrittenOption]:
     """The same for a form code and a question, whatever the seed, language or edition."""
     from bayesspec.handout.distractors import Distractors
     from bayesspec.variants.choices import OptionChooser
@@ -58,7 +57,7 @@ def choices(handout: "Handout", index: int, count: int | None) -> list[WrittenOp
     ]
 
 
-def _written(handout: "Handout", solved: Solved, value: Value, number: Any = None) -> Text:
+def _written(handout: Material, solved: Solved, value: Value, number: Any = None) -> Text:
     say, notation = handout.say, handout.step_writer(solved.problem).narrator.notation
     number = number or _as_shown
     if isinstance(value, NoValue):
@@ -85,7 +84,7 @@ def _as_shown(number: Any) -> Maths:
     return numerals.decimal_numeral(number, exact=False).maths
 
 
-def instruction(handout: "Handout", options: list[WrittenOption]) -> Paragraph:
+def instruction(handout: Material, options: list[WrittenOption]) -> Paragraph:
     """It says the same whether or not the right option is the one that is rounded."""
     if any(isinstance(option.value, dict) for option in options):
         return Paragraph(handout.say("choices.choose-distribution"))
@@ -93,34 +92,34 @@ def instruction(handout: "Handout", options: list[WrittenOption]) -> Paragraph:
     return Paragraph(handout.say("choices.choose-rounded" if is_rounded else "choices.choose"))
 
 
-def listed(handout: "Handout", index: int) -> list[Block]:
-    if not (options := handout.options(index)):
+def listed(handout: Material, options: list[WrittenOption]) -> list[Block]:
+    if not options:
         return []
     items = tuple((Paragraph(option.text),) for option in options)
     return [instruction(handout, options), Listing(items, "letter")]
 
 
-def lettered(handout: "Handout", index: int, answer: Text) -> Text:
-    for letter, option in zip(LETTERS, handout.options(index), strict=False):
+def lettered(say: Phrases, options: list[WrittenOption], answer: Text) -> Text:
+    for letter, option in zip(LETTERS, options, strict=False):
         if option.is_right:
-            return handout.say("choices.lettered", letter=letter, answer=answer)
+            return say("choices.lettered", letter=letter, answer=answer)
     return answer
 
 
-def why_not(handout: "Handout", index: int) -> list[Block]:
+def why_not(handout: Material, index: int, options: list[WrittenOption]) -> list[Block]:
     """A box for each option that a mistake leads to; one listed under `wrong` has a fuller one."""
     boxes: list[Block] = []
     titles = {}
-    for letter, option in zip(LETTERS, handout.options(index), strict=False):
+    for letter, option in zip(LETTERS, options, strict=False):
         title = handout.say("choices.why-not", letter=letter)
         if option.listed is not None:
             titles[option.listed] = title
         elif option.feedback:
             boxes.append(Section("mistake", title, option.feedback))
-    return boxes + wrong_answers.sections(handout, index, titles)
+    return boxes + sections(handout, index, titles)
 
 
-def brief(handout: "Handout", index: int) -> Text:
+def brief(handout: Material, index: int, options: list[WrittenOption]) -> Text:
     """The answer alone, for a cell of a table."""
     from bayesspec.variants.choices import MOST_ENTRIES
 
@@ -137,4 +136,4 @@ def brief(handout: "Handout", index: int) -> Text:
             return row(first.maths, Sign(rest[0].relation), rest[0].maths)
         return in_cell(first)
 
-    return lettered(handout, index, _written(handout, solved, solved.value, number))
+    return lettered(handout.say, options, _written(handout, solved, solved.value, number))

@@ -10,6 +10,7 @@ from bayesspec.document.symbols import GREEK, LETTER, name
 from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.handout.statement import Statement
+from bayesspec.language import Message
 from bayesspec.query.tree import Expr, Var, children, leaves
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.parameter_space import inputs, words
@@ -72,7 +73,7 @@ def shows_query(spec: Spec, index: int, query: Expr) -> bool:
     if leaves(query) or not spec.statement.strip():
         return True
     if len(spec.question) > 1:
-        message = "a sheet cannot ask this without printing its answer's formula; give it a `text`"
+        message = Message("spec.needs-text")
         raise error("schema", message, ("question", index, "ask"))
     return False
 

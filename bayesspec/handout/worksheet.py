@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from bayesspec.document.nodes import Document, Edition, Section
+from bayesspec.document import Edition
+from bayesspec.document.nodes import Document, Section
 from bayesspec.handout.handout import Handout
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from bayesspec.mistakes.attempts import Attempt, Swaps, altered, in_each_part
+from bayesspec.mistakes.attempts import Attempt, Mistake, Swaps, altered, in_each_part
 from bayesspec.numbers.values import UNDETERMINED
 from bayesspec.query.tree import (
     Aggregate,
@@ -19,7 +19,6 @@ from bayesspec.query.tree import (
     operands,
     probability,
     product_of,
-    rewrite,
     sum_of,
 )
 from bayesspec.solve.problem import BuiltProblem
@@ -29,18 +28,10 @@ _MOST_CHANGES = 3
 _ONE = Const(1)
 
 
-def _at_copy(problem: BuiltProblem, expr: Expr, copy: int) -> Expr:
-    def pick(node: Expr) -> Expr | None:
-        repeated = type(node) is Var and not node.copy and problem.model.scope.find(node.name)
-        return node._replace(copy=copy) if repeated and repeated.copies else None  # type: ignore[call-arg]
-
-    return rewrite(expr, pick)
-
-
 def _ways(problem: BuiltProblem, event: Expr) -> tuple[list[Expr], int]:
     """An event as “at least one of these”, where each stands for so many that are alike."""
     if type(event) is Aggregate and event.op == "any":
-        return [_at_copy(problem, event.arg, 1)], event.copies
+        return [problem.model.scope.at_copy(event.arg, 1)], event.copies
     if type(event) is not Op:
         return [], 0
     if event.op == "or" and len(parts := operands(event, "or")) <= _MOST_EVENTS:
@@ -53,7 +44,7 @@ def _ways(problem: BuiltProblem, event: Expr) -> tuple[list[Expr], int]:
         if type(total) is Op and total.op == "count":
             return _ways(problem, Op("or", total.args))
     if type(total) is Aggregate and total.op == "distinct" and test == ("<", total.copies):
-        pair = op("=", *(_at_copy(problem, total.arg, copy) for copy in (1, 2)))
+        pair = op("=", *(problem.model.scope.at_copy(total.arg, copy) for copy in (1, 2)))
         return [pair], math.comb(total.copies, 2)
     return [], 0
 
@@ -153,7 +144,25 @@ def replacement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
     draws = problem.spec.draw
     for replace in (True, False):
         names = [name for name, draw in draws.items() if draw.replace != replace and draw.take != 1]
-        for some in [*[names] * (len(names) > 1), *([name] for name in names[:_MOST_CHANGES])]:
+        together = [names] if len(names) > 1 else []
+        for some in [*together, *([name] for name in names[:_MOST_CHANGES])]:
             turned = {name: draws[name].model_copy(update={"replace": replace}) for name in some}
             for changed in altered(problem, {"draw": {**draws, **turned}}):
                 yield Attempt(changed, query, "put-back" if replace else "not-put-back")
+
+
+MISTAKES = (
+    Mistake("replacement", replacement, changes=("put-back", "not-put-back")),
+    Mistake(
+        "assumed-disjoint",
+        assumed_disjoint,
+        swaps=("assumed-disjoint", "never-together"),
+        changes=("read-as-disjoint", "taken-as-disjoint"),
+    ),
+    Mistake(
+        "assumed-independent",
+        assumed_independent,
+        swaps=("assumed-independent", "independent-evidence", "independent-quantities"),
+        changes=("read-as-independent", "taken-as-independent"),
+    ),
+)

@@ -28,7 +28,24 @@ class Attempt(NamedTuple):
     mentions: Mapping[str, Expr] = {}
 
 
-Mistake = Callable[[BuiltProblem, Expr], Iterator[Attempt]]
+Attempts = Callable[[BuiltProblem, Expr], Iterator[Attempt]]
+
+
+class Mistake(NamedTuple):
+    """A mistake, and the reasons that its attempts give. Each is the message `mistakes.REASON`.
+
+    `swaps` are those that replace a part of the query. `changes` alter the problem, and also have
+    `mistakes.REASON-if` to head their working. `slips` are of scale or rounding: they need no
+    working, and as options they would point at the answer.
+    """
+
+    code: str
+    attempts: Attempts
+    swaps: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
+    slips: tuple[str, ...] = ()
+
+
 # The reason, and what stands in for a measure.
 Swaps = Iterator[tuple[str, Expr]]
 
@@ -50,7 +67,7 @@ def _unbounded(query: Expr) -> Expr:
     return rewrite(query, inside)
 
 
-def in_each_part(swap: Callable[[BuiltProblem, Measure], Swaps]) -> Mistake:
+def in_each_part(swap: Callable[[BuiltProblem, Measure], Swaps]) -> Attempts:
     """A mistake in one measure, made in all the parts of a query alike, or in any one."""
 
     @wraps(swap)
@@ -63,7 +80,8 @@ def in_each_part(swap: Callable[[BuiltProblem, Measure], Swaps]) -> Mistake:
                 by_reason.setdefault(reason, []).append((part, instead))
         for reason, pairs in by_reason.items():
             alike = dict(pairs)
-            for swaps in [*[list(alike.items())] * (len(alike) > 1), *([pair] for pair in pairs)]:
+            together = [list(alike.items())] if len(alike) > 1 else []
+            for swaps in [*together, *([pair] for pair in pairs)]:
                 yield Attempt(problem, rewrite(query, dict(swaps).get), reason, tuple(swaps))
 
     return mistake

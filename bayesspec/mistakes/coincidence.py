@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.numbers.arithmetic import magnitude
-from bayesspec.numbers.values import SIGNIFICANT_DIGITS, Number, Value, is_number, significant
+from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
+from bayesspec.numbers.values import Exact, Number, Value, is_number
 
 # One search may cover one in so many of the answers with the same number of digits.
 _ONE_IN = 110
@@ -84,6 +85,6 @@ def _allowed(digits: int) -> int:
 
 def _exact_digits(number: Number) -> int:
     """A fraction is as telling as a decimal with as many digits as it has in all."""
-    if isinstance(number, Decimal):
+    if not isinstance(number, Exact):
         return SIGNIFICANT_DIGITS
     return sum(Decimal(part).adjusted() + 1 for part in number.as_integer_ratio())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bayesspec.mistakes.attempts import Attempt, Swaps, in_each_part
+from bayesspec.mistakes.attempts import Attempt, Mistake, Swaps, in_each_part
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -20,6 +20,7 @@ from bayesspec.query.tree import (
     sum_of,
     walk,
 )
+from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.problem import BuiltProblem
 
 _CHANCES = ("P", "freq")
@@ -67,7 +68,7 @@ def _may_be_a_cause(problem: BuiltProblem, measure: Measure) -> bool:
     """An effect, given its cause, has no base rate to neglect."""
     if problem.spec.naive_bayes:
         return is_posterior(problem, measure)
-    variables = getattr(problem.model, "variables", {}) if problem.model.kind == "chance" else {}
+    variables = problem.model.variables if isinstance(problem.model, ChanceModel) else {}
     asked = [variables.get(node.name) for node in walk(measure.args[0]) if type(node) is Var]
     parents = {parent for variable in asked if variable for parent in variable.parents}
     return measure.given is not None and parents.isdisjoint(leaves(measure.given))
@@ -128,3 +129,13 @@ def complement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
         opposite = op("-", Const(1), query)
         yield Attempt(problem, opposite, "complement", ((query, opposite),))
     yield from _part_complemented(problem, query)
+
+
+MISTAKES = (
+    Mistake("inverse-conditional", inverse_conditional, ("inverse-conditional", "false-alarm")),
+    Mistake("condition-ignored", condition_ignored, ("condition-ignored", "condition-dropped")),
+    Mistake("joint-for-conditional", joint_for_conditional, ("joint-for-conditional",)),
+    Mistake("unnormalized-score", unnormalized_score, ("unnormalized-score",)),
+    Mistake("complement", complement, ("complement",)),
+    Mistake("base-rate-neglect", base_rate_neglect, ("prior-left-out", "base-rate-neglect")),
+)

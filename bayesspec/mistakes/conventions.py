@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bayesspec.mistakes.attempts import Attempt, altered
+from bayesspec.mistakes.attempts import Attempt, Mistake, altered
 from bayesspec.mistakes.conditions import is_of_chances
 from bayesspec.numbers.values import Exact
 from bayesspec.query.tree import Const, Expr, op
@@ -46,3 +46,18 @@ def percent_scale(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
     if is_of_chances(query):
         yield Attempt(problem, op("*", query, Const(100)), "percent-missing")
         yield Attempt(problem, op("/", query, Const(100)), "percent-twice")
+
+
+MISTAKES = (
+    Mistake(
+        "variance-convention",
+        variance_convention,
+        changes=("sample-variance", "population-variance"),
+    ),
+    Mistake(
+        "smoothing-convention",
+        smoothing_convention,
+        changes=("unsmoothed", "add-one", "prior-smoothed", "prior-unsmoothed", "add-one-all"),
+    ),
+    Mistake("percent-scale", percent_scale, slips=("percent-missing", "percent-twice")),
+)

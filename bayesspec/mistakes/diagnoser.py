@@ -5,60 +5,40 @@ from contextlib import suppress
 from decimal import ROUND_DOWN, Decimal
 from functools import cache, cached_property
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.check.verdicts import Solved
 from bayesspec.core import limits
+from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError
 from bayesspec.mistakes import assumptions, conditions, conventions
 from bayesspec.mistakes.attempts import Attempt, Mistake, in_turn
 from bayesspec.mistakes.coincidence import CoincidenceGuard, number_in
 from bayesspec.mistakes.rounding import Replay, Replayer
 from bayesspec.numbers.arithmetic import refined
-from bayesspec.numbers.values import (
-    UNDEFINED,
-    UNDETERMINED,
-    Number,
-    Value,
-    exact,
-    is_number,
-    significant,
-)
-from bayesspec.query.operators import apply, evaluate
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Number, Value, exact, is_number
+from bayesspec.query.evaluation import apply, evaluate
 from bayesspec.query.tree import Const, Expr, walk
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
-T = TypeVar("T")
-
 # Plainest first. `truncated` comes before these and `rounded-steps` after; both need the digits.
-MISTAKES: dict[str, Mistake] = {
-    "inverse-conditional": conditions.inverse_conditional,
-    "condition-ignored": conditions.condition_ignored,
-    "joint-for-conditional": conditions.joint_for_conditional,
-    "unnormalized-score": conditions.unnormalized_score,
-    "complement": conditions.complement,
-    "base-rate-neglect": conditions.base_rate_neglect,
-    "replacement": assumptions.replacement,
-    "assumed-disjoint": assumptions.assumed_disjoint,
-    "assumed-independent": assumptions.assumed_independent,
-    "variance-convention": conventions.variance_convention,
-    "smoothing-convention": conventions.smoothing_convention,
-    "percent-scale": conventions.percent_scale,
-}
+MISTAKES = (*conditions.MISTAKES, *assumptions.MISTAKES, *conventions.MISTAKES)
 _MOST_ATTEMPTS = 60
 
 
 class Diagnosis(NamedTuple):
     """A mistake, what it turns the question into, and the value that comes of it.
 
-    A slip in rounding has the `digits` at which it shows.
+    A slip is of scale or rounding. One in rounding has the `digits` at which it shows.
     """
 
     code: str
     attempt: Attempt
     value: Value
+    is_slip: bool = False
     digits: int = 0
     replay: Replay | None = None
 
@@ -112,7 +92,7 @@ class Diagnoser:
             return self._right_working()
         problem, query = attempt[:2] if attempt else (self.solved.problem, self.solved.query.expr)
         if (problem, query) not in self._workings:
-            found = _Patience(problem).within(lambda: problem.explain(query).result)
+            found = Budget(limits.DIAGNOSIS_WORK).attempt(lambda: problem.explain(query).result)
             self._workings[problem, query] = found
         return self._workings[problem, query]
 
@@ -121,30 +101,35 @@ class Diagnoser:
         problem, query, right = self.solved
         if query.sort not in ("number", "distribution"):
             return []
-        patience = _Patience(problem)
+        budget = Budget(limits.DIAGNOSIS_WORK)
 
-        def attempts(code: str) -> Iterator[tuple[str, Attempt]]:
-            pending = MISTAKES[code](problem, query.expr)
-            while attempt := patience.within(lambda: next(pending, None)):
-                yield code, attempt
+        def attempts(mistake: Mistake) -> Iterator[tuple[Mistake, Attempt]]:
+            pending = mistake.attempts(problem, query.expr)
+            while attempt := budget.attempt(lambda: next(pending, None)):
+                declared = mistake.swaps if attempt.swaps else mistake.changes + mistake.slips
+                assert attempt.reason in declared, f"`{mistake.code}` must list `{attempt.reason}`"
+                yield mistake, attempt
 
         @cache
         def answer(changed: BuiltProblem, part: Expr) -> Value:
             if changed is problem and part == query.expr:
                 return right
-            value = None if patience.is_spent else patience.within(lambda: changed.answer(part))
+            value = None if budget.left <= 0 else budget.attempt(lambda: changed.answer(part))
             return UNDEFINED if value is None else value
 
         found = []
-        for code, attempt in islice(in_turn(map(attempts, MISTAKES)), _MOST_ATTEMPTS):
+        for mistake, attempt in islice(in_turn(map(attempts, MISTAKES)), _MOST_ATTEMPTS):
             with suppress(SpecError):
                 value = _value(attempt, answer)
                 if (is_number(value) or isinstance(value, dict)) and not _agree(value, right):
-                    found.append(Diagnosis(code, attempt, value))
+                    is_slip = attempt.reason in mistake.slips
+                    found.append(Diagnosis(mistake.code, attempt, value, is_slip))
         return found
 
     def _slip(self, code: str, value: Number, digits: int) -> Diagnosis:
-        return Diagnosis(code, Attempt(self.solved.problem, Const(value), code), value, digits)
+        return Diagnosis(
+            code, Attempt(self.solved.problem, Const(value), code), value, True, digits
+        )
 
     def _cut(self, digits: int) -> Iterator[Diagnosis]:
         if digits > 1 and self._right is not None:
@@ -176,33 +161,8 @@ class Diagnoser:
         return diagnosis._replace(replay=refined(lambda: replayer.worst_first(replay)))
 
 
-class _Patience:
-    """Work is counted rather than timed, so that every machine gives the same diagnoses."""
-
-    def __init__(self, problem: BuiltProblem) -> None:
-        self._left: float = limits.DIAGNOSIS_WORK
-        # A facts model keeps what it has found so far, so it is never stopped halfway.
-        self._may_stop = problem.model.kind != "facts"
-
-    @property
-    def is_spent(self) -> bool:
-        return self._left <= 0
-
-    def within(self, work: Callable[[], T]) -> T | None:
-        """Its result, unless it is in error or would keep a person waiting."""
-        ration = limits.Budget()
-        ration.left = start = self._left / 2 if self._may_stop else limits.WORK
-        try:
-            with limits.rationed(ration):
-                return work()
-        except SpecError:
-            return None
-        finally:
-            self._left -= start - ration.left
-
-
 def _value(attempt: Attempt, answer: Callable[[BuiltProblem, Expr], Value]) -> Value:
-    """By its parts, which attempts share, unless they are open or too approximate for that."""
+    """An attempt's value from its cached measures, or solved whole where those are inexact."""
     value = refined(lambda: evaluate(attempt.query, lambda part: answer(attempt.problem, part)))
     is_doubtful = value is UNDETERMINED or isinstance(value, Decimal)
     return answer(attempt.problem, attempt.query) if is_doubtful else value
@@ -213,7 +173,7 @@ def _agree(first: Value, second: Value) -> bool:
 
 
 def _tried_with(candidates: list[Diagnosis], position: int) -> Iterator[Value]:
-    """Those before one, and the other forms of it: nothing chose among those but the answer."""
+    """The values that were tried along with a candidate: earlier ones, and those of its reason."""
     reason = candidates[position].attempt.reason
     for n, candidate in enumerate(candidates):
         if n < position or candidate.attempt.reason == reason:

@@ -1,16 +1,17 @@
 """The solution's own steps, done again with their results rounded on the way."""
 
 from collections.abc import Iterator, Mapping
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.values import Number, Value, exact, is_number, significant, to_places
-from bayesspec.query.operators import apply
+from bayesspec.numbers.rounding import Precision
+from bayesspec.numbers.values import Number, Value, exact, is_number
+from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op, walk
-from bayesspec.solve.steps.step import Step, in_order
+from bayesspec.solve.steps.step import GIVEN, Rule, Step, in_order
 
 _PLACES = range(1, 9)
 _DIGITS = range(2, 7)
@@ -19,18 +20,6 @@ _MOST_SINGLED_OUT = 24
 _MOST_WORK = 60_000
 _LONGEST = 100
 _MOMENTS = ("E", "Var", "SD")
-
-
-class Precision(NamedTuple):
-    """So many decimal places, or else significant digits; `cut` short, or else rounded."""
-
-    size: int
-    places: bool
-    cut: bool
-
-    def __call__(self, number: Number) -> Decimal:
-        shorten = to_places if self.places else significant
-        return shorten(number, self.size, ROUND_DOWN if self.cut else ROUND_HALF_UP)
 
 
 class RoundedResult(NamedTuple):
@@ -72,7 +61,9 @@ def _approximate_if_huge(value: Value) -> Value:
 def _is_credible(slip: RoundedResult, precision: Precision) -> bool:
     """Nobody goes on with a result rounded away to nothing, or cuts 0.017 to 0.01."""
     lost = arithmetic.magnitude(arithmetic.subtract(slip.right, slip.used))
-    is_gross = arithmetic.multiply(lost, 5) > arithmetic.magnitude(slip.right)
+    is_gross = (
+        arithmetic.compare(arithmetic.multiply(lost, 5), arithmetic.magnitude(slip.right)) > 0
+    )
     return bool(slip.used) and not (precision.cut and is_gross)
 
 
@@ -85,7 +76,7 @@ def terms_of(step: Step) -> list[Expr]:
     formula = step.formula
     if type(formula) is not Op or formula.op not in ("+", "-", "/") or not step.inputs:
         return []
-    if _kind(step.subject) in ("likelihood", "Var", "Cov") and step.rule.startswith("data."):
+    if _kind(step.subject) in ("likelihood", "Var", "Cov") and step.rule.key.startswith("data."):
         return []
     sums = [formula, *(a for a in formula.args if type(a) is Op and a.op in ("+", "-"))]
     return [a for total in sums for a in total.args if type(a) is Op and a.op in ("*", "/", "^")]
@@ -149,7 +140,7 @@ class Replayer:
         steps = [
             step
             for step in self.steps
-            if step is not self.result and not (step.rule == "given" and step.decimal)
+            if step is not self.result and not (step.rule == GIVEN and step.decimal)
         ]
         found = {step.subject for step in steps}
         moments = {subject for subject in found if _kind(subject) in _MOMENTS}
@@ -159,7 +150,7 @@ class Replayer:
             for step in steps
             if step.subject in chances and chances.isdisjoint(s.subject for s in step.inputs)
         }
-        by_rule: dict[str, set[Expr]] = {}
+        by_rule: dict[Rule, set[Expr]] = {}
         for step in steps:
             by_rule.setdefault(step.rule, set()).add(step.subject)
         last = found.intersection(step.subject for step in self.result.inputs)

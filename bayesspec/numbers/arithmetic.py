@@ -17,12 +17,13 @@ from decimal import (
     Underflow,
 )
 from fractions import Fraction
-from functools import cache, reduce
-from typing import TypeVar
+from functools import cache, cmp_to_key, reduce
+from typing import TypeVar, overload
 
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
-from bayesspec.numbers.values import Exact, Number
+from bayesspec.language import Message
+from bayesspec.numbers.values import Exact, Number, Real, Symbolic, sign
 
 T = TypeVar("T")
 
@@ -30,6 +31,7 @@ _TRAPS = [DivisionByZero, InvalidOperation, Overflow, Underflow]
 _CONTEXTS = [Context(p, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=_TRAPS) for p in (50, 200, 1000)]
 # A difference that keeps fewer digits than this is mostly rounding error.
 _DIGITS_TO_KEEP = 25
+_EXACT_POWERS = 100
 _MOST_BITS = int(limits.DIGITS * math.log2(10))
 _working: ContextVar[tuple[Context, bool]] = ContextVar("working", default=(_CONTEXTS[0], True))
 
@@ -59,15 +61,20 @@ def working_digits() -> int:
 
 
 def too_many_digits() -> SpecError:
-    return limits.too_large(
-        "a number here would have too many digits", limits.DIGITS, "use smaller numbers"
-    )
+    return limits.too_large(Message("spec.digits"), limits.DIGITS)
 
 
 def approximate(number: Number) -> Decimal:
     if isinstance(number, Decimal):
         return number
+    if isinstance(number, Symbolic):
+        return _working.get()[0].plus(number.approximate(working_digits()))
     return _working.get()[0].divide(number.numerator, number.denominator)
+
+
+def rational_or_decimal(number: Real) -> Number:
+    """The number itself if it is rational, and else its approximation."""
+    return approximate(number) if isinstance(number, Symbolic) else _tidy(number)
 
 
 def _inexact(operation: str, *operands: Number) -> Decimal:
@@ -78,7 +85,9 @@ def _inexact(operation: str, *operands: Number) -> Decimal:
     return result
 
 
-def _tidy(number: Exact) -> Exact:
+def _tidy(number: Real) -> Real:
+    if isinstance(number, Symbolic):
+        return number
     numerator, denominator = number.numerator, number.denominator
     if numerator.bit_length() > _MOST_BITS or denominator.bit_length() > _MOST_BITS:
         raise too_many_digits()
@@ -117,12 +126,18 @@ def multiply(a: Number, b: Number) -> Number:
     return _inexact("multiply", a, b) if a and b else 0
 
 
+@overload
+def divide(a: Real, b: Real) -> Real: ...
+@overload
+def divide(a: Number, b: Number) -> Number: ...
 def divide(a: Number, b: Number) -> Number:
     if not b:
         raise ZeroDivisionError
-    if not isinstance(a, Decimal) and not isinstance(b, Decimal):
-        return _tidy(Fraction(a, b))
-    return _inexact("divide", a, b) if a else 0
+    if isinstance(a, Decimal) or isinstance(b, Decimal):
+        return _inexact("divide", a, b) if a else 0
+    if isinstance(b, Symbolic):
+        return b.inverse() * a
+    return a * Fraction(1, b) if isinstance(a, Symbolic) else _tidy(Fraction(a, b))
 
 
 def cost_of_reducing(denominator: Number) -> float:
@@ -152,7 +167,7 @@ def product(numbers: Iterable[Number]) -> Number:
 def compare(a: Number, b: Number) -> int:
     """The sign of a − b. Approximations that agree to every digit are equal."""
     if isinstance(a, Decimal) or isinstance(b, Decimal):
-        a, b = subtract(a, b), 0
+        return sign(subtract(a, b))
     return (a > b) - (a < b)
 
 
@@ -182,7 +197,9 @@ def power(base: Number, exponent: Number) -> Number:
         raise ZeroDivisionError
     if not exponent or not base:
         return 0 if exponent else 1
-    if isinstance(base, Decimal) or isinstance(exponent, Decimal):
+    if isinstance(base, Symbolic) and type(exponent) is int and abs(exponent) <= _EXACT_POWERS:
+        return product([base if exponent > 0 else base.inverse()] * abs(exponent))
+    if not isinstance(base, Exact) or not isinstance(exponent, Exact):
         return _approximate_power(base, exponent)
     if exponent.denominator > 1:
         if base < 0 and exponent.denominator % 2 == 0:
@@ -220,14 +237,14 @@ def ln(number: Number) -> Number:
 
 def logarithm(number: Number, base: int) -> Number:
     result = divide(ln(number), ln(base))
-    if isinstance(number, Decimal):
+    if not isinstance(number, Exact):
         return result
-    nearest = round(result)
+    nearest = round(approximate(result))
     return nearest if Fraction(base) ** nearest == number else result
 
 
 def _natural(number: Number) -> int:
-    if isinstance(number, Decimal) or number.denominator != 1 or number < 0:
+    if not isinstance(number, Exact) or number.denominator != 1 or number < 0:
         raise ArithmeticError
     return number.numerator
 
@@ -266,3 +283,6 @@ def _pi() -> Fraction:
         return result
 
     return Fraction(16 * arctangent_of_one_over(5) - 4 * arctangent_of_one_over(239), scale)
+
+
+by_size = cmp_to_key(compare)

@@ -1,21 +1,81 @@
 """The things that a state, a cell or an answer can be, and their plain spellings."""
 
 import re
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from abc import abstractmethod
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import lru_cache
-from typing import Final, NamedTuple, TypeGuard
+from typing import Final, NamedTuple, TypeGuard, cast
 
 from bayesspec.core import limits
 from bayesspec.core.errors import error
+from bayesspec.language import Message
 
 Exact = int | Fraction
+
+
+class Symbolic:
+    """An exact number that is not rational, such as a root of a polynomial.
+
+    A subclass gives the six abstract methods, and `arithmetic` then takes its numbers as it takes
+    fractions. A result that is rational must be returned as an int or a Fraction.
+    """
+
+    @abstractmethod
+    def __add__(self, other: "Real") -> "Real": ...
+
+    @abstractmethod
+    def __mul__(self, other: "Real") -> "Real": ...
+
+    @abstractmethod
+    def __hash__(self) -> int: ...
+
+    @abstractmethod
+    def inverse(self) -> "Real": ...
+
+    @abstractmethod
+    def sign(self) -> int: ...
+
+    @abstractmethod
+    def approximate(self, digits: int) -> Decimal:
+        """Its value, right to at least so many significant digits."""
+
+    def __radd__(self, other: "Real") -> "Real":
+        return self + other
+
+    def __rmul__(self, other: "Real") -> "Real":
+        return self * other
+
+    def __neg__(self) -> "Real":
+        return self * -1
+
+    def __sub__(self, other: "Real") -> "Real":
+        return self + -other
+
+    def __rsub__(self, other: "Real") -> "Real":
+        return -self + other
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbolic) and not self - other
+
+    def __lt__(self, other: "Real") -> bool:
+        return sign(self - other) < 0
+
+    def __gt__(self, other: "Real") -> bool:
+        return sign(self - other) > 0
+
+    def __le__(self, other: "Real") -> bool:
+        return not self > other
+
+    def __ge__(self, other: "Real") -> bool:
+        return not self < other
+
+
+Real = int | Fraction | Symbolic
 # A Decimal is always an approximation: of a density, a root or a logarithm.
-Number = int | Fraction | Decimal
+Number = int | Fraction | Symbolic | Decimal
 Label = str | bool | int | Fraction
 Pattern = tuple[int, ...]
-SIGNIFICANT_DIGITS = 12
 
 
 class WrittenDecimal(Decimal):
@@ -51,15 +111,14 @@ Value = Scalar | Tie | Distribution
 
 _NUMERAL = re.compile(r"[+-]?(\d{1,999}\.?\d{0,999}|\.\d{1,999})([eE][+-]?\d{1,3})?", re.ASCII)
 _ASCII_NUMERALS = str.maketrans("０１２３４５６７８９．＋－−–—ｅＥ", "0123456789.+----eE")
-_LOSSLESS = Context(prec=10 * limits.DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 def exact(written: Decimal) -> Exact:
     """The number that a decimal numeral stands for."""
     if not written.is_finite():
-        raise error("schema", f"`{written}` is not a number here; write a finite one")
+        raise error("schema", Message("spec.not-finite", written=written))
     if abs(written.adjusted()) > limits.DIGITS or len(str(written)) > limits.DIGITS:
-        raise limits.too_large("this number has too many digits", limits.DIGITS, "rescale it")
+        raise limits.too_large(Message("spec.long-numeral"), limits.DIGITS)
     numerator, denominator = written.as_integer_ratio()
     return numerator if denominator == 1 else Fraction(numerator, denominator)
 
@@ -83,73 +142,20 @@ def truth(state: object) -> bool | None:
 
 
 def is_number(value: object) -> TypeGuard[Number]:
-    return type(value) in (int, Fraction, Decimal)
+    return type(value) in (int, Fraction, Decimal) or isinstance(value, Symbolic)
 
 
-@lru_cache(maxsize=64)
-def _context(digits: int, rounding: str) -> Context:
-    return Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
+def sign(number: Number) -> int:
+    return number.sign() if isinstance(number, Symbolic) else (number > 0) - (number < 0)
 
 
-def significant(number: Number, digits: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    """The number rounded to so many significant digits, or fewer if those are exact."""
-    context = _context(digits, rounding)
-    if isinstance(number, Decimal):
-        return context.plus(number)
-    return context.divide(number.numerator, number.denominator)
+def rational(number: object) -> Exact:
+    """A number that the caller knows to be rational."""
+    assert isinstance(number, Exact)
+    return number
 
 
-def to_places(number: Number, places: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    """The number rounded to so many decimal places, with its trailing zeros."""
-    # Cutting first cannot move a value across a half, as rounding twice could.
-    size = significant(number, 1, "ROUND_DOWN").adjusted()
-    cut = significant(number, max(1, size + places + 2), "ROUND_DOWN")
-    return cut.quantize(Decimal((0, (1,), -places)), rounding, _LOSSLESS)
-
-
-def terminating(number: Exact) -> Decimal | None:
-    """The number as a decimal, if one equals it."""
-    places = number.denominator.bit_length()
-    if pow(10, places, number.denominator):
-        return None
-    return significant(number, number.numerator.bit_length() + places + 1)
-
-
-def decimal_text(number: Number) -> str:
-    """Twelve significant digits, as programs read them."""
-    rounded = significant(number, SIGNIFICANT_DIGITS).normalize(_LOSSLESS)
-    return f"{rounded:f}" if -7 < rounded.adjusted() < SIGNIFICANT_DIGITS else f"{rounded:e}"
-
-
-def fraction_text(number: Exact) -> str:
-    # Python refuses to print an int of thousands of digits, but prints any Decimal.
-    numerator = Decimal(number.numerator)
-    return (
-        f"{numerator}" if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator)}"
-    )
-
-
-def label_text(state: Scalar) -> str:
-    """A state as an author writes it."""
-    if isinstance(state, Fraction) and (decimal := terminating(state)) is not None:
-        return f"{decimal:f}"
-    return value_text(state)
-
-
-def value_text(value: Value) -> str:
-    """An answer in full: a fraction in lowest terms, or a decimal if it is approximate."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, NoValue):
-        return value.value
-    if isinstance(value, Decimal):
-        return decimal_text(value)
-    if isinstance(value, dict):
-        entries = (f"{label_text(state)} = {value_text(p)}" for state, p in value.items())
-        return "{ " + ", ".join(entries) + " }"
-    if isinstance(value, tuple):
-        members = value.states if isinstance(value, Tie) else value
-        return "[" + ", ".join(map(label_text, members)) + "]"
-    return fraction_text(value)
+def scalar(value: Value) -> Scalar:
+    """A value that the caller knows to be no distribution."""
+    assert not isinstance(value, dict)
+    return cast(Scalar, value)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import get_args
 from urllib.parse import quote
 
 from bayesspec.check.verdicts import Verdict
+from bayesspec.document import EDITIONS
 from bayesspec.document.nodes import (
     Document,
-    Edition,
-    Language,
     LineBreak,
     Link,
     Listing,
@@ -20,7 +18,8 @@ from bayesspec.document.nodes import (
     Text,
 )
 from bayesspec.document.phrases import Phrases
-from bayesspec.formats import Format
+from bayesspec.formats import FORMATS, Format
+from bayesspec.language import DEFAULT, LANGUAGES, Language
 from bayesspec.publish.manifest import OWN, HandoutFile, ManifestEntry
 from bayesspec.spec.finding import SpecPath
 from bayesspec.spec.placeholders import fill
@@ -28,7 +27,7 @@ from bayesspec.spec.placeholders import fill
 # Markdown handouts have an index in Markdown, and all the others one in HTML.
 INDEXED: dict[Format, list[Format]] = {
     "md": ["md"],
-    "html": [each for each in get_args(Format) if each != "md"],
+    "html": [each for each in FORMATS if each != "md"],
 }
 
 
@@ -72,8 +71,8 @@ def index(
     rows: Iterable[tuple[ManifestEntry, Sequence[HandoutFile]]], language: Language | None
 ) -> Document:
     listed = sorted(rows, key=lambda row: (not row[0].topic, row[0].topic, row[0].stem))
-    in_chinese = bool(listed) and all(entry.language == "zh" for entry, _ in listed)
-    say = Phrases(language or ("zh" if in_chinese else "en"))
+    used = {entry.language for entry, _ in listed}.intersection(LANGUAGES)
+    say = Phrases(language or (used.pop() if len(used) == 1 else DEFAULT))
     sections = [
         Section(
             "problem",
@@ -105,7 +104,7 @@ def _item(entry: ManifestEntry, files: Sequence[HandoutFile], say: Phrases) -> P
 
 
 def _rank(file: HandoutFile) -> tuple[int, str, int]:
-    return get_args(Format).index(file.format), file.group, get_args(Edition).index(file.edition)
+    return list(FORMATS).index(file.format), file.group, EDITIONS.index(file.edition)
 
 
 def _label(file: HandoutFile, say: Phrases) -> Text:

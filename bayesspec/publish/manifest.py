@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple, cast
 
 import tomli
 from pydantic import TypeAdapter
@@ -22,13 +22,13 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.core.files import checksum
 from bayesspec.core.reading import read_text, tidied
-from bayesspec.document.nodes import Edition
-from bayesspec.formats import Format
+from bayesspec.document import EDITIONS, Edition
+from bayesspec.formats import FORMATS
+from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
 from bayesspec.spec.finding import SUFFIX, SpecPath
 
 FILE = ".handouts.txt"
-EDITIONS: tuple[Edition, ...] = get_args(Edition)
 # Files that must agree form a group: a problem's own, its set of variants, or one `form-CODE`.
 OWN, SET = "", "variants"
 _CODE = "[0-9A-Z]{3,4}(?:-[0-9A-Z]{1,4})+"
@@ -62,7 +62,7 @@ class ManifestEntry(NamedTuple):
     title: str = ""
     topic: str = ""
     status: str = ""
-    language: str = "en"
+    language: Language = DEFAULT
     recipes: Mapping[str, Recipe] = {}
 
     @property
@@ -133,9 +133,9 @@ class Manifest:
         stems, found = {entry.stem for entry in self.entries.values()}, defaultdict(list)
         for name in sorted(os.listdir(self.folder)) if self.folder.is_dir() else ():
             stem, _, suffix = name.rpartition(".")
-            if suffix in get_args(Format) and stem in stems:
+            if suffix in FORMATS and stem in stems:
                 found[stem].append(HandoutFile(name, OWN, "solution", suffix))
-            elif suffix in get_args(Format) and (parts := _NAME.fullmatch(stem)):
+            elif suffix in FORMATS and (parts := _NAME.fullmatch(stem)):
                 group = SET if parts["set"] else parts["form"] or OWN
                 edition = cast(Edition, parts["edition"] or "solution")
                 found[parts["stem"]].append(
@@ -208,7 +208,7 @@ def _content(path: Path) -> str:
     with suppress(OSError, ValueError, RecursionError, SpecError):
         if path.suffix != ".toml":
             return checksum(path) if path.is_file() else ""
-        text = tidied(read_text(path, "a spec", limits.SPEC_BYTES))
+        text = tidied(read_text(path, Message("command.a-spec"), limits.SPEC_BYTES))
         return _hashed(repr(tomli.loads(text, parse_float=str)))
     return ""
 

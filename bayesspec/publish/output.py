@@ -15,10 +15,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from bayesspec.core.errors import UsageError
+from bayesspec.formats import FORMATS, MARKUP_COMMENT
+from bayesspec.language import Message
 
 _TEXT = {
-    **dict.fromkeys([".md", ".html", ".svg", ".xml"], b"\n<!-- %s -->\n"),
-    **dict.fromkeys([".gift", ".txt"], b"\n// %s\n"),
+    **{f".{name}": entry.comment for name, entry in FORMATS.items() if entry.comment},
+    **dict.fromkeys([".svg", ".xml"], MARKUP_COMMENT),
+    ".txt": b"\n// %s\n",
 }
 # Readers of these formats skip what follows the end of the data.
 _BINARY = dict.fromkeys([".pdf", ".png", ".jpg", ".gif", ".webp"], b"\n%% %s\n")
@@ -56,10 +59,7 @@ def write(folder: Path, files: Mapping[str, bytes], origin: str = "") -> list[Pa
         changed = _changed(folder, files, origin)
         for path in changed:
             if os.path.lexists(path) and not is_ours(path):
-                raise UsageError(
-                    f"`{path}` was not written by bayesspec, or has been edited since, so it is "
-                    "left as it is; move or delete it, or choose another place for the output"
-                )
+                raise UsageError(Message("command.not-ours", path=path))
         _replace(changed, folder)
         _delete(_leftovers(folder, next(iter(files)), files), folder)
         return list(changed)
@@ -108,17 +108,14 @@ def _reporting(folder: Path) -> Iterator[None]:
         yield
     except OSError as failure:
         raise UsageError(
-            f"cannot write in `{folder}`: {failure.strerror or failure}; check that it is a folder "
-            "you may write to, that the disk has room, and that no other program has the file open"
+            Message("command.cannot-write", folder=folder, strerror=failure.strerror or failure)
         ) from None
 
 
 def _inside(folder: Path, name: str) -> Path:
     path = folder / name
     if not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(folder)):
-        raise UsageError(
-            f"`{path}` leads out of `{folder}`; remove the link, or choose another folder"
-        )
+        raise UsageError(Message("command.leads-out", path=path, folder=folder))
     return path
 
 

@@ -8,19 +8,14 @@ from pathlib import Path
 
 from bayesspec.check.verdicts import Verdict, check_file
 from bayesspec.core.errors import SpecError, UsageError
-from bayesspec.document.nodes import Document, Edition, Language, Section, Verbatim
+from bayesspec.document import EDITIONS, Edition
+from bayesspec.document.nodes import Document, Section, Verbatim
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats import html
 from bayesspec.handout.handout import Handout
+from bayesspec.language import DEFAULT, Language, verbatim
 from bayesspec.publish.index import described, index, with_navigation
-from bayesspec.publish.manifest import (
-    EDITIONS,
-    OWN,
-    HandoutFile,
-    Manifest,
-    ManifestEntry,
-    edition_stem,
-)
+from bayesspec.publish.manifest import OWN, HandoutFile, Manifest, ManifestEntry, edition_stem
 from bayesspec.results.verdict_text import describe
 from bayesspec.spec.finding import SpecPath, find_specs
 
@@ -93,18 +88,18 @@ class Preview:
         watcher = _WATCHER % (stamp, "true")
         try:
             if not stamp:
-                raise UsageError(Phrases(self.language or "en").plain("index.gone"))
+                raise UsageError(verbatim(Phrases(self.language or DEFAULT).plain("index.gone")))
             if name == _INDEX:
                 return html.page(self._index(), self.templates, watcher)
             return self._handout(*self._pages[name], watcher)
         except (SpecError, UsageError) as failure:
-            say = Phrases(self.language or "en")
+            say = Phrases(self.language or DEFAULT)
             section = Section("mistake", say("index.to-mend"), (Verbatim(str(failure)),))
             document = with_navigation(Document(name, say.language, (section,)), "html")
             return html.page(document, None, _WATCHER % (stamp, "false"))
 
     def _checked(self, found: SpecPath) -> Verdict:
-        verdict = check_file(found.path, self.allowed)
+        verdict = check_file(found.path, self.allowed, self.language)
         if verdict.source:
             self._read[found.path] = verdict.source.folders.sought
         return verdict
@@ -117,7 +112,11 @@ class Preview:
         """What does not hold is told with computed values, which a student sheet must not have."""
         verdict, is_private = self._checked(found), edition != "student"
         if verdict.status == "error":
-            raise UsageError(describe(verdict)) if is_private else SpecError(*verdict.faults)
+            raise (
+                UsageError(verbatim(describe(verdict)))
+                if is_private
+                else SpecError(*verdict.faults)
+            )
         handout = Handout(verdict, self.language)
         document = with_navigation(handout.document(edition), "html")
         page = html.page(document, self.templates, watcher)

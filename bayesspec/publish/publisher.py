@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayesspec.core.errors import UsageError, listing
-from bayesspec.document.nodes import Document, Edition, Language
+from bayesspec.document import Edition
+from bayesspec.document.nodes import Document
 from bayesspec.formats import Format, render
+from bayesspec.language import Language, Message
 from bayesspec.publish import manifest, output
 from bayesspec.publish.index import INDEXED, index, row, with_navigation
 from bayesspec.publish.manifest import OWN, SET, HandoutFile, Manifest, ManifestEntry, edition_stem
@@ -85,9 +87,13 @@ class Publisher:
         if is_partial and not (request.pruning or request.checking):
             formats = listing(sorted({file.format for file in ours}))
             raise UsageError(
-                f"`{self.folder}` has an earlier set of `{entry.stem}`, and this would replace "
-                f"only part of it; write {listing(sorted(lost | kept))} as {formats} to replace "
-                "it all, give another --out to keep both, or add --prune to remove it"
+                Message(
+                    "command.partial-set",
+                    folder=self.folder,
+                    stem=entry.stem,
+                    lost=listing(sorted(lost | kept)),
+                    formats=formats,
+                )
             )
         yield {file.name for file in {*files} - {*stale}}
         self.manifest.update(entry)

@@ -6,23 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bayesspec.document.nodes import (
-    Block,
-    Document,
-    Edition,
-    Language,
-    Link,
-    Listing,
-    Paragraph,
-    Table,
-    Text,
-)
+from bayesspec.document import Edition
+from bayesspec.document.nodes import Block, Document, Link, Listing, Paragraph, Table, Text
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout.handout import Handout
 from bayesspec.handout.narration.narrator import cells
 from bayesspec.handout.options import brief
 from bayesspec.handout.worksheet import worksheet
-from bayesspec.numbers.values import value_text
+from bayesspec.language import Language
+from bayesspec.numbers.spelling import value_text
 from bayesspec.variants.family import Variant, VariantCheck, VariantFamily
 from bayesspec.variants.forms import FormCodes, with_stamp
 
@@ -58,7 +50,11 @@ class Sheet(NamedTuple):
         return [[value_text(option.value) for option in each] for each in offered if each]
 
     def key(self) -> list[Text]:
-        return [brief(each, index) for each in self.handouts for index in each.questions]
+        return [
+            brief(each, index, each.options(index))
+            for each in self.handouts
+            for index in each.questions
+        ]
 
 
 class Sheets:

@@ -6,12 +6,14 @@ from itertools import islice
 
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
+from bayesspec.language import Message
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.values import exact, label, value_text
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import exact, label
+from bayesspec.query.calls import bind_call, factors_of
 from bayesspec.query.comparisons import bind_comparison, bind_membership, bind_pattern
-from bayesspec.query.functions import bind_call, factors_of
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.names import Names
-from bayesspec.query.operators import evaluate
 from bayesspec.query.parser import Syntax, nested_too_deeply, parse
 from bayesspec.query.scope import Scope, Sort, Typed
 from bayesspec.query.sorts import applied, bad_query, joined, require, single
@@ -30,8 +32,10 @@ class Binder:
         """A question: something with one answer."""
         typed = single(self.bind_text(text), 0)
         if typed.random:
-            wanted = {"event": "P(…)", "number": "E(…) or dist(…)"}.get(typed.sort, "dist(…)")
-            raise bad_query(f"this is random, so it has no one value; ask for {wanted} of it", 0)
+            wanted = {"event": "P(…)", "number": Message("query.mean-or-distribution")}.get(
+                typed.sort, "dist(…)"
+            )
+            raise bad_query(Message("query.is-random", wanted=wanted), 0)
         return typed
 
     def bind_text(self, text: str) -> Typed:
@@ -76,10 +80,12 @@ class Binder:
         events = [self.bind_as("event", arg) for arg in node.args]
         if _depends_on_spelling(node):
             both = (
-                "(A ∪ B) - C or A ∪ (B - C)" if node.kind == "or" else "(A - B) ∩ C or A - (B ∩ C)"
+                Message("query.union-readings")
+                if node.kind == "or"
+                else Message("query.intersection-readings")
             )
-            message = f"books differ on whether `+` and `-` come before `{node.kind}`"
-            raise bad_query(f"{message}; add brackets, as in {both}", node.at)
+            message = Message("query.precedence", kind=node.kind)
+            raise bad_query(Message("query.add-brackets", message=message, both=both), node.at)
         return joined(node.kind, events, node.at)
 
     def _not(self, node: Syntax) -> Typed:
@@ -88,8 +94,10 @@ class Binder:
         event = require(joined("and", factors, operand.at), "event", operand.at)
         is_product = len(factors) > 1 or operand.kind in ("*", "beside")
         if operand.kind in ("+", "-") or (is_product and not node.text.isalpha()):
-            both = "(¬A)B or ¬(AB)" if is_product else "(¬A) + B or ¬(A + B)"
-            raise bad_query(f"it is unclear how far this negation reaches; write {both}", node.at)
+            both = (
+                Message("query.product-readings") if is_product else Message("query.sum-readings")
+            )
+            raise bad_query(Message("query.negation-reach", both=both), node.at)
         return _negated(event)
 
     def _factors(self, node: Syntax) -> list[Typed]:
@@ -123,10 +131,10 @@ class Binder:
                 parts[1] = _negated(parts[1])
             return joined(_ON_EVENTS[node.kind], parts, node.at)
         if node.kind == "beside" and node.args[1].kind not in ("call", "group", "^"):
-            message = "two things stand side by side; put an operator between, or quote a label"
+            message = Message("query.side-by-side")
             raise bad_query(message, node.at)
         if node.kind == "beside" and node.args[0].kind == "/":
-            message = "it is unclear whether this multiplies or divides; add `*` or brackets"
+            message = Message("query.times-or-over")
             raise bad_query(message, node.at)
         for part, arg in zip(parts, node.args, strict=True):
             require(part, "number", arg.at)
@@ -151,13 +159,13 @@ class Binder:
             return typed
         var = typed.expr
         if type(var) is not Var or not (typed.copies or var.copy) or name in self.names.definitions:
-            raise bad_query(f"`{name}` has no copies; remove the index, or add `repeat`", node.at)
+            raise bad_query(Message("query.no-copies", name=name), node.at)
         position = self.bind_as("number", index).expr
         if leaves(position):
-            raise bad_query("an index cannot be random; write a number or a parameter", index.at)
+            raise bad_query(Message("query.random-index"), index.at)
         copy, copies = evaluate(position), typed.copies or 1
         if not isinstance(copy, int) or not 1 <= copy <= copies:
-            message = f"there is no `{name}[{value_text(copy)}]`; use an index from 1 to {copies}"
+            message = Message("query.no-copy", name=name, copy=value_text(copy), copies=copies)
             raise bad_query(message, index.at)
         return typed._replace(expr=var._replace(copy=copy), copies=0)
 
@@ -221,7 +229,7 @@ def _after_c(exponent: Syntax) -> list[Syntax]:
         return [rest if rest.text else rest._replace(kind="group")]
     if exponent.kind in ("^", "'") and (rest_of_base := _after_c(exponent.args[0])):
         return [exponent._replace(args=(*rest_of_base, *exponent.args[1:]))]
-    raise bad_query("an event has no powers; its complement is `A^c`", exponent.at)
+    raise bad_query(Message("query.event-power"), exponent.at)
 
 
 def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
@@ -233,13 +241,13 @@ def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
             indices.append(node.args[1])
         node = node.args[0]
     if node.kind not in ("word", "quoted") or len(indices) > 1:
-        raise bad_query("only a variable takes an index or a field; write `hand[1].rank`", node.at)
+        raise bad_query(Message("query.index-of-variable"), node.at)
     return ".".join([node.text, *reversed(fields)]), indices[0] if indices else None
 
 
 def _too_many_parts() -> SpecError:
-    what = "written out in full, with its definitions, this has too many parts"
-    return limits.too_large(what, limits.QUERY_PARTS, "simplify it")
+    what = Message("query.expanded-size")
+    return limits.too_large(what, limits.QUERY_PARTS)
 
 
 def _check_size(expr: Expr) -> None:

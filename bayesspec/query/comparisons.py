@@ -1,22 +1,21 @@
 """Comparisons and `in`, where a word is first looked up among the states of the other side."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from bayesspec.numbers.values import is_number, label_text
-from bayesspec.query.operators import apply, evaluate
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import is_number
+from bayesspec.query.evaluation import apply, evaluate
+from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, leaves, negation, walk
 
-if TYPE_CHECKING:
-    from bayesspec.query.binder import Binder
-
 _WORDS = ("word", "quoted")
 
 
-def bind_comparison(binder: "Binder", node: Syntax) -> Typed:
+def bind_comparison(binder: Binding, node: Syntax) -> Typed:
     links = [
         _link(binder, relation, left, right)
         for relation, (left, right) in zip(node.text.split(), pairwise(node.args), strict=True)
@@ -24,7 +23,7 @@ def bind_comparison(binder: "Binder", node: Syntax) -> Typed:
     return joined("and", links, node.at)
 
 
-def _anchor(binder: "Binder", side: Syntax) -> Typed | None:
+def _anchor(binder: Binding, side: Syntax) -> Typed | None:
     """A side's meaning, unless it is a word that may yet turn out to be a state."""
     if side.kind not in _WORDS:
         return binder.bind(side)
@@ -32,7 +31,7 @@ def _anchor(binder: "Binder", side: Syntax) -> Typed | None:
     return None if side.text in names.defining else names.declared(side.text, side.at)
 
 
-def _is_shadowed_state(binder: "Binder", word: Syntax, other: Syntax) -> bool:
+def _is_shadowed_state(binder: Binding, word: Syntax, other: Syntax) -> bool:
     """Whether this names a definition, but is a state of the variable on the other side."""
     if word.text not in binder.names.definitions or other.kind not in _WORDS:
         return False
@@ -40,7 +39,7 @@ def _is_shadowed_state(binder: "Binder", word: Syntax, other: Syntax) -> bool:
     return variable is not None and binder.names.state(word, variable) is not None
 
 
-def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed:
+def _link(binder: Binding, relation: str, left: Syntax, right: Syntax) -> Typed:
     first = None if _is_shadowed_state(binder, left, right) else _anchor(binder, left)
     if first and relation not in ("=", "!="):
         require(first, "number", left.at)
@@ -53,7 +52,7 @@ def _link(binder: "Binder", relation: str, left: Syntax, right: Syntax) -> Typed
     return _related(binder, relation, first, second or _beside(binder, right, first), right.at)
 
 
-def _beside(binder: "Binder", side: Syntax, anchor: Typed) -> Typed:
+def _beside(binder: Binding, side: Syntax, anchor: Typed) -> Typed:
     """The meaning of what stands beside `anchor`."""
     names = binder.names
     if anchor.sort == "text" and side.kind in (*_WORDS, "number"):
@@ -70,7 +69,7 @@ def _beside(binder: "Binder", side: Syntax, anchor: Typed) -> Typed:
     return binder.bind(side)
 
 
-def _related(binder: "Binder", relation: str, left: Typed, right: Typed, at: int) -> Typed:
+def _related(binder: Binding, relation: str, left: Typed, right: Typed, at: int) -> Typed:
     if relation not in ("=", "!="):
         parts = [require(left, "number", at), require(right, "number", at)]
         return applied(relation, "event", parts, at)
@@ -94,11 +93,11 @@ def _is_constant(expr: Expr) -> bool:
     return all(type(node) in (Op, Const) for node in walk(expr))
 
 
-def _check_comparable(binder: "Binder", left: Typed, right: Typed, at: int) -> None:
+def _check_comparable(binder: Binding, left: Typed, right: Typed, at: int) -> None:
     if left.sort == "distribution":
         raise mismatch(left.sort, "number", at)
     if {left.sort, right.sort} == {"event", "number"}:
-        message = "an event is not a number; compare it with true or false, or use P(…) or count(…)"
+        message = Message("query.event-as-number")
         raise bad_query(message, at)
     if {left.sort, right.sort} != {"label", "number"}:
         require(right, left.sort, at)
@@ -114,7 +113,7 @@ def _check_comparable(binder: "Binder", left: Typed, right: Typed, at: int) -> N
         raise mismatch("label", "number", at)
 
 
-def bind_membership(binder: "Binder", node: Syntax) -> Typed:
+def bind_membership(binder: Binding, node: Syntax) -> Typed:
     member, collection = node.args
     if collection.kind == "list" and _is_interval(binder, node):
         relations = " ".join("<" if end in "()" else "<=" for end in collection.text)
@@ -127,7 +126,7 @@ def bind_membership(binder: "Binder", node: Syntax) -> Typed:
     return event._replace(expr=negation(event.expr)) if node.kind == "not in" else event
 
 
-def _is_interval(binder: "Binder", node: Syntax) -> bool:
+def _is_interval(binder: Binding, node: Syntax) -> bool:
     """Two numbers in brackets are an interval in a book, and a list in a program."""
     member, ends = node.args
     brackets, is_from_a_book = ends.text, node.text in ("∈", "∉")
@@ -148,13 +147,13 @@ def _is_interval(binder: "Binder", node: Syntax) -> bool:
         if not any(inside):
             return False
     sign = "<" if brackets == "()" else "<="
-    remedy = f"write `a {sign} x {sign} b` for the interval, or `x in {{a, b}}` for the two values"
-    raise bad_query(f"this can be an interval or a list; {remedy}", ends.at)
+    remedy = Message("query.interval-readings", sign=sign)
+    raise bad_query(Message("query.interval-or-list", remedy=remedy), ends.at)
 
 
-def _one_of(binder: "Binder", member: Syntax, options: Syntax) -> Typed:
+def _one_of(binder: Binding, member: Syntax, options: Syntax) -> Typed:
     if not options.args:
-        raise bad_query("this list is empty; put the values in it", options.at)
+        raise bad_query(Message("query.empty-list"), options.at)
     if member.kind in _WORDS and not binder.names.declared(member.text, member.at):
         first = _anchor(binder, options.args[0])
         if first and binder.names.state(member, first) is not None:
@@ -166,28 +165,28 @@ def _one_of(binder: "Binder", member: Syntax, options: Syntax) -> Typed:
     return applied("in", "event", [subject, *parts], options.at)
 
 
-def _among_copies(binder: "Binder", member: Syntax, copies: Typed, at: int) -> Typed:
+def _among_copies(binder: Binding, member: Syntax, copies: Typed, at: int) -> Typed:
     if copies.sort == "text":
         if member.kind not in (*_WORDS, "number") or len(member.text.split()) != 1:
-            raise bad_query('`in` looks for one word; write it as in `"Tokyo" in words`', member.at)
+            raise bad_query(Message("query.one-word"), member.at)
         words = binder.scope.split(member.text)
         word = words[0] if len(words) == 1 else member.text.strip()
         return Typed(Op("has", (copies.expr, Const(word))), "event", True)
     if not copies.random:
-        raise bad_query("after `in`, put a list such as [2, 4, 6] or a repeated variable", at)
+        raise bad_query(Message("query.after-in"), at)
     sought = _beside(binder, member, copies)
     if sought.copies:
-        raise bad_query("`in` looks for one value; pick a copy, as in `x[1] in y`", member.at)
+        raise bad_query(Message("query.one-value"), member.at)
     each = _related(binder, "=", copies, sought, member.at)
     return Typed(Aggregate("any", each.expr, each.copies), "event", True) if each.copies else each
 
 
-def bind_pattern(binder: "Binder", node: Syntax) -> Typed:
+def bind_pattern(binder: Binding, node: Syntax) -> Typed:
     sizes = []
     for arg in node.args:
         typed = binder.bind_as("number", arg)
         size = None if leaves(typed.expr) else evaluate(typed.expr)
         if not isinstance(size, int) or size < 1:
-            raise bad_query("a pattern lists sizes, as [3, 2] does; for a choice use `in`", arg.at)
+            raise bad_query(Message("query.pattern-form"), arg.at)
         sizes.append(size)
     return Typed(Const(tuple(sorted(sizes, reverse=True))), "pattern")

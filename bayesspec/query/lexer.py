@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import error
+from bayesspec.language import Message
 
 # One character for one, so that offsets into the folded text hold for the original.
 ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -68,14 +69,14 @@ def tokens(text: str) -> list[Token]:
         elif kind == "sign" or piece in KEYWORDS:
             kind = _CANONICAL.get(piece, piece)
             if piece in '"`':
-                raise error("bad-query", "this quotation is never closed; close it", offset=start)
+                raise error("bad-query", Message("query.open-quotation"), offset=start)
             if text[start] in "{｛}｝":
                 piece = text[start]
         elif kind == "word":
             piece = text[start:end]
         found.append(Token(kind, piece, start))
         if len(found) > limits.QUERY_PARTS:
-            raise limits.too_large("this has too many parts", limits.QUERY_PARTS, "shorten it")
+            raise limits.too_large(Message("query.size"), limits.QUERY_PARTS)
     return [*found, Token("end", "", len(folded))]
 
 

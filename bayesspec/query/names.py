@@ -3,20 +3,26 @@
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import Protocol
 
 from bayesspec.core.errors import SpecError, error, listing, nearest
-from bayesspec.numbers.values import Scalar, label, label_text, truth
+from bayesspec.language import Message, series
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import Scalar, label, truth
 from bayesspec.query.lexer import ASCII, KEYWORDS, is_plain
 from bayesspec.query.parser import Syntax
-from bayesspec.query.scope import Scope, Typed
+from bayesspec.query.scope import Scope, Sort, Typed
 from bayesspec.query.tree import FALSE, TRUE, Const, equals, negation
 
 _BARS = "\u0304\u0305"
 _LONGEST_SPLIT = 200
 _INSTEAD = {
-    **{word: f"write `{word.lower()}` in small letters" for word in ("AND", "OR", "NOT", "IN")},
-    "U": "for a union, write `or` or ∪",
-    "GIVEN": "write `|` for it",
+    **{
+        word: Message("query.small-letters", word=word.lower())
+        for word in ("AND", "OR", "NOT", "IN")
+    },
+    "U": Message("query.for-union"),
+    "GIVEN": Message("query.for-given"),
 }
 
 
@@ -40,7 +46,7 @@ class Names:
             key = ("define", name)
             if name in self.defining:
                 loop = " → ".join([*self.defining[self.defining.index(name) :], name])
-                message = f"definitions depend on each other: {loop}; define one without the rest"
+                message = Message("query.definition-cycle", loop=loop)
                 raise error("cycle", message, key)
             self.defining.append(name)
             try:
@@ -58,9 +64,15 @@ class Names:
         variable = self.scope.find(word)
         defined, is_param = word in self.definitions, word in self.params
         if defined + is_param + (variable is not None) > 1:
-            roles = {"a definition": defined, "a parameter": is_param, "a variable": variable}
-            both = " and ".join(role for role, has in roles.items() if has)
-            raise error("ambiguous-name", f"`{word}` is {both}; rename one of them", offset=at)
+            roles = {
+                Message("query.a-definition"): defined,
+                Message("query.a-parameter"): is_param,
+                Message("query.a-variable"): variable,
+            }
+            both = series([role for role, has in roles.items() if has], "and")
+            raise error(
+                "ambiguous-name", Message("query.two-meanings", word=word, both=both), offset=at
+            )
         if defined:
             return self.definition(word)
         return Typed(self.params[word], "number") if is_param else variable
@@ -72,7 +84,7 @@ class Names:
         owners = self.scope.owners(word)
         if len(owners) > 1:
             candidates = listing([f"{spelled(owner)} = {spelled(word)}" for owner in owners], "or")
-            message = f"several variables have the state `{word}`; write {candidates}"
+            message = Message("query.shared-state", word=word, candidates=candidates)
             raise error("ambiguous-name", message, offset=at)
         if owners and (owner := self.scope.find(owners[0])):
             return Typed(equals(owner.expr, word), "event", True, owner.copies)
@@ -85,7 +97,7 @@ class Names:
         if word.kind not in ("word", "quoted"):
             # Unquoted, the label 1-2 would be taken for the number −1.
             if of.sort == "label" and word.args and _as_typed(word) in of.states:
-                message = f"a label with signs or spaces needs quotes; write {_quoted(word)}"
+                message = Message("query.label-needs-quotes", word=_quoted(word))
                 raise error("bad-query", message, offset=_start(word))
             return None
         if of.sort == "event" or type(next(iter(of.states), None)) is bool:
@@ -116,7 +128,7 @@ class Names:
         whole = ways.get(len(letters), [])
         if len(whole) > 1:
             readings = listing([" and ".join(piece for piece, _ in way) for way in whole], "or")
-            message = f"`{word}` can be read in more than one way; write {readings}"
+            message = Message("query.two-readings", word=word, readings=readings)
             raise error("ambiguous-name", message, offset=at)
         return [event for way in whole for _, event in way]
 
@@ -147,29 +159,29 @@ class Names:
     def unknown(self, word: Syntax) -> SpecError:
         text = word.text
         if word.kind == "word" and text in KEYWORDS:
-            message = f"`{text}` has nothing to work on; put an event after it"
+            message = Message("query.no-operand", text=text)
             return error("bad-query", message, offset=word.at)
         remedy = _INSTEAD.get(text.upper()) or nearest(text, map(spelled, self._known()))
         if not self._known():
-            remedy = "write a number, or add it to [params]"
+            remedy = Message("query.number-or-parameter")
         if text in ("P", "E", "Var"):
-            remedy = f"for the function, write {text}(…) with round brackets"
+            remedy = Message("query.round-brackets", text=text)
         elif text[:1] == "非" or "且" in text or "或" in text:
-            remedy = f"put spaces around 非, 且 and 或; or {remedy}"
+            remedy = Message("query.space-keywords", remedy=remedy)
         elif (name := text.lstrip("0123456789")) != text and self.declared(name, word.at):
-            remedy = f"to multiply, write `{text.removesuffix(name)} * {name}`"
-        message = f"{self.scope.unknown_word.format(text)}; {remedy}"
+            remedy = Message("query.write-product", name=text.removesuffix(name), factor=name)
+        message = Message(self.scope.unknown_word, word=text, remedy=remedy)
         return error("unknown-name", message, offset=word.at)
 
     def unknown_state(self, word: str, of: Typed, at: int) -> SpecError:
         states = (True, False) if of.sort == "event" else of.states
         remedy = nearest(word, (spelled(label_text(state)) for state in states))
         name = getattr(of.expr, "name", None)
-        owner = f"`{name}`" if name else "this"
+        owner = f"`{name}`" if name else Message("query.this")
         code = "unknown-name" if of.sort == "event" else self.scope.unknown_state
         if code == "unseen-value":
-            remedy = f"if it is a possible value, list it in `values.{name}`; or {remedy}"
-        message = f"{owner} has no value `{word}`; {remedy}"
+            remedy = Message("query.list-value", name=name, remedy=remedy)
+        message = Message("query.no-value", owner=owner, word=word, remedy=remedy)
         return error(code, message, offset=at, value=word, variable=name)
 
 
@@ -199,3 +211,14 @@ def _quoted(node: Syntax) -> str:
 
 def _start(node: Syntax) -> int:
     return min(node.at, _start(node.args[0])) if node.args else node.at
+
+
+class Binding(Protocol):
+    """What the parts of the binder need of the whole."""
+
+    scope: Scope
+    names: Names
+
+    def bind(self, node: Syntax) -> Typed: ...
+
+    def bind_as(self, sort: Sort, node: Syntax) -> Typed: ...

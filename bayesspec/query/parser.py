@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError, error
+from bayesspec.language import Message
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.lexer import ASCII, Token, tokens
-from bayesspec.query.operators import COMPARISONS
 
 
 class Syntax(NamedTuple):
@@ -37,12 +38,12 @@ _ENDS = {")", "]", ",", "|", "end"}
 _AFTER_A_LABEL = {*_ENDS, *COMPARISONS, "and", "or"}
 _BEFORE_A_FACTOR = {"word", "quoted", ")", "]", "'", "+", "-", "*"}
 _REMEDIES = {
-    "|": "`|` means “given” and stands once, directly inside P(…); for “either”, write `or`",
-    "||": "for “either”, write `or`; for “given”, a single `|`",
-    ",": "write decimals with a point and no thousands separators; join events with `and`",
-    "\\": "write queries without LaTeX; A without B is `A - B`",
-    "$": "write queries without LaTeX and its dollar signs",
-    "?": "leave it out, and put the answer in `expect`",
+    "|": Message("query.bar"),
+    "||": Message("query.two-bars"),
+    ",": Message("query.comma"),
+    "\\": Message("query.backslash"),
+    "$": Message("query.dollar"),
+    "?": Message("query.question-mark"),
 }
 
 
@@ -51,14 +52,14 @@ def parse(text: str) -> Syntax:
     parser = _Parser(tokens(text))
     syntax = parser.expression(_OR)
     if parser.next.kind in (")", "]"):
-        raise parser.unexpected("it closes no bracket, so remove it")
+        raise parser.unexpected(Message("query.stray-bracket"))
     if parser.next.kind != "end":
-        raise parser.unexpected("join the parts with an operator, or put a label in quotes")
+        raise parser.unexpected(Message("query.join-parts"))
     return syntax
 
 
 def nested_too_deeply() -> SpecError:
-    return limits.too_large("this is nested too deeply", limits.NESTING, "simplify it")
+    return limits.too_large(Message("query.depth"), limits.NESTING)
 
 
 class _Parser:
@@ -75,25 +76,29 @@ class _Parser:
     def accept(self, kind: str) -> bool:
         return self.next.kind == kind and bool(self.advance())
 
-    def unexpected(self, remedy: str) -> SpecError:
+    def unexpected(self, remedy: Message) -> SpecError:
         token = self.next
         if token.kind == "end":
-            return error("bad-query", f"this ends too soon; {remedy}", offset=token.at)
+            return error("bad-query", Message("query.ends-early", remedy=remedy), offset=token.at)
         remedy = _REMEDIES.get(token.kind, remedy)
-        return error("bad-query", f"`{token.text}` is out of place; {remedy}", offset=token.at)
+        return error(
+            "bad-query",
+            Message("query.out-of-place", text=token.text, remedy=remedy),
+            offset=token.at,
+        )
 
     def missing_operand(self) -> SpecError:
-        remedy = "put an event, a name or a number there, or quote a label that has signs"
+        remedy = Message("query.put-operand")
         if self.next.kind in _ENDS - {"end"}:
-            message = f"something is missing before `{self.next.text}`; {remedy}"
+            message = Message("query.missing-before", text=self.next.text, remedy=remedy)
             return error("bad-query", message, offset=self.next.at)
         if self.next.kind in COMPARISONS and self.last.kind in COMPARISONS:
-            remedy = 'write `<=` or `>=` as one sign, or quote a label, as in `age = "<=30"`'
+            remedy = Message("query.one-sign")
         return self.unexpected(remedy)
 
     def close(self, bracket: str) -> None:
         if not self.accept(bracket):
-            raise self.unexpected(f"close the bracket with `{bracket}`, or put a label in quotes")
+            raise self.unexpected(Message("query.close-bracket", bracket=bracket))
 
     def infix(self) -> str:
         kind = self.next.kind
@@ -161,7 +166,7 @@ class _Parser:
                 return node
             self.advance()
             if token.kind == "%" and self.next.kind == "number":
-                message = "`%` only means per cent; for remainders list the values: `x in [2, 4]`"
+                message = Message("query.percent")
                 raise error("bad-query", message, offset=token.at)
             if token.kind == "[":
                 node = Syntax("index", node.at, (node, self.expression(_OR)))
@@ -176,11 +181,11 @@ class _Parser:
         if self.next.kind in ("word", "quoted") or self.next.text.isalpha():
             return self.advance().text
         remedy = (
-            "for a range, compare, as in `1 <= x <= 6`"
+            Message("query.use-comparison")
             if owner.kind == "number"
-            else "remove it, name a field as in `hand.rank`, or put a label in quotes"
+            else Message("query.remove-point")
         )
-        raise error("bad-query", f"this point is out of place; {remedy}", offset=self.last.at)
+        raise error("bad-query", Message("query.stray-point", remedy=remedy), offset=self.last.at)
 
     def primary(self) -> Syntax:
         token = self.next

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bayesspec.core.errors import Code, SpecError
 from bayesspec.numbers.values import Label, Scalar, label
-from bayesspec.query.tree import Expr, Var
+from bayesspec.query.tree import Aggregate, Expr, Var, rewrite
 
 Sort = Literal["event", "number", "label", "text", "pattern", "distribution"]
 
@@ -39,7 +39,7 @@ class Scope:
     # Whether `count`, `sum` and the like run over the rows of a table of data.
     over_rows = False
     unknown_state: Code = "unknown-name"
-    unknown_word = "nothing is named `{}`"
+    unknown_word = "query.unknown-name"
 
     def __init__(self, variables: dict[str, Typed]) -> None:
         self.variables = variables
@@ -55,6 +55,16 @@ class Scope:
 
     def split(self, text: str) -> list[str]:
         return text.split()
+
+    def at_copy(self, expr: Expr, copy: int) -> Expr:
+        """An expression of each copy, made to be of this one. An aggregate still goes over all."""
+
+        def pick(node: Expr) -> Expr | None:
+            if type(node) is Var and not node.copy and self.variables[node.name].copies:
+                return node._replace(copy=copy)
+            return node if type(node) is Aggregate else None
+
+        return rewrite(expr, pick)
 
     def words(self) -> Iterable[str]:
         """Every state that a query could name by itself."""

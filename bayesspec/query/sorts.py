@@ -3,32 +3,35 @@
 from collections.abc import Sequence
 
 from bayesspec.core.errors import SpecError, error
+from bayesspec.language import Message
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.tree import Expr, Op
 
-_NOUNS: dict[Sort, str] = {
-    "event": "an event",
-    "number": "a number",
-    "label": "a variable with named states",
-    "text": "a text",
-    "pattern": "a pattern",
-    "distribution": "a distribution",
+_NOUNS: dict[Sort, Message] = {
+    "event": Message("query.an-event"),
+    "number": Message("query.a-number"),
+    "label": Message("query.a-label"),
+    "text": Message("query.a-text"),
+    "pattern": Message("query.a-pattern"),
+    "distribution": Message("query.a-distribution"),
 }
-_REMEDIES: dict[tuple[Sort, Sort], str] = {
-    ("event", "number"): "use P(…) for its probability, or count(…) for 1 or 0",
-    ("number", "event"): "compare it with something, as in `x > 3`",
-    ("label", "event"): "say which state, as in `test = positive`",
-    ("label", "number"): "give its states numbers with if(…), or compare with `=` or `in`",
+_REMEDIES: dict[tuple[Sort, Sort], Message] = {
+    ("event", "number"): Message("query.event-to-number"),
+    ("number", "event"): Message("query.number-to-event"),
+    ("label", "event"): Message("query.label-to-event"),
+    ("label", "number"): Message("query.label-to-number"),
 }
 
 
-def bad_query(message: str, at: int) -> SpecError:
+def bad_query(message: Message, at: int) -> SpecError:
     return error("bad-query", message, offset=at)
 
 
 def mismatch(found: Sort, wanted: Sort, at: int) -> SpecError:
-    remedy = _REMEDIES.get((found, wanted), "put one of the right kind here")
-    return bad_query(f"this is {_NOUNS[found]}, where {_NOUNS[wanted]} is needed; {remedy}", at)
+    remedy = _REMEDIES.get((found, wanted), Message("query.right-kind"))
+    return bad_query(
+        Message("query.mismatch", found=_NOUNS[found], wanted=_NOUNS[wanted], remedy=remedy), at
+    )
 
 
 def require(typed: Typed, sort: Sort, at: int) -> Typed:
@@ -43,8 +46,7 @@ def single(typed: Typed, at: int) -> Typed:
     """Refuse what stands for each copy of a repeated variable, where one value is needed."""
     if typed.copies:
         raise bad_query(
-            f"this is about each of {typed.copies} copies; pick one, as in `x[1]`, "
-            "or go over them with count(…), sum(…) or `state in x`",
+            Message("query.each-copy", copies=typed.copies),
             at,
         )
     return typed
@@ -56,7 +58,7 @@ def built(expr: Expr, sort: Sort, parts: Sequence[Typed], at: int) -> Typed:
     for part in parts:
         random = random or part.random
         if part.copies and copies and part.copies != copies:
-            message = f"{copies} copies cannot pair up with {part.copies}; count them separately"
+            message = Message("query.unpaired", copies=copies, others=part.copies)
             raise bad_query(message, at)
         copies = copies or part.copies
     return Typed(expr, sort, random, copies)

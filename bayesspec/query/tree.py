@@ -42,7 +42,7 @@ class Var(NamedTuple):
 
 
 class Op(NamedTuple):
-    """One of `operators.OPERATORS`, applied to its arguments."""
+    """One of `functions.FUNCTIONS`, applied to its arguments."""
 
     op: str
     args: tuple["Expr", ...]
@@ -59,8 +59,7 @@ class Aggregate(NamedTuple):
 class Measure(NamedTuple):
     """What the model says about events or quantities: the result is no longer random.
 
-    `kind` is P, E, Var, SD, Cov, dist, argmax, independent, disjoint, lower, upper, likelihood,
-    score or freq; in a fact, partition or implies; on data, rows, sum, min, max or distinct.
+    `kind` is one of `measures.MEASURES`.
     """
 
     kind: str
@@ -128,6 +127,12 @@ def assignment(event: Expr) -> tuple[Var, Scalar] | None:
         if event.op == "=" and type(second := event.args[1]) is Const:
             return first, second.value
     return None
+
+
+def square_root_of(quantity: Expr) -> Expr | None:
+    """X, if the quantity is X²."""
+    is_square = type(quantity) is Op and quantity.op == "^" and quantity.args[1] == Const(2)
+    return children(quantity)[0] if is_square else None
 
 
 def probability(event: Expr, given: Iterable[Expr] = ()) -> Measure:

@@ -5,7 +5,8 @@ from typing import Any
 from bayesspec.check.answers import written
 from bayesspec.check.verdicts import QuestionVerdict, Verdict
 from bayesspec.core.errors import Fault
-from bayesspec.numbers.values import Tie, Value, decimal_text, is_number, label_text, value_text
+from bayesspec.numbers.spelling import decimal_text, label_text, value_text
+from bayesspec.numbers.values import Tie, Value, is_number
 
 
 def record(verdict: Verdict) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """What does not hold in a spec, as text for a terminal or a pytest failure."""
 
-from fractions import Fraction
 from textwrap import indent
 from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Answer
 from bayesspec.check.verdicts import QuestionVerdict, Verdict
 from bayesspec.core.errors import Fault
-from bayesspec.numbers.values import Value, decimal_text, value_text
+from bayesspec.numbers.spelling import exact_and_decimal
 from bayesspec.spec.loader import Source
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def describe(verdict: Verdict) -> str:
         if question.status == "failed":
             parts.append(describe_question(verdict, question))
         elif question.status == "unchecked" and question.solved:
-            value = computed(question.solved.value)
+            value = exact_and_decimal(question.solved.value)
             parts.append(f"  question {question.id}, unchecked: {question.question.ask} = {value}")
     return "\n".join(parts)
 
@@ -44,20 +43,11 @@ def _unmet_flaw(verdict: Verdict, source: Source) -> list[str]:
     flaw = source.spec.expect_error
     if any(fault.code == flaw for fault in verdict.faults):
         return []
-    place = source.place(Fault("schema", "", ("expect_error",)))
+    place = source.locate(("expect_error",))
     return [
         f"{place.path}:{place.line}:{place.column}: the error {flaw} was expected, and did not "
         "occur; remove `expect_error` if the problem is sound"
     ]
-
-
-def computed(value: Value) -> str:
-    text = value_text(value)
-    if not isinstance(value, Fraction):
-        return text if len(text) < _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
-    decimal = decimal_text(value)
-    relation = "=" if value.denominator.bit_length() < 99 and Fraction(decimal) == value else "≈"
-    return f"{text} {relation} {decimal}" if len(text) < _LONGEST_VALUE else f"≈ {decimal}"
 
 
 def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
@@ -69,11 +59,11 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     assert source and question.solved
     value = question.solved.value
     key = ("question", index, "expect" if question.missed else "wrong")
-    place = source.place(Fault("schema", "", key))
+    place = source.locate(key)
     lines = []
     if question.missed and question.expected:
         lines.append(f"expected  {question.expected.text}")
-    lines.append(f"computed  {computed(value)}")
+    lines.append(f"computed  {exact_and_decimal(value)}")
     handout = Handout(verdict)
     if question.missed and question.expected:
         lines += _why_missed(question.expected, handout.explainer(index))

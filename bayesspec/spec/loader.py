@@ -10,9 +10,10 @@ import tomli
 from pydantic import ValidationError
 
 from bayesspec.core import limits
-from bayesspec.core.errors import Fault, SpecError
+from bayesspec.core.errors import Fault, KeyPath, SpecError
 from bayesspec.core.files import ReadableFolders
 from bayesspec.core.reading import read_text, tidied
+from bayesspec.language import DEFAULT, LANGUAGES, Language, Message, verbatim
 from bayesspec.numbers.values import WrittenDecimal
 from bayesspec.spec.finding import SUFFIX
 from bayesspec.spec.schema import Question, Spec
@@ -23,6 +24,8 @@ _NO_ESCAPES = (
 )
 # A key of very many parts, or an integer of very many digits: either is slow to work with.
 _OUTSIZED = rf"(?m)^(?:[^.\n]*+\.){{{limits.NESTING}}}|0[xob]\w{{1000}}"
+# A file that is not even TOML may still say, as typed, what language its author reads.
+_LANG = rf"(?m)^\s*lang\W+({'|'.join(LANGUAGES)})\b"
 
 
 class Source(NamedTuple):
@@ -35,6 +38,8 @@ class Source(NamedTuple):
     faults: tuple[Fault, ...] = ()
     # Whether the questions came from the command line or a program, and so are on no line.
     asked: bool = False
+    # That of its errors, if the user has chosen one in place of the spec's.
+    language: Language | None = None
 
     @property
     def name(self) -> str:
@@ -47,13 +52,16 @@ class Source(NamedTuple):
         except ValidationError as failure:
             from bayesspec.spec.toml.validation_messages import reworded
 
-            raise SpecError(*reworded(failure, ("question", 0))) from None
+            raise SpecError(*reworded(failure, ("question", 0))).in_language(
+                self.spec.lang
+            ) from None
         question = question.model_copy(update={"expect": answer})
         spec = self.spec.model_copy(update={"question": [question], "expect_error": None})
         return self._replace(spec=spec, asked=True)
 
     def place(self, fault: Fault) -> Fault:
-        """The fault with its file, line and column."""
+        """The fault with its file, line and column, and in the language of its reader."""
+        fault = fault._replace(language=self.language or self.spec.lang)
         if fault.line:
             return fault
         from bayesspec.spec.toml import positions
@@ -62,33 +70,55 @@ class Source(NamedTuple):
             return positions.in_query(fault, self.spec.question[0].ask)
         return positions.in_spec(fault, self.text, self.path)
 
+    def locate(self, key: KeyPath) -> Fault:
+        """The place of a key, as a fault with no message."""
+        return self.place(Fault("schema", verbatim(""), key))
+
     def question_lines(self) -> list[int]:
         """The line on which each question starts."""
         count = len(self.spec.question)
         before = f"\n{self.text}".split("\n[[question]]")[:-1]
         if len(before) == count and not self.asked:
             return list(accumulate(piece.count("\n") + 1 for piece in before))
-        return [self.place(Fault("schema", "", ("question", n))).line for n in range(count)]
+        return [self.locate(("question", n)).line for n in range(count)]
 
 
-def load(path: Path, allowed: Iterable[Path] = ()) -> Source:
+def load(path: Path, allowed: Iterable[Path] = (), language: Language | None = None) -> Source:
     """Read a spec file. A SpecError from here has its faults placed."""
-    return loads(read_text(path, "a spec", limits.SPEC_BYTES), path, allowed)
+    try:
+        text = read_text(path, Message("command.a-spec"), limits.SPEC_BYTES)
+    except SpecError as failure:
+        raise failure.in_language(language or DEFAULT) from None
+    return loads(text, path, allowed, language)
 
 
-def loads(text: str, path: Path, allowed: Iterable[Path] = ()) -> Source:
+def loads(
+    text: str, path: Path, allowed: Iterable[Path] = (), language: Language | None = None
+) -> Source:
     text = tidied(text)
     folders = ReadableFolders(path.parent, tuple(allowed))
     if not _needs_a_closer_look(text):
         try:
             spec = Spec.model_validate(tomli.loads(text, parse_float=WrittenDecimal))
-            return Source(path, text, spec, folders)
+            return Source(path, text, spec, folders, language=language)
         except (ValueError, ArithmeticError, RecursionError):
             pass
     from bayesspec.spec.toml.salvage import salvage
 
-    spec, faults = salvage(text, path)
-    return Source(path, text, spec, folders, faults)
+    stated = re.search(_LANG, text)
+    language = language or (stated[1] if stated else DEFAULT)
+    try:
+        spec, faults = salvage(text, path)
+    except SpecError as failure:
+        raise failure.in_language(language) from None
+    return Source(
+        path,
+        text,
+        spec,
+        folders,
+        SpecError(*faults).in_language(language).faults,
+        language=language,
+    )
 
 
 def _needs_a_closer_look(text: str) -> bool:

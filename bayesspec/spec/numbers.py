@@ -7,17 +7,19 @@ from functools import lru_cache
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import divide
-from bayesspec.numbers.values import Exact, exact, is_number, value_text
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import Exact, exact, is_number
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.scope import Scope
 from bayesspec.query.tree import Const, Expr, leaves
 from bayesspec.spec.schema import RawNumber
 
 Params = Mapping[str, Const]
 _NO_VARIABLES = Scope({})
-_NO_VARIABLES.unknown_word = "this number can name only [params], and `{}` is not one of those"
+_NO_VARIABLES.unknown_word = "spec.only-parameters"
 _RATIO = re.compile(r" *(-?[0-9]{1,99}) *[/／] *([1-9][0-9]{0,99}) *")
 
 
@@ -32,7 +34,7 @@ def read_number(raw: object, params: Params, key: KeyPath = ()) -> Const:
             return Const(raw)
     except SpecError as failure:
         raise failure.at(key) from None
-    raise error("schema", 'a number is needed here; write one such as 0.25, "1/4" or "25%"', key)
+    raise error("schema", Message("spec.number-needed"), key)
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +52,7 @@ def _calculated(text: str, params: Params) -> Const:
     expr = arithmetic(text, params)
     value = None if leaves(expr) else evaluate(expr)
     if not is_number(value):
-        raise error("schema", f"`{text}` has no value as a number; write arithmetic that has one")
+        raise error("schema", Message("spec.no-value", text=text))
     assert isinstance(value, Exact | Decimal)
     return expr if type(expr) is Const else Const(value)
 
@@ -58,7 +60,7 @@ def _calculated(text: str, params: Params) -> Const:
 def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:
     value = read_number(raw, params, key).value
     if not isinstance(value, Exact):
-        message = "a model's numbers must be exact, and this is irrational; round it yourself"
+        message = Message("spec.irrational")
         raise error("unsupported", message, key)
     return value
 
@@ -66,10 +68,10 @@ def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:
 def read_whole(raw: object, params: Params, key: KeyPath, least: int, most: int) -> int:
     value = read_exact(raw, params, key)
     if not isinstance(value, int) or value < least:
-        message = f"this is {value_text(value)}; write a whole number, {least} or more"
+        message = Message("spec.whole-number", value=value_text(value), least=least)
         raise error("schema", message, key)
     if value > most:
-        raise limits.too_large("this number is too large", most, "make it smaller").at(key)
+        raise limits.too_large(Message("spec.large-number"), most).at(key)
     return value
 
 
@@ -87,10 +89,10 @@ class _Parameters(Mapping[str, Const]):
         key = self.places.get(name, ("params", name))
         if name in self.reading:
             loop = " → ".join([*self.reading[self.reading.index(name) :], name])
-            raise error("cycle", f"parameters depend on each other: {loop}; give one a number", key)
+            raise error("cycle", Message("spec.parameter-cycle", loop=loop), key)
         if len(self.reading) > limits.PARAMETER_DEPTH:
-            what = "too many parameters stand between this one and a number"
-            raise limits.too_large(what, limits.PARAMETER_DEPTH, "write some of them out").at(key)
+            what = Message("spec.parameter-depth")
+            raise limits.too_large(what, limits.PARAMETER_DEPTH).at(key)
         self.reading.append(name)
         try:
             value = self.raw[name] = read_number(raw, self, key)

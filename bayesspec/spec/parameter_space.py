@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
-from bayesspec.numbers.values import Exact, fraction_text, label_text, terminating
+from bayesspec.language import Message
+from bayesspec.numbers.rounding import terminating
+from bayesspec.numbers.spelling import fraction_text, label_text
+from bayesspec.numbers.values import Exact
 from bayesspec.query.lexer import tokens
 from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params, read_exact, read_number
@@ -67,9 +70,8 @@ class ParameterSpace:
         faults.raise_any()
         self.size = prod(axis.size for axis in self.axes.values())
         if self.size > 10**limits.COMBINATION_DIGITS:
-            what = "the number of combinations of these parameters has too many digits"
-            remedy = "take longer steps, or vary fewer"
-            raise limits.too_large(what, limits.COMBINATION_DIGITS, remedy).at(("params",))
+            what = Message("spec.combinations")
+            raise limits.too_large(what, limits.COMBINATION_DIGITS).at(("params",))
 
     def at(self, index: int) -> dict[str, Const]:
         """The values of the parameters that vary, in the file's order."""
@@ -83,9 +85,9 @@ class ParameterSpace:
         if parameter.choices is None:
             return self._range(parameter, key)
         if (parameter.start, parameter.to, parameter.step) != (None, None, None):
-            raise error("schema", "this has both `choices` and a range; keep one")
+            raise error("schema", Message("spec.choices-and-range"))
         if not parameter.choices:
-            raise error("schema", "`choices` is empty; list some values", (*key, "choices"))
+            raise error("schema", Message("spec.empty-choices"), (*key, "choices"))
         found: dict[Exact, Const] = {}
         for n, raw in enumerate(parameter.choices):
             value = self._number(raw, (*key, "choices", n))
@@ -94,18 +96,18 @@ class ParameterSpace:
 
     def _range(self, parameter: Parameter, key: KeyPath) -> Stepped:
         if parameter.start is None or parameter.to is None:
-            raise error("schema", "a range needs `from`, `to` and `step`; add what is missing")
+            raise error("schema", Message("spec.range-keys"))
         start = self._number(parameter.start, (*key, "from"))
         end = self._number(parameter.to, (*key, "to"))
         if parameter.step is None and not all(
             type(raw) is int for raw in (parameter.value, parameter.start, parameter.to)
         ):
-            raise error("schema", "this range is not of whole numbers; give its `step`")
+            raise error("schema", Message("spec.needs-step"))
         step = 1 if parameter.step is None else self._number(parameter.step, (*key, "step"))
         if step <= 0:
-            raise error("schema", "`step` must be more than 0; write it so", (*key, "step"))
+            raise error("schema", Message("spec.positive-step"), (*key, "step"))
         if end < start:
-            raise error("schema", "`to` is less than `from`; exchange them", (*key, "to"))
+            raise error("schema", Message("spec.range-order"), (*key, "to"))
         written = f"{parameter.start} {parameter.step}"
         style = next((sign for sign in "%/" if sign in written), ".")
         return Stepped(start, step, Fraction(end - start) // step + 1, style)
@@ -113,10 +115,7 @@ class ParameterSpace:
     def _number(self, raw: RawNumber, key: KeyPath) -> Exact:
         for word in words(raw):
             if self.sources.get(word):
-                message = (
-                    f"`{word}` varies, so it cannot say what values another parameter takes; "
-                    "write a number here, and relate the two in [variants] `require`"
-                )
+                message = Message("spec.varying-range", word=word)
                 raise error("schema", message, key)
         return read_exact(raw, self.fixed, key)
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from decimal import Decimal
-from fractions import Fraction
 
 from bayesspec.core.errors import error, nearest
-from bayesspec.numbers.values import label_text, significant, terminating, value_text
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import prose_text
+from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params
 
@@ -50,10 +50,10 @@ def check_blanks(text: str, params: Collection[str]) -> None:
     for blank, in_maths in _blanks(text):
         name, style = blank.groups()
         if name not in params and not (in_maths and " " not in blank[0]):
-            message = f"there is no parameter `{name}`; {nearest(name, params)}"
+            message = Message("spec.no-parameter", name=name, remedy=nearest(name, params))
             raise error("unknown-name", message, offset=blank.start(1))
         if name in params and style not in (None, "percent"):
-            message = f"there is no style `{style}`; write `percent`, or leave it out"
+            message = Message("spec.no-style", style=style)
             raise error("unknown-name", message, offset=blank.start(2))
 
 
@@ -88,15 +88,8 @@ def _needs_brackets(number: str, before: str, after: str, in_maths: bool) -> boo
 
 
 def spoken(number: Const, percent: bool = False) -> str:
-    """A parameter as a person would write it: 0.3, 1/3, 7.5%, 33 1/3%."""
-    value = number.value
-    if isinstance(value, Decimal):
-        return f"{significant(value * 100, 4):f}%" if percent else f"{significant(value, 4):f}"
-    assert isinstance(value, int | Fraction)
-    if not percent:
-        plain = number.written and "e" not in number.written.lower()
-        return number.written if plain else label_text(value)
-    hundredths = value * 100
-    if terminating(hundredths) is not None or hundredths < 1:
-        return f"{label_text(hundredths)}%"
-    return f"{int(hundredths)} {value_text(hundredths % 1)}%"
+    """A parameter as its author wrote it, if that suits a sentence."""
+    assert is_number(number.value)
+    if number.written and not percent and "e" not in number.written.lower():
+        return number.written
+    return prose_text(number.value, percent)

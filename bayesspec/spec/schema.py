@@ -7,13 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 from pydantic_core import core_schema
 
 from bayesspec.core.errors import Code
+from bayesspec.language import DEFAULT, LANGUAGES
 
 RawNumber = int | Decimal | str
 RawLabel = str | bool | int | Decimal
 
 
 def _one_of(wanted: str, json_types: list[str], *types: type) -> GetPydanticSchema:
-    """A plain check of type, with one message where a union would give one for each member."""
+    """A plain check of type, with the one message `wanted` where a union would give several."""
     schema = core_schema.union_schema(
         [
             core_schema.int_schema(strict=True)
@@ -30,43 +31,34 @@ def _one_of(wanted: str, json_types: list[str], *types: type) -> GetPydanticSche
 
 Numeric = Annotated[
     RawNumber,
-    _one_of(
-        'a number, or arithmetic in quotes such as "1/3"', ["number", "string"], Decimal, str, int
-    ),
+    _one_of("keys.numeric", ["number", "string"], Decimal, str, int),
 ]
 Cell = Annotated[
     RawLabel,
-    _one_of("a label or a number", ["string", "number", "boolean"], str, Decimal, bool, int),
+    _one_of("keys.cell", ["string", "number", "boolean"], str, Decimal, bool, int),
 ]
 # Tables nest as deeply as they have parents, so `spec.rows` checks what is inside these.
 Rows = Annotated[
     Any,
-    _one_of(
-        "a number or a table of states", ["number", "string", "object"], dict, Decimal, str, int
-    ),
+    _one_of("keys.rows", ["number", "string", "object"], dict, Decimal, str, int),
 ]
 Contents = Annotated[
     Any,
-    _one_of(
-        'a list, a range such as "1..6" or a table', ["array", "string", "object"], list, str, dict
-    ),
+    _one_of("keys.contents", ["array", "string", "object"], list, str, dict),
 ]
-Names = Annotated[
-    str | list[Any], _one_of("a name or a list of names", ["string", "array"], str, list)
+LanguageCode = Annotated[
+    str, GetPydanticSchema(lambda *_: core_schema.literal_schema(list(LANGUAGES)))
 ]
-Givens = Annotated[
-    bool | list[Any], _one_of("true, false or a list of names", ["boolean", "array"], bool, list)
-]
+Names = Annotated[str | list[Any], _one_of("keys.names", ["string", "array"], str, list)]
+Givens = Annotated[bool | list[Any], _one_of("keys.givens", ["boolean", "array"], bool, list)]
 Prior = Annotated[
     str | dict[str, Any],
-    _one_of(
-        '"frequency", "smoothed", "uniform" or a table of classes', ["string", "object"], str, dict
-    ),
+    _one_of("keys.prior", ["string", "object"], str, dict),
 ]
 Answer = Annotated[
     Any,
     _one_of(
-        "a number, a state, a list of tied states, true or false, or a table of probabilities",
+        "keys.answer",
         ["number", "string", "boolean", "array", "object"],
         *(Decimal, str, bool, int, list, dict),
     ),
@@ -239,7 +231,7 @@ class Spec(SpecSection):
     """One probability problem: a model (chance, facts or data) and its questions."""
 
     title: str | None = Field(None, description="By default, the file's name.")
-    lang: Literal["en", "zh"] = Field("en", description="The language of the handout.")
+    lang: LanguageCode = Field(DEFAULT, description="The language of the handout and of errors.")
     source: str = Field("", description="Where the problem comes from.")
     tags: list[str] = Field(default_factory=list)
     statement: str = Field("", description="The problem in words: Markdown, with $maths$.")

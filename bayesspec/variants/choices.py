@@ -1,8 +1,6 @@
 """The options of a multiple-choice question, chosen so that they do not point at the right one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import chain, islice
@@ -12,17 +10,18 @@ from typing import Any, NamedTuple
 
 from bayesspec.check.verdicts import Solved
 from bayesspec.core import limits
-from bayesspec.core.errors import SpecError
+from bayesspec.core.budget import Budget
+from bayesspec.numbers.rounding import shifted, to_places
 from bayesspec.numbers.values import (
     UNDEFINED,
     UNDETERMINED,
     Distribution,
+    Exact,
     NoValue,
     Number,
     Tie,
     Value,
     is_number,
-    to_places,
 )
 from bayesspec.query.tree import Measure, walk
 from bayesspec.variants import lookalikes, tells
@@ -114,13 +113,9 @@ class OptionChooser:
         problem, query, _ = self.solved
         if query.states or type(query.expr) is not Measure:
             return list(query.states)
-        ration = limits.Budget()
-        if query.sort == "number" and not problem.spec.facts:
-            ration.left = limits.DIAGNOSIS_WORK
-        with suppress(SpecError), limits.rationed(ration):
-            spread = problem.answer(Measure("dist", query.expr.args))
-            return list(spread) if isinstance(spread, dict) else []
-        return []
+        budget = Budget(2 * (limits.DIAGNOSIS_WORK if query.sort == "number" else limits.WORK))
+        chances = budget.attempt(partial(problem.answer, Measure("dist", query.expr.args)))
+        return list(chances) if isinstance(chances, dict) else []
 
     def _bounds(self) -> lookalikes.Bounds:
         """The least and the most that the answer could be, for all that a glance shows."""
@@ -165,7 +160,7 @@ class OptionChooser:
             """In units of the answer's power of ten, which may have a million digits."""
             if not style.digits:
                 return [number]
-            number = lookalikes.shifted(number, -first.adjusted())
+            number = shifted(number, -first.adjusted())
             return [number] if abs(number.adjusted()) < 100 else []
 
         known = {n: style.shown(each) for n, each in valid.items()}
@@ -173,9 +168,7 @@ class OptionChooser:
 
     def _distributions(self, value: Distribution, count: int) -> list[Option]:
         def is_within(other: Distribution, longest: int) -> bool:
-            return all(
-                not isinstance(p, Decimal) and p.denominator <= longest for p in other.values()
-            )
+            return all(isinstance(p, Exact) and p.denominator <= longest for p in other.values())
 
         places = next((n for n in (2, 3) if all(to_places(p, n) == p for p in value.values())), 4)
 

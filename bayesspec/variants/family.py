@@ -10,6 +10,7 @@ from bayesspec.check.requirements import KEY, Requirements
 from bayesspec.check.verdicts import QuestionVerdict, Verdict, check_problem
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError, UsageError, error
+from bayesspec.language import Message
 from bayesspec.numbers.values import UNDEFINED
 from bayesspec.query.tree import Const
 from bayesspec.solve.problem import BuiltProblem
@@ -87,8 +88,7 @@ class VariantFamily:
     def drawn(self, count: Count, seed: int) -> Iterator[Candidate]:
         """So many different ones, or all that there are."""
         if (self.space.size if count == "all" else min(count, self.space.size)) > limits.VARIANTS:
-            remedy = "ask for fewer, as with --variants 1000"
-            excess = limits.too_large("there are too many variants", limits.VARIANTS, remedy)
+            excess = limits.too_large(Message("variants.variants"), limits.VARIANTS)
             raise self._placed(excess.at(("params",)))
         return islice(self._in_order(seed), None if count == "all" else count)
 
@@ -96,8 +96,8 @@ class VariantFamily:
         found, effort = 0, _Effort()
         for tried, number in enumerate(StableRandom(str(seed)).order(self.space.size)):
             if effort.is_spent() and not (found and self.space.size <= limits.VARIANTS):
-                share = f"only {found:,}" if found else "none"
-                raise self._too_strict(f"{share} of the first {tried:,} combinations tried")
+                share = Message("variants.only", found=found) if found else Message("variants.none")
+                raise self._too_strict(Message("variants.of-those-tried", share=share, tried=tried))
             values = self.space.at(number)
             is_allowed = self.requirements.allow_values(values)
             effort.spend(built=is_allowed)
@@ -105,11 +105,13 @@ class VariantFamily:
                 yield candidate
                 found, effort = found + 1, _Effort()
         if not found:
-            raise self._too_strict(f"none of the {self.space.size:,} combinations of [params]")
+            raise self._too_strict(Message("variants.none-of-all", size=self.space.size))
 
-    def _too_strict(self, share: str) -> SpecError:
-        remedy = "loosen it, or choose ranges in which it holds more often"
-        return self._placed(error("schema", f"`require` holds for {share}; {remedy}", KEY))
+    def _too_strict(self, share: Message) -> SpecError:
+        remedy = Message("variants.loosen")
+        return self._placed(
+            error("schema", Message("variants.too-strict", share=share, remedy=remedy), KEY)
+        )
 
     def _placed(self, failure: SpecError) -> SpecError:
         return SpecError(*map(self.source.place, failure.faults))
@@ -154,16 +156,13 @@ class VariantFamily:
     def numbered(self, number: int) -> Variant:
         if candidate := self.candidate(number):
             return self.checked(candidate)
-        raise UsageError(
-            f"that form of {self.source.path} does not satisfy `require`, which must have changed "
-            "since it was printed; use the spec that the sheet was made from"
-        )
+        raise UsageError(Message("variants.form-not-allowed", path=self.source.path))
 
 
 def remade(base: Verdict, code: str) -> Variant:
     """The variant with this form code, if it is a valid problem."""
     if not can_vary(base):
-        raise UsageError(f"{base.path} has no parameters that vary, and so no form codes")
+        raise UsageError(Message("variants.no-form-codes", path=base.path))
     family = VariantFamily(base)
     variant = family.numbered(*family.codes.indices(code, [base]))
     if variant.verdict.status == "error":

@@ -15,8 +15,10 @@ from unicodedata import normalize
 
 from bayesspec.check.verdicts import Verdict
 from bayesspec.core.errors import UsageError
-from bayesspec.core.files import Kind, checksum
-from bayesspec.numbers.values import exact, fraction_text, value_text
+from bayesspec.core.files import checksum
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import fraction_text, value_text
+from bayesspec.numbers.values import exact
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.parameter_space import Axis, Listed, ParameterSpace
 
@@ -32,7 +34,6 @@ UNSTAMPED = {
     *("title", "lang", "source", "tags", "statement", "givens"),
     *("expect_error", "params", "variants", "question"),
 }
-_FILES: dict[str, Kind] = {"data": "table", "network": "network"}
 
 
 def _digest(text: str) -> int:
@@ -92,17 +93,9 @@ class FormCodes:
                 indices.insert(0, index)
             if _signs(known := self.code(indices)) == signs:
                 if stamp and _signs(with_stamp(known, verdicts)) != typed:
-                    raise UsageError(
-                        f"the model has changed since form `{code[:40]}` was printed, or its last "
-                        "group is mistyped; use the specs and data that the sheet was made from, "
-                        f"or give `{known}` for the same parameters in the model as it is now"
-                    )
+                    raise UsageError(Message("variants.stale-stamp", code=code[:40], known=known))
                 return indices
-        raise UsageError(
-            f"there is no form `{code[:40]}` here: it is mistyped, it is another problem's, or "
-            "[params] has changed since it was printed; compare it with the sheet, and use the "
-            "specs that the sheet was made from"
-        )
+        raise UsageError(Message("variants.no-such-form", code=code[:40]))
 
 
 def with_stamp(code: str, verdicts: Iterable[Verdict]) -> str:
@@ -117,7 +110,7 @@ def _model(problem: BuiltProblem) -> str:
         tables = spec.model_dump(by_alias=True, exclude_unset=True, exclude=UNSTAMPED)
         if "frame" in memo:
             tables["data"].update(file=None, rows=_digest(memo["frame"].to_csv(index=False)))
-        for section, kind in _FILES.items():
+        for section, kind in problem.kind.files.items():
             if name := tables.get(section, {}).get("file"):
                 tables[section]["file"] = checksum(problem.setup.folders.find(name, kind))
         text = json.dumps(tables, sort_keys=True, default=_decimal_text).replace(" ", "")

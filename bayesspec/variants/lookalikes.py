@@ -7,7 +7,8 @@ from itertools import product
 from math import gcd, inf, lcm
 from typing import Any, NamedTuple
 
-from bayesspec.numbers.values import Distribution, Number, significant, to_places
+from bayesspec.numbers.rounding import shifted, significant, to_places
+from bayesspec.numbers.values import Distribution, Exact, Number
 from bayesspec.variants.forms import StableRandom
 
 _PLACES, _DIGITS, _MOST_PLACES = 4, 3, 12
@@ -32,7 +33,7 @@ class NumberStyle(NamedTuple):
         """None for a value that would stand out."""
         if self.denominator:
             longest = min(_LONGEST_DENOMINATOR, 20 * self.denominator)
-            return None if isinstance(value, Decimal) or value.denominator > longest else value
+            return None if not isinstance(value, Exact) or value.denominator > longest else value
         if self.places is None:
             short = significant(value, self.digits)
             if short == 1 != value:
@@ -65,7 +66,7 @@ def _natural(value: Number, in_decimals: bool, is_probability: bool) -> NumberSt
     size = significant(value, 30).copy_abs()
     if 0 < size < _SMALL or size >= _LARGE:
         return NumberStyle(digits=_DIGITS)
-    if not isinstance(value, Decimal):
+    if isinstance(value, Exact):
         if value.denominator == 1 and not is_probability:
             return NumberStyle(denominator=1)
         if not in_decimals and value.denominator <= _LONGEST_DENOMINATOR:
@@ -94,8 +95,10 @@ def numbers(
     power = significant(value, 30).adjusted() if style.digits else 0
     centre = Fraction(shifted(significant(value, 30), -power))
     own, divisors = 10 ** (style.digits - 1 if style.digits else style.places or 0), [1]
-    if not (isinstance(value, Decimal) or power) and (
-        style.denominator or value.denominator <= _SIMPLE
+    if (
+        isinstance(value, Exact)
+        and not power
+        and (style.denominator or value.denominator <= _SIMPLE)
     ):
         centre, own, divisors = Fraction(value), value.denominator, [1, 1, 1, 2, 3, 4, 5, 6, 10]
     low, high = (-inf, inf) if style.digits else bounds
@@ -122,15 +125,9 @@ def _moved(
     return centre * ratio if centre else ratio - 1 / ratio
 
 
-def shifted(number: Decimal, power: int) -> Decimal:
-    """The number times a power of ten, however far that takes it."""
-    sign, digits, exponent = number.as_tuple()
-    return Decimal((sign, digits, int(exponent) + power))
-
-
 def distributions(right: Distribution, random: StableRandom) -> Iterator[Distribution]:
     """The steps of short random walks from the right one. Equal shares often move together."""
-    whole = lcm(*(10**_PLACES if isinstance(p, Decimal) else p.denominator for p in right.values()))
+    whole = lcm(*(p.denominator if isinstance(p, Exact) else 10**_PLACES for p in right.values()))
     start = [round(Fraction(to_places(p, 12)) * min(whole, 10**_PLACES)) for p in right.values()]
     for step in range(_ATTEMPTS):
         if step % 4 == 0:

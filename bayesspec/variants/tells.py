@@ -1,7 +1,6 @@
 """Tells: what a student who reads only the options can go by, and a choice that leaves none."""
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from functools import cache
 from itertools import chain, pairwise
 from math import dist, fsum, lcm
@@ -9,7 +8,8 @@ from operator import sub
 from random import Random
 from typing import NamedTuple
 
-from bayesspec.numbers.values import Number
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import Exact, Number
 from bayesspec.variants.forms import StableRandom
 
 # A hand is some options by number. Number 0, the right one, is first.
@@ -47,8 +47,8 @@ class OptionTraits(NamedTuple):
 
 
 def look(shown: Sequence[Number], worth: int) -> OptionTraits:
-    sizes = tuple(map(float, shown))
-    fractions = [number for number in shown if not isinstance(number, Decimal)] or [1]
+    sizes = tuple(float(significant(number, 30)) for number in shown)
+    fractions = [number for number in shown if isinstance(number, Exact)] or [1]
     numerator, denominator = abs(fractions[0].numerator), lcm(*(f.denominator for f in fractions))
     length = sum(len(str(number).rstrip("0")) for number in shown)
     traits = [round(abs(sizes[0] - 0.5), 13), denominator, length]

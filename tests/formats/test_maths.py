@@ -7,6 +7,7 @@ import pytest
 from bayesspec.document import line_breaking, read_tex
 from bayesspec.document import maths as m
 from bayesspec.document import nodes as d
+from bayesspec.document.plain_maths import formula
 from bayesspec.formats import render, text
 from bayesspec.formats.maths import latex, mathml
 from tests.formats.samples import HOSTILE, N, S, W, document, p, say
@@ -42,7 +43,7 @@ def tree(chance, depth=3):
 
 def digits(maths):
     if isinstance(maths, m.Digits | m.Words):
-        return re.sub(r"\D", "", text.formula(maths))
+        return re.sub(r"\D", "", formula(maths))
     return "".join(map(digits, line_breaking.children(maths)))
 
 

@@ -12,7 +12,7 @@ import pytest
 from bayesspec.check.verdicts import check_file
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Equation
-from bayesspec.formats.text import formula
+from bayesspec.document.plain_maths import formula
 from bayesspec.handout.handout import Handout
 from tests.samples import LIBRARY, question
 

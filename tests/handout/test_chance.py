@@ -76,16 +76,16 @@ def handout(tmp_path):
 def test_a_textbook_route_is_taken_where_there_is_one(spec, ask, rule, value, tmp_path):
     problem = base_problem(loads(spec, tmp_path / "a.bayes.toml"))
     result = problem.explain(problem.bind(ask).expr).result
-    rules = {step.rule for step in in_order(result)}
+    rules = {step.rule.key for step in in_order(result)}
     assert result.value == value
     assert f"chance.{rule}" in rules
-    assert not rules & {"general.computed", "general.unexplained"}
+    assert not rules & {"general.computed"}
 
 
 def test_copies_are_not_called_alike_when_one_of_them_is_a_parent(tmp_path):
     problem = base_problem(loads(ECHO, tmp_path / "a.bayes.toml"))
     result = problem.explain(problem.bind("E(count(coin and echo))").expr).result
-    assert (result.rule, result.value) == ("general.mean", Fraction(1, 2) + Fraction(1, 4))
+    assert (result.rule.key, result.value) == ("general.mean", Fraction(1, 2) + Fraction(1, 4))
 
 
 def test_a_long_distribution_is_shown_where_the_event_starts(handout):

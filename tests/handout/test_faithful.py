@@ -82,7 +82,7 @@ def test_a_mean_square_is_derived_once():
 
 def test_a_fraction_of_fractions_has_one_bar():
     spec = "[facts]\nevents = ['A', 'B']\nknown = ['P(AB) = 1/6', 'P(B) = 1/4']\n"
-    page = markdown.render(handout(spec + question("P(A | B)")).document(), "x", None)["x.md"]
+    page = markdown.files(handout(spec + question("P(A | B)")).document(), "x", None)["x.md"]
     assert rb"\frac{1/6}{1/4}" in page.replace(b" ", b"")
 
 

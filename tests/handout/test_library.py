@@ -1,13 +1,10 @@
 """The project's own problems, as handouts."""
 
 import re
-from pathlib import Path
 
 import pytest
-import tomli
 
 from bayesspec.check.verdicts import check_file
-from bayesspec.document.phrases import MESSAGES
 from bayesspec.formats import html, text
 from bayesspec.handout.handout import Handout
 from tests.browser import chromium, faults
@@ -41,9 +38,3 @@ def test_a_chinese_handout_has_no_english_of_ours(path):
     symbols = {"exp", "min", "max", "Cov", "log"}
     words = set(re.findall(r"[A-Za-z][a-z]{2,}", handout)) - symbols
     assert [word for word in words if word not in source] == []
-
-
-@pytest.mark.parametrize("path", sorted(MESSAGES.glob("*.toml")), ids=lambda path: Path(path).stem)
-def test_every_message_is_in_both_languages(path):
-    messages = tomli.loads(path.read_text("utf-8"))
-    assert [key for key, forms in messages.items() if not {"en", "zh"} <= forms.keys()] == []

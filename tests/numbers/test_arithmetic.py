@@ -6,7 +6,8 @@ from fractions import Fraction as F
 import pytest
 
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.values import UNDEFINED, decimal_text, value_text
+from bayesspec.numbers.spelling import decimal_text, value_text
+from bayesspec.numbers.values import UNDEFINED
 from tests.spec.specs import COIN, asker
 
 ask = asker(COIN)

@@ -40,7 +40,7 @@ def test_a_crlf_checkout_is_still_ours_and_fresh(tmp_path):
     assert output.write(tmp_path, FILES | {"t/a.md": b"# B\n"}) == [page]
 
 
-@pytest.mark.parametrize("name", ["a.md", "a.html", "a.pdf", "a.docx", "a.zip", "a.xml", "a.gift"])
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.pdf", "a.docx", "a.zip", "a.xml", "a.txt"])
 def test_an_edited_file_is_theirs(tmp_path, name):
     pack = archive if name in ("a.docx", "a.zip") else bytes
     path = tmp_path / name

@@ -8,7 +8,7 @@ import pytest
 
 from bayesspec.check.verdicts import check_file
 from bayesspec.core.errors import Code
-from bayesspec.numbers.values import value_text
+from bayesspec.numbers.spelling import value_text
 from tests.spec.specs import asker, faults_of
 
 

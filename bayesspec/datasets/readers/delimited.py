@@ -13,6 +13,7 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError, error
 from bayesspec.datasets.readers.layout import TOP_ROWS, FileSource, find_header, has_names, top_of
 from bayesspec.datasets.source import Batch, SourceRow, bad_data
+from bayesspec.language import Message
 from bayesspec.spec.schema import Data
 
 _SEPARATORS = ("\t", ";", ",")
@@ -25,7 +26,7 @@ _QUOTED_LINES = 10_000
 class Delimited(FileSource):
     def __init__(self, path: Path, data: Data, named: Sequence[str]) -> None:
         if data.sheet is not None:
-            message = "only an Excel file has worksheets; remove `sheet`"
+            message = Message("data.no-worksheets")
             raise error("schema", message, ("data", "sheet"))
         self.path, self.encoding = path, data.encoding or "utf-8"
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
@@ -41,16 +42,14 @@ class Delimited(FileSource):
                 yield file
         except UnicodeError:
             raise bad_data(
-                f"`{self.path.name}` is not text in {self.encoding}; save it as “CSV UTF-8”, or "
-                'name its encoding in [data]: `encoding = "gbk"` from Chinese Windows, "cp1252" '
-                'from Western Windows, "utf-16" for Excel\'s “Unicode Text”',
+                Message("data.wrong-encoding", name=self.path.name, encoding=self.encoding),
                 ("data", "file"),
             ) from None
         except (LookupError, ValueError):
-            message = f'`{self.encoding}` is not an encoding; use one such as "gbk" or "cp1252"'
+            message = Message("data.no-encoding", encoding=self.encoding)
             raise error("schema", message, ("data", "encoding")) from None
         except OSError as failure:
-            message = f"cannot read `{self.path.name}`: {failure.strerror}; close it if it is open"
+            message = Message("data.cannot-read", name=self.path.name, strerror=failure.strerror)
             raise bad_data(message, ("data", "file")) from None
 
     def _line(self, file: TextIO) -> str:
@@ -58,9 +57,8 @@ class Delimited(FileSource):
         if "\0" in line:
             raise UnicodeError
         if len(line) > limits.LINE_CHARACTERS:
-            what = f"a line of `{self.path.name}` has too many characters"
-            remedy = "put each row on a line of its own"
-            raise limits.too_large(what, limits.LINE_CHARACTERS, remedy).at(("data", "file"))
+            what = Message("data.long-line", name=self.path.name)
+            raise limits.too_large(what, limits.LINE_CHARACTERS).at(("data", "file"))
         return line
 
     def _lines(self) -> Iterator[str]:
@@ -97,7 +95,7 @@ class Delimited(FileSource):
                 line = reader.line_num + 1
             else:
                 return
-        message = f'row {line} opens a quotation that is never closed; close it, or write " as ""'
+        message = Message("data.open-quotation", line=line)
         raise self.fault_in_file(message, line)
 
     def _likeliest_separator(self, named: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from bayesspec.core.errors import SpecError
 from bayesspec.datasets.coded import Coded, CodedBatch
 from bayesspec.datasets.source import Batch, RowSource, SourceRow, bad_data, is_blank, tidy
+from bayesspec.language import Message
 
 _BATCH_ROWS, _LISTED_ROWS = 200_000, 1_000
 
@@ -16,7 +17,7 @@ _BATCH_ROWS, _LISTED_ROWS = 200_000, 1_000
 class Frame(RowSource):
     def __init__(self, frame: Any) -> None:
         if not isinstance(frame, pd.DataFrame):
-            raise bad_data(f"the data is a {type(frame).__name__}; pass a pandas DataFrame")
+            raise bad_data(Message("data.not-a-frame", name=type(frame).__name__))
         # Later passes must count the rows that the first did, whatever the caller does to them.
         self._frame = frame.copy()
         self.header = [tidy(str(name)) for name in frame.columns]
@@ -46,5 +47,5 @@ class Frame(RowSource):
         for start in range(0, len(self._frame), _BATCH_ROWS):
             yield CodedBatch(self._columns(start, _BATCH_ROWS))
 
-    def fault(self, message: str, place: int | None, column: int) -> SpecError:
-        return bad_data(f"the DataFrame's {self.where(place, column)}: {message}")
+    def fault(self, message: Message, place: int | None, column: int) -> SpecError:
+        return bad_data(Message("data.in-frame", place=self.where(place, column), message=message))

@@ -5,7 +5,9 @@ from typing import Any
 
 from bayesspec.core.errors import KeyPath, SpecError, error, listing
 from bayesspec.datasets.source import RowSource, SourceRow, bad_data, is_blank, tidy
-from bayesspec.numbers.values import label, label_text
+from bayesspec.language import Message, series
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import label
 from bayesspec.spec.numbers import Params, read_exact
 from bayesspec.spec.schema import Data, RawLabel
 
@@ -25,17 +27,23 @@ class InlineRows(RowSource):
         for place, cells in self._rows:
             if len(cells) != len(self.header):
                 raise bad_data(
-                    f"row {place} has {len(cells)} cells, but the columns are "
-                    f'{listing(self.header)}; give one cell for each, with "" for a missing one',
+                    Message(
+                        "data.row-length",
+                        place=place,
+                        count=len(cells),
+                        header=listing(self.header),
+                    ),
                     ("data", "rows", place - 1),
                 )
 
     def rows(self) -> Iterator[SourceRow]:
         return (row for row in self._rows if not is_blank(row.cells))
 
-    def fault(self, message: str, place: int | None, column: int) -> SpecError:
+    def fault(self, message: Message, place: int | None, column: int) -> SpecError:
         key: KeyPath = ("columns",) if place is None else ("rows", place - 1)
-        return bad_data(f"{self.where(place, column)}: {message}", ("data", *key, column))
+        return bad_data(
+            series([self.where(place, column), message], "colon"), ("data", *key, column)
+        )
 
 
 class CrossTable(RowSource):
@@ -51,8 +59,12 @@ class CrossTable(RowSource):
     def _flattened(self, nest: Any, path: tuple[str, ...], params: Params) -> Iterator[list[str]]:
         key, columns = ("data", "counts", *path), self.header[:-1]
         if isinstance(nest, dict) == (len(path) == len(columns)):
-            wanted = "a count" if isinstance(nest, dict) else f"a table by `{columns[len(path)]}`"
-            message = f"`counts` is nested by {listing(columns)}; write {wanted} here"
+            wanted = (
+                Message("data.a-count")
+                if isinstance(nest, dict)
+                else Message("data.a-table", columns=columns[len(path)])
+            )
+            message = Message("data.counts-nesting", columns=listing(columns), wanted=wanted)
             raise error("schema", message, key)
         if not isinstance(nest, dict):
             self.has_params |= bool(params) and isinstance(nest, str)
@@ -61,14 +73,16 @@ class CrossTable(RowSource):
         seen = set()
         for state, inner in nest.items():
             if label(state) in seen:
-                raise bad_data(f"`{state}` is here twice; add its counts together", (*key, state))
+                raise bad_data(Message("data.state-twice", state=state), (*key, state))
             seen.add(label(state))
             yield from self._flattened(inner, (*path, state), params)
 
     def rows(self) -> Iterator[SourceRow]:
         return (SourceRow(place, cells) for place, cells in enumerate(self._rows))
 
-    def fault(self, message: str, place: int | None, column: int) -> SpecError:
+    def fault(self, message: Message, place: int | None, column: int) -> SpecError:
         if place is None:
-            return bad_data(f"{self.where(None, column)}: {message}", ("data", "columns", column))
+            return bad_data(
+                series([self.where(None, column), message], "colon"), ("data", "columns", column)
+            )
         return bad_data(message, ("data", "counts", *self._rows[place][:-1][: column + 1]))

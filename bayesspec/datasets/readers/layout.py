@@ -7,12 +7,13 @@ from pathlib import Path
 from bayesspec.core.errors import Fault, SpecError
 from bayesspec.datasets.roles import spelling
 from bayesspec.datasets.source import RowSource, SourceRow, bad_data, is_blank, shortened, tidy
+from bayesspec.language import Message, series
 from bayesspec.numbers.values import label
 
 TOP_ROWS = 50
 # What R and pandas save in a first column with no name.
 ROW_NAMES = "#"
-_OR_HEADER = "or if the names are in another row, give its number as `header` in [data]"
+_OR_HEADER = Message("data.or-header")
 
 
 def top_of(records: Iterable[SourceRow]) -> list[SourceRow]:
@@ -41,7 +42,7 @@ class FileSource(RowSource):
     is_file = True
     path: Path
     # Said before the row in an error, such as which worksheet.
-    within = ""
+    within: Message | str = ""
 
     def records(self) -> Iterator[SourceRow]:
         """Every row of the file, from the first."""
@@ -51,9 +52,9 @@ class FileSource(RowSource):
         top = top_of(row for row in self.records() if row.place >= (header or 0))
         if not top or (header and top[0].place != header):
             if header:
-                message = f"row {header} of the file is empty; give the row that names the columns"
+                message = Message("data.empty-header", header=header)
                 raise bad_data(message, ("data", "header"))
-            raise bad_data(f"`{self.path.name}` is empty; save the table in it", ("data", "file"))
+            raise bad_data(Message("data.empty-file", name=self.path.name), ("data", "file"))
         self.names = top[0] if header else find_header(top, named)
         self.kept = filled(self.names)
         self.header = [" ".join(tidy(self.names.cells[n]).split()) for n in self.kept]
@@ -71,10 +72,7 @@ class FileSource(RowSource):
             for name, at in zip(self.header, self.kept, strict=True)
         )
         if 2 * like_data > len(self.header):
-            message = (
-                f"row {self.names.place} looks like data, not names of columns; add a row of "
-                "names above it, or give the row that has them as `header` in [data]"
-            )
+            message = Message("data.no-header", place=self.names.place)
             raise self.fault_in_file(message, self.names.place)
 
     def rows(self) -> Iterator[SourceRow]:
@@ -94,24 +92,31 @@ class FileSource(RowSource):
 
     def _check_shape(self, row: SourceRow) -> None:
         if strays := sorted(set(filled(row)).difference(self.kept)):
-            message = (
-                f"row {row.place}, column {strays[0] + 1}: `{shortened(row.cells[strays[0]])}` is "
-                f"under no name in row {self.names.place}; remove it, name its column, put quotes "
-                f"round a cell that holds the separator, {_OR_HEADER}"
+            message = Message(
+                "data.stray-cell",
+                place=row.place,
+                strays=strays[0] + 1,
+                cells=shortened(row.cells[strays[0]]),
+                header=self.names.place,
+                or_header=_OR_HEADER,
             )
             raise self.fault_in_file(message, row.place, strays[0])
         if len(row.cells) <= self.kept[-1]:
-            message = (
-                f"row {row.place} has {len(row.cells)} of the {self.kept[-1] + 1} cells that row "
-                f"{self.names.place} names; add the others, empty if missing, {_OR_HEADER}"
+            message = Message(
+                "data.short-row",
+                place=row.place,
+                count=len(row.cells),
+                kept=self.kept[-1] + 1,
+                header=self.names.place,
+                or_header=_OR_HEADER,
             )
             raise self.fault_in_file(message, row.place, len(row.cells))
 
-    def fault(self, message: str, place: int | None, column: int) -> SpecError:
+    def fault(self, message: Message, place: int | None, column: int) -> SpecError:
         place = self.names.place if place is None else place
-        message = f"{self.where(place, column)}: {message}"
+        message = series([self.where(place, column), message], "colon")
         return self.fault_in_file(message, place, self.kept[column])
 
-    def fault_in_file(self, message: str, line: int, column: int = 0) -> SpecError:
-        text, path = self.within + message, str(self.path)
+    def fault_in_file(self, message: Message, line: int, column: int = 0) -> SpecError:
+        text, path = series([self.within, message], "then"), str(self.path)
         return SpecError(Fault("bad-data", text, path=path, line=line, column=column + 1))

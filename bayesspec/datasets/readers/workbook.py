@@ -16,6 +16,7 @@ from bayesspec.core.errors import error, listing, nearest
 from bayesspec.datasets.readers.layout import FileSource, filled, has_names, top_of
 from bayesspec.datasets.source import SourceRow, bad_data
 from bayesspec.datasets.totals import REMEDY
+from bayesspec.language import Message
 from bayesspec.spec.schema import Data
 
 # By row and column, each from 1: every cell that holds anything, with its formula or "".
@@ -30,7 +31,7 @@ _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_", re.IGNORECASE)
 def open_workbook(path: Path, data: Data, named: Sequence[str]) -> "Worksheet":
     for key in ("encoding", "separator"):
         if getattr(data, key) is not None:
-            raise error("schema", f"an Excel file needs no `{key}`; remove it", ("data", key))
+            raise error("schema", Message("data.not-for-excel", name=key), ("data", key))
     values, formulas, is_calculated = _loaded(path)
     sheets = {
         sheet.title: Worksheet(path, sheet, formulas[sheet.title], is_calculated, data)
@@ -52,15 +53,13 @@ def _loaded(path: Path) -> tuple[Any, dict[str, Formulas], bool]:
                 is_calculated = not any(map(_UNCALCULATED.search, parts))
                 return openpyxl.load_workbook(path, data_only=True), formulas, is_calculated
     except OSError as failure:
-        message = (
-            f"cannot read `{path.name}`: {failure.strerror or failure}; close it if it is open"
-        )
+        message = Message("data.cannot-read", name=path.name, strerror=failure.strerror or failure)
         raise error("bad-data", message) from None
     except Exception:  # A damaged file can fail in any part of the reader, in any way.
-        message = f"`{path.name}` is no readable workbook; save it again, with no password"
+        message = Message("data.bad-workbook", name=path.name)
         raise error("bad-data", message) from None
-    what = f"`{path.name}` unpacks to too many bytes"
-    raise limits.too_large(what, limits.WORKBOOK_BYTES, "save the table as a CSV file")
+    what = Message("data.workbook-size", name=path.name)
+    raise limits.too_large(what, limits.WORKBOOK_BYTES)
 
 
 def _formulas(sheet: Any) -> Formulas:
@@ -81,7 +80,7 @@ def _named(sheets: dict[str, "Worksheet"], sheet: str | int) -> "Worksheet":
         return found
     if isinstance(sheet, int) and 1 <= sheet <= len(sheets):
         return list(sheets.values())[sheet - 1]
-    message = f"the workbook has no worksheet `{sheet}`; {nearest(str(sheet), sheets)}"
+    message = Message("data.no-worksheet", sheet=sheet, remedy=nearest(str(sheet), sheets))
     raise bad_data(message, ("data", "sheet"))
 
 
@@ -98,9 +97,7 @@ def _only_table(sheets: dict[str, "Worksheet"], named: Sequence[str]) -> "Worksh
     for test in tests:
         titles = [title for title in titles if test(title)] or titles
     if len(titles) != 1 and (not titles or tops[titles[0]]):
-        message = (
-            f"the workbook has the worksheets {listing(titles)}; pick one with `sheet` in [data]"
-        )
+        message = Message("data.which-worksheet", titles=listing(titles))
         raise error("bad-data", message)
     return sheets[titles[0]]
 
@@ -109,11 +106,11 @@ class Worksheet(FileSource):
     def __init__(
         self, path: Path, values: Any, formulas: Formulas, is_calculated: bool, data: Data
     ) -> None:
-        self.path, self.within = path, f"worksheet `{values.title}`, "
+        self.path, self.within = path, Message("data.worksheet", title=values.title)
         self.is_visible = values.sheet_state == "visible"
         self._merged = [merged.bounds for merged in values.merged_cells.ranges]
         self._rows: dict[int, dict[int, str]] = {}
-        self._broken: dict[tuple[int, int], str] = {}
+        self._broken: dict[tuple[int, int], Message] = {}
         totals = {
             (bottom, column)
             for table in values.tables.values()
@@ -127,13 +124,13 @@ class Worksheet(FileSource):
             is_dummy = not is_calculated and place[1] not in calculated and cell.value == 0
             aggregate = _AGGREGATE.fullmatch(formulas[place]) if data.check_totals else None
             if cell.data_type == "e":
-                self._broken[place] = f"the error `{cell.value}`; correct it"
+                self._broken[place] = Message("data.cell-error", value=cell.value)
             elif aggregate and aggregate[1] == cell.column_letter:
-                self._broken[place] = f"`{aggregate[0]}`, which sums up its own column; {REMEDY}"
-            elif formulas[place] and (is_dummy or (cell.value is None and cell.data_type == "n")):
-                self._broken[place] = (
-                    "a formula that was never calculated; open the file, recalculate and save it"
+                self._broken[place] = Message(
+                    "data.cell-aggregate", aggregate=aggregate[0], remedy=REMEDY
                 )
+            elif formulas[place] and (is_dummy or (cell.value is None and cell.data_type == "n")):
+                self._broken[place] = Message("data.cell-uncalculated")
             elif cell.value is None:
                 continue
             self._rows.setdefault(cell.row, {})[cell.column - 1] = _text(cell.value, data.decimal)
@@ -147,7 +144,7 @@ class Worksheet(FileSource):
             columns = [column for column in self.kept if left <= column + 1 <= right]
             if top > self.names.place and self._rows.get(top, {}).get(left - 1):
                 if len(columns) == len(self.kept) > 1:
-                    message = f"row {top} is one cell across the table; remove it, or unmerge it"
+                    message = Message("data.merged-row", top=top)
                     raise self.fault_in_file(message, top, left - 1)
                 self._fill(columns, top, bottom, left - 1)
 
@@ -166,7 +163,7 @@ class Worksheet(FileSource):
         columns = {self.kept[column]: column for column in used}
         for (row, column), what in self._broken.items():
             if row > self.names.place and column - 1 in columns:
-                raise self.fault(f"this cell holds {what}", row, columns[column - 1])
+                raise self.fault(Message("data.cell-holds", what=what), row, columns[column - 1])
 
 
 def _text(value: Any, mark: str | None) -> str:

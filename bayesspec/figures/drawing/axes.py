@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bayesspec.figures.drawing.canvas import Canvas
 from bayesspec.figures.drawing.palette import MUTED, PAPER, RULE
 from bayesspec.figures.drawing.text import SIZE, SMALL, measure, widest, wrap
+from bayesspec.numbers.spelling import superscript
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FAR = 2  # in ranges of the data
 _BREAK_AT = 1.06
 _STUB_AT = 1.14
@@ -60,7 +60,7 @@ def _digits(value: Decimal) -> str:
 
 
 def _times_ten(power: int) -> str:
-    return f"× 10{str(power).translate(_SUPERSCRIPTS)}"
+    return f"× 10{superscript(power)}"
 
 
 def _far_text(far: Decimal, near: Decimal, power: int) -> str:

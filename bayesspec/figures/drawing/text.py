@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from math import fsum
 
+from bayesspec.core.text import CONTROL
+
 SIZE = 13.0
 SMALL = 12.0
 LEADING = 1.25
@@ -15,9 +17,6 @@ ELLIPSIS = "…"
 _BOLD = 1.16
 _LONGEST = 200
 
-_UNPRINTABLE = re.compile(
-    r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
-)
 # A word, or one CJK character, with the punctuation that may not start or end a line.
 _UNBREAKABLE = re.compile(r"[（《“「]*(?:[^ \u2e80-\uffef_-]+[_-]?|.)[，。、；：！？）》”」]* ?")
 
@@ -52,7 +51,7 @@ _EMS = _Widths(
 
 def clean(text: str) -> str:
     """One line, without the characters that XML forbids or that would reorder their neighbours."""
-    return text.strip() if text.isprintable() else _UNPRINTABLE.sub(" ", text).strip()
+    return text.strip() if text.isprintable() else " ".join(CONTROL.sub(" ", text).split())
 
 
 def measure(text: str, size: float = SIZE, bold: bool = False) -> float:

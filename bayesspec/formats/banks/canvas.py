@@ -10,10 +10,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from bayesspec.document.nodes import Paragraph, Picture, pictures_in
 from bayesspec.document.phrases import Phrases
-from bayesspec.formats.banks.canvas_text import html
-from bayesspec.formats.banks.items import Blocks, Item, Numeric, Pool, Topic
+from bayesspec.formats.banks.canvas_text import fitted, html
+from bayesspec.formats.banks.items import Blocks, Item, Numeric, Pool, QuizSite, Topic
 from bayesspec.formats.banks.markup import element, file_name, name, xml
 from bayesspec.handout.options import WrittenOption
+from bayesspec.language import Message
 
 # Some releases round what a student types to so many places.
 MOST_PLACES = 4
@@ -261,3 +262,10 @@ def _zipped(files: dict[str, bytes]) -> bytes:
             member.create_system, member.external_attr = 3, 0o644 << 16
             archive.writestr(member, content, ZIP_STORED if path.endswith(".png") else ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _advice() -> Message | None:
+    return None if can_rasterise() else Message("command.svg-figures")
+
+
+SITE = QuizSite(bank, MOST_PLACES, fitted, _advice)

@@ -8,6 +8,7 @@ from bayesspec.document.nodes import Paragraph, Picture, Section
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats.banks.items import Blocks, Item, Numeric
 from bayesspec.formats.html import portable
+from bayesspec.language import Message
 
 # Canvas drops a longer text on import, and will not save an edited item with longer feedback.
 _LONGEST_TEXT, _LONGEST_FEEDBACK = 16_384, 5_120
@@ -26,9 +27,8 @@ def html(blocks: Blocks, say: Phrases, source: Callable[[Picture], str]) -> str:
 def fitted(item: Item, say: Phrases) -> Item:
     """Its feedback is cut down if need be. Its text cannot be."""
     if _length(item.text, say) > _LONGEST_TEXT:
-        what = f"`{item.name}` has too many characters for Canvas"
-        remedy = "shorten its statement or its data, or export it to Moodle"
-        raise limits.too_large(what, _LONGEST_TEXT, remedy)
+        what = Message("command.canvas-size", name=item.name)
+        raise limits.too_large(what, _LONGEST_TEXT)
     response = item.response
     if isinstance(response, Numeric):
         kept = list(response.mistakes)

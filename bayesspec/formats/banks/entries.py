@@ -4,8 +4,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from bayesspec.numbers.values import Number, significant, to_places
-from bayesspec.variants.lookalikes import shifted
+from bayesspec.numbers.rounding import shifted, significant, to_places
+from bayesspec.numbers.values import Exact, Number
 
 _PLACES, _DIGITS = 4, 3
 _SCALED_PLACES = 3
@@ -60,7 +60,7 @@ class NumericEntry(NamedTuple):
 def entry_for(value: Number, most_places: int) -> NumericEntry:
     """One in which the answer is not 0 or 1 unless it is just that, on a site with this limit."""
     size = significant(value, 30).copy_abs()
-    if not isinstance(value, Decimal) and value.denominator == 1 and 1 < size < _LARGEST_WHOLE:
+    if isinstance(value, Exact) and value.denominator == 1 and 1 < size < _LARGEST_WHOLE:
         return NumericEntry(0)
     if size >= _LARGEST:
         return _untied(value, NumericEntry(_SCALED_PLACES, -size.adjusted()), most_places)

@@ -1,6 +1,6 @@
 """A problem's questions as items that each stand alone, for any site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from bayesspec.formats.banks.markup import unique
 from bayesspec.handout.distractors import Distractors
 from bayesspec.handout.handout import Handout
 from bayesspec.handout.options import WrittenOption, choices, instruction
-from bayesspec.numbers.values import UNDETERMINED, Number, is_number, to_places
+from bayesspec.language import Message
+from bayesspec.numbers.rounding import to_places
+from bayesspec.numbers.values import UNDETERMINED, Number, is_number
 from bayesspec.spec.numbers import read_exact
 
 Blocks = Sequence[Block]
@@ -53,6 +55,15 @@ class Topic(NamedTuple):
     title: str
     say: Phrases
     pools: Sequence[Pool]
+
+
+class QuizSite(NamedTuple):
+    """A site reads so many decimal places. `advice` is for a bank that could be made better."""
+
+    bank: Callable[[Sequence[Topic]], bytes]
+    most_places: int
+    fitted: Callable[[Item, Phrases], Item] = lambda item, say: item
+    advice: Callable[[], Message | None] = lambda: None
 
 
 def topic(title: str, handouts: Sequence[Handout], most_places: int) -> Topic:

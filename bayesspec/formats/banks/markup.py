@@ -6,8 +6,8 @@ from itertools import chain, count
 from unicodedata import combining, normalize
 from xml.etree.ElementTree import Element, indent, tostring
 
+from bayesspec.core.text import one_line
 from bayesspec.document.nodes import Picture
-from bayesspec.formats.typography import one_line
 
 _LONGEST_NAME = 240
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from bayesspec.document.nodes import Paragraph, Picture
 from bayesspec.document.phrases import Phrases
-from bayesspec.formats.banks.items import Blocks, Item, Numeric, Topic
+from bayesspec.formats.banks.items import Blocks, Item, Numeric, QuizSite, Topic
 from bayesspec.formats.banks.markup import element, file_name, name, xml
 from bayesspec.formats.html import portable
 from bayesspec.handout.options import WrittenOption
@@ -127,3 +127,6 @@ class _MoodleWriter:
             fraction = "100" if option.is_right else "0"
             text = [Paragraph(option.text)]
             yield self.rich("answer", text, self.rich("feedback", said), fraction=fraction)
+
+
+SITE = QuizSite(bank, MOST_PLACES)

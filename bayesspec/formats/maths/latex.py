@@ -5,10 +5,10 @@ It holds no `<`, `>`, `|` or backtick, and no macro that GitHub forbids.
 
 import re
 
+from bayesspec.core.text import one_line
 from bayesspec.document import maths as m
 from bayesspec.document.line_breaking import fixed_lines, folded, is_tall, needs_gap, whole
 from bayesspec.document.nodes import Equation
-from bayesspec.formats.typography import one_line
 
 _ROOM = 44
 # Renderers disagree on escapes inside \text{}, so these are written between \text{}s.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 
+from bayesspec.core.text import one_line
 from bayesspec.document import line_breaking as f
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Equation
-from bayesspec.formats.typography import one_line
 
 PHONE, PAGE = 15, 37  # ems of room
 _GAP = '<mspace width="0.17em"></mspace>'

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from html import escape
 
+from bayesspec.core.text import one_line
 from bayesspec.document import line_breaking as f
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Equation
-from bayesspec.formats.typography import SIDES, one_line
+from bayesspec.formats.typography import SIDES
 
 NAMESPACES = (
     'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" '

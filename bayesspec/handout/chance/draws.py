@@ -149,7 +149,7 @@ def terms(narrator: Narrator, summed: SummedTerms) -> list[Block]:
         *trials(narrator, drawn),
         Equation(notation(exactly), (("=", notation(term)),)),
         Paragraph(narrator.say("chance.add-terms", counts=row(Letter("k"), Sign("="), counts))),
-        *(narrator.detail(summed.spread) if summed.spread else []),
+        *(narrator.detail(summed.table) if summed.table else []),
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import groupby
+from typing import ClassVar
 
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Block, Paragraph, Section, Text
@@ -15,26 +16,46 @@ from bayesspec.handout.data.remarks import remarks
 from bayesspec.handout.data.rows import RowNarrator, in_decimals
 from bayesspec.handout.data.training import Training
 from bayesspec.handout.narration.equations import equation
+from bayesspec.handout.narration.narrator import told_elsewhere
 from bayesspec.numbers.values import UNDEFINED, Tie, is_number
 from bayesspec.query.tree import Expr, Measure, Op, conjuncts, walk
 from bayesspec.solve.data.classifier import Classifier
-from bayesspec.solve.data.steps import factors
-from bayesspec.solve.data.steps.scoring import Measured, Scores
+from bayesspec.solve.data.steps import factors, rules
+from bayesspec.solve.data.steps.factors import ClassifiedTexts, Estimated, RemainingFactors
+from bayesspec.solve.data.steps.scoring import Marginals, Measured, Scores
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
-_STAGES = "prior mean variance categorical multinomial bernoulli density addition complement"
-_LATER_STAGES = "combined rest likelihood score joint evidence marginal marginal-product posterior"
-_ORDER = {f"data.{rule}": n for n, rule in enumerate(f"{_STAGES} {_LATER_STAGES}".split())}
-_SMOOTHED = ("data.categorical", "data.multinomial", "data.bernoulli", "data.marginal")
-_OF_SCORES = [f"data.{rule}" for rule in [*_LATER_STAGES.split()[3:], "conditional"]]
-_OF_NORMALS = ("data.density", "data.total-mean", "data.total-variance")
+_ESTIMATES = (
+    *(rules.PRIOR, rules.MEAN, rules.VARIANCE, rules.CATEGORICAL),
+    *(rules.MULTINOMIAL, rules.BERNOULLI, rules.DENSITY, rules.ADDITION),
+    *(rules.COMPLEMENT, rules.COMBINED, rules.REST, rules.LIKELIHOOD),
+)
+_SCORES = (
+    rules.SCORE,
+    rules.JOINT,
+    rules.EVIDENCE,
+    rules.MARGINAL,
+    rules.MARGINAL_PRODUCT,
+    rules.POSTERIOR,
+)
+_ORDER = {rule: n for n, rule in enumerate((*_ESTIMATES, *_SCORES))}
+_SMOOTHED = (rules.CATEGORICAL, rules.MULTINOMIAL, rules.BERNOULLI, rules.MARGINAL)
+_OF_SCORES = (*_SCORES, rules.CONDITIONAL)
+_OF_NORMALS = (rules.DENSITY, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE)
 _LONGEST_EVIDENCE = 18
 _MOST_ROWS_FOR_FRACTIONS = 1000
 _MOST_BELLS, _MOST_NAMES = 3, 8
 
 
 class BayesNarrator(RowNarrator):
+    details: ClassVar = {
+        **RowNarrator.details,
+        Scores: lambda narrator, scores: narrator._scores(scores),
+        Measured: lambda narrator, measured: narrator._measured(measured),
+        **dict.fromkeys([ClassifiedTexts, Estimated, Marginals, RemainingFactors], told_elsewhere),
+    }
+
     def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
         super().__init__(problem, say)
         assert isinstance(problem.model, Classifier)
@@ -160,22 +181,22 @@ class BayesNarrator(RowNarrator):
 
     def wording(self, steps: Sequence[Step]) -> Text:
         rule, say, prior = steps[0].rule, self.say, self.settings.prior
-        if rule == "data.prior":
+        if rule == rules.PRIOR:
             kind = prior if isinstance(prior, str) else "given"
             kind = "frequency" if kind == "smoothed" and not self.settings.alpha else kind
             return say(f"data.prior-{kind}-why", a=ALPHA)
         if rule in _SMOOTHED and self.settings.alpha:
-            return say(f"{rule}-smoothed-why", alpha=self._alpha(), a=ALPHA)
-        if rule == "data.rest" and isinstance(rest := steps[0].detail, factors.RemainingFactors):
+            return say(f"{rule.key}-smoothed-why", alpha=self._alpha(), a=ALPHA)
+        if rule == rules.REST and isinstance(rest := steps[0].detail, factors.RemainingFactors):
             return say("data.rest-why", n=rest.factors, letter=m.Letter(factors.REST))
-        if rule in ("data.score", "data.likelihood") and steps[0].detail:
+        if rule in (rules.SCORE, rules.LIKELIHOOD) and steps[0].detail:
             is_counted = self.training.having("multinomial")
-            return say(f"{rule}-{'multinomial' if is_counted else 'bernoulli'}-why")
+            return say(f"{rule.key}-{'multinomial' if is_counted else 'bernoulli'}-why")
         return super().wording(steps)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         before: list[Block] = [Paragraph(self._before[step])] if step in self._before else []
-        if step.rule == "data.density" and self.is_new(NORMAL_DENSITY):
+        if step.rule == rules.DENSITY and self.is_new(NORMAL_DENSITY):
             before.append(NORMAL_DENSITY)
         after = self._after.get(step, [])
         if self.rows.table.weight > _MOST_ROWS_FOR_FRACTIONS:
@@ -185,7 +206,7 @@ class BayesNarrator(RowNarrator):
                 decimal=True,
             )
             step = step if final else in_decimals(step)
-        if step.rule == "data.decision":
+        if step.rule == rules.DECISION:
             blocks = self._decision(step) + ([] if final else [Paragraph(self.answer(step))])
         elif step.rule in _OF_SCORES:
             blocks = [equation(step, self._brief, final, digits)]
@@ -204,15 +225,14 @@ class BayesNarrator(RowNarrator):
         return [Paragraph(self.say("data.highest", state=self.notation.state(step.value)))]  # type: ignore[arg-type]
 
     def answer(self, step: Step, digits: int = 0) -> Text:
-        if step.rule == "data.decision" and step.value is UNDEFINED:
+        if step.rule == rules.DECISION and step.value is UNDEFINED:
             return self.say("data.undecided")
         return super().answer(step, digits)
 
-    def detail(self, detail: object) -> list[Block]:
-        if isinstance(detail, Scores):
-            return [comparison.side_by_side(detail, self.notation, self.estimates.target.name)]
-        if not isinstance(detail, Measured):
-            return super().detail(detail)
+    def _scores(self, scores: Scores) -> list[Block]:
+        return [comparison.side_by_side(scores, self.notation, self.estimates.target.name)]
+
+    def _measured(self, detail: Measured) -> list[Block]:
         blocks: list[Block] = []
         for column, x in detail.values[:_MOST_BELLS]:
             if self.is_new((column, x)):

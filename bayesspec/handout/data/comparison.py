@@ -10,9 +10,8 @@ from bayesspec.document.phrases import Filling
 from bayesspec.figures import bells, scatter
 from bayesspec.handout.data.notation import DataNotation
 from bayesspec.handout.narration.narrator import cells, figure
-from bayesspec.numbers.arithmetic import sqrt
+from bayesspec.numbers.arithmetic import by_size, sqrt
 from bayesspec.numbers.values import Number
-from bayesspec.query.operators import by_size
 from bayesspec.query.tree import Op, assignment
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.solve.data.steps.factors import EvidenceFactor, RemainingFactors

@@ -9,7 +9,7 @@ from bayesspec.document.symbols import call
 from bayesspec.handout.narration.narrator import in_cell
 from bayesspec.handout.narration.notation import SPACE, Notation, Values
 from bayesspec.numbers.values import Number, Value, is_number
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, assignment
 from bayesspec.solve.data.steps.factors import REST
 

@@ -8,10 +8,10 @@ from bayesspec.document.nodes import Block, Paragraph, Section, Text
 from bayesspec.document.symbols import name
 from bayesspec.handout.narration.narrator import Narrator, in_cell
 from bayesspec.numbers.values import is_number
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Measure, assignment, children
-from bayesspec.solve.data.estimates import Share
-from bayesspec.solve.data.steps.factors import ClassifiedText as Classified
+from bayesspec.solve.data.steps import rules
+from bayesspec.solve.data.steps.factors import ClassifiedTexts, Estimated
 from bayesspec.solve.data.steps.scoring import Marginals
 from bayesspec.solve.steps.step import Step
 
@@ -36,8 +36,8 @@ def remarks(run: Sequence[Step], absent: Collection[Expr], narrator: Narrator) -
 def _zero_count(run: Sequence[Step], narrator: Narrator) -> Text:
     say, notation = narrator.say, narrator.notation
     for step in run:
-        share, subject = step.detail, step.subject
-        if not isinstance(share, Share) or share.part or type(subject) is not Measure:
+        share, subject = isinstance(step.detail, Estimated) and step.detail.share, step.subject
+        if not share or share.part or type(subject) is not Measure:
             continue
         key = "zero-smoothed" if share.alpha else "zero" if share.whole else "zero-of-zero"
         if subject.given and (named := assignment(subject.given)) and narrator.is_new(key):
@@ -53,13 +53,13 @@ def _zero_count(run: Sequence[Step], narrator: Narrator) -> Text:
 
 
 def _tall_density(run: Sequence[Step], narrator: Narrator) -> Text:
-    is_tall = any(s.rule == "data.density" and is_number(s.value) and s.value > 1 for s in run)
+    is_tall = any(s.rule == rules.DENSITY and is_number(s.value) and s.value > 1 for s in run)
     return narrator.say("data.tall") if is_tall else ()
 
 
 def _dropped_words(run: Sequence[Step], narrator: Narrator) -> Text:
-    details = [step.detail for step in run if type(step.detail) is tuple]
-    texts = [text for detail in details for text in detail if isinstance(text, Classified)]
+    details = [step.detail for step in run if isinstance(step.detail, ClassifiedTexts)]
+    texts = [text for detail in details for text in detail.texts]
     words = list(dict.fromkeys(word for text in texts for word in text.dropped))
     say = narrator.say
     if len(words) > _MOST_WORDS:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import ClassVar
 
 from bayesspec.document.maths import Maths, Ratio, Row, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
@@ -11,27 +12,36 @@ from bayesspec.document.phrases import Filling, Phrases
 from bayesspec.handout.data.formulas import ONE_FEWER, SIZE
 from bayesspec.handout.data.notation import DataNotation
 from bayesspec.handout.data.tables import DataTables
+from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.statement import numbers_in
 from bayesspec.numbers.arithmetic import approximate
-from bayesspec.numbers.values import is_number, terminating
+from bayesspec.numbers.rounding import terminating
+from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr, Measure, leaves
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.data.steps import rules
 from bayesspec.solve.data.steps.counted import CountedRows
 from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps import general
+from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Step
 
 _DATA, _SETTINGS = frozenset(["data"]), frozenset(["data", "naive_bayes"])
 _MOST_TERMS = 6
 _SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
 # Their formulas in symbols would repeat one long name many times; the reason gives the rule.
-_NUMBERS_ONLY = ("data.mean", "data.variance", "data.covariance", "data.density")
+_NUMBERS_ONLY = (rules.MEAN, rules.VARIANCE, rules.COVARIANCE, rules.DENSITY)
 
 
 class RowNarrator(Narrator):
     notation: DataNotation
+    details: ClassVar = {
+        DistributionTable: distributions.blocks,
+        CountedRows: lambda narrator, counted: narrator._counted(counted),
+    }
 
     def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
         super().__init__(problem, say)
@@ -100,15 +110,13 @@ class RowNarrator(Narrator):
 
     def wording(self, steps: Sequence[Step]) -> Text:
         rule = steps[0].rule
-        if rule in ("data.variance", "data.covariance"):
-            return self.say(f"{rule}-{self.settings.variance}-why")
-        if rule == "data.frequency" and not any(_condition(step) for step in steps):
+        if rule in (rules.VARIANCE, rules.COVARIANCE):
+            return self.say(f"{rule.key}-{self.settings.variance}-why")
+        if rule == rules.FREQUENCY and not any(_condition(step) for step in steps):
             return self.say("data.frequency-plain-why")
         return super().reason(steps)
 
-    def detail(self, detail: object) -> list[Block]:
-        if not isinstance(detail, CountedRows):
-            return super().detail(detail)
+    def _counted(self, detail: CountedRows) -> list[Block]:
         words: list[Block] = []
         if self.tables.numbers_rows():
             words.append(Paragraph(self._row_numbers(detail)))
@@ -139,9 +147,9 @@ class RowNarrator(Narrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]
-        if step.rule in ("general.deviation", "data.total-mean", "data.total-variance"):
+        if step.rule in (general.DEVIATION, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE):
             step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
-        if step.rule == "general.comparison":
+        if step.rule == general.COMPARISON:
             # 0.67 < 0.82 is seen at once, and 67/100 < 41/50 is not.
             step = replace(step, inputs=tuple(replace(side, decimal=True) for side in step.inputs))
         return super().conclusion(step, final, digits)

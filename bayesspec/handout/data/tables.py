@@ -16,7 +16,7 @@ from bayesspec.handout.data.notation import DataNotation, excerpt
 from bayesspec.handout.narration.narrator import cells, check_size, figure
 from bayesspec.numbers.arithmetic import add, total
 from bayesspec.numbers.values import Number
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import TRUE, Var
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.data.steps.counted import CountedRows

@@ -50,7 +50,7 @@ class FactsNotation(Notation):
         text = self.say(
             "facts.but-not" if present else "facts.none",
             present=self.say.series(present),
-            absent=self.say.series(absent, "or" if self.say.language == "en" else "comma"),
+            absent=self.say.series(absent, "nor"),
         )
         return "".join(map(str, text))
 

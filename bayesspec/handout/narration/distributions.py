@@ -9,47 +9,47 @@ from bayesspec.document.nodes import Block, Paragraph, Table
 from bayesspec.document.symbols import is_progression
 from bayesspec.figures import bars
 from bayesspec.handout.narration.narrator import MOST_ROWS, Narrator, cells, figure, share
-from bayesspec.query.operators import by_size
+from bayesspec.numbers.arithmetic import by_size
 from bayesspec.solve.steps.deriver import DistributionTable
 
 
-def blocks(narrator: Narrator, spread: DistributionTable) -> list[Block]:
-    likewise: list[Block] = [Paragraph(narrator.say("general.likewise"))] * spread.likewise
-    return [*likewise, _table(narrator, spread), *_chart(narrator, spread)]
+def blocks(narrator: Narrator, table: DistributionTable) -> list[Block]:
+    likewise: list[Block] = [Paragraph(narrator.say("general.likewise"))] * table.likewise
+    return [*likewise, _table(narrator, table), *_chart(narrator, table)]
 
 
-def _landmarks(spread: DistributionTable) -> list[int]:
+def _landmarks(table: DistributionTable) -> list[int]:
     """Of very many rows, those at the ends, and where the event starts or stops (or the peak)."""
-    values, chances = list(spread.distribution), list(spread.distribution.values())
+    values, chances = list(table.distribution), list(table.distribution.values())
     if len(values) <= MOST_ROWS:
         return list(range(len(values)))
-    marks = [value in spread.marked for value in values]
+    marks = [value in table.marked for value in values]
     edges = [n for n in range(1, len(values)) if marks[n] != marks[n - 1]][:2]
     peak = max(range(len(values)), key=lambda n: by_size(chances[n]))
     near = {n + step for n in edges or [peak] for step in (-1, 0, 1)}
     return sorted({0, 1, *near, len(values) - 1} & set(range(len(values))))
 
 
-def _table(narrator: Narrator, spread: DistributionTable) -> Table:
+def _table(narrator: Narrator, table: DistributionTable) -> Table:
     notation, say = narrator.notation, narrator.say
-    entries: list[tuple[Any, Any]] = list(spread.distribution.items())
+    entries: list[tuple[Any, Any]] = list(table.distribution.items())
     rows, marked, last = [], set(), -1
-    is_regular = len(entries) > MOST_ROWS and is_progression(list(spread.distribution))
-    for n in _landmarks(spread):
+    is_regular = len(entries) > MOST_ROWS and is_progression(list(table.distribution))
+    for n in _landmarks(table):
         if n > last + 1:
             gap = Sign("…") if is_regular else say("notation.more", n=n - last - 1)
             rows.append(cells(gap, gap if is_regular else ""))
         (value, p), last = entries[n], n
-        if value in spread.marked:
+        if value in table.marked:
             marked.add(len(rows))
-        rows.append(cells(notation.state(value), share(p, spread.decimal)))
-    header = cells(notation(spread.quantity), say("general.probability"))
-    under = say("general.under", given=notation(spread.given)) if spread.given else ()
+        rows.append(cells(notation.state(value), share(p, table.decimal)))
+    header = cells(notation(table.quantity), say("general.probability"))
+    under = say("general.under", given=notation(table.given)) if table.given else ()
     return Table(header, tuple(rows), "cc", marked=frozenset(marked), caption=under)
 
 
-def _chart(narrator: Narrator, spread: DistributionTable) -> list[Block]:
-    notation, plain, entries = narrator.notation, narrator.say.plain, spread.distribution.items()
+def _chart(narrator: Narrator, table: DistributionTable) -> list[Block]:
+    notation, plain, entries = narrator.notation, narrator.say.plain, table.distribution.items()
     if len(entries) < 3:
         return []
     chart = bars.Bars(
@@ -58,17 +58,17 @@ def _chart(narrator: Narrator, spread: DistributionTable) -> list[Block]:
                 notation.state_text(value),
                 numerals.size_of(p),
                 numerals.rounded(p, 3).text if len(entries) <= 8 else "",
-                value in spread.marked,
+                value in table.marked,
                 numerals.size_of(value) if type(value) in (int, Fraction) else None,  # type: ignore[arg-type]
             )
             for value, p in entries
         ),
-        notation.text(spread.quantity),
+        notation.text(table.quantity),
         plain("general.probability"),
-        notation.text(spread.event) if spread.event else "",
+        notation.text(table.event) if table.event else "",
     )
     caption = plain("general.bars", quantity=chart.value_title)
-    if spread.given:
-        condition = notation.text(spread.given)
+    if table.given:
+        condition = notation.text(table.given)
         caption = plain("general.bars-given", quantity=chart.value_title, given=condition)
     return figure(bars.draw(chart), caption)

@@ -11,8 +11,9 @@ from bayesspec.document.nodes import Equation
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.handout.narration.notation import Notation
 from bayesspec.numbers.arithmetic import refined
-from bayesspec.numbers.values import Value, is_number, significant
-from bayesspec.query.operators import evaluate
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import Value, is_number
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Op, rewrite, walk
 from bayesspec.solve.steps.step import Step
 

@@ -1,8 +1,9 @@
 """What is said of any model's steps. A subclass adds its givens, details and exhibits."""
 
-from collections.abc import Collection, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from bayesspec.core.errors import KeyPath
 from bayesspec.core.limits import PRINTED_CELLS, PRINTED_ROWS, too_large
@@ -13,12 +14,14 @@ from bayesspec.document.phrases import Filling, Phrases, as_text
 from bayesspec.document.symbols import name
 from bayesspec.handout.narration.equations import equation, stated, value_of
 from bayesspec.handout.narration.notation import Notation
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.values import Distribution, NoValue, Number, Tie, is_number
 from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probability
 from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
-from bayesspec.solve.steps.step import Step, in_order
+from bayesspec.solve.steps.step import GIVEN, Detail, Rule, Step, in_order
 
 MOST_ROWS = 16
 _MOST_EQUATIONS = 4
@@ -39,10 +42,12 @@ class Given(NamedTuple):
 
 def check_size(rows: int, cells: int, key: KeyPath) -> None:
     """A sheet never leaves out a part of what it shows."""
-    remedy = "hand it out as a file that the statement names, and set `givens = false`"
-    for what, count, limit in (("rows", rows, PRINTED_ROWS), ("cells", cells, PRINTED_CELLS)):
+    for what, count, limit in (
+        ("spec.rows", rows, PRINTED_ROWS),
+        ("spec.cells", cells, PRINTED_CELLS),
+    ):
         if count > limit:
-            raise too_large(f"a student's sheet cannot show {count:,} {what}", limit, remedy).at(
+            raise too_large(Message("spec.sheet-size", count=count, what=Message(what)), limit).at(
                 key
             )
 
@@ -55,8 +60,10 @@ def figure(drawing: Drawing | None, caption: str) -> list[Block]:
     return [Figure(drawing, caption)] if drawing else []
 
 
-class Narrator:
-    """A rule `AREA.NAME` has its title at that message key, and its reason at `AREA.NAME-why`."""
+class Narrator(ABC):
+    """Tells steps in words. `details` has the way to show each type of detail or exhibit."""
+
+    details: ClassVar[Mapping[type[Detail], Callable[[Any, Any], list[Block]]]]
 
     def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
         self.problem, self.say = problem, say
@@ -70,17 +77,17 @@ class Narrator:
         self._told.append(thing)
         return True
 
+    @abstractmethod
     def givens(self) -> list[Block]:
         """The model as its author stated it, for a solution."""
-        raise NotImplementedError
 
+    @abstractmethod
     def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
         """The parts of the model; of a large one, only those that bear on what is `asked`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
         """These parts of the model, whole, for a student."""
-        raise NotImplementedError
 
     def named_states(self, word: str) -> list[str]:
         variable = self.notation.scope.find(word)
@@ -135,7 +142,7 @@ class Narrator:
     def arrange(self, steps: list[Step]) -> list[Step]:
         """The order to tell them in: each after its inputs, and like steps together."""
         height: dict[Step, int] = {}
-        first: dict[tuple[int, str], int] = {}
+        first: dict[tuple[int, Rule], int] = {}
         for position, step in enumerate(steps):
             behind = (height.get(earlier, 0) for earlier in in_order(step, height.__contains__))
             height[step] = 1 + max(behind)
@@ -144,27 +151,23 @@ class Narrator:
 
     def title(self, steps: Sequence[Step]) -> Text:
         """Of a run of steps by one rule."""
-        return self.say(steps[0].rule)
+        return self.say(steps[0].rule.key)
 
     def reason(self, steps: Sequence[Step]) -> Text:
-        key = f"{steps[0].rule}-why"
+        key = f"{steps[0].rule.key}-why"
         return self.say(key) if self.say.has(key) else ()
 
-    def detail(self, detail: object) -> list[Block]:
+    def detail(self, detail: Detail) -> list[Block]:
         """A step's detail, shown before its equation; or an exhibit, shown after the answer."""
-        if not isinstance(detail, DistributionTable):
-            return []
-        from bayesspec.handout.narration import distributions
-
-        return distributions.blocks(self, detail)
+        return self.details[type(detail)](self, detail)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         """The step itself: an equation, or a sentence where its value is not a number."""
-        if is_number(step.value) and step.rule != "general.argmax":
+        if is_number(step.value) and step.rule != general.ARGMAX:
             return [equation(step, self.notation, final, digits)]
-        if step.rule == "general.comparison":
+        if step.rule == general.COMPARISON:
             return self._comparison(step) + ([] if final else [Paragraph(self.answer(step))])
-        if step.rule in ("general.independent", "general.disjoint"):
+        if step.rule in (general.INDEPENDENT, general.DISJOINT):
             tests = [block for test in step.inputs for block in self._comparison(test)]
             return tests + ([] if final else [Paragraph(self.answer(step))])
         if step.formula is not None and not isinstance(step.value, bool):
@@ -229,7 +232,7 @@ class Narrator:
         assert type(step.subject) is Op
         known = {earlier.subject: earlier for earlier in step.inputs}
         left, right = (
-            known.get(side) or Step("given", side, side.value, written=side.written)  # type: ignore[union-attr]
+            known.get(side) or Step(GIVEN, side, side.value, written=side.written)  # type: ignore[union-attr]
             for side in step.subject.args
         )
         if not is_number(left.value) or not is_number(right.value):
@@ -253,5 +256,10 @@ def share(p: Number, decimal: bool) -> Filling:
     return in_cell(numerals.tabulated(p, decimal))
 
 
-def _is_decimal(detail: object) -> bool:
+def _is_decimal(detail: Detail | None) -> bool:
     return isinstance(detail, DistributionTable) and detail.decimal
+
+
+def told_elsewhere(narrator: Narrator, detail: Detail) -> list[Block]:
+    """For a detail that goes into its step's reason or conclusion."""
+    return []

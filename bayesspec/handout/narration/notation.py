@@ -9,6 +9,7 @@ from bayesspec.document import maths as m
 from bayesspec.document.maths import Maths, Sign, Words, row
 from bayesspec.document.numerals import numeral
 from bayesspec.document.phrases import Phrases
+from bayesspec.document.plain_maths import formula
 from bayesspec.document.symbols import (
     LETTER,
     abridged,
@@ -20,6 +21,8 @@ from bayesspec.document.symbols import (
     side_by_side,
 )
 from bayesspec.numbers.values import NoValue, Scalar
+from bayesspec.query.functions import FUNCTIONS
+from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.tree import Aggregate, Const, Expr, Measure, Op, Symbol, Var, leaves, walk
 from bayesspec.solve.model import Model
 
@@ -48,8 +51,6 @@ class Notation:
 
     def text(self, expr: Expr) -> str:
         """As plain text, for a figure."""
-        from bayesspec.formats.text import formula
-
         # A line of text has no bar to put over a word.
         return formula(self(expr)).replace("¬", self.say.plain("notation.not"))
 
@@ -120,9 +121,9 @@ class Notation:
         return call(self._function(each.op), self(arg)), _ATOM
 
     def _measure(self, measure: Measure) -> Maths:
-        inside = separated(self.events(arg) for arg in measure.args)
-        if measure.kind not in ("P", "freq", "score", "likelihood", "rows"):
-            inside = separated(map(self, measure.args))
+        inside = separated(
+            map(self.events if ALL_MEASURES[measure.kind].joins else self, measure.args)
+        )
         if measure.given:
             inside = row(inside, Sign("|"), self.events(measure.given))
         return row(self._function(measure.kind), m.Fenced(inside))
@@ -206,8 +207,8 @@ class Notation:
             base = self._within(args[0], values, _ATOM)
             base = m.Fenced(base, "[", "]") if type(base) is m.Row else base
             return m.Scripted(base, above=self(args[1], values)), _POWER
-        if sign == "factorial":
-            return row(*parts(_ATOM), Sign("!")), _POWER
+        if (shape := FUNCTIONS[sign].shape).form == "postfix":
+            return row(*parts(_ATOM), Sign(shape.text)), _POWER
         return self._named_function(sign, parts(_OR)), _ATOM
 
     def _series(self, terms: list[Maths], args: tuple[Expr, ...], sign: str) -> Maths:
@@ -224,21 +225,23 @@ class Notation:
         return m.Fenced(maths) if is_negative else maths
 
     def _named_function(self, function: str, args: list[Maths]) -> Maths:
-        if function == "C" and self.say.language == "zh":
-            return m.Scripted(m.Letter("C"), *args)
-        if function == "C":
-            return m.Binomial(*args)
-        if function == "sqrt":
-            return m.Root(args[0])
-        if function == "abs":
-            return m.Fenced(args[0], "|", "|")
-        if function == "pi":
-            return m.Letter("π")
-        if function.startswith("log"):
-            return call(m.Scripted(Words("log"), m.Digits(function[3:])), *args)
-        return call(
-            Words(function) if function in ("ln", "exp") else self._function(function), *args
-        )
+        form, text, below = FUNCTIONS[function].shape
+        match form:
+            case "call":
+                called = Words(text) if text else self._function(function)
+                return call(m.Scripted(called, m.Digits(below)) if below else called, *args)
+            case "choose" if self.say.locale.indexes_choose:
+                return m.Scripted(m.Letter("C"), *args)
+            case "choose":
+                return m.Binomial(*args)
+            case "root":
+                return m.Root(*args)
+            case "brackets":
+                return m.Fenced(args[0], *text)
+            case "letter":
+                return m.Letter(text)
+            case "sign" | "postfix":
+                raise AssertionError(f"`{function}` is written by `_operation`")
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
         factors = [self._within(arg, values, _PRODUCT) for arg in args]
@@ -257,7 +260,7 @@ class Notation:
         lettered = self._is_lettered(event)
         if event.op == "not":
             inner, level = self._leveled(event.args[0], values)
-            if lettered or (self.say.language == "zh" and level == _ATOM):
+            if lettered or (self.say.locale.juxtaposes_events and level == _ATOM):
                 return m.Overline(inner), _ATOM
             if type(denied := event.args[0]) is Op and denied.op == "=" and level == _COMPARE:
                 return self._operation(Op("!=", denied.args), values)
@@ -267,7 +270,7 @@ class Notation:
         level = _AND if event.op == "and" else _OR
         args = self._conjuncts(event) if event.op == "and" else event.args
         args = event.args if args == [event] else args
-        if lettered and self.say.language == "zh":
+        if lettered and self.say.locale.juxtaposes_events:
             parts = [self._within(arg, values, _AND) for arg in args]
             return (side_by_side(parts) if level == _AND else separated(parts, "∪")), level
         parts = [self._within(arg, values, _NOT) for arg in args]

@@ -7,10 +7,7 @@ from bayesspec.document.phrases import Filling
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
-from bayesspec.solve.steps.step import Step, Working, in_order
-
-# Steps by these rules are put into later ones, and are not told by themselves.
-_SILENT = ("given", "tabulated")
+from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
 
 class StepWriter:
@@ -27,9 +24,9 @@ class StepWriter:
             return [Paragraph(self.say("handout.found-before", question=earlier))]
         steps = list(in_order(result, stop=lambda step: step.subject in self._found_in))
         blocks: list[Block] = self._recalled([s for s in steps if s.subject in self._found_in])
-        new = [s for s in steps if s.subject not in self._found_in and s.rule not in _SILENT]
+        new = [s for s in steps if s.subject not in self._found_in and not s.rule.silent]
         blocks[:0] = narrator.glosses(step.subject for step in [result, *new])
-        if result.rule in _SILENT:
+        if result.rule.silent:
             blocks.append(Paragraph(self.say("handout.read-off")))
         runs = [list(run) for _, run in groupby(narrator.arrange(new), lambda step: step.rule)]
         reasons: list[Text] = []
@@ -49,9 +46,8 @@ class StepWriter:
     def exhibits(self, working: Working) -> list[Block]:
         return [block for exhibit in working.exhibits for block in self._once(exhibit)]
 
-    def _once(self, detail: object) -> list[Block]:
-        is_due = detail is not None and self.narrator.is_new(detail)
-        return self.narrator.detail(detail) if is_due else []
+    def _once(self, detail: Detail | None) -> list[Block]:
+        return self.narrator.detail(detail) if detail and self.narrator.is_new(detail) else []
 
     def _recalled(self, steps: list[Step]) -> list[Block]:
         results: dict[str, list[Filling]] = {question: [] for question in self._found_in.values()}

@@ -1,15 +1,12 @@
 """A handout's boxes on a question's `wrong` answers."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from bayesspec.document.nodes import Block, Paragraph, Section, Text
-
-if TYPE_CHECKING:
-    from bayesspec.handout.handout import Handout
+from bayesspec.handout.material import Material
 
 
-def sections(handout: "Handout", index: int, titles: Mapping[int, Text] = {}) -> list[Block]:
+def sections(handout: Material, index: int, titles: Mapping[int, Text] = {}) -> list[Block]:
     """A box for each answer that can be explained, and one for all the rest. Some have `titles`."""
     question, say = handout.questions[index], handout.say
     if not question.solved or not question.wrong:

@@ -5,7 +5,6 @@ Every equation here is true: of what was computed instead, or under what its col
 
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bayesspec.check.answers import Answer
 from bayesspec.document import numerals
@@ -16,28 +15,27 @@ from bayesspec.handout.narration.equations import Figures, chain, equation, keya
 from bayesspec.handout.narration.notation import Notation
 from bayesspec.handout.wrong_answers import quoting
 from bayesspec.mistakes import Diagnosis
+from bayesspec.mistakes.diagnoser import Diagnoser
 from bayesspec.mistakes.rounding import Replay, terms_of
+from bayesspec.numbers.rounding import to_digits
 from bayesspec.numbers.values import Number, is_number
 from bayesspec.query.tree import Const, Op
 from bayesspec.solve.steps.step import Step, in_order
-
-if TYPE_CHECKING:
-    from bayesspec.handout.wrong_answers.explainer import Explainer
 
 Columns = tuple[list[Block], list[Block]]
 
 
 def side_by_side(
-    explainer: "Explainer", diagnosis: Diagnosis, answer: Answer | None
+    diagnoser: Diagnoser, notation: Notation, diagnosis: Diagnosis, answer: Answer | None
 ) -> list[Block]:
     """Nothing where the sentence has said it all."""
-    attempt, say = diagnosis.attempt, explainer.say
-    if diagnosis.code in ("truncated", "percent-scale") or not is_number(diagnosis.value):
+    attempt, say = diagnosis.attempt, notation.say
+    if (diagnosis.is_slip and not diagnosis.replay) or not is_number(diagnosis.value):
         return []
     if diagnosis.replay:
         digits = quoting.digits_of(answer) or diagnosis.digits
-        columns = _replayed(diagnosis.replay, explainer.notation, digits)
-    elif not (columns := _resolved(explainer, diagnosis)):  # type: ignore[assignment]
+        columns = _replayed(diagnosis.replay, notation, digits)
+    elif not (columns := _resolved(diagnoser, notation, diagnosis)):  # type: ignore[assignment]
         return []
     title = say("mistakes.mistaken")
     if not attempt.swaps:
@@ -49,14 +47,14 @@ def side_by_side(
     return [SideBySide(tuple(sections))]
 
 
-def _resolved(explainer: "Explainer", diagnosis: Diagnosis) -> Columns | None:
-    attempt, notation = diagnosis.attempt, explainer.notation
-    right, wrong = explainer.diagnoser.working(), explainer.diagnoser.working(attempt)
+def _resolved(diagnoser: Diagnoser, notation: Notation, diagnosis: Diagnosis) -> Columns | None:
+    attempt = diagnosis.attempt
+    right, wrong = diagnoser.working(), diagnoser.working(attempt)
     if not right or not wrong or not is_number(wrong.value) or type(attempt.query) is Const:
         return None
     if not is_number(right.value):
         verdict = notation.state_text(right.value)  # type: ignore[arg-type]
-        said = explainer.say("general.is", subject=notation(right.subject), value=verdict)
+        said = notation.say("general.is", subject=notation(right.subject), value=verdict)
         return [_briefly(wrong, notation)], [Paragraph(said)]
     if attempt.swaps:
         return [_briefly(wrong, notation)], [_in_bold(_briefly(right, notation))]
@@ -106,7 +104,7 @@ def _replayed(replay: Replay, notation: Notation, digits: int) -> Columns:
         return numerals.rounded(value, shown) if is_ratio and type(form.maths) is Ratio else form
 
     def in_figures(figures: Figures, value: Number) -> tuple[str, Equation]:
-        short = quoting.to_digits(value, digits)
+        short = to_digits(value, digits)
         forms = keyable(formula, figures, short, digits + 2)
         exact = all(form.exact for form in forms.values())
         is_decimal = isinstance(value, Decimal)

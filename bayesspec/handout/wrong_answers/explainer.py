@@ -15,8 +15,9 @@ from bayesspec.handout.wrong_answers.comparison import side_by_side
 from bayesspec.mistakes import Diagnoser, Diagnosis
 from bayesspec.mistakes.conventions import smoothing_of
 from bayesspec.mistakes.rounding import Replay
-from bayesspec.numbers.arithmetic import divide, magnitude, multiply, subtract
-from bayesspec.numbers.values import Number, is_number, significant
+from bayesspec.numbers.arithmetic import by_size, compare, divide, magnitude, multiply, subtract
+from bayesspec.numbers.rounding import significant, to_digits
+from bayesspec.numbers.values import Number, is_number
 from bayesspec.solve.steps.step import Step
 
 _SLIPS_NAMED = 2
@@ -46,7 +47,10 @@ class Explainer:
 
     def blocks(self, diagnosis: Diagnosis, answer: Answer | None = None) -> list[Block]:
         """The explanation, and under it the mistaken working beside the right one."""
-        return [Paragraph(self.text(diagnosis, answer)), *side_by_side(self, diagnosis, answer)]
+        return [
+            Paragraph(self.text(diagnosis, answer)),
+            *side_by_side(self.diagnoser, self.notation, diagnosis, answer),
+        ]
 
     def text(self, diagnosis: Diagnosis, answer: Answer | None = None) -> Text:
         """A sentence or two. Without the `answer` as it was written, they quote the value."""
@@ -80,8 +84,8 @@ class Explainer:
             return self.say("mistakes.coarse", answer=quoted, n=quoting.digits_of(answer))
         if not figure or not self.can_measure(answer):
             return self.say("mistakes.is-not", answer=quoted)
-        side = "high" if figure.value > right else "low"
-        small, large = sorted([figure.value, right])
+        side = "high" if compare(figure.value, right) > 0 else "low"
+        small, large = sorted([figure.value, right], key=by_size)
         if small > 0 and (times := divide(large, small)) >= 2:
             size = numerals.rounded(times, 2 if times < 100 else 3)
             key = f"mistakes.{'' if size.exact else 'about-'}times-{side}"
@@ -120,7 +124,7 @@ class Explainer:
             full = quoting.spelled(significant(right, digits + 2, ROUND_DOWN), percent)
             return {
                 "full": full,
-                "rounded": quoting.spelled(quoting.to_digits(right, digits), percent),
+                "rounded": quoting.spelled(to_digits(right, digits), percent),
             }
         if diagnosis.code == "percent-scale":
             shown = significant(right, max(digits, 2) if digits else numerals.RESULT_DIGITS)

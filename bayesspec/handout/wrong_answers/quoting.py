@@ -6,7 +6,7 @@ from decimal import Decimal
 from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.document.maths import Digits, Maths, Words, row
 from bayesspec.document.numerals import as_written, decimal_numeral, numeral
-from bayesspec.numbers.values import SIGNIFICANT_DIGITS, Number, significant, to_places
+from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS
 from bayesspec.query.lexer import ASCII
 
 _FRACTION = re.compile(r"-?\d{1,20}/\d{1,20}", re.ASCII)
@@ -47,8 +47,3 @@ def spelled(number: Decimal, percent: bool) -> Maths:
     if type(hundredths) is Digits:
         return Digits(f"{hundredths.digits}%")
     return row(hundredths, Digits("%"))
-
-
-def to_digits(number: Number, digits: int) -> Decimal:
-    """Rounded to so many significant digits, with its trailing zeros."""
-    return to_places(number, digits - 1 - significant(number, digits).adjusted())

@@ -6,26 +6,26 @@ from copy import copy
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, distinct, error, listing, nearest
-from bayesspec.numbers.values import Scalar, is_number, label, label_text, truth, value_text
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text, value_text
+from bayesspec.numbers.values import Scalar, is_number, label, truth
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.scope import Scope, Typed, variable
 from bayesspec.query.sorts import require
 from bayesspec.query.tree import Const, Expr, Measure, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.tables.rows import split_key_remedy, yes_or_no
 from bayesspec.solve.chance.tables.variables import Variable, read_draw, read_table, too_many_cells
+from bayesspec.solve.kinds import Setup
 from bayesspec.solve.model import BrokenModel
 
-if TYPE_CHECKING:
-    from bayesspec.solve.problem import Setup
 
-
-def build(setup: "Setup") -> ChanceModel:
+def build(setup: Setup) -> ChanceModel:
     faults = Faults()
     variables = _read_variables(setup, faults)
     scope = Scope({name: typed for v in variables.values() for name, typed in _names(v)})
@@ -42,7 +42,7 @@ def build(setup: "Setup") -> ChanceModel:
     return model
 
 
-def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
+def _read_variables(setup: Setup, faults: Faults) -> dict[str, Variable]:
     spec, variables, fatal = setup.spec, {}, False
     if spec.network:
         from bayesspec.solve.chance.tables.bif import read_network
@@ -60,7 +60,7 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
         for name, raw in getattr(spec, section).items():
             try:
                 if name in variables:
-                    raise error("schema", f"there are two variables named `{name}`; rename one")
+                    raise error("schema", Message("tables.same-name", name=name))
                 variables[name] = read(name, raw, (section, name), setup.params, faults)
             except SpecError as failure:
                 faults.add(failure, (section, name))
@@ -71,7 +71,7 @@ def _read_variables(setup: "Setup", faults: Faults) -> dict[str, Variable]:
     return variables
 
 
-def _refuse_split_keys(setup: "Setup", variables: dict[str, Variable]) -> None:
+def _refuse_split_keys(setup: Setup, variables: dict[str, Variable]) -> None:
     """An unquoted `p.0.5` has another shape than was meant, so its other faults would mislead."""
     faults = Faults()
 
@@ -81,7 +81,7 @@ def _refuse_split_keys(setup: "Setup", variables: dict[str, Variable]) -> None:
             remedy = split_key_remedy(name, row)
             meant = {label(f"{name}.{end}") for end in row} - {label(name)} if remedy else set()
             if parent and meant & parent.states.keys():
-                message = f"`{parent.name}` has no state `{name}`; {remedy}"
+                message = Message("tables.split-state", name=parent.name, state=name, remedy=remedy)
                 faults.add(error("unknown-name", message, (*key, name)))
             else:
                 search(row, (*key, name), given[1:])
@@ -139,12 +139,11 @@ def _link(model: ChanceModel, faults: Faults) -> None:
 def _parent(binder: Binder, child: Variable, text: str) -> Typed:
     parent = binder.names.declared(text) or binder.bind_text(text)
     if not parent.random or any(type(node) is Measure for node in walk(parent.expr)):
-        raise error("schema", f"`{text}` is not a variable or made of variables; name one")
+        raise error("schema", Message("tables.bad-parent", text=text))
     if parent.copies and (parent.copies != child.copies or not child.replace):
         raise error(
             "schema",
-            f"`{text}` has {parent.copies} copies; name one, as in `{text}[1]`, give a definition "
-            f"such as a count, or pair a table with them by `repeat = {parent.copies}`",
+            Message("tables.repeated-parent", text=text, copies=parent.copies),
         )
     return parent
 
@@ -163,7 +162,7 @@ def _parents_first(graph: dict[str, list[str]], model: ChanceModel) -> list[str]
         )
     except CycleError as cycle:
         loop = cycle.args[1]
-        message = f"variables depend on each other: {' → '.join(loop)}; remove one `given`"
+        message = Message("tables.cycle", loop=" → ".join(loop))
         raise error("cycle", message, (*model.variables[loop[0]].key[:-1], "given")) from None
 
 
@@ -187,7 +186,7 @@ def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scal
             continue
         combination = tuple(map(dict.__getitem__, states, path))
         if combination in rows:
-            faults.add(error("schema", "this row is given twice; keep one", (*v.key, *path)))
+            faults.add(error("schema", Message("tables.row-twice"), (*v.key, *path)))
         rows[combination] = row
     faults.raise_any()
     if missing := list(islice((c for c in product(*domains) if c not in rows), 9)):
@@ -195,8 +194,8 @@ def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scal
             ", ".join(f"{name} = {label_text(s)}" for name, s in zip(v.given, c, strict=True))
             for c in missing[:8]
         ]
-        more = " and more" if len(missing) > 8 else ""
-        message = f"`{v.name}` has no row for {listing(names)}{more}; add each one"
+        more = Message("tables.and-more") if len(missing) > 8 else ""
+        message = Message("tables.no-row", name=v.name, names=listing(names), more=more)
         raise error("missing-row", message, v.key, variable=v.name, parents=v.parents, rows=missing)
     v.rows = {combination: rows[combination] for combination in product(*domains)} | rows
     if v.form != "network" and bool not in map(type, v.states):
@@ -223,8 +222,10 @@ def _state(text: str, name: str, parent: Typed, key: KeyPath) -> Scalar:
     ):
         return state
     known = ["true", "false"] if parent.sort == "event" else list(map(label_text, parent.states))
-    remedy = nearest(text, known) if known else "its rows go by numbers"
-    raise error("unknown-name", f"`{name}` has no state `{text}`; {remedy}", key)
+    remedy = nearest(text, known) if known else Message("tables.rows-by-number")
+    raise error(
+        "unknown-name", Message("tables.no-state", name=name, text=text, remedy=remedy), key
+    )
 
 
 def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Binder) -> None:
@@ -234,7 +235,7 @@ def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Bin
         return Const(0) if node in v.parents else None
 
     if leaves(rewrite(formula, hide_parents)):
-        message = f"this formula can use only {listing(v.given)}; add the rest to `given`"
+        message = Message("tables.formula-parents", given=listing(v.given))
         raise error("bad-query", message)
     if math.prod(map(len, domains)) * 2 > limits.TABLE_CELLS:
         raise too_many_cells()
@@ -243,9 +244,6 @@ def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Bin
         value = chance(combination)
         if not isinstance(value, int | Fraction) or not 0 <= value <= 1:
             where = ", ".join(map("{} = {}".format, v.given, map(label_text, combination)))
-            message = (
-                f"where {where}, this is {value_text(value)}, "
-                "not an exact number from 0 to 1; mend the formula"
-            )
+            message = Message("tables.formula-range", where=where, value=value_text(value))
             raise error("bad-probability", message, number=Const(value))
         v.rows[combination] = yes_or_no(Const(value))

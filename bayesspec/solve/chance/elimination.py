@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 
 from bayesspec.core import limits
-from bayesspec.core.limits import Budget
+from bayesspec.core.budget import Budget
 from bayesspec.solve.chance.factors import BitField, Factor, product
 
 # Before the first table with more bits than this, look at how large the rest will be.

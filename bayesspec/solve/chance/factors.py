@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from bayesspec.core import limits
-from bayesspec.core.limits import Budget
+from bayesspec.core.budget import Budget
 
 T = TypeVar("T")
 

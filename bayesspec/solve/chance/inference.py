@@ -6,34 +6,19 @@ from itertools import product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from bayesspec.core import limits
-from bayesspec.core.limits import Budget
 from bayesspec.numbers.arithmetic import divide
-from bayesspec.numbers.values import Number, Pattern
-from bayesspec.query.operators import JOINED_BY, compiled
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, assignment, leaves, walk
+from bayesspec.numbers.values import Number
+from bayesspec.query.evaluation import compiled
+from bayesspec.query.functions import FUNCTIONS
+from bayesspec.query.tree import Aggregate, Expr, Op, Var, assignment, leaves, walk
 from bayesspec.solve.chance.elimination import eliminate, in_proportion
 from bayesspec.solve.chance.factors import BitField, Factor, factor, keyed, restricted
 from bayesspec.solve.chance.layout import table
-from bayesspec.solve.chance.tables.variables import Variable
+from bayesspec.solve.chance.network import Network
+from bayesspec.solve.chance.relations import EVALUATION, Relations, Rows, sought_pattern
 
 if TYPE_CHECKING:
-    from bayesspec.solve.chance.model import ChanceModel
     from bayesspec.solve.chance.repeats.copies import Copies
-
-Rows = dict[tuple[Any, ...], int]
-# Evaluating a tree on one row takes about as long as this many multiplications.
-EVALUATION = 12
-_LISTED_PATTERNS = 13
-
-
-def sought_pattern(event: Expr) -> Pattern:
-    """The pattern that an event asks of very many copies, whose others are too many to list."""
-    if type(event) is Op and event.op == "=":
-        each, pattern = event.args
-        if type(each) is Aggregate and each.copies > _LISTED_PATTERNS and type(pattern) is Const:
-            return pattern.value if isinstance(pattern.value, tuple) else ()
-    return ()
 
 
 def _compares_copies(formula: Expr) -> bool:
@@ -43,21 +28,14 @@ def _compares_copies(formula: Expr) -> bool:
     return len(names) == 1 and None not in names
 
 
-class Inference:
+class Inference(Relations):
     def __init__(
-        self, model: "ChanceModel", quantities: Sequence[Expr], conditions: Sequence[Expr]
+        self, model: Network, quantities: Sequence[Expr], conditions: Sequence[Expr]
     ) -> None:
-        self.model, self.quantities = model, quantities
-        self.budget = Budget()
-        self.evidence: dict[Expr, Any] = {}
+        super().__init__(model)
+        self.quantities = quantities
         self.contradictory = False
-        # Tables over expressions other than plain variables, and the values that those take.
-        self.relations: list[tuple[Sequence[Expr], Rows]] = []
-        self.domains: dict[Expr, dict[Any, None]] = {}
-        self.denominators: list[int] = []
-        self._plain: dict[Any, Variable] = {}
         self._unvisited: list[Expr] = []
-        self._only_compared: dict[str, bool] = {}
         self._seen: set[Expr] = set()
         self._operations: list[tuple[Expr, Expr, list[Expr]]] = []
         self._copies: Copies | None = None
@@ -89,10 +67,6 @@ class Inference:
             elif spelled_out := self._repeated().add_aggregate(expr):
                 self._add_operation(expr, spelled_out, leaves(spelled_out))
 
-    def is_only_compared(self, name: str) -> bool:
-        """Whether the states of its named copies matter only for being equal to each other's."""
-        return self._only_compared.get(name, False)
-
     def _repeated(self) -> "Copies":
         if self._copies is None:
             from bayesspec.solve.chance.repeats.copies import Copies
@@ -104,10 +78,10 @@ class Inference:
         """An operator becomes a table from its operands to its result, two operands at a time."""
         if len(inputs) > 1 or any(map(sought_pattern, walk(formula))):
             assert type(formula) is Op
-            if len(formula.args) > 2 and formula.op in JOINED_BY:
+            if len(formula.args) > 2 and (joining := FUNCTIONS[formula.op].joined_by):
                 middle = len(formula.args) // 2
                 halves = (formula.args[:middle], formula.args[middle:])
-                formula = Op(JOINED_BY[formula.op], tuple(Op(formula.op, half) for half in halves))
+                formula = Op(joining, tuple(Op(formula.op, half) for half in halves))
             inputs = list(dict.fromkeys(arg for arg in formula.args if leaves(arg)))
         to_compare = _compares_copies(formula)
         for operand in inputs:
@@ -127,9 +101,13 @@ class Inference:
 
     def _product(self) -> tuple[list[Factor], list[BitField], int]:
         """The factors under the evidence, the quantities' fields, and the evidence as a key."""
-        while self._unvisited or (self._copies and self._copies.need_parents()):
+        while self._unvisited or (self._copies and self._copies.parents):
             while self._unvisited:
                 self.need(self._unvisited.pop())
+            if self._copies:
+                parents, self._copies.parents = self._copies.parents, []
+                for parent in parents:
+                    self.need(parent)
         if self._copies:
             self._copies.relate()
         for operation in self._operations:
@@ -143,26 +121,12 @@ class Inference:
         factors = [restricted(each, mask, key) if each.mask & mask else each for each in factors]
         return factors, [fields[quantity] for quantity in self.quantities], key
 
-    def domain(self, expr: Expr) -> list[Any]:
-        values = self.domains[expr] if expr in self.domains else self._plain[expr].states
-        if expr in self.evidence:
-            return [self.evidence[expr]] if self.evidence[expr] in values else []
-        return list(values)
-
-    def relate(self, inputs: Sequence[Expr], results: Sequence[Expr], rows: Rows) -> None:
-        """Add a table whose columns are the inputs and then the results."""
-        if len(rows) > limits.WORKING_CELLS:
-            self.budget.foresee(math.inf)
-        self.relations.append(((*inputs, *results), rows))
-        for column, result in enumerate(results, start=len(inputs)):
-            self.domains[result] = dict.fromkeys([row[column] for row in rows])
-
     def _tabulate(self, result: Expr, formula: Expr, inputs: list[Expr]) -> None:
         value = compiled(formula, inputs)
         self.relate(inputs, [result], {(*row, value(row)): 1 for row in self._combinations(inputs)})
 
     def _combinations(self, inputs: list[Expr]) -> Iterable[tuple[Any, ...]]:
-        """Of values. If one table has them all, as of heads and tails, only those in it occur."""
+        """The operands' combinations of values. If one table has them all, only its rows occur."""
         domains = [self.domain(operand) for operand in inputs]
         count = math.prod(map(len, domains))
         for scope, rows in self.relations if len(inputs) > 1 else ():

@@ -1,32 +1,20 @@
 """A network of variables, answered by eliminating those that a query depends on."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesspec.numbers.arithmetic import cost_of_reducing, divide, rough_ratio, total
-from bayesspec.numbers.values import UNDEFINED, Scalar, Value
-from bayesspec.query.binder import Binder
-from bayesspec.query.tree import Aggregate, Expr, Var, assignment, conjuncts, rewrite
+from bayesspec.numbers.values import UNDEFINED, Value, rational
+from bayesspec.query.evaluation import may_be_undefined
+from bayesspec.query.tree import Expr, assignment, conjuncts
 from bayesspec.solve.chance.inference import Inference
-from bayesspec.solve.chance.layout import FactorLayout
-from bayesspec.solve.chance.tables.variables import Variable
-from bayesspec.solve.model import Joint, Model, may_be_undefined
+from bayesspec.solve.chance.network import Network
+from bayesspec.solve.finite import Joint
 
-if TYPE_CHECKING:
-    from bayesspec.solve.steps.step import Working
-
-_WORK_ON_AN_OUTLINE = 1_000_000
+_MOST_WORK_ON_FRACTIONS = 1_000_000
 
 
-class ChanceModel(Model):
-    kind = "chance"
-
-    def __init__(self, variables: dict[str, Variable], binder: Binder) -> None:
-        self.variables = variables
-        self.binder = binder
-        self.layout = FactorLayout(variables)
-        self._supports: dict[Expr, list[Scalar]] = {}
-
+class ChanceModel(Network):
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
         return Inference(self, quantities, conditions).joint()
 
@@ -46,32 +34,10 @@ class ChanceModel(Model):
     def rounded_distribution(self, quantity: Expr, given: Expr | None) -> Value:
         joint = self.joint([quantity], given)
         whole = total(joint.values())
-        if len(joint) * cost_of_reducing(whole) < _WORK_ON_AN_OUTLINE:
-            return self.distribution(quantity, joint) if joint else UNDEFINED
+        if len(joint) * cost_of_reducing(whole) < _MOST_WORK_ON_FRACTIONS:
+            return self.normalized(quantity, joint) if joint else UNDEFINED
         weights: dict[Any, Any] = self.by_value(quantity, joint)
-        return {value: rough_ratio(weight, int(whole)) for value, weight in weights.items()}
-
-    def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.chance.steps import explain
-
-        return explain(self, query)
-
-    def support(self, quantity: Expr) -> list[Scalar]:
-        """The values that a quantity takes with positive probability, in order."""
-        if quantity not in self._supports:
-            values = [value for (value,) in self.weights([quantity], ())]
-            self._supports[quantity] = self.ordered(quantity, values)
-        return self._supports[quantity]
-
-    def is_each_copy(self, expr: Expr) -> bool:
-        return type(expr) is Var and not expr.copy and self.variables[expr.name].copies > 0
-
-    def at_copy(self, expr: Expr, copy: int) -> Expr:
-        """What stands for each copy, made to stand for this one."""
-
-        def pick(node: Expr) -> Expr | None:
-            if type(node) is Var and self.is_each_copy(node):
-                return node._replace(copy=copy)
-            return node if type(node) is Aggregate else None
-
-        return rewrite(expr, pick)
+        return {
+            value: rough_ratio(weight, rational(whole).numerator)
+            for value, weight in weights.items()
+        }

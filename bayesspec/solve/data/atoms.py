@@ -9,10 +9,11 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from bayesspec.core.limits import Budget
+from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import add, multiply
 from bayesspec.numbers.arithmetic import product as product_of
-from bayesspec.query.operators import JOINED_BY, apply
+from bayesspec.query.evaluation import apply
+from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.tree import Const, Expr, Op, Var
 
 Chances = dict[Any, Any]
@@ -63,12 +64,12 @@ class Atoms:
         if shared:
             return self._by_cases(expr, shared, of_atom, budget)
         parts = [self.chances(arg, of_atom, budget) for arg in expr.args]
-        if expr.op not in JOINED_BY:
+        if expr.op == TOGETHER or not (joining := FUNCTIONS[expr.op].joined_by):
             return _combined(expr.op, parts, budget)
         result = _combined(expr.op, parts[:1], budget)
         for part in parts[1:]:
             part = _combined(expr.op, [part], budget) if expr.op == "count" else part
-            result = _combined(JOINED_BY[expr.op], [result, part], budget)
+            result = _combined(joining, [result, part], budget)
         return result
 
     def _by_cases(

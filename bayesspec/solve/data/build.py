@@ -7,8 +7,8 @@ from bayesspec.query.binder import Binder
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.scope import ColumnScope
 from bayesspec.solve.data.settings import read_settings
+from bayesspec.solve.kinds import Setup
 from bayesspec.solve.model import Model
-from bayesspec.solve.problem import Setup
 
 
 def build(setup: Setup) -> Model:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError, error
-from bayesspec.core.limits import Budget
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import (
     add,
     divide,
@@ -16,7 +17,8 @@ from bayesspec.numbers.arithmetic import (
     working_digits,
 )
 from bayesspec.numbers.values import UNDEFINED, Label, Number, Value
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate, may_be_undefined
+from bayesspec.query.measures import MEASURES, ROW_MEASURES, Definition, most_probable
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -36,19 +38,14 @@ from bayesspec.solve.data.estimates import Estimates, Group
 from bayesspec.solve.data.evidence import Evidence, EvidenceSplitter, column_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.scope import columns_in
-from bayesspec.solve.model import Joint, Model, may_be_undefined, most_probable
-
-if TYPE_CHECKING:
-    from bayesspec.solve.steps.step import Working
+from bayesspec.solve.finite import FiniteModel, Joint
 
 # What is always of the rows themselves, whatever the model.
-_OF_ROWS = ("freq", "rows", "sum", "min", "max", "distinct")
+_OF_ROWS = ("freq", *ROW_MEASURES)
 MOMENTS = ("E", "Var", "SD", "Cov")
 
 
-class Classifier(Model):
-    kind = "data"
-
+class Classifier(FiniteModel):
     def __init__(self, rows: Frequencies) -> None:
         self.rows, self.binder, self.settings = rows, rows.binder, rows.settings
         self.estimates = Estimates(rows)
@@ -56,13 +53,8 @@ class Classifier(Model):
         self.target, self.atoms = self.splitter.target, self.splitter.atoms
         self._texts: dict[tuple[Expr, Group, int], Number] = {}
         if not any(self.estimates.counts(self.target.name, None).values()):
-            message = f"no row has a value of `{self.target.name}`; fill in the class column"
+            message = Message("data.no-class", name=self.target.name)
             raise error("bad-data", message, ("naive_bayes", "class"))
-
-    def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.data.steps.scoring import ScoreDeriver
-
-        return ScoreDeriver(self).working(self.rows.on_same_rows(query, self.is_counted))
 
     def answer(self, query: Expr) -> Value:
         return super().answer(self.rows.on_same_rows(query, self.is_counted))
@@ -97,18 +89,14 @@ class Classifier(Model):
     def moment(self, measure: Measure) -> tuple[str, Expr]:
         """The rule and the formula for one of `MOMENTS`, in terms of the model's probabilities."""
         kind, args, given = measure
-        if kind == "SD":
-            return "general.deviation", op("sqrt", measure._replace(kind="Var"))
+        is_mixed, meaning = self._has_measurements(args), MEASURES[kind].meaning
+        if isinstance(meaning, Definition) and (kind == "SD" or not is_mixed):
+            return meaning.rule, meaning.formula(measure)
 
         def of_means(condition: Expr | None) -> Expr:
             means = [Measure("E", (arg,), condition) for arg in args]
             return op("^", means[0], Const(2)) if kind == "Var" else product_of(means)
 
-        is_mixed = self._has_measurements(args)
-        if kind != "E" and not is_mixed:
-            both = op("^", args[0], Const(2)) if kind == "Var" else product_of(args)
-            rule = "general.variance" if kind == "Var" else "general.covariance"
-            return rule, op("-", Measure("E", (both,), given), of_means(given))
         by = self.target if is_mixed else args[0]
         chances, terms = self.measure(Measure("dist", (by,), given)), []
         if not isinstance(chances, dict):
@@ -140,15 +128,12 @@ class Classifier(Model):
         self.splitter.check(args, conjuncts(given))
         if kind == "argmax" and args[0] == self.target:
             # No denominator changes the order, so the scores decide whatever `evidence` is.
-            scores = self.distribution(args[0], self.joint(args, given))
+            scores = self.normalized(args[0], self.joint(args, given))
             return most_probable(scores) if scores else UNDEFINED
         if self.settings.evidence == "marginals" and kind in ("P", "dist"):
             return self._over_marginals(measure)
         if self.settings.evidence == "marginals" and kind == "independent":
-            message = (
-                '`evidence = "marginals"` gives no joint distribution to test independence in; '
-                'add `with = { evidence = "total" }` to this question'
-            )
+            message = Message("data.marginals-independence")
             raise error("unsupported", message)
         return super().measure(measure)
 
@@ -161,11 +146,13 @@ class Classifier(Model):
         is_one_class = named and len(evidence.classes) == 1 and not evidence.features
         if not is_one_class or self.target.name in columns_in(features):
             form = "features | class" if measure.kind == "likelihood" else "class | features"
-            message = f"write {measure.kind}({form}), with one value of `{self.target.name}`"
+            message = Message(
+                "data.score-form", kind=measure.kind, form=form, name=self.target.name
+            )
             raise error("bad-query", message)
         measured = [pair[1] for event in features if (pair := self.splitter.measurement(event))]
         if UNDEFINED in measured or may_be_undefined([*map(self._calculated, features)]):
-            message = f"a feature's value in {measure.kind}(…) may be undefined; give it plainly"
+            message = Message("data.undefined-feature", kind=measure.kind)
             raise error("unsupported", message)
         return evidence.classes[0], features
 
@@ -254,10 +241,7 @@ class Classifier(Model):
             return False
         for column in (self.rows.table.columns[name] for name in names):
             if column.role == "gaussian" or column.sort == "text":
-                message = (
-                    f'`evidence = "marginals"` is for categorical features, and `{column.name}` is '
-                    f'{column.role}; use `evidence = "total"`, or ask for score(…) or argmax(…)'
-                )
+                message = Message("data.marginals-categorical", name=column.name, role=column.role)
                 raise error("unsupported", message)
         return True
 
@@ -275,5 +259,5 @@ class Classifier(Model):
 
         if kind == "P":
             return share(subject)
-        values = self.distribution(subject, self.joint([subject], given))
+        values = self.normalized(subject, self.joint([subject], given))
         return {value: share(equals(subject, value)) for value in values} or UNDEFINED

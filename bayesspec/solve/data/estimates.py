@@ -3,16 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import error
 from bayesspec.datasets.counting import WordCounts
+from bayesspec.language import Message
 from bayesspec.numbers import arithmetic
 from bayesspec.numbers.arithmetic import add, divide, multiply, power, product, subtract, total
-from bayesspec.numbers.values import Exact, Label, Number, is_number, label_text
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import Exact, Label, Number, is_number
 from bayesspec.query.tree import Measure, Var, equals
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.settings import target_of
@@ -118,7 +119,7 @@ class Estimates:
 
     def long_product(self, powers: Sequence[tuple[Number, int]]) -> Number:
         """Exact, unless a posterior made of one for each class would have too many digits."""
-        exact = [(p, times) for p, times in powers if not isinstance(p, Decimal)]
+        exact = [(p, times) for p, times in powers if isinstance(p, Exact)]
         digits = sum(times * math.log10(p.denominator) for p, times in exact)
         if digits * len(self.classes) > _MOST_DIGITS:
             powers = [(arithmetic.approximate(p), times) for p, times in powers]
@@ -133,11 +134,14 @@ class Estimates:
         if is_number(variance) and variance:
             return mean, variance
         size = self.rows.sums([Var(column)], self.statistic("E", column, group).given)[0]
-        why = "is the same in every row" if size > 1 else f"has {'one' if size else 'no'} value"
+        why = (
+            Message("data.constant")
+            if size > 1
+            else Message("data.one-value" if size else "data.no-value")
+        )
         raise error(
             "zero-variance",
-            f"`{column}` {why} in the class `{label_text(group)}`, so it has no normal density "
-            "there; add rows that differ, leave it out of the query, or list it as `categorical`",
+            Message("data.zero-variance", column=column, why=why, group=label_text(group)),
             feature=column,
             group=group,
         )

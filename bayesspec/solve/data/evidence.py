@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from bayesspec.core.errors import SpecError, error, nearest
 from bayesspec.datasets.columns import Column
-from bayesspec.datasets.words import UNSPLIT, are_sentences
-from bayesspec.numbers.values import Label, is_number, label_text
-from bayesspec.query.operators import evaluate
+from bayesspec.datasets.words import are_sentences
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import Label, is_number
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Op, Var, assignment, conjuncts, leaves, walk
 from bayesspec.solve.data.atoms import Atoms
 from bayesspec.solve.data.estimates import Estimates
@@ -84,10 +86,7 @@ class EvidenceSplitter:
             elif column.role == "gaussian":
                 raise self._not_an_event(column, rest)
             elif column.sort == "number" and not column.role:
-                message = (
-                    f"`{column.name}` holds numbers, which may be measurements or categories; "
-                    "list it under `gaussian` or `categorical` in [naive_bayes]"
-                )
+                message = Message("data.measured-or-category", name=column.name)
                 raise error("bad-query", message)
         for name, atoms in texts.items():
             self._check_text(self.columns[name], atoms, rest)
@@ -97,15 +96,9 @@ class EvidenceSplitter:
     def _not_an_event(self, column: Column, exprs: Sequence[Expr]) -> SpecError:
         name = column.name
         if any(self.measurement(event) for expr in exprs for event in conjuncts(expr)):
-            message = (
-                f"`{name}` is Gaussian, so one value has a density and no probability; "
-                f"ask for likelihood({name} = … | class), or freq(…) for its share of the rows"
-            )
+            message = Message("data.density-not-probability", name=name)
             return error("bad-query", message)
-        message = (
-            f"`{name}` is Gaussian, and the model takes just one value of it, as in "
-            f"P(class | {name} = 6); for a range, freq(…) counts the rows"
-        )
+        message = Message("data.one-measurement", name=name)
         return error("unsupported", message)
 
     def _check_text(self, column: Column, atoms: list[Expr], exprs: Sequence[Expr]) -> None:
@@ -115,10 +108,7 @@ class EvidenceSplitter:
             len(words) < len(atoms) or (column.role == "multinomial" and not is_lone)
         )
         if Var(name) in atoms or is_mixed:
-            message = (
-                f'give `{name}` one whole text, as in {name} = "a b a", or single words joined '
-                f'by commas, as in "a" in {name}; freq(…) counts rows by any other event'
-            )
+            message = Message("data.text-form", name=name)
             raise error("unsupported", message)
         vocabulary = self.estimates.vocabulary(name)
         for atom in (a for a in atoms if type(a) is Op and a.op == "="):
@@ -128,10 +118,10 @@ class EvidenceSplitter:
                 typed
             )
             if is_unsplit and self.estimates.table.counting.reader.needs_spaces:
-                raise error("bad-data", f"this text {UNSPLIT}")
+                raise error("bad-data", Message("data.unsplit", text=Message("data.this-text")))
         for word in (str(evaluate(atom.args[1])) for atom in words):
             if word not in vocabulary:
-                message = f"no training text has the word `{word}`; {nearest(word, vocabulary)}"
+                message = Message("data.unseen-word", word=word, remedy=nearest(word, vocabulary))
                 raise error("unseen-value", message, variable=name, value=word)
 
     def _check_values(self, node: Expr) -> None:
@@ -144,8 +134,10 @@ class EvidenceSplitter:
         for value in (evaluate(other) for other in others if not leaves(other)):
             if is_number(value) and value not in column.states:
                 text = label_text(value)
-                message = (
-                    f"`{var.name}` has no value `{text}`; if it is a possible value, list it in "
-                    f"`values.{var.name}`; or {nearest(text, map(label_text, column.states))}"
+                message = Message(
+                    "data.unseen-value",
+                    name=var.name,
+                    text=text,
+                    remedy=nearest(text, map(label_text, column.states)),
                 )
                 raise error("unseen-value", message, variable=var.name, value=value)

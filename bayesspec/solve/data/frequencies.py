@@ -1,15 +1,18 @@
 """Data by itself: probabilities are relative frequencies among the rows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesspec.core import limits
+from bayesspec.core.budget import charge
 from bayesspec.datasets.dataset import Cuts, Dataset, Values
 from bayesspec.datasets.source import Moments
+from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import add, divide, multiply, subtract, total
-from bayesspec.numbers.values import UNDEFINED, Number, Value
+from bayesspec.numbers.values import UNDEFINED, Number, Value, is_number
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import apply, compiled
+from bayesspec.query.evaluation import apply, compiled, may_be_undefined
+from bayesspec.query.measures import ROW_MEASURES
 from bayesspec.query.tree import (
     TRUE,
     Expr,
@@ -21,14 +24,12 @@ from bayesspec.query.tree import (
     leaves,
     op,
     rewrite,
+    square_root_of,
     walk,
 )
 from bayesspec.solve.data.scope import columns_in, cuts_in
 from bayesspec.solve.data.settings import Settings
-from bayesspec.solve.model import Joint, Model, may_be_undefined
-
-if TYPE_CHECKING:
-    from bayesspec.solve.steps.step import Working
+from bayesspec.solve.finite import FiniteModel, Joint
 
 # Testing one row takes about as long as this many multiplications.
 _WORK_OF_A_ROW = 30
@@ -41,16 +42,9 @@ def _own_columns(exprs: Iterable[Expr]) -> list[Var]:
     return list({leaf: None for expr in exprs for leaf in leaves(expr) if type(leaf) is Var})
 
 
-class Frequencies(Model):
-    kind = "data"
-
+class Frequencies(FiniteModel):
     def __init__(self, table: Dataset, settings: Settings, binder: Binder) -> None:
         self.table, self.settings, self.binder = table, settings, binder
-
-    def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.data.steps.counted import RowDeriver
-
-        return RowDeriver(self, self).working(self.on_same_rows(query))
 
     def answer(self, query: Expr) -> Value:
         return super().answer(self.on_same_rows(query))
@@ -100,9 +94,9 @@ class Frequencies(Model):
                 key = tuple([part(values) for part in parts])
                 counts[key] = add(counts.get(key, 0), weight)
                 if len(counts) > limits.TABLE_CELLS:
-                    what = "this takes too many different values in the data"
-                    raise limits.too_large(what, limits.TABLE_CELLS, "ask about ranges of them")
-        limits.charge(seen * _WORK_OF_A_ROW)
+                    what = Message("data.values")
+                    raise limits.too_large(what, limits.TABLE_CELLS)
+        charge(seen * _WORK_OF_A_ROW)
         return counts
 
     def _cuts(self, exprs: Sequence[Expr]) -> Cuts:
@@ -129,28 +123,29 @@ class Frequencies(Model):
             return self.probability(args[0], given)
         if kind == "rows":
             return self._count(all_of([*args, *conjuncts(given)]))
-        if kind in ("min", "max", "distinct"):
+        if kind == "sum":
+            size, whole, _, _ = self.sums(args, given)
+            is_undefined = not size and self._count(given or TRUE) != 0
+            return UNDEFINED if is_undefined and may_be_undefined([*args, given or TRUE]) else whole
+        if kind in ROW_MEASURES:
             values = [value for (value,) in self.joint(args, given)]
             return apply(kind, values) if values or kind == "distinct" else UNDEFINED
-        if kind in ("sum", "E", "Var", "SD", "Cov"):
-            return self._statistic(kind, args, given)
-        return super().measure(measure)
+        value = super().measure(measure)
+        if kind in ("Var", "Cov") and is_number(value):
+            # Bessel's correction, for a sample.
+            size = self.sums(args, given)[0]
+            divisor = self.divisor(size)
+            return multiply(value, divide(size, divisor)) if divisor > 0 else UNDEFINED
+        return value
+
+    def expectation(self, quantity: Expr, given: Expr | None) -> Value:
+        base = square_root_of(quantity)
+        size, whole, _, squares = self.sums([base or quantity], given)
+        return divide(squares if base else whole, size) if size else UNDEFINED
 
     def _count(self, event: Expr) -> Value:
         counts = self.weights([event], [])
         return UNDEFINED if (UNDEFINED,) in counts else counts.get((True,), 0)
-
-    def _statistic(self, kind: str, args: Sequence[Expr], given: Expr | None) -> Value:
-        size, first, last, products = self.sums(args, given)
-        if kind == "sum":
-            is_undefined = not size and self._count(given or TRUE) != 0
-            return UNDEFINED if is_undefined and may_be_undefined([*args, given or TRUE]) else first
-        if kind == "E":
-            return divide(first, size) if size else UNDEFINED
-        if (divisor := self.divisor(size)) <= 0:
-            return UNDEFINED
-        spread = divide(subtract(products, divide(multiply(first, last), size)), divisor)
-        return apply("sqrt", [spread]) if kind == "SD" else spread
 
     def divisor(self, size: Number) -> Number:
         return subtract(size, 1) if self.settings.variance == "sample" else size

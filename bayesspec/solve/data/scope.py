@@ -6,7 +6,7 @@ from bayesspec.datasets.cells import state_of
 from bayesspec.datasets.dataset import Cuts, Dataset
 from bayesspec.datasets.roles import spelling
 from bayesspec.numbers.values import Exact, Label
-from bayesspec.query.operators import COMPARISONS
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.scope import Scope, Typed
 from bayesspec.query.tree import Const, Expr, Op, Var, children, walk
 

@@ -7,10 +7,12 @@ from bayesspec.core.errors import KeyPath, error, listing, nearest
 from bayesspec.datasets.cells import state_of
 from bayesspec.datasets.columns import Column
 from bayesspec.datasets.dataset import Dataset
+from bayesspec.language import Message
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.values import Exact, Label, label_text, truth, value_text
+from bayesspec.numbers.spelling import label_text, value_text
+from bayesspec.numbers.values import Exact, Label, truth
 from bayesspec.query.tree import Const
-from bayesspec.solve.problem import SETTINGS, Setup
+from bayesspec.solve.kinds import SETTINGS, Setup
 from bayesspec.spec.numbers import Params, read_exact, read_number
 
 _CHOICES = {
@@ -43,15 +45,18 @@ def read_settings(setup: Setup, table: Dataset) -> Settings:
         if name == "smoothing":
             alpha = read_exact(value, setup.params, key)
             if alpha < 0:
-                raise error("schema", "smoothing cannot be negative; write 0 or more", key)
+                raise error("schema", Message("data.negative-smoothing"), key)
             settings = settings._replace(smoothing=read_number(value, setup.params), alpha=alpha)
         elif name == "prior" and isinstance(value, dict):
             settings = settings._replace(prior=_priors(value, target_of(table), setup.params, key))
         elif value in _CHOICES[name]:
             settings = settings._replace(**{name: value})
         else:
-            choices = listing(_CHOICES[name], "or") + ", or a table of classes" * (name == "prior")
-            raise error("schema", f"`{name}` cannot be `{value}`; write {choices}", key)
+            choices = listing(_CHOICES[name], "or")
+            choices = Message("data.or-table", choices=choices) if name == "prior" else choices
+            raise error(
+                "schema", Message("data.bad-setting", name=name, value=value, choices=choices), key
+            )
     return settings
 
 
@@ -61,18 +66,18 @@ def _priors(
     written = _by_class(raw, target, key)
     rest = [state for state, word in written.items() if raw[word] in _REST]
     if len(rest) > 1:
-        message = 'only one class can have the "rest"; give the others numbers'
+        message = Message("data.one-rest")
         raise error("schema", message, (*key, written[rest[1]]))
     priors, total = dict[Label, Const](), 0
     for state, word in written.items():
         if state not in rest:
             priors[state] = read_number(raw[word], params, (*key, word))
             if not 0 <= (p := read_exact(raw[word], params, (*key, word))) <= 1:
-                message = f"a prior of {label_text(p)} is no probability; write one from 0 to 1"
+                message = Message("data.bad-prior", p=label_text(p))
                 raise error("bad-probability", message, (*key, word), number=priors[state])
             total += p  # type: ignore[assignment]
     if total > 1 or (total < 1 and not rest):
-        message = f'the priors sum to {label_text(total)}, not 1; correct them, or make one "rest"'
+        message = Message("data.priors-sum", total=label_text(total))
         raise error("not-a-partition", message, key, terms=priors, total=total)
     for state in rest:
         is_decimal = any("." in p.written or "%" in p.written for p in priors.values())
@@ -87,10 +92,14 @@ def _by_class(raw: Mapping[str, Any], target: Column, key: KeyPath) -> dict[Labe
         state = truth(word) if target.sort == "event" else state_of(word)
         if state is None or state not in target.states:
             remedy = nearest(word, map(label_text, target.states))
-            raise error("unknown-name", f"there is no class `{word}`; {remedy}", (*key, word))
+            raise error(
+                "unknown-name",
+                Message("data.no-such-class", word=word, remedy=remedy),
+                (*key, word),
+            )
         if written.setdefault(state, word) != word:
-            raise error("schema", f"`{word}` has a prior already; remove this", (*key, word))
+            raise error("schema", Message("data.prior-twice", word=word), (*key, word))
     if absent := [label_text(state) for state in target.states if state not in written]:
-        message = f"there is no prior for {listing(absent)}; give every class one, if only 0"
+        message = Message("data.no-prior", absent=listing(absent))
         raise error("missing-row", message, key)
     return written

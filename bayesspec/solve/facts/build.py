@@ -1,9 +1,8 @@
 """A spec's [facts] and a question's `assume`, read and checked."""
 
-from typing import TYPE_CHECKING
-
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error, listing
+from bayesspec.language import Message
 from bayesspec.query.binder import Binder
 from bayesspec.query.scope import Scope, variable
 from bayesspec.query.tree import Var
@@ -11,13 +10,11 @@ from bayesspec.solve.facts.model import FactsModel, too_many_unknowns
 from bayesspec.solve.facts.pieces import conflict
 from bayesspec.solve.facts.reading import Fact, FactReader
 from bayesspec.solve.facts.regions import Regions
+from bayesspec.solve.kinds import Setup
 from bayesspec.solve.model import BrokenModel, Model
 
-if TYPE_CHECKING:
-    from bayesspec.solve.problem import Setup
 
-
-def build(setup: "Setup") -> Model:
+def build(setup: Setup) -> Model:
     assert setup.spec.facts
     names = _event_names(setup.spec.facts.events)
     scope = Scope({name: variable(Var(name), (True, False)) for name in names})
@@ -40,15 +37,15 @@ def build(setup: "Setup") -> Model:
 def _event_names(written: list[str]) -> list[str]:
     key = ("facts", "events")
     if not written:
-        raise error("schema", 'there are no events; name them, as in `["A", "B"]`', key)
+        raise error("schema", Message("facts.no-events"), key)
     if len(written) > limits.EVENTS:
-        raise limits.too_large("these are too many events", limits.EVENTS, "use fewer").at(key)
+        raise limits.too_large(Message("query.events"), limits.EVENTS).at(key)
     names, faults = [name.strip() for name in written], Faults()
     for n, name in enumerate(names):
         if not name:
-            faults.add(error("schema", "this event has no name; give it one", (*key, n)))
+            faults.add(error("schema", Message("facts.unnamed-event"), (*key, n)))
         elif name in names[:n]:
-            faults.add(error("schema", f"`{name}` is listed twice; remove one", (*key, n)))
+            faults.add(error("schema", Message("facts.event-twice", name=name), (*key, n)))
     faults.raise_any()
     return names
 
@@ -57,7 +54,7 @@ def _read(reader: FactReader, texts: dict[KeyPath, str]) -> list[Fact]:
     # The work grows with the facts times the regions.
     most = limits.FACTS >> max(0, len(reader.regions.events) - 8)
     if len(texts) > most:
-        raise limits.too_large("these are too many facts", most, "use fewer facts or events")
+        raise limits.too_large(Message("facts.facts"), most)
     facts, faults = [], Faults()
     for key, text in texts.items():
         try:
@@ -72,9 +69,9 @@ def _check_satisfiable(model: FactsModel) -> None:
     if not model.pieces:
         facts = conflict(model.regions, model.facts)
         texts = [fact.text for fact in facts]
-        message = f"{listing(texts, most=len(texts))} cannot all hold; change or remove one of them"
+        message = Message("facts.inconsistent", texts=listing(texts, most=len(texts)))
         if len(texts) == 1:
-            message = f"no probabilities satisfy `{texts[0]}`; change or remove it"
+            message = Message("facts.unsatisfiable", texts=texts[0])
         # The spec's own facts hold together, so a question's are to blame if any take part.
         first = next((fact for fact in facts if "assume" in fact.key), facts[0])
         raise error("inconsistent-facts", message, first.key, facts=texts)

@@ -6,9 +6,11 @@ from itertools import chain, combinations
 from random import Random
 
 from bayesspec.core import limits
-from bayesspec.numbers.algebraic import as_number, over, sign
-from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value
-from bayesspec.query.operators import COMPARISONS, apply
+from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import divide, rational_or_decimal
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, sign
+from bayesspec.query.evaluation import apply
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, equals, op
 from bayesspec.solve.facts.polytope import Constraint, Polytope, mixed, related
 from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined
@@ -34,7 +36,7 @@ class ClaimEvaluator:
                 found = self.examples(expr)
                 return UNDETERMINED if len(found) > 1 else next(iter(found))
             constant = self._quotients.constant(self._quotients.read(expr))
-            return UNDETERMINED if constant is None else as_number(constant)
+            return UNDETERMINED if constant is None else rational_or_decimal(constant)
         except Undefined:
             return UNDEFINED
         except NotLinear:
@@ -86,7 +88,7 @@ class ClaimEvaluator:
     def _where(self, claim: Expr, holds: bool, among: Polytope) -> Iterator[Polytope]:
         self._cases += 1
         if self._cases > limits.CASES:
-            raise limits.too_large("this has too many cases", limits.CASES, "ask it in parts")
+            raise limits.too_large(Message("facts.cases"), limits.CASES)
         if type(claim) is not Op:
             yield from [among] if type(claim) is Const and claim.value is holds else []
         elif claim.op == "not":
@@ -143,7 +145,7 @@ def _unlike_ratios(
         ends += [] if end in ends else [end]
     for start in chain(ends, (mixed(x, y, Fraction(1, 2)) for x, y in combinations(ends, 2))):
         point = among.point(start)
-        left, right = (over(top.at(point), bottom.at(point)) for top, bottom in (a, b))
+        left, right = (divide(top.at(point), bottom.at(point)) for top, bottom in (a, b))
         if sign(left - right) in signs:
             yield among.only(point)
     for direction in (1, -1):

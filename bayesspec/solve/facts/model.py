@@ -1,16 +1,14 @@
 """A model that is every distribution satisfying some facts."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain, combinations, product
-from typing import TYPE_CHECKING
+from itertools import product
 
-from bayesspec.core import limits
 from bayesspec.core.errors import KeyPath, SpecError, error
-from bayesspec.numbers.algebraic import as_number
+from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import rational_or_decimal
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, is_number
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import apply, evaluate
+from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -18,21 +16,17 @@ from bayesspec.query.tree import (
     Op,
     all_of,
     equals,
-    negation,
-    op,
     probability,
     rewrite,
     walk,
 )
 from bayesspec.solve.facts.claims import ClaimEvaluator
-from bayesspec.solve.facts.pieces import Piece, pieces, samples
+from bayesspec.solve.facts.pieces import TRIALS, Piece, pieces, sample
 from bayesspec.solve.facts.quotients import NotLinear, Quotients
 from bayesspec.solve.facts.reading import Fact
 from bayesspec.solve.facts.regions import Regions
-from bayesspec.solve.model import Joint, Model
-
-if TYPE_CHECKING:
-    from bayesspec.solve.steps.step import Working
+from bayesspec.solve.finite import FiniteModel, Joint
+from bayesspec.solve.model import Model
 
 DIRECTIONS = {"lower": -1, "upper": 1}
 
@@ -40,49 +34,34 @@ DIRECTIONS = {"lower": -1, "upper": 1}
 def _not_linear() -> SpecError:
     return error(
         "unsupported",
-        "the facts do not determine the parts of this, and it is not a sum or ratio of "
-        "probabilities; add facts, or ask for lower(P(…)) and upper(P(…)) of each part",
+        Message("facts.not-linear"),
     )
 
 
 def too_many_unknowns(key: KeyPath = ()) -> SpecError:
     return error(
         "unsupported",
-        "independence here leaves more unknown than one polynomial can settle; "
-        "give the probabilities of all but one of the independent events",
+        Message("facts.unknowns"),
         key,
     )
 
 
-class FactsModel(Model):
-    kind = "facts"
-
+class FactsModel(FiniteModel):
     def __init__(self, binder: Binder, regions: Regions, facts: Sequence[Fact]) -> None:
         self.binder, self.regions, self.facts = binder, regions, facts
         self.claims = [claim for fact in facts for claim in fact.claims]
         self.pieces = pieces(regions, facts)
+        self._samples: dict[tuple[int, int], Piece | None] = {}
         self.is_exact = not any(piece.pending for piece in self.pieces)
-
-    def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.facts.steps.deriver import FactsDeriver
-
-        return FactsDeriver(self, query).working(query)
 
     def certain(self) -> Iterator[Piece]:
         """Pieces in which every fact holds. Unless `is_exact`, they are only examples."""
-        yield from self._found
-        for piece in self._unsought:
-            self._found.append(piece)
-            yield piece
-
-    @cached_property
-    def _found(self) -> list[Piece]:
-        return [piece for piece in self.pieces if not piece.pending]
-
-    @cached_property
-    def _unsought(self) -> Iterator[Piece]:
-        loose = (piece for piece in self.pieces if piece.pending)
-        return chain.from_iterable(samples(self.regions, piece) for piece in loose)
+        yield from (piece for piece in self.pieces if not piece.pending)
+        for position, piece in enumerate(self.pieces):
+            for trial in range(len(TRIALS) if piece.pending else 0):
+                if (position, trial) not in self._samples:
+                    self._samples[position, trial] = sample(self.regions, piece, trial)
+                yield from filter(None, [self._samples[position, trial]])
 
     def answer(self, query: Expr) -> Value:
         if type(query) is Measure and query.kind not in ("P", "E"):
@@ -113,15 +92,15 @@ class FactsModel(Model):
             if type(node) is not Measure:
                 return None
             if node.kind in ("P", "E"):
-                return self.settled(node) or Const(UNDEFINED)
+                return self.with_inner_values(node) or Const(UNDEFINED)
             return Const(self._leaf(node))  # type: ignore[arg-type]
 
         return rewrite(query, replace)
 
-    def settled(self, measure: Measure) -> Measure | None:
+    def with_inner_values(self, measure: Measure) -> Measure | None:
         if measure.kind in DIRECTIONS:
             return measure
-        settled = super().settled(measure)
+        settled = super().with_inner_values(measure)
         if settled is not measure and settled and Const(UNDETERMINED) in walk(settled):
             raise _not_linear()
         return settled
@@ -137,19 +116,12 @@ class FactsModel(Model):
             return self.answer(measure)
         if kind in DIRECTIONS:
             return self.bound(args[0], DIRECTIONS[kind])
-        if kind in ("disjoint", "partition", "implies"):
-            return self._part(op("=", Measure("P", (breach(measure),), given), Const(0)))
-        if kind == "independent":
-            return self._independence(measure)
-        if kind in ("Var", "SD", "Cov"):
-            x, y = args[0], args[-1]
-            both, *means = (self._mean(q, given) for q in (op("*", x, y), x, y))
-            spread = op("-", both, op("*", *means))
-            return evaluate(op("sqrt", spread) if kind == "SD" else spread)
-        return super().measure(measure)
-
-    def _mean(self, quantity: Expr, given: Expr | None) -> Const:
-        return Const(self._part(Measure("E", (quantity,), given)))  # type: ignore[arg-type]
+        if kind == "independent" and self.declares_independent(args, given):
+            return True
+        # A measure made of open parts may still be fixed, so it cannot be called undetermined.
+        if (value := Model.measure(self, measure)) is UNDETERMINED:
+            raise _not_linear()
+        return value
 
     def _part(self, query: Expr) -> Value:
         if (value := self.answer(query)) is UNDETERMINED:
@@ -167,26 +139,6 @@ class FactsModel(Model):
 
     def joint(self, quantities: Sequence[Expr], given: Expr | None) -> Joint:
         return self.weights(quantities, [given] if given else [])
-
-    def _independence(self, measure: Measure) -> Value:
-        _, events, given = measure
-        if self.declares_independent(events, given):
-            return True
-        if len(events) > limits.EVENTS:
-            raise limits.too_large("these are too many events", limits.EVENTS, "use fewer")
-        undecided = None
-        for some in (c for size in range(2, len(events) + 1) for c in combinations(events, size)):
-            separately = Op("*", tuple(Measure("P", (event,), given) for event in some))
-            try:
-                holds = self._part(op("=", Measure("P", (all_of(some),), given), separately))
-            except SpecError as failure:
-                undecided = failure
-                continue
-            if holds is not True:
-                return holds
-        if undecided:
-            raise undecided
-        return True
 
     def declares_independent(self, events: Sequence[Expr], given: Expr | None) -> bool:
         """Whether they are made from separate members of one stated independence."""
@@ -223,19 +175,9 @@ class FactsModel(Model):
                 quotient = Quotients(self.regions, piece.polytope).read(quantity)
                 if (bound := piece.polytope.bound(*quotient, direction)) is None:
                     return UNDEFINED
-                value = as_number(bound)
+                value = rational_or_decimal(bound)
             found += [] if value is UNDEFINED else [value]
         return apply("max" if direction > 0 else "min", found) if found else UNDEFINED
-
-
-def breach(relation: Measure) -> Expr:
-    """The event that would break `disjoint`, `partition` or `implies`."""
-    kind, events, _ = relation
-    if kind == "implies":
-        return op("and", events[0], negation(events[1]))
-    if kind == "disjoint" and len(events) == 2:
-        return all_of(events)
-    return op("!=" if kind == "partition" else ">", Op("count", events), Const(1))
 
 
 def _common(values: Sequence[Value]) -> Value:

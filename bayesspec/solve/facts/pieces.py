@@ -4,16 +4,18 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice, permutations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bayesspec.numbers.algebraic import Algebraic, Real, real_roots
+from bayesspec.numbers.values import Real, Symbolic
 from bayesspec.solve.facts.polytope import Constraint, Polytope
 from bayesspec.solve.facts.reading import Chance, Fact, Independence
 from bayesspec.solve.facts.regions import Regions
-from bayesspec.solve.facts.unknown import UnknownChance, unknowns
+
+if TYPE_CHECKING:
+    from bayesspec.solve.facts.unknown import UnknownChance
 
 # How far from its least value to its greatest a free unknown is tried.
-_TRIALS = [Fraction(*pair) for pair in [(1, 2), (1, 5), (0, 1), (1, 1), (9, 10), (1, 100)]]
+TRIALS = [Fraction(*pair) for pair in [(1, 2), (1, 5), (0, 1), (1, 1), (9, 10), (1, 100)]]
 _MOST_TRIALS = 60
 
 
@@ -25,7 +27,7 @@ class Piece(NamedTuple):
 
     polytope: Polytope
     pending: tuple[Independence, ...] = ()
-    solved: tuple[tuple[UnknownChance, Real], ...] = ()
+    solved: tuple[tuple["UnknownChance", Real], ...] = ()
 
 
 def pieces(regions: Regions, facts: Sequence[Fact]) -> list[Piece]:
@@ -55,26 +57,22 @@ def _resolved(regions: Regions, piece: Piece) -> Iterator[Piece]:
             return
         piece = smaller
     # One irrational root is as far as exact arithmetic goes here.
-    is_rational = not any(isinstance(root, Algebraic) for _, root in piece.solved)
-    unknown = next(unknowns(regions, piece.polytope, piece.pending), None) if is_rational else None
-    if not unknown:
+    if not piece.pending or any(isinstance(root, Symbolic) for _, root in piece.solved):
+        yield piece
+        return
+    from bayesspec.solve.facts.unknown import unknowns
+
+    if not (unknown := next(unknowns(regions, piece.polytope, piece.pending), None)):
         yield piece
         return
     pending = tuple(i for i in piece.pending if not unknown.others.keys() >= set(i.chances()))
-    for root in real_roots(unknown.polynomial):
-        if 0 <= root <= 1 and (polytope := piece.polytope.where(_at_root(regions, unknown, root))):
+    for root in unknown.roots():
+        if 0 <= root <= 1 and (
+            polytope := piece.polytope.where(unknown.constraints(regions, root))
+        ):
             yield from _resolved(
                 regions, Piece(polytope, pending, (*piece.solved, (unknown, root)))
             )
-
-
-def _at_root(regions: Regions, unknown: UnknownChance, root: Real) -> Iterator[Constraint]:
-    powers: list[Real] = [1]
-    for cell, polynomial in unknown.cells:
-        while len(powers) < len(polynomial):
-            powers.append(powers[-1] * root)
-        value = sum(power * c for power, c in zip(powers, polynomial, strict=False))
-        yield Constraint(regions.form(cell).shifted(-value))
 
 
 def _known(regions: Regions, piece: Piece) -> dict[Chance, Real]:
@@ -120,11 +118,10 @@ def _with_known(regions: Regions, piece: Piece, known: Mapping[Chance, Real]) ->
     return Piece(polytope, tuple(pending), piece.solved) if polytope else None
 
 
-def samples(regions: Regions, piece: Piece) -> Iterator[Piece]:
-    """Parts of a piece in which every fact holds, found by trying values for its free unknowns."""
-    for first in range(len(_TRIALS)):
-        trials = _TRIALS[first:] + _TRIALS[:first]
-        yield from islice(_tried(regions, piece, trials, iter(range(_MOST_TRIALS))), 1)
+def sample(regions: Regions, piece: Piece, first: int) -> Piece | None:
+    """A part of a piece in which every fact holds, found by trying values for its free unknowns."""
+    trials = TRIALS[first:] + TRIALS[:first]
+    return next(_tried(regions, piece, trials, iter(range(_MOST_TRIALS))), None)
 
 
 def _tried(

@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from bayesspec.numbers.algebraic import Real, over, sign
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import Real, sign
 from bayesspec.solve.facts.regions import LinearForm, Point
 from bayesspec.solve.facts.simplex import Tableau, TableauRow
 
@@ -27,7 +28,7 @@ def proportion(top: list[Real], bottom: list[Real]) -> Real | None:
     """The number that turns one vector into the other, which is not all zeros."""
     pairs = list(zip(top, bottom, strict=True))
     a, b = next(pair for pair in pairs if pair[1])
-    return over(a, b) if all(x * b == y * a for x, y in pairs if x or y) else None
+    return divide(a, b) if all(x * b == y * a for x, y in pairs if x or y) else None
 
 
 class Polytope:
@@ -71,7 +72,7 @@ class Polytope:
         """top / bottom if that is constant. The bottom must not vanish."""
         a, b = self.row(top), self.row(bottom)
         found = proportion([a.value * a.scale, *a.slopes], [b.value * b.scale, *b.slopes])
-        return None if found is None else over(found * b.scale, a.scale)
+        return None if found is None else divide(found * b.scale, a.scale)
 
     def highest(self, form: LinearForm) -> Point:
         """A vertex of the closed set where the form is greatest."""
@@ -89,7 +90,7 @@ class Polytope:
         if bottom.at(self.highest(bottom.times(-1))) < 0:
             return None
         while size := bottom.at(point):
-            best = over(top.at(point), size)
+            best = divide(top.at(point), size)
             excess = top.plus(bottom, -best)
             if not excess.at(point := self.highest(excess)):
                 return best

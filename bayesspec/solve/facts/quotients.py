@@ -4,14 +4,12 @@ from decimal import Decimal
 from functools import reduce
 from typing import NamedTuple
 
-from bayesspec.numbers.algebraic import Algebraic, Real, as_number, over
-from bayesspec.numbers.values import UNDEFINED, Exact, Value
-from bayesspec.query.operators import apply
+from bayesspec.numbers.arithmetic import divide, rational_or_decimal
+from bayesspec.numbers.values import UNDEFINED, Real, Value
+from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op
 from bayesspec.solve.facts.polytope import Polytope
 from bayesspec.solve.facts.regions import LinearForm, Regions
-
-_SMALL_POWERS: list[Real] = [*range(17)]
 
 
 class NotLinear(Exception):
@@ -42,7 +40,7 @@ class Quotients:
         self.divisors: list[LinearForm] = []
 
     def constant(self, quotient: Quotient) -> Real | None:
-        """Of a quotient that was read here."""
+        """The value of a quotient that `read` gave, if it is the same in every distribution."""
         top, bottom = quotient
         return top.constant if bottom is self.regions.one and not any(top.weights) else None
 
@@ -69,7 +67,7 @@ class Quotients:
     def _literal(self, value: Value) -> Quotient:
         if value is UNDEFINED:
             raise Undefined
-        if not isinstance(value, Exact) or isinstance(value, bool):
+        if not isinstance(value, Real) or isinstance(value, bool):
             raise Irrational if isinstance(value, Decimal) else NotLinear
         return self._number(value)
 
@@ -80,10 +78,10 @@ class Quotients:
         values = [value for part in parts if (value := self.constant(part)) is not None]
         if len(values) < len(parts):
             raise NotLinear
-        # A power of an irrational root may be rational.
-        if name == "^" and isinstance(values[0], Algebraic) and values[1] in _SMALL_POWERS:
-            return self._product(parts[:1] * _SMALL_POWERS.index(values[1]))
-        return self._literal(apply(name, [as_number(value) for value in values]))
+        # A power of an irrational root stays exact, and may be rational.
+        return self._literal(
+            apply(name, values if name == "^" else [*map(rational_or_decimal, values)])
+        )
 
     def _divisor(self, form: LinearForm) -> LinearForm:
         if self.polytope.vanishes(form):
@@ -118,7 +116,7 @@ class Quotients:
         if (value := self.polytope.ratio(top, bottom)) is not None:
             return self._number(value)
         if bottom is not one and (size := self.polytope.ratio(bottom, one)) is not None:
-            return Quotient(top.times(over(1, size)), one)
+            return Quotient(top.times(divide(1, size)), one)
         return Quotient(top, bottom)
 
     def add(self, a: Quotient, b: Quotient, factor: int = 1) -> Quotient:
@@ -147,7 +145,7 @@ class Quotients:
             if (value := ratio(bottom, one)) is None:
                 varying.append(bottom)
             else:
-                scale = over(scale, value)
+                scale = divide(scale, value)
         if not scale:
             return self._number(0)
         if len(tops) > 1 or len(varying) > 1:

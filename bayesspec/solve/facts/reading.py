@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import KeyPath, SpecError, error
-from bayesspec.numbers.values import Exact, value_text
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import Exact
 from bayesspec.query.binder import Binder
-from bayesspec.query.operators import COMPARISONS, evaluate
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.parser import parse
 from bayesspec.query.tree import Const, Expr, Measure, Op, children, conjuncts, leaves, op, walk
 from bayesspec.solve.facts.polytope import Constraint, Polytope, related
 from bayesspec.solve.facts.quotients import Irrational, NotLinear, Quotients, Undefined
 from bayesspec.solve.facts.regions import Regions
 
-_FORMS = (
-    "write one such as `P(A or B) = 0.6`, `P(A | B) >= 1/2`, `disjoint(A, B)`, "
-    "`partition(A, B, C)`, `implies(A, B)` or `independent(A, B)`"
-)
+_FORMS = Message("facts.fact-forms")
 
 
 # An event, and the event within which its probability is taken.
@@ -70,8 +70,10 @@ class FactReader:
         typed = self.binder.bind_text(text)
         start = len(text) - len(text.lstrip())
         if typed.random or typed.sort != "event":
-            what = "is about what happens" if typed.random else "does not say what it equals"
-            raise error("bad-query", f"this {what}, so it is not a fact; {_FORMS}", offset=start)
+            what = Message("facts.is-event") if typed.random else Message("facts.no-relation")
+            raise error(
+                "bad-query", Message("facts.not-a-fact", what=what, forms=_FORMS), offset=start
+            )
         try:
             claims = tuple(map(self._claim, _links(typed.expr)))
         except SpecError as failure:
@@ -82,25 +84,21 @@ class FactReader:
     def _claim(self, expr: Expr) -> Claim:
         measures = (node for node in walk(expr) if type(node) is Measure)
         if any(type(leaf) is Measure for m in measures for c in children(m) for leaf in leaves(c)):
-            raise error("unsupported", "a fact cannot have a result inside an event; use its value")
+            raise error("unsupported", Message("facts.nested-result"))
         if type(expr) is Measure:
             return self._relation(expr)
         if type(expr) is not Op or expr.op not in COMPARISONS:
-            raise error("unsupported", f"a fact cannot offer a choice or a denial; {_FORMS}")
+            raise error("unsupported", Message("facts.choice", forms=_FORMS))
         _check_range(expr)
         try:
             return Claim(expr, self._comparison(expr))
         except Undefined:
             return Claim(expr, (Constraint(self.regions.one),))
         except Irrational:
-            message = "a model's numbers must be exact, and this is irrational; round it yourself"
+            message = Message("spec.irrational")
             raise error("unsupported", message) from None
         except NotLinear:
-            message = (
-                "this fact is not linear in probabilities; for `P(A | B) = P(A)` or "
-                "`P(A and B) = P(A) * P(B)` write `independent(A, B)`, and otherwise "
-                "compare each conditional probability with a number"
-            )
+            message = Message("facts.fact-not-linear")
             raise error("unsupported", message) from None
 
     def _comparison(self, comparison: Op) -> tuple[Constraint, ...]:
@@ -122,7 +120,7 @@ class FactReader:
             mask = ruled_out(measure, regions)
             return Claim(measure, (Constraint(regions.form(mask)), *defined), impossible=mask)
         if len(measure.args) > limits.EVENTS:
-            raise limits.too_large("these are too many events", limits.EVENTS, "use fewer")
+            raise limits.too_large(Message("query.events"), limits.EVENTS)
         return Claim(measure, defined, Independence(tuple(map(regions.mask, measure.args)), within))
 
 
@@ -145,6 +143,10 @@ def _check_range(comparison: Op) -> None:
         if isinstance(value, Exact) and not 0 <= value <= 1:
             shown = number if type(number) is Const else Const(value)
             written = shown.written or value_text(value)
-            remedy = f"if you mean per cent, write `{written}%`" if 1 < value <= 100 else "mend it"
-            message = f"a probability lies between 0 and 1, and this is {written}; {remedy}"
+            remedy = (
+                Message("facts.as-percentage", written=written)
+                if 1 < value <= 100
+                else Message("tables.mend-it")
+            )
+            message = Message("facts.bad-probability", written=written, remedy=remedy)
             raise error("bad-probability", message, number=shown)

@@ -6,10 +6,9 @@ from itertools import product
 from operator import and_, or_
 from typing import Any, NamedTuple
 
-from bayesspec.numbers.algebraic import Real
 from bayesspec.numbers.arithmetic import working_digits
-from bayesspec.numbers.values import UNDEFINED
-from bayesspec.query.operators import compiled
+from bayesspec.numbers.values import UNDEFINED, Real
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import Expr, Op, Var, leaves
 
 # A probability for each region.

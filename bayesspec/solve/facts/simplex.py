@@ -6,8 +6,9 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
-from bayesspec.core.limits import Budget
-from bayesspec.numbers.algebraic import Algebraic, Real, over
+from bayesspec.core.budget import Budget
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import Real, Symbolic
 
 # After so many pivots that gain nothing, Bland's rule takes over: it is slow, but cannot cycle.
 _PATIENCE = 30
@@ -31,9 +32,9 @@ def _lowest_terms(value: Real, slopes: list[Any], scale: Any) -> TableauRow:
     try:
         common = gcd(scale, *slopes)
     except TypeError:
-        factor = over(1, scale)
+        factor = divide(1, scale)
         slopes = [slope and slope * factor for slope in slopes]
-        if Algebraic in map(type, slopes):
+        if any(isinstance(slope, Symbolic) for slope in slopes):
             return TableauRow(value, slopes)
         scale = lcm(*(slope.denominator for slope in slopes))
         return TableauRow(value, [int(slope * scale) for slope in slopes], scale)
@@ -44,7 +45,7 @@ def _lowest_terms(value: Real, slopes: list[Any], scale: Any) -> TableauRow:
 
 def _plus(row: TableauRow, factor: Any, other: TableauRow) -> TableauRow:
     """row + factor / row.scale × other."""
-    value = row.value + over(factor, row.scale) * other.value if other.value else row.value
+    value = row.value + divide(factor, row.scale) * other.value if other.value else row.value
     scale = other.scale
     slopes = [a * scale + factor * b for a, b in zip(row.slopes, other.slopes, strict=True)]
     return _lowest_terms(value, slopes, row.scale * scale)
@@ -84,7 +85,7 @@ class Tableau:
         for variable, basic in self.rows.items():
             if variable < self.size and whole[variable]:
                 row = _plus(row, whole[variable] * row.scale, basic)
-        return _lowest_terms(over(row.value, unit), row.slopes, row.scale * unit)
+        return _lowest_terms(divide(row.value, unit), row.slopes, row.scale * unit)
 
     def require(self, row: TableauRow, equal: bool) -> bool:
         """Add row = 0, or row ≥ 0. False if that cannot be, and the tableau is then spoiled."""
@@ -140,12 +141,12 @@ class Tableau:
                 rising = (j for j, slope in enumerate(row.slopes) if slope > 0)
                 column = min(rising, key=self.columns.__getitem__)
             stops = [
-                (other.value and over(other.value * other.scale, -other.slopes[column]), 1, v)
+                (other.value and divide(other.value * other.scale, -other.slopes[column]), 1, v)
                 for v, other in self.rows.items()
                 if other.slopes[column] < 0
             ]
             if goal == "zero":
-                stops.append((over(-row.value * row.scale, row.slopes[column]), 0, variable))
+                stops.append((divide(-row.value * row.scale, row.slopes[column]), 0, variable))
             distance, _, leaving = min(stops)
             stalled = 0 if distance else stalled + 1
             self._pivot(leaving, column)
@@ -155,7 +156,7 @@ class Tableau:
         pivot = slopes[column]
         slopes = [-slope for slope in slopes] if pivot > 0 else slopes.copy()
         slopes[column] = scale if pivot > 0 else -scale
-        entering = _lowest_terms(over(-value * scale, pivot), slopes, max(pivot, -pivot))
+        entering = _lowest_terms(divide(-value * scale, pivot), slopes, max(pivot, -pivot))
         changed = [variable for variable, row in self.rows.items() if row.slopes[column]]
         words = 1 + int(entering.scale).bit_length() // 256
         self._budget.spend(len(changed) * len(slopes) * words)

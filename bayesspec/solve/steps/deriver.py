@@ -1,27 +1,52 @@
 """Working that is the same for every kind of model, in terms of its probabilities."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from itertools import combinations
 
-from bayesspec.numbers.values import UNDEFINED, Distribution, NoValue, Value, is_number, significant
-from bayesspec.query.operators import COMPARISONS, apply, by_size
+from bayesspec.core import limits
+from bayesspec.core.budget import Budget
+from bayesspec.core.errors import Disagreement, SpecError
+from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import UNDEFINED, Distribution, NoValue, Value, is_number
+from bayesspec.query.evaluation import apply
+from bayesspec.query.functions import COMPARISONS
+from bayesspec.query.measures import ALL_MEASURES, Definition, product_rules
 from bayesspec.query.tree import (
     Const,
     Expr,
     Measure,
     Op,
+    Symbol,
+    Var,
     all_of,
     conjuncts,
     equals,
     leaves,
     op,
     probability,
-    product_of,
+    square_root_of,
     sum_of,
+    walk,
 )
 from bayesspec.solve.model import Model
-from bayesspec.solve.steps.step import Step, Working, by_formula, derive
+from bayesspec.solve.steps import general
+from bayesspec.solve.steps.step import (
+    TABULATED,
+    Detail,
+    Rule,
+    Step,
+    Working,
+    by_formula,
+    derive,
+    in_order,
+)
 
 # Up to so many values, each one's probability is derived; up to so many, a sum is written out.
 _DERIVED_VALUES = 4
@@ -30,7 +55,7 @@ _DIRECT_VALUES = 12
 
 
 @dataclass(frozen=True)
-class DistributionTable:
+class DistributionTable(Detail):
     """The distribution of a quantity, with the values that make an event true `marked`."""
 
     quantity: Expr
@@ -43,49 +68,83 @@ class DistributionTable:
     likewise: bool = False
 
 
-class Deriver:
+class TooLong(SpecError):
+    """The working would not fit a page."""
+
+
+def explain(query: Expr, derivers: Sequence["Deriver"]) -> Working:
+    """The working of the first deriver that gets to the end within the budget.
+
+    A step on the way can be too large, or have no value, although the query has an answer.
+    """
+    budget, answer = Budget(2 * limits.WORKING_WORK), derivers[0].answer(query)
+    for deriver in derivers:
+        deriver.answers = derivers[0].answers
+        if working := budget.attempt(partial(deriver.checked_working, query)):
+            return working
+    return Working(Step(general.COMPUTED, query, answer))
+
+
+class Deriver(ABC):
     """Finds steps. A subclass gives `probability`, and may know better ways to other measures."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.exhibits: list[object] = []
+        self.exhibits: list[Detail] = []
+        self.answers: dict[Expr, Value] = {}
         self._steps: dict[Expr, Step] = {}
 
-    def probability(self, measure: Measure) -> Step:
-        raise NotImplementedError
+    @abstractmethod
+    def probability(self, measure: Measure) -> Step: ...
+
+    def answer(self, query: Expr) -> Value:
+        """The solver's value. A deriver may choose its route by it, and is checked against it."""
+        if query not in self.answers:
+            self.answers[query] = self.model.answer(query)
+        return self.answers[query]
 
     def working(self, query: Expr) -> Working:
-        """Steps that end in anything but the solver's own answer are never shown."""
-        result, answer = self.step(query), self.model.answer(query)
-        if not _same(result.value, answer):
-            return Working(Step("general.unexplained", query, answer))
+        result = self.step(query)
         return Working(result, tuple(self.exhibits))
+
+    def checked_working(self, query: Expr) -> Working | None:
+        """None if the route divides by 0 on the way to an answer that exists."""
+        working = self.working(query)
+        for step in in_order(working.result):
+            if step.rule.silent or not _is_a_query(step.subject):
+                continue
+            with suppress(SpecError):  # the solver may refuse a part, though not the whole
+                values = step.value, self.answer(step.subject)
+                if NoValue not in map(type, values) and not _same(*values):
+                    worked, solved = map(value_text, values)
+                    raise Disagreement(f"`{step.rule.key}` gives {worked}, and the solver {solved}")
+        return working if _same(working.result.value, self.answer(query)) else None
 
     def step(self, expr: Expr) -> Step:
         if expr not in self._steps:
             self._steps[expr] = self._new_step(expr)
         return self._steps[expr]
 
-    def by(self, rule: str, subject: Expr, formula: Expr, detail: object = None) -> Step:
+    def by(self, rule: Rule, subject: Expr, formula: Expr, detail: Detail | None = None) -> Step:
         return by_formula(rule, subject, formula, self.step, detail)
 
-    def computed(self, subject: Expr, detail: object = None) -> Step:
+    def computed(self, subject: Expr, detail: Detail | None = None) -> Step:
         """The last resort: the solver's value, with the table that it came from."""
-        return Step("general.computed", subject, self.model.answer(subject), detail=detail)
+        return Step(general.COMPUTED, subject, self.answer(subject), detail=detail)
 
     def _new_step(self, expr: Expr) -> Step:
         if type(expr) is Measure:
-            settled = self.model.settled(expr)
+            settled = self.model.with_inner_values(expr)
             if settled is None:
-                return Step("general.undefined", expr, UNDEFINED)
+                return Step(general.UNDEFINED, expr, UNDEFINED)
             return self.measure(expr) if settled == expr else self._restated(expr, settled)
         if type(expr) is Op and expr.op in COMPARISONS:
-            return self._from_parts("general.comparison", expr)
+            return self._from_parts(general.COMPARISON, expr)
         if type(expr) is Op and expr.op in ("and", "or", "not", "in"):
-            return self._from_parts("general.logic", expr)
-        return self.by("general.arithmetic", expr, expr)
+            return self._from_parts(Rule("general.logic"), expr)
+        return self.by(general.ARITHMETIC, expr, expr)
 
-    def _from_parts(self, rule: str, claim: Op) -> Step:
+    def _from_parts(self, rule: Rule, claim: Op) -> Step:
         steps = {part: self.step(part) for part in claim.args if type(part) is not Const}
         values = [part.value if type(part) is Const else steps[part].value for part in claim.args]
         return Step(rule, claim, apply(claim.op, values), None, tuple(steps.values()))
@@ -99,36 +158,45 @@ class Deriver:
         if measure.kind in ("dist", "argmax"):
             last = self.step(settled)
             return replace(last, subject=measure, inputs=(*earlier, *last.inputs))
-        return derive("general.arithmetic", measure, settled, [*earlier, self.step(settled)])
+        return derive(general.ARITHMETIC, measure, settled, [*earlier, self.step(settled)])
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
         if kind == "P":
             return self.probability(measure)
-        if given and self.model.answer(probability(given)) == 0:
+        if given and self.answer(probability(given)) == 0:
             return self.impossible(measure)
         if kind == "E":
             return self.mean(measure)
         if kind == "Var":
             return self.variance(measure)
-        if kind == "SD":
-            return self.by("general.deviation", measure, op("sqrt", measure._replace(kind="Var")))
-        if kind == "Cov":
-            means = [Measure("E", (x,), given) for x in (op("*", *args), *args)]
-            return self.by("general.covariance", measure, op("-", means[0], op("*", *means[1:])))
         if kind in ("dist", "argmax"):
-            spread, steps = self.spread(args[0], given)
-            value = self.model.answer(measure)
-            return Step(f"general.{kind}", measure, value, None, steps, detail=spread)
+            return self.from_distribution(measure)
         if kind in ("independent", "disjoint"):
             return self._relation(measure)
-        return self.computed(measure)
+        if isinstance(ALL_MEASURES[kind].meaning, Definition):
+            return self.by_definition(measure)
+        is_of_one_quantity = len(args) == 1 and Var in map(type, walk(args[0]))
+        is_read_off = is_of_one_quantity and Measure not in map(type, leaves(args[0]))
+        return self.computed(
+            measure, self.distribution_table(args[0], given)[0] if is_read_off else None
+        )
+
+    def by_definition(self, measure: Measure) -> Step:
+        definition = ALL_MEASURES[measure.kind].meaning
+        assert isinstance(definition, Definition)
+        return self.by(Rule(definition.rule), measure, definition.formula(measure))
+
+    def from_distribution(self, measure: Measure) -> Step:
+        table, steps = self.distribution_table(measure.args[0], measure.given)
+        rule = Rule("general.dist") if measure.kind == "dist" else general.ARGMAX
+        return Step(rule, measure, self.answer(measure), None, steps, detail=table)
 
     def impossible(self, measure: Measure) -> Step:
         """A measure whose condition has probability 0."""
         assert measure.given
         evidence = self.step(probability(measure.given))
-        return Step("general.impossible", measure, UNDEFINED, None, (evidence,))
+        return Step(Rule("general.impossible"), measure, UNDEFINED, None, (evidence,))
 
     def is_direct(self, quantity: Expr, given: Expr | None) -> bool:
         """Whether its probabilities need no working, however many they are."""
@@ -138,7 +206,7 @@ class Deriver:
         """The working for one of a distribution's many probabilities, if that is worth showing."""
         return None
 
-    def spread(
+    def distribution_table(
         self, quantity: Expr, given: Expr | None
     ) -> tuple[DistributionTable | None, tuple[Step, ...]]:
         """A quantity's distribution, and a step for each of its probabilities if they are few."""
@@ -159,50 +227,52 @@ class Deriver:
             if most == _DERIVED_VALUES:
                 example = self.example(max(chances, key=lambda each: by_size(chances[each])))
             steps = [
-                example if example and example.subject == subject else Step("tabulated", subject, p)
+                example if example and example.subject == subject else Step(TABULATED, subject, p)
                 for subject, p in chances.items()
             ]
         decimal = any(step.decimal for step in steps)
-        spread = DistributionTable(
+        table = DistributionTable(
             quantity, given, distribution, decimal=decimal, likewise=bool(example)
         )
-        return spread, tuple(steps)
+        return table, tuple(steps)
 
     def mean(self, measure: Measure) -> Step:
         """Each value times its probability. A function of one quantity goes by that one's."""
         quantity = measure.args[0]
-        squared = type(quantity) is Op and quantity.op == "^" and quantity.args[1] == Const(2)
-        base = quantity.args[0] if type(quantity) is Op and squared else quantity
-        spread, steps = self.spread(base, measure.given)
-        if not spread or not steps:
-            return self.computed(measure, spread)
+        squared = square_root_of(quantity)
+        table, steps = self.distribution_table(squared or quantity, measure.given)
+        if not table or not steps:
+            return self.computed(measure, table)
         terms = [
             op("*", op("^", Const(value), Const(2)) if squared else Const(value), step.subject)
-            for value, step in zip(spread.distribution, steps, strict=True)
+            for value, step in zip(table.distribution, steps, strict=True)
         ]
-        return derive("general.mean", measure, sum_of(terms), steps, spread)
+        return derive(Rule("general.mean"), measure, sum_of(terms), steps, table)
 
     def variance(self, measure: Measure) -> Step:
-        quantity, given = measure.args[0], measure.given
-        mean, square = (Measure("E", (x,), given) for x in (quantity, op("^", quantity, Const(2))))
-        steps = [self.step(mean), self.step(square)]
-        return derive("general.variance", measure, op("-", square, op("^", mean, Const(2))), steps)
+        """A book finds the mean before the mean square."""
+        mean = self.step(measure._replace(kind="E"))
+        step = self.by_definition(measure)
+        return replace(step, inputs=(mean, *(other for other in step.inputs if other is not mean)))
 
     def _relation(self, measure: Measure) -> Step:
         """Test the definition: on the first set of events that breaks it, or else on them all."""
         kind, events, given = measure
         if len(events) > 4:
             return self.computed(measure)
-        conditions = conjuncts(given)
-        sizes = range(2, len(events) + 1 if kind == "independent" else 3)
-        tests = []
-        for some in (some for size in sizes for some in combinations(events, size)):
-            separately = product_of(probability(event, conditions) for event in some)
-            wanted = separately if kind == "independent" else Const(0)
-            tests.append(op("=", probability(all_of(some), conditions), wanted))
-        tests = [test for test in tests if self.model.answer(test) is False][:1] or tests
-        steps = tuple(self._from_parts("tabulated", test) for test in tests)
-        return Step(f"general.{kind}", measure, apply("and", [s.value for s in steps]), None, steps)
+        rule, tests = general.INDEPENDENT, list(product_rules(measure))
+        if kind == "disjoint":
+            overlaps = (Measure("P", (all_of(pair),), given) for pair in combinations(events, 2))
+            rule, tests = general.DISJOINT, [op("=", overlap, Const(0)) for overlap in overlaps]
+        tests = [test for test in tests if self.answer(test) is False][:1] or tests
+        steps = tuple(self._from_parts(TABULATED, test) for test in tests)
+        return Step(rule, measure, apply("and", [s.value for s in steps]), None, steps)
+
+
+def _is_a_query(subject: Expr) -> bool:
+    """A step may instead be about a letter of the working's own, such as x."""
+    has_letter = Symbol in map(type, walk(subject))
+    return not has_letter and all(type(leaf) is Measure for leaf in leaves(subject))
 
 
 def _same(a: Value, b: Value) -> bool:

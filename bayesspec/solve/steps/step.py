@@ -1,29 +1,47 @@
-"""The working of a solution, as data. A step's value is its formula evaluated, never a copy."""
+"""The working of a solution, as data. A step with a formula has that formula's value."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bayesspec.numbers.values import Value
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, leaves, walk
+
+
+class Rule(NamedTuple):
+    """A step's title is the message `key`, and its reason `key-why` if the catalogue has one.
+
+    A `silent` step is put into later ones, and is not told by itself.
+    """
+
+    key: str
+    silent: bool = False
+
+
+GIVEN, TABULATED = Rule("given", silent=True), Rule("tabulated", silent=True)
+
+
+class Detail:
+    """What a step has to show besides its formula. A narrator's `details` says how."""
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """`subject` = `formula` = `value`, by a `rule` such as `chance.total-probability`.
+    """`subject` = `formula` = `value`, by a `rule`.
 
     The formula's leaves are the subjects of the `inputs`. A step with no formula is a given
-    (rule `given`, with the author's spelling in `written`) or the result of a method that has no
-    formula. `detail` is whatever else its rule has to show: a frozen dataclass of values.
+    (with the author's spelling in `written`) or the result of a method that has no
+    formula. `detail` is whatever else its rule has to show.
     """
 
-    rule: str
+    rule: Rule
     subject: Expr
     value: Value
     formula: Expr | None = None
     inputs: tuple["Step", ...] = ()
     written: str = ""
-    detail: object = None
+    detail: Detail | None = None
     # Whether the author's numbers behind it are decimals, so that it is best shown as one.
     decimal: bool = field(default=False, kw_only=True)
 
@@ -33,7 +51,7 @@ class Working:
     """The last step, which leads back to all the others, and tables that go with the answer."""
 
     result: Step
-    exhibits: tuple[object, ...] = ()
+    exhibits: tuple[Detail, ...] = ()
 
 
 def is_decimal(number: Const) -> bool:
@@ -41,12 +59,17 @@ def is_decimal(number: Const) -> bool:
 
 
 def given(subject: Expr, number: Const) -> Step:
-    return Step("given", subject, number.value, written=number.written, decimal=is_decimal(number))
+    return Step(GIVEN, subject, number.value, written=number.written, decimal=is_decimal(number))
 
 
 def derive(
-    rule: str, subject: Expr, formula: Expr, inputs: Iterable[Step] = (), detail: object = None
+    rule: Rule,
+    subject: Expr,
+    formula: Expr,
+    inputs: Iterable[Step] = (),
+    detail: Detail | None = None,
 ) -> Step:
+    """A step whose value is its formula evaluated on the values of its inputs."""
     steps = tuple({step.subject: step for step in inputs}.values())
     values = {step.subject: step.value for step in steps}
     decimal = any(step.decimal for step in steps) or any(
@@ -57,7 +80,11 @@ def derive(
 
 
 def by_formula(
-    rule: str, subject: Expr, formula: Expr, explain: Callable[[Expr], Step], detail: object = None
+    rule: Rule,
+    subject: Expr,
+    formula: Expr,
+    explain: Callable[[Expr], Step],
+    detail: Detail | None = None,
 ) -> Step:
     """A step whose inputs are found by explaining each leaf of its formula."""
     return derive(rule, subject, formula, map(explain, leaves(formula)), detail)

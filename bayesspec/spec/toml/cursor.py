@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bayesspec.core.errors import Code
+from bayesspec.language import Message
 from bayesspec.spec.toml.quoting import STRING, quoted, stray_backslashes, unquoted
 
 MOST_TYPOS = 1000
@@ -27,8 +28,8 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _KEY_LETTER = rf"(?:[<>]=|[^\s\u200b\ufeff#{QUOTES}{re.escape(''.join(SIGNS.values()))}])"
 _WORDS = re.compile(rf"{_KEY_LETTER}++(?: ++{_KEY_LETTER}++)*+")
 _ANY_QUOTATION = re.compile(rf"[{QUOTES}]([^{QUOTES}\n]*+)[{QUOTES}]")
-_FULL_WIDTH = "TOML takes only English punctuation, and this is full-width"
-CURLY = "TOML takes only straight quotes"
+_FULL_WIDTH = Message("toml.full-width")
+CURLY = Message("toml.curly")
 
 
 class Typo(NamedTuple):
@@ -37,14 +38,14 @@ class Typo(NamedTuple):
     start: int
     end: int
     mended: str | None
-    why: str
+    why: Message
     code: Code = "syntax"
 
 
 class UnreadableStatement(Exception):
     """The rest of a statement cannot be made out."""
 
-    def __init__(self, at: int, why: str, code: Code = "syntax") -> None:
+    def __init__(self, at: int, why: Message, code: Code = "syntax") -> None:
         self.typo = Typo(at, at, None, why, code)
 
 
@@ -63,7 +64,7 @@ class Cursor:
         end = self.text.find("\n", self.at)
         return len(self.text) if end < 0 else end
 
-    def mend(self, end: int, mended: str, why: str) -> None:
+    def mend(self, end: int, mended: str, why: Message) -> None:
         """Pass over the text up to `end`, which should have been `mended`."""
         self.typos.append(Typo(self.at, end, mended, why))
         self.at = end
@@ -73,9 +74,9 @@ class Cursor:
         while space := (_SPACE_AND_LINES if lines else _SPACE).match(self.text, self.at):
             self.at = space.end()
             if odd := _ODD_SPACE.match(self.text, self.at):
-                self.mend(odd.end(), " ", "a full-width or invisible space is not a space to TOML")
+                self.mend(odd.end(), " ", Message("toml.odd-space"))
             elif odd := _ODD_COMMENT.match(self.text, self.at):
-                self.mend(odd.end(1), "#", "a comment begins with an ordinary `#`")
+                self.mend(odd.end(1), "#", Message("toml.comment"))
                 self.at = odd.end()
             else:
                 return
@@ -87,7 +88,11 @@ class Cursor:
         if (typed := self.text[self.at]) == sign:
             self.at += 1
         else:
-            why = f"TOML has `{sign}` for this `{typed}`" if typed.isascii() else _FULL_WIDTH
+            why = (
+                Message("toml.other-sign", sign=sign, typed=typed)
+                if typed.isascii()
+                else _FULL_WIDTH
+            )
             mended = " =" if typed in ":：" and self.text[self.at - 1] != " " else sign
             self.mend(self.at + 1, mended, why)
         return True
@@ -101,11 +106,9 @@ class Cursor:
             self.mend(quotation.end(), quoted(quotation[1]), CURLY)
             return quotation[1]
         if not (words := _WORDS.match(self.text, self.at)):
-            raise UnreadableStatement(
-                self.at, "a name is missing here; write `name = value`, or `[section]`"
-            )
+            raise UnreadableStatement(self.at, Message("toml.no-name"))
         if not _BARE_KEY.fullmatch(words[0]):
-            why = "a name needs quotes unless it has only English letters, digits, _ and -"
+            why = Message("toml.name-quotes")
             self.mend(words.end(), quoted(words[0]), why)
         self.at = words.end()
         return words[0]
@@ -123,10 +126,11 @@ class Cursor:
             self.typos.append(Typo(start, end, f"'{string[1:-1]}'", _escaped(string, strays[0])))
             return
         for at in strays:
-            why = _escaped(string, at) + " (between ''' and ''' it would not)" * is_block
+            why = _escaped(string, at)
+            why = Message("toml.in-block", why=why) if is_block else why
             self.typos.append(Typo(start + at, start + at + 1, "\\\\", why))
 
 
-def _escaped(string: str, at: int) -> str:
+def _escaped(string: str, at: int) -> Message:
     command = string[at : at + 2] + re.split("[^A-Za-z]", string[at + 2 : at + 20])[0]
-    return f"between double quotes, TOML takes the backslash of `{command}` for an escape"
+    return Message("toml.escape", command=command)

@@ -1,10 +1,11 @@
 """Where a fault is: from a key and an offset in its string, to a line and a column."""
 
-import unicodedata
 from pathlib import Path
 
 from bayesspec.core.errors import Fault
 from bayesspec.core.reading import placed
+from bayesspec.core.text import columns
+from bayesspec.language import series
 from bayesspec.spec.toml.quoting import position_in_string
 from bayesspec.spec.toml.scanner import scan
 
@@ -30,11 +31,5 @@ def in_query(fault: Fault, query: str) -> Fault:
     start = max(0, fault.offset - _SHOWN)
     before = ("…" if start else "") + flat[start : fault.offset]
     shown = before + flat[fault.offset : fault.offset + _SHOWN]
-    message = f"{fault.message}\n    {shown}\n    {' ' * sum(map(_width, before))}^"
-    return fault._replace(message=message, path="<query>", line=1, column=fault.offset + 1)
-
-
-def _width(character: str) -> int:
-    if unicodedata.combining(character):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+    message = series([fault.text, f"\n    {shown}\n    {' ' * columns(before)}^"], "then")
+    return fault._replace(text=message, path="<query>", line=1, column=fault.offset + 1)

@@ -7,6 +7,8 @@ from decimal import Decimal
 
 import tomli
 
+from bayesspec.language import Message
+
 STRING = re.compile(
     r'''"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}|"(?!"")(?:[^"\\\n]++|\\.)*+"'''
     r"""|'''(?s:.*?)'{3,5}|'(?!'')[^'\n]*+'"""
@@ -85,26 +87,26 @@ def is_scalar(bare: str) -> bool:
     return True
 
 
-def mended_bare(bare: str) -> tuple[str, str]:
+def mended_bare(bare: str) -> tuple[str, Message]:
     """What to write for a value that TOML cannot read without quotes, and why."""
     narrow = unicodedata.normalize("NFKC", bare).replace("。", ".").replace("−", "-")
     if narrow.lower() in ("true", "false"):
-        return narrow.lower(), "true and false are written in small letters"
+        return narrow.lower(), Message("toml.truth-case")
     if _PLAIN.fullmatch(narrow):
-        return narrow, "a number is written with ordinary (half-width) digits and signs"
+        return narrow, Message("toml.half-width")
     if number := re.fullmatch(r"([+-]?)(\.[0-9]+(?:[eE][+-]?[0-9]+)?)", narrow):
-        return f"{number[1]}0{number[2]}", "a number needs a digit before its point"
+        return f"{number[1]}0{number[2]}", Message("toml.leading-digit")
     if re.fullmatch(r"-?(0|[1-9][0-9]*)\.", narrow):
-        return narrow[:-1], "a number cannot end with a point"
+        return narrow[:-1], Message("toml.trailing-point")
     if re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+", narrow):
-        why = "a number has no commas (if this one marks the decimals, put a point for it)"
+        why = Message("toml.commas")
         return narrow.replace(",", ""), why
     if re.fullmatch(r"-?[0-9]+,[0-9]+", narrow):
-        return narrow.replace(",", "."), "decimals are written with a point"
+        return narrow.replace(",", "."), Message("toml.decimal-point")
     if re.fullmatch(r"[\d.]+ *%", narrow):
-        return quoted(narrow), "a percentage needs quotes"
+        return quoted(narrow), Message("toml.percentage")
     if re.fullmatch(r"-?\d+ *\.\.+ *\w+", narrow):
-        return quoted(narrow), "a range needs quotes"
+        return quoted(narrow), Message("toml.range")
     if re.fullmatch(r"[\d. ]+/[\d. ]+", narrow):
-        return quoted(narrow), "a fraction needs quotes"
-    return quoted(bare), "anything but a plain number, true or false needs quotes"
+        return quoted(narrow), Message("toml.fraction")
+    return quoted(bare), Message("toml.bare")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from bayesspec.core.errors import Fault, SpecError
 from bayesspec.core.reading import placed
+from bayesspec.language import Message
 from bayesspec.numbers.values import WrittenDecimal
 from bayesspec.spec.schema import Spec
 from bayesspec.spec.toml.cursor import MOST_TYPOS
@@ -54,13 +55,13 @@ def _parsed(text: str, path: Path) -> tuple[dict[str, Any], list[Fault]]:
     return data, faults
 
 
-def _in_plain_words(complaint: str) -> str:
+def _in_plain_words(complaint: str) -> Message:
     if "character '" in complaint:
         character = complaint.partition("character ")[2]
-        return f"there is an invisible character here, {character}; delete it, and save as UTF-8"
+        return Message("toml.invisible", character=character)
     if complaint.startswith(("Cannot", "Duplicate")):
-        return "this adds to something that is already complete; give each thing once, in one place"
-    return f"this is not TOML ({complaint[0].lower()}{complaint[1:]}); write it as `key = value`"
+        return Message("toml.redefined")
+    return Message("toml.not-toml", complaint=complaint[0].lower(), rest=complaint[1:])
 
 
 def _without(data: dict[str, Any], faults: list[Fault]) -> Spec:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from bayesspec.core import limits
 from bayesspec.core.errors import KeyPath, SpecError
+from bayesspec.language import Message
 from bayesspec.spec.toml.cursor import (
     CURLY,
     MOST_TYPOS,
@@ -25,7 +26,7 @@ _ONE_LINE = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
 _STRINGS = re.compile(rf"{_ONE_LINE}(?: *, *{_ONE_LINE})++")
 _MEMBER = rf"(?:{_ONE_LINE}|-?[0-9.]++)"
 _OTHER_BRACKETS = re.compile(rf"[({{] *+({_MEMBER}(?: *+, *+{_MEMBER})++) *+[)}}]")
-_NEEDS_BRACKETS = "a list needs square brackets"
+_NEEDS_BRACKETS = Message("toml.brackets")
 _SPACED_HEADING = re.compile(r"(group|table|draw)[ :：]++(?![.\]])")
 _CURLY_BLOCK = re.compile(r"[“”‘’]{3}((?s:.*?))(?:[“”‘’]{3}|'{3}|\"{3})")
 _ITEM = r"(?:[(（][^()（）\n]*+[)）]|[^\s,，、;；\]］】}｝#])++"
@@ -38,10 +39,7 @@ _BARE = {
 _NEXT_STATEMENT = re.compile(r"\[\[?[a-z_]+[\].]|[^\s\"'#,\[\]{}=]++ *=")
 _HEADING = re.compile(r"^\[\[?[a-z_]+[\].]", re.MULTILINE)
 _SPLIT_NUMERAL = re.compile(r"-?[0-9]+\.[0-9]+")
-_NOT_A_STATEMENT = (
-    "this is neither `key = value` nor a [section]; begin a comment with #, "
-    "and put a text of several lines between ''' and '''"
-)
+_NOT_A_STATEMENT = Message("toml.not-a-statement")
 
 
 @lru_cache(maxsize=2)
@@ -50,7 +48,7 @@ def scan(text: str) -> "TomlScanner":
 
 
 def _too_large(at: int, excess: SpecError) -> UnreadableStatement:
-    return UnreadableStatement(at, excess.faults[0].message, "too-large")
+    return UnreadableStatement(at, excess.faults[0].text, "too-large")
 
 
 class TomlScanner(Cursor):
@@ -73,19 +71,17 @@ class TomlScanner(Cursor):
         start, known = self.at, len(self.typos)
         try:
             if self.text.startswith("```", start):
-                self.mend(self.line_end(), "", "a line of ``` belongs to Markdown, not to a spec")
+                self.mend(self.line_end(), "", Message("toml.fence"))
             elif self.sees(SIGNS["["]):
                 self._header()
             else:
                 self._pair(self._table, "")
             self.skip()
             if self.sees(",，;；。"):
-                self.mend(self.at + 1, "", "no punctuation follows a value")
+                self.mend(self.at + 1, "", Message("toml.punctuation"))
                 self.skip()
             if not self.at_line_end():
-                raise UnreadableStatement(
-                    self.at, "this follows a finished line; give it its own, or remove it"
-                )
+                raise UnreadableStatement(self.at, Message("toml.after-line"))
         except UnreadableStatement as lost:
             self.typos[known:] = [lost.typo]
             # What lies before the next heading may be the rest of what was not understood.
@@ -113,7 +109,7 @@ class TomlScanner(Cursor):
 
     def _check_depth(self, path: KeyPath) -> None:
         if len(path) > limits.NESTING:
-            excess = limits.too_large("this is nested too deeply", limits.NESTING, "simplify it")
+            excess = limits.too_large(Message("query.depth"), limits.NESTING)
             raise _too_large(self.at, excess)
 
     def _header(self) -> None:
@@ -121,22 +117,20 @@ class TomlScanner(Cursor):
         opened = self.sign("[") + self.sign("[")
         if spaced := _SPACED_HEADING.match(self.text, self.at):
             self.at = spaced.end(1)
-            self.mend(spaced.end(), ".", "a point stands between a section and its name")
+            self.mend(spaced.end(), ".", Message("toml.heading-point"))
         path, _ = self._key((spaced[1],) if spaced else ())
         if self.sign("]") + self.sign("]") != opened:
-            raise UnreadableStatement(
-                self.at, f"this heading is not closed properly; end it with {']' * opened}"
-            )
+            raise UnreadableStatement(self.at, Message("toml.open-heading", value="]" * opened))
         if path == ("question",) and opened == 1:
             self.typos = [typo for typo in self.typos if typo.start < start]
-            why = "each question begins with double brackets"
+            why = Message("toml.double-brackets")
             self.typos.append(Typo(start, self.at, "[[question]]", why))
         if opened == 2 or path == ("question",):
             self.spots.setdefault(path, (start, None))
             self._lengths[path] = self._lengths.get(path, 0) + 1
             path = (*path, self._lengths[path] - 1)
         elif path in self._headers:
-            self._twice(path, start, "merge the two sections, or rename one")
+            self._twice(path, start, Message("toml.merge-sections"))
             path = (*path, start)
         self._headers.add(path)
         self._table, self.spots[path] = path, (start, None)
@@ -145,26 +139,26 @@ class TomlScanner(Cursor):
         start = self.at
         path, at = self._key(table)
         if not self.sign("="):
-            why = "this has no value; write `name = value`" if closer else _NOT_A_STATEMENT
+            why = Message("toml.no-value") if closer else _NOT_A_STATEMENT
             raise UnreadableStatement(start, why)
         self.skip()
         if path in self.spots and path not in self._numerals:
             in_question = path[0] == "question" and len(path) == 3
-            remedy = "keep one, or begin a new question with [[question]]"
-            self._twice(path, at, remedy if in_question else "keep one")
+            remedy = Message("toml.keep-or-begin")
+            self._twice(path, at, remedy if in_question else Message("toml.keep-one"))
         self.spots[path] = (at, self.at)
         self._value(path, closer)
 
-    def _twice(self, path: KeyPath, at: int, remedy: str) -> None:
+    def _twice(self, path: KeyPath, at: int, remedy: Message) -> None:
         line = self.text.count("\n", 0, self.spots[path][0]) + 1
-        why = f"`{path[-1]}` is already given, on line {line}; {remedy}"
+        why = Message("toml.twice", path=path[-1], line=line, remedy=remedy)
         self.typos.append(Typo(at, at, None, why))
 
     def _quote_numerals(self) -> None:
         """Beside the key 1, the key 1.5 can only be a numeral that TOML has split."""
         for path, numerals in self._numerals.items():
             if self.spots[path][1] is not None:
-                why = "TOML splits a key at its point"
+                why = Message("toml.split-key")
                 self.typos += [Typo(*n.span(), quoted(n[0]), why) for n in numerals]
 
     def _value(self, path: KeyPath, closer: str) -> None:
@@ -182,7 +176,7 @@ class TomlScanner(Cursor):
     def _items(self, path: KeyPath, opener: str, closer: str) -> None:
         start, count = self.at, 0
         unclosed = UnreadableStatement(
-            start, f"this `{opener}` is never closed; add `{closer}` after its items"
+            start, Message("toml.open-bracket", opener=opener, closer=closer)
         )
         self._check_depth(path)
         self.sign(opener)
@@ -192,9 +186,7 @@ class TomlScanner(Cursor):
                 raise unclosed
             if len(self.typos) > MOST_TYPOS:
                 last = self.typos[-1]
-                raise UnreadableStatement(
-                    start, f"this has a great many typos, the last because {last.why}"
-                )
+                raise UnreadableStatement(start, Message("toml.many-typos", why=last.why))
             if closer == "}":
                 self._pair(path, closer)
             else:
@@ -207,7 +199,7 @@ class TomlScanner(Cursor):
             if self._is_a_new_statement(closer, separated):
                 raise unclosed
             if not separated and not self.sees(SIGNS[closer]):
-                self.typos.append(Typo(end, end, ",", "a comma is missing between two items"))
+                self.typos.append(Typo(end, end, ",", Message("toml.no-comma")))
 
     def _is_a_new_statement(self, closer: str, separated: bool) -> bool:
         if self.text[self.at - 1] != "\n" or not _NEXT_STATEMENT.match(self.text, self.at):
@@ -222,7 +214,7 @@ class TomlScanner(Cursor):
         if string and (is_block or ending.match(text, string.end())):
             self.string(string[0], is_path=path[-1] == "file")
         elif is_block:
-            raise UnreadableStatement(at, f"this text is never closed; end it with {text[at] * 3}")
+            raise UnreadableStatement(at, Message("toml.open-text", text=text[at] * 3))
         elif block := _CURLY_BLOCK.match(text, at):
             self.mend(at + 3, "'''", CURLY)
             self.at = block.end(1)
@@ -234,26 +226,25 @@ class TomlScanner(Cursor):
         elif string:
             self.string(string[0], is_path=False)
         else:
-            why = "this quotation is not closed on its line; close it, or put a text of several"
-            raise UnreadableStatement(at, f"{why} lines between ''' and '''")
+            why = Message("toml.open-quotation")
+            raise UnreadableStatement(at, why)
 
     def _bare(self, closer: str) -> None:
         match = _BARE[closer].match(self.text, self.at)
         if not match or not match[0]:
-            raise UnreadableStatement(self.at, "a value is missing here; write one, on this line")
+            raise UnreadableStatement(self.at, Message("toml.missing-value"))
         try:
             if not is_scalar(match[0]):
                 self.mend(match.end(), *mended_bare(match[0]))
         except OverflowError:
-            remedy = "rescale it, or put it in quotes if it is within the limit"
-            excess = limits.too_large("this number has too many digits", limits.DIGITS, remedy)
+            excess = limits.too_large(Message("toml.long-numeral"), limits.DIGITS)
             raise _too_large(self.at, excess) from None
         self.at = match.end()
 
 
-def _why_misquoted(opening: str, closing: str) -> str:
+def _why_misquoted(opening: str, closing: str) -> Message:
     if opening not in "\"'" or closing not in "\"'":
         return CURLY
     if opening != closing:
-        return "a quotation ends with the mark that began it"
-    return "a quote or a backslash inside this text makes it end in the wrong place"
+        return Message("toml.other-quote")
+    return Message("toml.inner-quote")

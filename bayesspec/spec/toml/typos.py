@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bayesspec.core.errors import Fault
 from bayesspec.core.reading import placed
+from bayesspec.language import Message, series
 from bayesspec.spec.toml.cursor import Typo
 
 _CONTEXT, _LONGEST = 60, 300
@@ -26,9 +27,13 @@ def as_faults(text: str, path: Path, typos: Sequence[Typo]) -> Iterator[Fault]:
     for line_start, group in groupby(typos, lambda typo: text.rfind("\n", 0, typo.start) + 1):
         on_line = list(group)
         if mendable := [typo for typo in on_line if typo.mended is not None]:
-            reasons = "; ".join(list(dict.fromkeys(typo.why for typo in mendable))[:3])
+            reasons = series(list(dict.fromkeys(typo.why for typo in mendable))[:3], "semicolon")
             line = _mended_line(text, line_start, mendable)
-            message = f"{reasons}; write `{line}`" if line else f"{reasons}; remove the line"
+            message = (
+                Message("toml.write-line", reasons=reasons, line=line)
+                if line
+                else Message("toml.remove-line", reasons=reasons)
+            )
             yield placed(Fault("syntax", message), path, text, mendable[0].start)
         for typo in on_line:
             if typo.mended is None:
@@ -42,4 +47,4 @@ def _mended_line(text: str, line_start: int, typos: list[Typo]) -> str:
     end = min(line_end, typos[-1].end + _CONTEXT)
     shown = mended(text, typos, start, end).strip()
     is_cut = end < line_end or len(shown) > _LONGEST
-    return f"{'…' * (start > line_start)}{shown[:_LONGEST]}{'…' * is_cut}"
+    return f"{'…' if start > line_start else ''}{shown[:_LONGEST]}{'…' if is_cut else ''}"

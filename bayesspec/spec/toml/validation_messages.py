@@ -11,25 +11,26 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from bayesspec.core.errors import Fault, KeyPath, listing, nearest
+from bayesspec.language import Message
 from bayesspec.spec.schema import Spec, SpecSection
 from bayesspec.spec.toml.quoting import quoted
 
 _WANTED = {
-    "string_type": "text in quotes",
-    "string_unicode": "text in UTF-8",
-    "int_type": "a whole number",
-    "bool_type": "true or false, without quotes",
-    "list_type": "a list in square brackets",
-    "dict_type": "a table of names and values",
-    "model_type": "a table of names and values",
+    "string_type": Message("keys.quoted-text"),
+    "string_unicode": Message("keys.utf8-text"),
+    "int_type": Message("keys.whole-number"),
+    "bool_type": Message("keys.bare-truth"),
+    "list_type": Message("keys.bracketed-list"),
+    "dict_type": Message("keys.names-and-values"),
+    "model_type": Message("keys.names-and-values"),
 }
-_KINDS: dict[type | tuple[type, ...], str] = {
-    bool: "true or false",
-    (int, Decimal): "a number",
-    str: "text",
-    list: "a list",
-    dict: "a table",
-    (datetime.date, datetime.time): "a date or a time",
+_KINDS: dict[type | tuple[type, ...], Message] = {
+    bool: Message("keys.truth"),
+    (int, Decimal): Message("keys.a-number"),
+    str: Message("keys.text"),
+    list: Message("keys.a-list"),
+    dict: Message("keys.a-table"),
+    (datetime.date, datetime.time): Message("keys.a-date"),
 }
 # Words that people reach for, which are not spelled like the key.
 _SYNONYMS = {
@@ -84,18 +85,20 @@ def _fault(found: ErrorDetails, key: KeyPath) -> Fault:
         message, details["meant"] = _unknown(key)
     elif found["type"] == "missing":
         example = _EXAMPLES.get(str(key[-1]), "…")
-        message = f"{_section(key[:-1])} has no `{key[-1]}`; add `{key[-1]} = {example}`"
+        message = Message(
+            "keys.missing-key", name=_section(key[:-1]), missing=key[-1], example=example
+        )
         if key[0] == "table":
-            message += ", or make it a group if it depends on nothing"
+            message = Message("keys.or-group", missing=message)
     else:
         message = _wrong_value(found, key)
     return Fault("schema", message, key, details=details)
 
 
-def _section(key: KeyPath) -> str:
+def _section(key: KeyPath) -> Message | str:
     if key[:1] == ("question",):
-        return "a question" if len(key) == 2 else f"`{key[-1]}`"
-    return f"[{'.'.join(map(str, key))}]" if key else "a spec"
+        return Message("keys.a-question") if len(key) == 2 else f"`{key[-1]}`"
+    return f"[{'.'.join(map(str, key))}]" if key else Message("keys.a-spec")
 
 
 def _sections_in(annotation: Any) -> Iterator[type[SpecSection]]:
@@ -120,7 +123,7 @@ def _fields_at(key: KeyPath) -> dict[str, FieldInfo]:
     return fields
 
 
-def _unknown(key: KeyPath) -> tuple[str, str | None]:
+def _unknown(key: KeyPath) -> tuple[Message, str | None]:
     """The message, and the key that was probably meant."""
     word, table = str(key[-1]), key[:-1]
     known = list(_fields_at(table))
@@ -128,57 +131,76 @@ def _unknown(key: KeyPath) -> tuple[str, str | None]:
     close += [name for name in known if sorted(name) == sorted(word.lower())]
     close += get_close_matches(word[:100].lower(), known, n=1, cutoff=0.7)
     close += [name for name in known if len(name) > 2 and word.lower().startswith(name)]
-    start = f"{_section(table)} has no key `{word}`"
+    start = Message("keys.no-key", table=_section(table), word=word)
     if table and word in _fields(Spec) and not any(_sections_in(_fields(Spec)[word].annotation)):
-        remedy = "move it to the top of the file, above the first [section]"
+        remedy = Message("keys.move-up")
         return (
-            f"`{word}` belongs to the whole spec, but stands in {_section(table)}; {remedy}",
+            Message("keys.top-level", word=word, table=_section(table), remedy=remedy),
             None,
         )
     if table[:1] == ("group",) and word == "given":
-        return f"a group depends on nothing; for `given`, write [table.{table[1]}]", None
+        return Message("keys.group-given", table=table[1]), None
     if table[:1] != ("question",) and word in ("ask", "expect", "wrong"):
-        return f"{start}; put a line [[question]] above it", None
+        return Message("keys.needs-question", start=start), None
     if close:
-        return f"{start}; did you mean `{close[0]}`?", close[0]
-    return f"{start}; remove it, or use one of {listing(known, 'or', most=20)}", None
+        return Message("keys.misspelt", start=start, close=close[0]), close[0]
+    return Message("keys.unknown-key", start=start, known=listing(known, "or", most=20)), None
 
 
-def _wrong_value(found: ErrorDetails, key: KeyPath) -> str:
+def _wrong_value(found: ErrorDetails, key: KeyPath) -> Message:
     kind, value, context = found["type"], found["input"], found.get("ctx", {})
     name = next(part for part in reversed(key) if isinstance(part, str))
-    subject = f"`{name}`" if key[-1] == name else f"each item of `{name}`"
+    subject = f"`{name}`" if key[-1] == name else Message("keys.each-item", name=name)
     if key[0] == "params" and key[2:] == ("value",):
-        subject = f"the value of `{key[1]}`"
+        subject = Message("keys.value-of", name=key[1])
     if kind == "literal_error":
         choices = context["expected"].split("'")[1::2]
         is_open = len(choices) > 3 and isinstance(value, str)
-        remedy = nearest(value, choices) if is_open else f"use {listing(choices, 'or')}"
-        return f"{subject} cannot be {_shown(value)}; {remedy}"
+        remedy = (
+            nearest(value, choices)
+            if is_open
+            else Message("keys.use", choices=listing(choices, "or"))
+        )
+        return Message("keys.cannot-be", subject=subject, value=_shown(value), remedy=remedy)
     if kind in ("greater_than_equal", "less_than_equal"):
-        bound = f"{context['ge']} or more" if "ge" in context else f"{context['le']} or less"
-        return f"{subject} cannot be {_shown(value)}; write {bound}"
+        bound = (
+            Message("keys.or-more", context=context["ge"])
+            if "ge" in context
+            else Message("keys.or-less", context=context["le"])
+        )
+        return Message("keys.out-of-bounds", subject=subject, value=_shown(value), bound=bound)
     if key[0] in _NAMED_SECTIONS and len(key) <= 2:
-        return f"a {key[0]} is a section with a name; head it [{key[0]}.NAME], in single brackets"
+        return Message("keys.named-section", name=key[0])
     if key[0] == "question" and len(key) <= 2:
-        return "each question is a section; head it [[question]], and put `ask` below"
+        return Message("keys.question-section")
     if len(key) == 1 and kind in ("dict_type", "model_type"):
-        return f"`{name}` is a section; head it [{name}], in single brackets"
-    wanted = found["msg"] if kind == "kind" else _WANTED.get(kind, "another kind of value")
-    has = next((noun for types, noun in _KINDS.items() if isinstance(value, types)), "not that")
-    return f"{subject} must be {wanted}, but this is {has}; {_remedy(kind, name, value, key)}"
+        return Message("keys.section", name=name)
+    wanted = (
+        Message(found["msg"]) if kind == "kind" else _WANTED.get(kind, Message("keys.another-kind"))
+    )
+    has = next(
+        (noun for types, noun in _KINDS.items() if isinstance(value, types)),
+        Message("keys.not-that"),
+    )
+    return Message(
+        "keys.wrong-kind",
+        subject=subject,
+        wanted=wanted,
+        has=has,
+        remedy=_remedy(kind, name, value, key),
+    )
 
 
 def _shown(value: object) -> str:
     if isinstance(value, str):
         return quoted(value[:100])
-    return str(value).lower()[:100] if isinstance(value, int | Decimal) else "this"
+    return str(value).lower()[:100] if isinstance(value, int | Decimal) else "…"
 
 
-def _remedy(kind: str, name: str, value: object, key: KeyPath) -> str:
+def _remedy(kind: str, name: str, value: object, key: KeyPath) -> Message:
     is_scalar = isinstance(value, str | int | Decimal)
     if name == "tolerance":
-        return f"write `tolerance = {{ abs = {_shown(value) if is_scalar else 0.001} }}`"
+        return Message("keys.write-tolerance", value=_shown(value) if is_scalar else 0.001)
     if kind == "list_type" and is_scalar:
         mended = f"[{_shown(value)}]"
     elif kind == "string_type" and (is_scalar or isinstance(value, datetime.date | datetime.time)):
@@ -186,7 +208,11 @@ def _remedy(kind: str, name: str, value: object, key: KeyPath) -> str:
     elif kind == "bool_type":
         mended = "false" if str(value).lower() in ("false", "no", "0", "否") else "true"
     elif name == "p" and isinstance(value, list):
-        return "name each state, as in `p = { a = 0.2, b = 0.8 }`"
+        return Message("keys.name-states")
     else:
-        return "change it"
-    return f"write `{name} = {mended}`" if key[-1] == name else f"write `{mended}`"
+        return Message("keys.change-it")
+    return (
+        Message("keys.write-key", name=name, mended=mended)
+        if key[-1] == name
+        else Message("common.write", text=mended)
+    )

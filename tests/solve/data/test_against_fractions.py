@@ -8,7 +8,6 @@ from math import prod
 import pytest
 
 from bayesspec.numbers.values import UNDEFINED
-from bayesspec.solve.steps.step import in_order
 from tests.solve.data.problems import ask, inline
 
 VALUES = {"y": ["p", "q", "r"], "f": ["a", "b", "c"], "g": ["d", "e"], "h": [1, 2, 5]}
@@ -69,8 +68,7 @@ def ratio(cases, test, condition):
 
 def agree(problem, query, expected):
     assert ask(problem, query) == expected, query
-    steps = in_order(problem.explain(problem.bind(query).expr).result)
-    assert "general.unexplained" not in {step.rule for step in steps}, query
+    assert problem.explain(problem.bind(query).expr).result.value == expected, query
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -3,9 +3,11 @@ from random import Random
 
 import pytest
 
-from bayesspec.query.operators import evaluate
+from bayesspec.numbers.values import UNDEFINED
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Var
 from bayesspec.solve.facts.steps.details import Bound, Counterexamples, Identity
+from bayesspec.solve.steps import general
 from bayesspec.solve.steps.step import in_order
 from tests.solve.facts.problems import World, problem
 from tests.solve.facts.test_answers import ANSWERS
@@ -36,14 +38,14 @@ def steps(model, query):
     ],
 )
 def test_the_rules_are_those_a_student_would_use(known, query, rules):
-    used = [s.rule for s in steps(problem(known, "ABC"), query) if s.rule != "given"]
+    used = [s.rule.key for s in steps(problem(known, "ABC"), query) if not s.rule.silent]
     assert used == [f"facts.{rule}" for rule in rules.split()]
 
 
 @pytest.mark.parametrize(("known", "query", "expected"), ANSWERS)
 def test_every_answer_is_explained(known, query, expected):
     last = steps(problem(known, "ABC" if "C" in known else "AB"), query)[-1]
-    assert last.rule != "general.unexplained"
+    assert last.rule != general.COMPUTED or expected is UNDEFINED
     assert last.value == expected or abs(float(last.value) - expected) < 1e-30
 
 
@@ -78,7 +80,7 @@ def test_steps_identities_and_examples_are_true(seed):
     model = problem([world.fact(0.1)[0] for _ in range(random.randint(2, 9))], world.names)
     query = world.measure()[0]
     for step in steps(model, query) + steps(model, f"upper({query})"):
-        assert step.rule != "general.unexplained"
+        assert step.rule != general.COMPUTED
         detail = step.detail
         if step.formula and step.subject.kind == "P":
             assert step.value == value_in(world, step.subject)

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import chain, product
 from typing import Any, NamedTuple
 
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import Aggregate, Expr, Var, leaves
-from bayesspec.solve.chance.inference import EVALUATION, Inference, Rows, sought_pattern
+from bayesspec.solve.chance.relations import EVALUATION, Relations, Rows, sought_pattern
 from bayesspec.solve.chance.repeats.packing import ColumnTotal, Values
 from bayesspec.solve.chance.repeats.tally import Tally
 from bayesspec.solve.chance.tables.variables import Variable
@@ -43,18 +43,18 @@ class CopyBlock:
 
     def __init__(
         self,
-        inference: Inference,
+        relations: Relations,
         variables: list[Variable],
         views: dict[int, list[Expr]],
         aggregates: list[Expr],
         outside: list[Expr],
         alone: bool = False,
     ) -> None:
-        self.inference, self.variables, self.outside = inference, variables, outside
+        self.relations, self.variables, self.outside = relations, variables, outside
         self.views, self.aggregates = views, aggregates
         self.replace = variables[0].replace
         self.nameless = (
-            not alone and len(variables) == 1 and inference.is_only_compared(variables[0].name)
+            not alone and len(variables) == 1 and relations.is_only_compared(variables[0].name)
         )
         own = [Var(v.name, 0, field) for v in variables for field in ("", *v.fields)]
         slots: list[Expr] = [*outside, *own]
@@ -82,16 +82,16 @@ class CopyBlock:
             if arg == own[0]
             and all(t.operation in ("distinct", "pattern") for t in totals if t.column == column)
         }
-        self.tally = Tally(totals, self.replace, inference.budget)
+        self.tally = Tally(totals, self.replace, relations.budget)
 
     def relate(self) -> None:
-        inference = self.inference
+        relations = self.relations
         domains = [self._domain(expr) for expr in self.outside]
         states = math.prod(len(v.states) for v in self.variables)
-        inference.budget.spend(math.prod(map(len, domains)) * states * EVALUATION)
+        relations.budget.spend(math.prod(map(len, domains)) * states * EVALUATION)
         contexts = list(product(*domains))
         parts = {
-            context: self._distribution(context) for context in inference.budget.paced(contexts)
+            context: self._distribution(context) for context in relations.budget.paced(contexts)
         }
         scale = math.lcm(*{total for _, total in parts.values()})
         rows = {
@@ -100,14 +100,14 @@ class CopyBlock:
             for multiplier in [scale // total]
             for values, weight in table.items()
         }
-        inference.denominators.append(scale)
+        relations.denominators.append(scale)
         views = [view for exprs in self.views.values() for view in exprs]
-        inference.relate(self.outside, [*views, *self.aggregates], rows)
+        relations.relate(self.outside, [*views, *self.aggregates], rows)
 
     def _domain(self, expr: Expr) -> list[Any]:
         if type(expr) is Var and not expr.copy:
-            return self.inference.domain(expr)
-        return self.inference.model.support(expr)
+            return self.relations.domain(expr)
+        return self.relations.model.support(expr)
 
     def _kinds(self, context: Values) -> tuple[dict[Values, int], int]:
         """Everything that one copy can be, with its weight, and the sum of the weights."""
@@ -136,7 +136,7 @@ class CopyBlock:
         named = len(self.views)
         others = self.variables[0].copies - named if self.aggregates else 0
         table: Rows = {}
-        budget = self.inference.budget
+        budget = self.relations.budget
         stock: Counter[Values] = Counter()
         for (_, counted), weight in sorts.items():
             stock[counted] += weight
@@ -153,8 +153,8 @@ class CopyBlock:
         self, sorts: Counter[tuple[Values, Values]], context: Values
     ) -> dict[tuple[Values, Values], int]:
         """The ways to draw the named copies, by what is seen of them and what they add."""
-        known = {**self.inference.evidence, **dict(zip(self.outside, context, strict=True))}
-        budget, stock = self.inference.budget, list(sorts.values())
+        known = {**self.relations.evidence, **dict(zip(self.outside, context, strict=True))}
+        budget, stock = self.relations.budget, list(sorts.values())
         counted = [values for _, values in sorts]
         # With replacement, it matters only what was added; without, also what is gone.
         first = dict(zip(reversed(counted), reversed(range(len(counted))), strict=True))

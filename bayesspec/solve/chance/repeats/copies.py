@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bayesspec.query.tree import Aggregate, Expr, Op, Var, leaves, rewrite
-from bayesspec.solve.chance.inference import Inference
-from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.network import Network
+from bayesspec.solve.chance.relations import Relations
 from bayesspec.solve.chance.repeats.block import CopyBlock, each_of
 from bayesspec.solve.chance.tables.variables import Variable
 
@@ -12,7 +12,7 @@ _COMPARED_AT_ONCE = 9
 _SPELLED_OUT = {"any": "or", "sum": "+"}
 
 
-def spelled_out(model: ChanceModel, each: Aggregate) -> Op:
+def spelled_out(model: Network, each: Aggregate) -> Op:
     """A total over the copies, with every copy named."""
     terms = (model.at_copy(each.arg, copy) for copy in range(1, each.copies + 1))
     return Op(_SPELLED_OUT.get(each.op, each.op), tuple(terms))
@@ -21,19 +21,19 @@ def spelled_out(model: ChanceModel, each: Aggregate) -> Op:
 class Copies:
     """Collects what a query needs of repeated variables, then adds their tables to it."""
 
-    def __init__(self, inference: Inference) -> None:
-        self.inference, self.model = inference, inference.model
+    def __init__(self, relations: Relations) -> None:
+        self.relations, self.model = relations, relations.model
         # A view is an expression of one copy; these are by variable, then by copy.
         self.views: dict[str, dict[int, list[Expr]]] = {}
         self.aggregates: list[tuple[Expr, set[str]]] = []
-        self._parents: list[Expr] = []
+        self.parents: list[Expr] = []
 
     def add_view(self, view: Expr) -> None:
         var = leaves(view)[0]
         assert type(var) is Var
         self.views.setdefault(var.name, {}).setdefault(var.copy, []).append(view)
         parents = self.model.variables[var.name].parents
-        self._parents.extend(self.model.at_copy(parent, var.copy) for parent in parents)
+        self.parents.extend(self.model.at_copy(parent, var.copy) for parent in parents)
 
     def add_aggregate(self, total: Expr) -> Expr | None:
         """Or, where copies pair up with an urn that empties, give it copy by copy instead."""
@@ -44,14 +44,8 @@ class Copies:
             terms = spelled_out(self.model, each)
             return rewrite(total, lambda node: terms if node == each else None)
         self.aggregates.append((total, names))
-        self._parents.extend(self._outside([each.arg], variables))
+        self.parents.extend(self._outside([each.arg], variables))
         return None
-
-    def need_parents(self) -> bool:
-        parents, self._parents = self._parents, []
-        for parent in parents:
-            self.inference.need(parent)
-        return bool(parents)
 
     def _paired(self, expr: Expr) -> set[str]:
         """The variables whose copies an expression goes over, and those paired as their parents."""
@@ -80,12 +74,12 @@ class Copies:
                 for copy, exprs in self.views.pop(v.name, {}).items():
                     views.setdefault(copy, []).extend(exprs)
             outside = self._outside([each_of(total).arg for total in aggregates], variables)
-            CopyBlock(self.inference, variables, views, aggregates, outside).relate()
+            CopyBlock(self.relations, variables, views, aggregates, outside).relate()
         for name, views in self.views.items():
             v = self.model.variables[name]
             # Independent copies get a table each, unless one for them all is far smaller.
             is_few = len(views) < min(len(v.states), _COMPARED_AT_ONCE) and not v.parents
-            apart = v.replace and not (is_few and self.inference.is_only_compared(name))
+            apart = v.replace and not (is_few and self.relations.is_only_compared(name))
             for part in [{copy: views[copy]} for copy in views] if apart else [views]:
                 parents = [self.model.at_copy(parent, min(part)) for parent in v.parents]
-                CopyBlock(self.inference, [v], part, [], parents, alone=apart).relate()
+                CopyBlock(self.relations, [v], part, [], parents, alone=apart).relate()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from bayesspec.core import limits
-from bayesspec.core.limits import Budget
+from bayesspec.core.budget import Budget
 from bayesspec.solve.chance.repeats.packing import Packing, UrnCell
 
 # Ways by exponent; and such a polynomial for each number of things drawn.

@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from bayesspec.core.budget import Budget
 from bayesspec.core.errors import error
-from bayesspec.core.limits import Budget
+from bayesspec.language import Message
 from bayesspec.numbers.values import UNDEFINED
 from bayesspec.solve.chance.repeats.packing import ColumnTotal, Packing, Values
 from bayesspec.solve.chance.repeats.series import Polynomial, draws
@@ -33,10 +34,10 @@ class Tally:
         self.budget.spend(8 * len(left))
         for operation, column, _ in self.aggregates:
             if operation == "sum" and not all(isinstance(k[column], int | Fraction) for k in left):
-                message = "a sum over copies needs exact, defined terms; take roots or logs after"
+                message = Message("tables.inexact-sum")
                 raise error("unsupported", message)
             if any(kind[column] is UNDEFINED for kind in left):
-                message = "this is undefined for some copies; guard it with if(…)"
+                message = Message("tables.undefined-copy")
                 raise error("unsupported", message)
         return self._matched(self.aggregates, 0, left, held, count)
 

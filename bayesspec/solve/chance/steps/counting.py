@@ -1,13 +1,13 @@
 """The counting formulas: binomial, hypergeometric, sets of like things, and extremes."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bayesspec.numbers.values import Label, value_text
-from bayesspec.query.operators import compiled
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import Label
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import (
     TRUE,
     Aggregate,
@@ -15,7 +15,6 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Var,
-    conjuncts,
     equals,
     leaves,
     op,
@@ -23,19 +22,16 @@ from bayesspec.query.tree import (
     product_of,
     sum_of,
 )
-from bayesspec.solve.chance.steps import tables
+from bayesspec.solve.chance.steps import rules, tables
 from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, method
 from bayesspec.solve.chance.steps.details import DrawnPattern, SummedTerms, Trials
 from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.solve.chance.tables.variables import Variable
-from bayesspec.solve.steps.step import Step, derive
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Rule, Step, derive
 
 _MOST_TERMS = 4
 _LARGEST_HAND = 13
-Conditions = Sequence[Expr]
 
 
 def choose(n: int, k: int) -> Expr:
@@ -69,18 +65,20 @@ def one_variable(expr: Expr) -> Var | None:
     return places.pop() if len(places) == 1 else None
 
 
-def by_what_is_left(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+@method(30)
+def by_what_is_left(
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
+) -> Step | None:
     """One draw, when it is known of the others whether they took a thing that it wants."""
-    event, conditions = measure.args[0], conjuncts(measure.given)
     var = one_variable(event)
-    if not var or not var.copy or not (row := deriver.row(var, conditions)):
+    if not var or not var.copy or not (row := deriver.row(var, context)):
         return None
     variable, parents = deriver.model.variables[var.name], deriver.graph.table_parents(var)
     if variable.form != "urn":
         return None
     wanted = values_by_state(event, variable, row)
     taken: dict[Var, set[Label]] = {}
-    for condition in (c for c in conditions if as_equality(c)[0] not in parents):
+    for condition in (c for c in context if as_equality(c)[0] not in parents):
         other = one_variable(condition)
         if not other or other.name != var.name or other == var or variable.replace:
             return None
@@ -92,15 +90,20 @@ def by_what_is_left(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     if any(len(effect) != 1 for effect in effects):
         return None
     left = sum(row.weights[s] for s, holds in wanted.items() if holds) - effects.count({True})
-    rule = (
-        "left" if taken else "symmetry" if var.copy > 1 and not variable.replace else "proportion"
+    rule = Rule("chance.symmetry") if var.copy > 1 and not variable.replace else rules.PROPORTION
+    return derive(
+        Rule("chance.left") if taken else rule,
+        measure,
+        op("/", Const(left), Const(row.total - len(taken))),
     )
-    return derive(f"chance.{rule}", measure, op("/", Const(left), Const(row.total - len(taken))))
 
 
-def by_share(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+@method(40)
+def by_share(
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
+) -> Step | None:
     """One draw, when all that is known is how many of them succeeded."""
-    event, (each, hits) = measure.args[0], as_equality(measure.given or TRUE)
+    each, hits = as_equality(measure.given or TRUE)
     var = one_variable(event)
     if type(each) is not Aggregate or each.op != "count" or not var or type(hits) is not int:
         return None
@@ -109,11 +112,12 @@ def by_share(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
         or deriver.model.at_copy(each.arg, var.copy) != event
     ):
         return None
-    return derive("chance.share", measure, op("/", Const(hits), Const(each.copies)))
+    return derive(Rule("chance.share"), measure, op("/", Const(hits), Const(each.copies)))
 
 
+@method(90)
 def by_formula(
-    deriver: "ChanceDeriver", measure: Measure, event: Expr, context: Conditions
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
 ) -> Step | None:
     """An event that one total over the copies decides."""
     each, *others = leaves(event)
@@ -126,7 +130,7 @@ def by_formula(
 
 class _CountingFormulas:
     def __init__(
-        self, deriver: "ChanceDeriver", measure: Measure, each: Aggregate, context: Conditions
+        self, deriver: ChanceDeriver, measure: Measure, each: Aggregate, context: Conditions
     ) -> None:
         self.deriver, self.measure, self.each, self.context = deriver, measure, each, context
         self.n = each.copies
@@ -162,10 +166,10 @@ class _CountingFormulas:
         if outside and len(outside) < len(inside) and len(outside) <= _MOST_TERMS:
             terms = [probability(equals(quantity, value), self.context) for value in outside]
             formula = op("-", Const(1), sum_of(terms))
-            return self.deriver.by("chance.complement", self.measure, formula)
+            return self.deriver.by(rules.COMPLEMENT, self.measure, formula)
         if 1 < len(inside) <= _MOST_TERMS:
             terms = [probability(equals(quantity, value), self.context) for value in inside]
-            return self.deriver.by("chance.cases", self.measure, sum_of(terms))
+            return self.deriver.by(rules.CASES, self.measure, sum_of(terms))
         return None
 
     def _count(self, holds: Callable[[Any], bool]) -> Step | None:
@@ -184,16 +188,13 @@ class _CountingFormulas:
         if not self.replace:
             ways = op("*", choose(hits, k), choose(stock - hits, n - k))
             formula = op("/", ways, choose(stock, n))
-            return derive("chance.hypergeometric", self.measure, formula, detail=self._trials())
+            return derive(rules.HYPERGEOMETRIC, self.measure, formula, detail=self._trials())
         once = self._once()
         # The sentence before the formula says what a given number is.
         hit, inputs = (_as_number(once), []) if once.written else (once.subject, [once])
-        factors = [
-            *[choose(n, k)] * (0 < k < n),
-            *[power(hit, k)] * (k > 0),
-            *[power(op("-", Const(1), hit), n - k)] * (k < n),
-        ]
-        return derive("chance.binomial", self.measure, product_of(factors), inputs, self._trials())
+        factors = [choose(n, k)] if 0 < k < n else []
+        factors += [power(p, m) for p, m in ((hit, k), (op("-", Const(1), hit), n - k)) if m]
+        return derive(rules.BINOMIAL, self.measure, product_of(factors), inputs, self._trials())
 
     def _trials(self) -> Trials:
         success, given = self.each.arg, self.measure.given
@@ -209,11 +210,13 @@ class _CountingFormulas:
 
     def _many_terms(self, inside: list[int]) -> Step:
         """The formula's terms are too many to write, so the step names it and shows them."""
-        spread = tables.spread(self.deriver.model, self.measure.args[0], self.measure.given)
-        rule = "chance.binomial" if self.replace else "chance.hypergeometric"
-        value = self.deriver.model.answer(self.measure)
+        table = tables.distribution_table(
+            self.deriver.model, self.measure.args[0], self.measure.given
+        )
+        rule = rules.BINOMIAL if self.replace else rules.HYPERGEOMETRIC
+        value = self.deriver.answer(self.measure)
         return Step(
-            rule, self.measure, value, detail=SummedTerms(self._trials(), tuple(inside), spread)
+            rule, self.measure, value, detail=SummedTerms(self._trials(), tuple(inside), table)
         )
 
     def _extreme(self, holds: Callable[[Any], bool]) -> Step | None:
@@ -234,7 +237,8 @@ class _CountingFormulas:
 
         formula = all_within(inside[-1] + 1)
         formula = op("-", formula, all_within(inside[0])) if inside[0] else formula
-        return derive(f"chance.{self.each.op}", self.measure, formula)
+        rule = Rule("chance.max") if self.each.op == "max" else Rule("chance.min")
+        return derive(rule, self.measure, formula)
 
     def _sets(self, holds: Callable[[Any], bool]) -> Step | None:
         n, kinds = self.n, len(self.stock)
@@ -260,7 +264,7 @@ class _CountingFormulas:
         if self.replace and max(pattern) == 1:
             falling = product_of(Const(kinds - k) for k in range(n))
             formula = op("/", falling, power(Const(kinds), n))
-            return derive("chance.all-different", self.measure, formula, detail=detail)
+            return derive(Rule("chance.all-different"), self.measure, formula, detail=detail)
         factors, kinds_left = [], kinds
         for size, count in Counter(pattern).items():
             factors.append(choose(kinds_left, count))
@@ -269,7 +273,8 @@ class _CountingFormulas:
         if self.replace:
             repeats = product_of(op("factorial", Const(size)) for size in pattern if size > 1)
             orders = op("/", op("factorial", Const(n)), repeats)
-            factors += [orders] * (math.factorial(n) > math.prod(map(math.factorial, pattern)))
+            if len(pattern) > 1:
+                factors.append(orders)
         whole = power(Const(kinds), n) if self.replace else choose(kinds * each, n)
-        rule = "chance.sets-in-order" if self.replace else "chance.sets"
+        rule = Rule("chance.sets-in-order") if self.replace else Rule("chance.sets")
         return derive(rule, self.measure, op("/", product_of(factors), whole), detail=detail)

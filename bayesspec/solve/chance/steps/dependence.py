@@ -72,7 +72,7 @@ class Dependence:
         )
 
     def _linked(self, events: Sequence[Expr], conditions: Sequence[Expr]) -> list[set[Expr]]:
-        """Sets of families that still bear on each other once the conditions are known."""
+        """The connected parts of the moral graph without the conditions: d-separation."""
         known = {as_equality(condition)[0] for condition in conditions}
         nodes = [
             n for event in (*events, *conditions) for n in self.ancestors(as_equality(event)[0])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bayesspec.numbers.values import Exact, Number, Scalar
 from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.steps.deriver import DistributionTable
+from bayesspec.solve.steps.step import Detail
 
 
 class Case(NamedTuple):
@@ -14,6 +15,13 @@ class Case(NamedTuple):
     likelihood: Const
     joint: Exact
     miss: Exact
+
+
+@dataclass(frozen=True)
+class Cases(Detail):
+    """The complete group that a total probability is summed over."""
+
+    events: tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Partition:
 
 
 @dataclass(frozen=True)
-class Paths:
+class Paths(Detail):
     """A partition as a tree, where the paths to the effect count, or `only` that of one case."""
 
     partition: Partition
@@ -36,14 +44,14 @@ class Paths:
 
 
 @dataclass(frozen=True)
-class BayesTable:
+class BayesTable(Detail):
     partition: Partition
     posteriors: tuple[Exact, ...]
     asked: frozenset[int]
 
 
 @dataclass(frozen=True)
-class WholeNumbers:
+class WholeNumbers(Detail):
     """Of a `population`, so many are in each case, and so many of those show the effect."""
 
     partition: Partition
@@ -67,7 +75,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class Outcomes(Detail):
     """Equally likely outcomes, each with a thing for each of the `places`."""
 
     places: tuple[Expr, ...]
@@ -78,7 +86,7 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Trials:
+class Trials(Detail):
     """`taken` things, where `hits` of the `stock` (or a share `chance`) make `success` true."""
 
     success: Expr
@@ -90,16 +98,16 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class SummedTerms:
+class SummedTerms(Detail):
     """The numbers of successes to add up, where they are too many to write out."""
 
     trials: Trials
     counts: tuple[int, ...]
-    spread: DistributionTable | None
+    table: DistributionTable | None
 
 
 @dataclass(frozen=True)
-class DrawnPattern:
+class DrawnPattern(Detail):
     """A draw from `kinds` kinds of `each` things, which falls into sets of these sizes."""
 
     kinds: int
@@ -110,7 +118,7 @@ class DrawnPattern:
 
 
 @dataclass(frozen=True)
-class Tallies:
+class Tallies(Detail):
     """Each draw is of one of the `kinds`. A row has how many there are of each, in one case."""
 
     kinds: tuple[Expr, ...]
@@ -118,7 +126,7 @@ class Tallies:
 
 
 @dataclass(frozen=True)
-class Combinations:
+class Combinations(Detail):
     """The values that make an event true, in any order, with the number of outcomes for each."""
 
     rows: tuple[tuple[tuple[Scalar, ...], int], ...]
@@ -126,7 +134,7 @@ class Combinations:
 
 
 @dataclass(frozen=True)
-class JointTable:
+class JointTable(Detail):
     """Combinations of values, each with its probability and whether the event holds in it."""
 
     quantities: tuple[Expr, ...]
@@ -137,7 +145,7 @@ class JointTable:
 
 
 @dataclass(frozen=True)
-class Subnetwork:
+class Subnetwork(Detail):
     """The variables that a query needs, parents first."""
 
     names: tuple[str, ...]

@@ -1,8 +1,9 @@
 """What goes with an answer: the tree, the Bayes table, whole numbers, the part of the network."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from bayesspec.numbers.values import Exact
 from bayesspec.query.tree import (
@@ -19,19 +20,19 @@ from bayesspec.query.tree import (
     probability,
     walk,
 )
+from bayesspec.solve.chance.steps import rules
 from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver
 from bayesspec.solve.chance.steps.details import (
     BayesTable,
     Case,
+    Cases,
     Partition,
     Paths,
     Subnetwork,
     WholeNumbers,
 )
-from bayesspec.solve.steps.step import Step
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Detail, Step
 
 # A handout's givens show a network of up to so many variables whole.
 SHOWN_WHOLE = 12
@@ -39,7 +40,7 @@ _MOST_CASES = 12
 _LARGEST_POPULATION = 10**7
 
 
-def choose(deriver: "ChanceDeriver", result: Step) -> tuple[object, ...]:
+def choose(deriver: ChanceDeriver, result: Step) -> tuple[Detail, ...]:
     measure = result.subject
     if len(deriver.model.variables) > SHOWN_WHOLE:
         measures = [node for node in walk(measure) if type(node) is Measure]
@@ -47,18 +48,17 @@ def choose(deriver: "ChanceDeriver", result: Step) -> tuple[object, ...]:
     if type(measure) is not Measure:
         return ()
     event, conditions = measure.args[0], conjuncts(measure.given)
-    if result.rule == "chance.total-probability":
-        cases: Any = result.detail
-        return (Paths(_partition(deriver, cases, event, conditions)),)
-    if result.rule == "chance.multiplication" and not conditions:
+    if isinstance(result.detail, Cases):
+        return (Paths(_partition(deriver, result.detail.events, event, conditions)),)
+    if result.rule == rules.MULTIPLICATION and not conditions:
         return _two_draws(deriver, result)
-    if any(step.rule == "chance.bayes" for step in (result, *result.inputs)):
+    if any(step.rule == rules.BAYES for step in (result, *result.inputs)):
         return _bayes(deriver, measure)
     return ()
 
 
 def _partition(
-    deriver: "ChanceDeriver", events: list[Expr], effect: Expr, context: list[Expr]
+    deriver: ChanceDeriver, events: Sequence[Expr], effect: Expr, context: list[Expr]
 ) -> Partition:
     cases, steps = [], []
     for event in events:
@@ -74,17 +74,17 @@ def _partition(
     return Partition(tuple(cases), effect, tuple(context), sum(c.joint for c in cases), decimal)
 
 
-def _two_draws(deriver: "ChanceDeriver", result: Step) -> tuple[object, ...]:
+def _two_draws(deriver: ChanceDeriver, result: Step) -> tuple[Detail, ...]:
     assert type(result.formula) is Op
     first, *later = (factor.args[0] for factor in result.formula.args if type(factor) is Measure)
-    if len(later) != 1 or deriver.model.answer(probability(first)) in (0, 1):
+    if len(later) != 1 or deriver.answer(probability(first)) in (0, 1):
         return ()
     if not all(type(leaf) is Var and leaf.copy for leaf in leaves(first)):
         return ()
     return (Paths(_partition(deriver, [first, negation(first)], later[0], []), only=0),)
 
 
-def _bayes(deriver: "ChanceDeriver", measure: Measure) -> tuple[object, ...]:
+def _bayes(deriver: ChanceDeriver, measure: Measure) -> tuple[Detail, ...]:
     asked, conditions = measure.args[0], conjuncts(measure.given)
     cause = as_equality(asked)[0] if measure.kind == "P" else asked
     context = [c for c in conditions if deriver.graph.is_upstream(as_equality(c)[0], cause)]
@@ -97,9 +97,9 @@ def _bayes(deriver: "ChanceDeriver", measure: Measure) -> tuple[object, ...]:
     posteriors = tuple(Fraction(case.joint, partition.total) for case in partition.cases)
     chosen = [n for n, event in enumerate(events) if as_equality(event) == as_equality(asked)]
     if measure.kind != "P":
-        chosen = [n for n, p in enumerate(posteriors) if p == max(posteriors)]
-        chosen *= measure.kind == "argmax"
-    found: list[object] = [Paths(partition), BayesTable(partition, posteriors, frozenset(chosen))]
+        modes = [n for n, p in enumerate(posteriors) if p == max(posteriors)]
+        chosen = modes if measure.kind == "argmax" else []
+    found: list[Detail] = [Paths(partition), BayesTable(partition, posteriors, frozenset(chosen))]
     if measure.kind == "P" and chosen and not context:
         found += _whole_numbers(partition, chosen[0])
     return tuple(found)
@@ -116,7 +116,7 @@ def _whole_numbers(partition: Partition, asked: int) -> list[WholeNumbers]:
     return [WholeNumbers(partition, population, members, affected, asked)]
 
 
-def _subnetwork(deriver: "ChanceDeriver", measure: Measure) -> Subnetwork:
+def _subnetwork(deriver: ChanceDeriver, measure: Measure) -> Subnetwork:
     def named(*exprs: Expr) -> frozenset[str]:
         return frozenset(node.name for expr in exprs for node in walk(expr) if type(node) is Var)
 

@@ -1,10 +1,13 @@
 """A probability that the spec states, in the author's own spelling."""
 
-from bayesspec.numbers.values import Label, Scalar, label_text, terminating, value_text
+from bayesspec.numbers.rounding import terminating
+from bayesspec.numbers.spelling import label_text, value_text
+from bayesspec.numbers.values import Label, Scalar
 from bayesspec.query.tree import Const, Measure, op
+from bayesspec.solve.chance.steps import rules
 from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.solve.chance.tables.variables import Variable
-from bayesspec.solve.steps.step import Step, derive, is_decimal
+from bayesspec.solve.steps.step import GIVEN, Step, derive, is_decimal
 
 
 def entry(variable: Variable, row: ProbabilityRow, state: Label) -> Const:
@@ -30,6 +33,6 @@ def stated(
     number = entry(variable, row, state)  # type: ignore[arg-type]
     if spelled_out and variable.form in ("counts", "outcomes", "urn"):
         favourable = Const(row.weights.get(state, 0))  # type: ignore[arg-type]
-        return derive("chance.proportion", measure, op("/", favourable, Const(row.total)))
+        return derive(rules.PROPORTION, measure, op("/", favourable, Const(row.total)))
     decimal = is_decimal(number) or variable.form == "network"
-    return Step("given", measure, number.value, written=number.written, decimal=decimal)
+    return Step(GIVEN, measure, number.value, written=number.written, decimal=decimal)

@@ -1,7 +1,5 @@
 """Means and variances by linearity, which spare a student the whole distribution."""
 
-from typing import TYPE_CHECKING
-
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -15,10 +13,9 @@ from bayesspec.query.tree import (
     probability,
     sum_of,
 )
-from bayesspec.solve.steps.step import Step
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.chance.steps import rules
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Rule, Step
 
 
 def _is_scaled(quantity: Op) -> bool:
@@ -29,7 +26,7 @@ def _is_scaled(quantity: Op) -> bool:
     )
 
 
-def _alike_copies(deriver: "ChanceDeriver", measure: Measure) -> Aggregate | None:
+def _alike_copies(deriver: ChanceDeriver, measure: Measure) -> Aggregate | None:
     """The count or sum that is measured, if nothing in the query tells its copies apart."""
     each = measure.args[0]
     if type(each) is not Aggregate or each.op not in ("count", "sum"):
@@ -45,7 +42,7 @@ def _alike_copies(deriver: "ChanceDeriver", measure: Measure) -> Aggregate | Non
     return each if all(type(n) is Var and not n.copy and upstream(n, each) for n in named) else None
 
 
-def mean(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+def mean(deriver: ChanceDeriver, measure: Measure) -> Step | None:
     quantity, conditions = measure.args[0], conjuncts(measure.given)
 
     def of(part: Expr) -> Expr:
@@ -58,20 +55,20 @@ def mean(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     if each := _alike_copies(deriver, measure):
         first = deriver.model.at_copy(each.arg, 1)
         once = probability(first, conditions) if each.op == "count" else of(first)
-        return deriver.by("chance.mean-of-copies", measure, op("*", Const(each.copies), once))
+        return deriver.by(Rule("chance.mean-of-copies"), measure, op("*", Const(each.copies), once))
     if type(quantity) is not Op:
         return None
     if quantity.op == "count":
         chances = (probability(event, conditions) for event in quantity.args)
-        return deriver.by("chance.mean-of-count", measure, sum_of(chances))
+        return deriver.by(Rule("chance.mean-of-count"), measure, sum_of(chances))
     if quantity.op in ("+", "-") or _is_scaled(quantity):
         return deriver.by(
-            "chance.linearity", measure, Op(quantity.op, tuple(map(of, quantity.args)))
+            Rule("chance.linearity"), measure, Op(quantity.op, tuple(map(of, quantity.args)))
         )
     return None
 
 
-def variance(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+def variance(deriver: ChanceDeriver, measure: Measure) -> Step | None:
     quantity, conditions = measure.args[0], conjuncts(measure.given)
 
     def of(part: Expr) -> Expr:
@@ -88,15 +85,15 @@ def variance(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
         ):
             first = deriver.model.at_copy(each.arg, 1)
             once = of_indicator(first) if each.op == "count" else [of(first)]
-            return deriver.by("chance.variance-of-sum", measure, op("*", Const(each.copies), *once))
+            return deriver.by(rules.VARIANCE_OF_SUM, measure, op("*", Const(each.copies), *once))
     if type(quantity) is not Op:
         return None
     random = [arg for arg in quantity.args if leaves(arg)]
     if quantity.op in ("+", "-") and len(random) == 1:
-        return deriver.by("chance.variance-shift", measure, of(random[0]))
+        return deriver.by(Rule("chance.variance-shift"), measure, of(random[0]))
     if quantity.op not in ("+", "-", "count") or len(random) > 8:
         return None
     if len(deriver.graph.independent_parts(random, conditions)) < len(random):
         return None
     terms = [op("*", *of_indicator(arg)) if quantity.op == "count" else of(arg) for arg in random]
-    return deriver.by("chance.variance-of-sum", measure, sum_of(terms))
+    return deriver.by(rules.VARIANCE_OF_SUM, measure, sum_of(terms))

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations, permutations, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import (
     TRUE,
     Aggregate,
@@ -22,20 +22,21 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.repeats.copies import spelled_out
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, method
 from bayesspec.solve.chance.steps.details import Outcome, Outcomes, Thing
 from bayesspec.solve.chance.tables.variables import Variable
-from bayesspec.solve.steps.step import Step, derive
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Rule, Step, derive
 
 _MOST_OUTCOMES = 36
 # Sets of numbered things, such as {red₁, red₂, blue₁}, are soon harder to read than a formula.
 _MOST_SETS = 10
 
 
-def by_listing(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
-    model, event, given = deriver.model, measure.args[0], measure.given
+@method(20)
+def by_listing(
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
+) -> Step | None:
+    model, given = deriver.model, measure.given
     variables = [model.variables[name] for name in deriver.graph.variables(children(measure))]
     nodes = list(walk(measure))
     # Totals over the draws do not care about their order, unless two variables pair up.
@@ -65,7 +66,7 @@ def by_listing(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     possible = [outcome for outcome in listed if outcome.in_condition]
     ratio = op("/", Const(sum(outcome.in_event for outcome in possible)), Const(len(possible)))
     detail = Outcomes(tuple(places), tuple(listed), ordered, event, given)
-    return derive("chance.listing", measure, ratio, detail=detail)
+    return derive(Rule("chance.listing"), measure, ratio, detail=detail)
 
 
 def _space(variable: Variable, taken: int, in_order: bool) -> list[tuple[Thing, ...]]:

@@ -1,10 +1,9 @@
 """Cases: total probability, Bayes' formula, and the ways that an event happens."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from bayesspec.query.operators import COMPARISONS, compiled
+from bayesspec.query.evaluation import compiled
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import (
     Aggregate,
     Expr,
@@ -18,19 +17,19 @@ from bayesspec.query.tree import (
     probability,
     sum_of,
 )
+from bayesspec.solve.chance.steps import rules
 from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, method
+from bayesspec.solve.chance.steps.details import Cases
 from bayesspec.solve.chance.steps.givens import entry
-from bayesspec.solve.steps.step import Step, derive
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Rule, Step, derive
 
 _MOST_CASES = 8
-Conditions = Sequence[Expr]
 
 
+@method(80)
 def by_total_probability(
-    deriver: "ChanceDeriver", measure: Measure, event: Expr, context: Conditions
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
 ) -> Step | None:
     known = {as_equality(condition)[0] for condition in context}
     own = [
@@ -52,7 +51,7 @@ def by_total_probability(
 
 
 def _are_few(
-    deriver: "ChanceDeriver", cases: list[list[Expr]], event: Expr, context: Conditions
+    deriver: ChanceDeriver, cases: list[list[Expr]], event: Expr, context: Conditions
 ) -> bool:
     if len(cases) <= _MOST_CASES:
         return bool(cases)
@@ -61,18 +60,21 @@ def _are_few(
 
 
 def _over_cases(
-    deriver: "ChanceDeriver",
+    deriver: ChanceDeriver,
     measure: Measure,
     event: Expr,
     cases: list[list[Expr]],
     context: Conditions,
 ) -> Step:
     terms = [_path(deriver, case, event, context) for case in cases]
-    return deriver.by("chance.total-probability", measure, sum_of(terms), tuple(map(all_of, cases)))
+    return deriver.by(
+        Rule("chance.total-probability"), measure, sum_of(terms), Cases(tuple(map(all_of, cases)))
+    )
 
 
+@method(120)
 def by_cases(
-    deriver: "ChanceDeriver", measure: Measure, event: Expr, context: Conditions
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
 ) -> Step | None:
     """An event that can happen in a few ways, each saying what every part of it is."""
     parts = leaves(event)
@@ -86,11 +88,11 @@ def by_cases(
     if not 0 < len(ways) <= _MOST_CASES or set(ways[0]) == set(conjuncts(event)):
         return None
     terms = [probability(all_of(way), context) for way in ways]
-    return deriver.by("chance.cases", measure, sum_of(terms))
+    return deriver.by(rules.CASES, measure, sum_of(terms))
 
 
 def by_bayes(
-    deriver: "ChanceDeriver",
+    deriver: ChanceDeriver,
     measure: Measure,
     event: Expr,
     evidence: list[Expr],
@@ -103,8 +105,8 @@ def by_bayes(
         len(named) == 1 and deriver.graph.is_upstream(cause := named[0], effect)
     ):
         return None
-    if deriver.model.answer(probability(event, context)) == 0:
-        return deriver.by("chance.contains-impossible", measure, probability(event, context))
+    if deriver.answer(probability(event, context)) == 0:
+        return deriver.by(rules.CONTAINS_IMPOSSIBLE, measure, probability(event, context))
     below = probability(effect, context)
     cases = deriver.cases_of([cause], context)
     are_few = _are_few(deriver, cases, effect, context)
@@ -114,20 +116,20 @@ def by_bayes(
         deriver.keep(_over_cases(deriver, below, effect, cases, context))
     if is_one_case:
         above = _path(deriver, [event], effect, context)
-        return deriver.by("chance.bayes", measure, op("/", above, below))
+        return deriver.by(rules.BAYES, measure, op("/", above, below))
     holds = compiled(event, [cause])
     inside = [case for case in cases if holds([as_equality(case[0])[1]]) is True]
     paths = sum_of(_path(deriver, case, effect, context) for case in inside)
-    return deriver.by("chance.bayes-of-several", measure, op("/", paths, below))
+    return deriver.by(Rule("chance.bayes-of-several"), measure, op("/", paths, below))
 
 
-def _path(deriver: "ChanceDeriver", case: list[Expr], effect: Expr, context: Conditions) -> Expr:
+def _path(deriver: ChanceDeriver, case: list[Expr], effect: Expr, context: Conditions) -> Expr:
     return op(
         "*", deriver.reduced(all_of(case), context), deriver.reduced(effect, [*context, *case])
     )
 
 
-def _summary(deriver: "ChanceDeriver", event: Expr, parents: list[Expr]) -> list[Expr]:
+def _summary(deriver: ChanceDeriver, event: Expr, parents: list[Expr]) -> list[Expr]:
     """A quantity that the author named, if it says all that matters of the parents."""
     var, names = as_equality(event)[0], deriver.model.binder.names
     behind = set(deriver.graph.variables(parents))
@@ -138,15 +140,18 @@ def _summary(deriver: "ChanceDeriver", event: Expr, parents: list[Expr]) -> list
             continue
         cases = deriver.cases_of([quantity], ())
         if len(cases) <= _MOST_CASES and all(
-            by_like_rows(deriver, probability(event, case)) for case in cases
+            by_like_rows(deriver, probability(event, case), event, case) for case in cases
         ):
             return [quantity]
     return []
 
 
-def by_like_rows(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
+@method(50)
+def by_like_rows(
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
+) -> Step | None:
     """The condition leaves several rows of a table, and they agree."""
-    (var, state), graph = as_equality(measure.args[0]), deriver.graph
+    (var, state), graph = as_equality(event), deriver.graph
     if type(var) is not Var or var.field or not measure.given:
         return None
     variable, parents = deriver.model.variables[var.name], graph.table_parents(var)
@@ -158,7 +163,7 @@ def by_like_rows(deriver: "ChanceDeriver", measure: Measure) -> Step | None:
     numbers = [entry(variable, row, state) for row in rows]  # type: ignore[arg-type]
     if len({number.value for number in numbers}) != 1:
         return None
-    return derive("chance.like-rows", measure, numbers[0])
+    return derive(Rule("chance.like-rows"), measure, numbers[0])
 
 
 def _events_within(expr: Expr) -> list[Expr]:

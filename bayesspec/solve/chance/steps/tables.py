@@ -3,7 +3,7 @@
 import math
 
 from bayesspec.numbers.arithmetic import divide, total
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import Expr, Op, leaves
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps.details import JointTable
@@ -13,7 +13,9 @@ _MOST_COMBINATIONS = 10_000
 _MOST_ROWS = 16
 
 
-def spread(model: ChanceModel, event: Expr, given: Expr | None) -> DistributionTable | None:
+def distribution_table(
+    model: ChanceModel, event: Expr, given: Expr | None
+) -> DistributionTable | None:
     """Of the one quantity that decides the event, if there is one."""
     quantities = leaves(event)
     if len(quantities) > 1 and type(event) is Op and event.op not in ("and", "or", "not"):

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesspec.numbers.arithmetic import total
 from bayesspec.numbers.values import is_number
-from bayesspec.query.operators import compiled
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -26,21 +26,18 @@ from bayesspec.query.tree import (
     walk,
 )
 from bayesspec.solve.chance.steps.counting import choose, one_variable, power, values_by_state
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, method
 from bayesspec.solve.chance.steps.details import Combinations, Tallies
 from bayesspec.solve.chance.tables.variables import Variable
-from bayesspec.solve.steps.step import Step, derive
-
-if TYPE_CHECKING:
-    from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.solve.steps.step import Rule, Step, derive
 
 _MOST_TRIED = 5000
 _MOST_TALLIES, _MOST_COMBINATIONS = 6, 16
 _LONGEST_COMBINATION = 6
-Conditions = Sequence[Expr]
 
 
 def _drawn(
-    deriver: "ChanceDeriver", totals: Sequence[Aggregate], context: Conditions
+    deriver: ChanceDeriver, totals: Sequence[Aggregate], context: Conditions
 ) -> list[Variable]:
     """The variables totalled, if the conditions settle their rows and say nothing else of them."""
     copies = list(dict.fromkeys(leaf for each in totals for leaf in leaves(each.arg)))
@@ -59,8 +56,9 @@ def _multisets(kinds: Sequence[Any], size: int) -> list[tuple[Any, ...]]:
     return list(combinations_with_replacement(kinds, size)) if is_few else []
 
 
+@method(100)
 def by_kinds(
-    deriver: "ChanceDeriver", measure: Measure, event: Expr, context: Conditions
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
 ) -> Step | None:
     """The multinomial formula, or its like for draws without replacement."""
     counts = [e for e in leaves(event) if type(e) is Aggregate and e.op in ("count", "any")]
@@ -86,14 +84,14 @@ def by_kinds(
     named = [_named(kind, kinds, [each.arg for each in counts]) for kind in kinds]
     chances = [deriver.reduced(model.at_copy(kind, 1), context) for kind in named]
     if put_back:
-        rule, terms = "chance.multinomial", [_in_any_order(row, chances) for row in rows]
+        rule, terms = Rule("chance.multinomial"), [_in_any_order(row, chances) for row in rows]
         formula = sum_of(terms)
     else:
         stock: Any = deriver.row(Var(drawn[0].name), context)
         sizes = [int(stock.total * model.answer(chance)) for chance in chances]
         rows = [row for row in rows if all(map(int.__le__, row, sizes))]
         terms = [product_of(map(choose, sizes, row)) for row in rows]
-        rule, formula = "chance.several-kinds", op("/", sum_of(terms), choose(stock.total, n))
+        rule, formula = Rule("chance.several-kinds"), op("/", sum_of(terms), choose(stock.total, n))
     if not 0 < len(rows) <= _MOST_TALLIES or len(kinds) > _MOST_TALLIES:
         return None
     return deriver.by(rule, measure, formula, Tallies(tuple(named), tuple(rows)))
@@ -121,15 +119,16 @@ def _in_any_order(row: Sequence[int], chances: Sequence[Expr]) -> Expr:
     return product_of([orders, *factors] if len(factors) > 1 else factors)
 
 
-def _one_sum(deriver: "ChanceDeriver", event: Expr, context: Conditions) -> Aggregate | None:
+def _one_sum(deriver: ChanceDeriver, event: Expr, context: Conditions) -> Aggregate | None:
     each, *others = leaves(event) or [event]
     if others or type(each) is not Aggregate or each.op != "sum":
         return None
     return each if len(_drawn(deriver, [each], context)) == 1 else None
 
 
+@method(110)
 def by_combinations(
-    deriver: "ChanceDeriver", measure: Measure, event: Expr, context: Conditions
+    deriver: ChanceDeriver, measure: Measure, event: Expr, context: Conditions
 ) -> Step | None:
     """A sum of a few equally likely draws, as Galileo counted three dice."""
     each = _one_sum(deriver, event, context)
@@ -161,11 +160,11 @@ def by_combinations(
     whole = power(Const(row.total), n) if variable.replace else choose(row.total, n)
     formula = op("/", sum_of(Const(count) for _, count in rows), whole)
     return derive(
-        "chance.combinations", measure, formula, detail=Combinations(rows, variable.replace)
+        Rule("chance.combinations"), measure, formula, detail=Combinations(rows, variable.replace)
     )
 
 
-def is_running_total(deriver: "ChanceDeriver", measure: Measure) -> bool:
+def is_running_total(deriver: ChanceDeriver, measure: Measure) -> bool:
     """Whether it is about a sum of independent draws, whose distribution is a convolution."""
     context = conjuncts(measure.given)
     each = _one_sum(deriver, measure.args[0], context)

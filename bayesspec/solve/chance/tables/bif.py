@@ -11,7 +11,9 @@ from pathlib import Path
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, SpecError, error, listing, nearest
 from bayesspec.core.reading import placed, read_text, tidied
-from bayesspec.numbers.values import label, label_text, truth
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import label, truth
 from bayesspec.solve.chance.tables.bif_syntax import (
     Declaration,
     Probabilities,
@@ -26,11 +28,11 @@ _KEY = ("network", "file")
 _ROUNDING = Fraction(1, 1000)
 _MOST_FAULTS = 20
 _NUMERAL = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]{1,3})?")
-_NO_ROW = "write `(state, …) 0.9, 0.1;`, `table 0.9, 0.1;` or `default 0.9, 0.1;`"
+_NO_ROW = Message("tables.bif-rows")
 
 
 def read_network(path: Path) -> dict[str, Variable]:
-    text = tidied(read_text(path, "a network", limits.NETWORK_BYTES))
+    text = tidied(read_text(path, Message("tables.a-network"), limits.NETWORK_BYTES))
     try:
         return _BifReader(text).variables()
     except SpecError as failure:
@@ -52,7 +54,7 @@ class _BifReader:
         self.known_rows: dict[tuple[str, ...], dict[str, ProbabilityRow]] = {}
         for block in blocks(text):
             if block.name in (self.declared if type(block) is Declaration else self.tables):
-                message = f"`{block.name}` already has a block of this kind; keep one"
+                message = Message("tables.bif-block-twice", name=block.name)
                 raise error("schema", message, offset=block.at)
             if isinstance(block, Declaration):
                 self.declared[block.name] = block
@@ -60,8 +62,8 @@ class _BifReader:
             else:
                 self.tables[block.name] = block
         if not self.declared:
-            message = "this is not a BIF file, as it declares no `variable`; save the network as "
-            raise not_bif(message + "BIF, which is not XMLBIF", 0)
+            message = Message("tables.not-bif")
+            raise not_bif(message, 0)
 
     def variables(self) -> dict[str, Variable]:
         faults, variables = Faults(), {}
@@ -77,20 +79,22 @@ class _BifReader:
             TopologicalSorter({name: v.given for name, v in variables.items()}).prepare()
         except CycleError as cycle:
             loop = cycle.args[1]
-            message = f"variables depend on each other: {' → '.join(loop)}; remove one parent"
+            message = Message("tables.bif-cycle", loop=" → ".join(loop))
             raise error("cycle", message, offset=self.tables[loop[0]].at) from None
         return variables
 
     def _variable(self, name: str) -> Variable:
         if not (table := self.tables.get(name)):
-            message = f"`{name}` has no probabilities; add a block `probability ( {name} ) {{ … }}`"
+            message = Message("tables.bif-no-probabilities", name=name)
             raise error("missing-row", message)
         for member in (name, *table.parents):
             if member not in self.declared:
                 remedy = nearest(member, self.declared)
-                raise error("unknown-name", f"no variable `{member}` is declared; {remedy}")
+                raise error(
+                    "unknown-name", Message("tables.bif-undeclared", member=member, remedy=remedy)
+                )
         if len(set(table.parents)) < len(table.parents):
-            raise error("schema", "a parent is listed twice; list each once")
+            raise error("schema", Message("tables.bif-parent-twice"))
         domains = [self.states[parent] for parent in table.parents]
         self.cells += math.prod(map(len, domains)) * len(self.states[name])
         if self.cells > limits.TABLE_CELLS:
@@ -122,7 +126,9 @@ class _BifReader:
                     continue
                 kind, numbers = (*entry.split(maxsplit=1), "")[:2]
                 if kind not in ("table", "default") or kind in others:
-                    raise not_bif(f"`{kind[:40]}` cannot stand here; {_NO_ROW}", at)
+                    raise not_bif(
+                        Message("tables.bif-misplaced", kind=kind[:40], no_row=_NO_ROW), at
+                    )
                 pieces = _transposed(numbers, len(states), len(rows) if kind == "table" else 1)
                 others[kind] = list(map(read, pieces))
             except SpecError as failure:
@@ -138,7 +144,7 @@ def _either(own: ProbabilityRow | None, fallback: ProbabilityRow | None) -> Prob
 def _states(variable: Declaration) -> dict[str, None]:
     is_event = None not in map(truth, variable.states)
     if len(set(map(truth if is_event else label, variable.states))) < len(variable.states):
-        message = f"`{variable.name}` lists one state twice; give each its own name"
+        message = Message("tables.bif-state-twice", name=variable.name)
         raise error("schema", message, offset=variable.at)
     return dict.fromkeys(variable.states)
 
@@ -147,7 +153,7 @@ def _numerals(numbers: str) -> list[str]:
     numerals = numbers.replace(",", " ").split()
     for numeral in numerals:
         if not _NUMERAL.fullmatch(numeral):
-            raise error("syntax", f"`{numeral[:40]}` is not a number; is a `;` missing before it?")
+            raise error("syntax", Message("tables.bif-not-a-number", numeral=numeral[:40]))
     return numerals
 
 
@@ -155,27 +161,32 @@ def _transposed(numbers: str, states: int, rows: int) -> list[str]:
     """A `table` counts through the variable's own states slowest, and its last parent's fastest."""
     numerals = _numerals(numbers)
     if len(numerals) != states * rows:
-        raise _miscounted(len(numerals), states * rows, "one for each state in each row")
+        raise _miscounted(len(numerals), states * rows, Message("tables.bif-each-cell"))
     return [" ".join(numerals[row::rows]) for row in range(rows)]
 
 
-def _miscounted(found: int, wanted: int, remedy: str) -> SpecError:
-    return error("syntax", f"this has {found} numbers, where {wanted} are needed; write {remedy}")
+def _miscounted(found: int, wanted: int, remedy: Message) -> SpecError:
+    return error("syntax", Message("tables.bif-count", found=found, wanted=wanted, remedy=remedy))
 
 
 def _row(name: str, states: tuple[str, ...], numerals: list[str]) -> ProbabilityRow:
     if len(numerals) != len(states):
-        raise _miscounted(len(numerals), len(states), f"one for each of {listing(states)}")
+        raise _miscounted(
+            len(numerals), len(states), Message("tables.bif-each-state", states=listing(states))
+        )
     numbers, key = list(map(Decimal, numerals)), ("network", name)
     if not any(numbers):
-        raise error("not-a-partition", f"this row of `{name}` sums to 0, not 1; mend its numbers")
+        raise error("not-a-partition", Message("tables.bif-zero-row", name=name))
     row = probabilities(dict(zip(states, numbers, strict=True)), {}, key, normalize=True)
     if row.scaled:
         reached = sum(map(Fraction, numbers), Fraction())
         if abs(reached - 1) > _ROUNDING:
-            message = (
-                f"a row of `{name}`, {' + '.join(numerals[:12])}{' + …' * (len(numerals) > 12)}, "
-                f"sums to {label_text(reached)}, which is not within 0.001 of 1; mend a number"
+            message = Message(
+                "tables.bif-row-sum",
+                name=name,
+                numerals=" + ".join(numerals[:12]),
+                value=" + …" if len(numerals) > 12 else "",
+                reached=label_text(reached),
             )
             raise error("not-a-partition", message, key, terms=row.written, total=reached)
     return row
@@ -185,15 +196,19 @@ def _misplaced(
     combination: tuple[str, ...], parents: tuple[str, ...], domains: list[dict[str, None]]
 ) -> SpecError:
     if len(combination) != len(parents):
-        wanted = f"name a state for each of {listing(parents)}" if parents else "begin with `table`"
-        return error(
-            "syntax", f"this row names {len(combination)} states; {wanted}, and end it with `;`"
+        wanted = (
+            Message("tables.bif-name-states", parents=listing(parents))
+            if parents
+            else Message("tables.bif-begin-table")
         )
+        return error("syntax", Message("tables.bif-heading", count=len(combination), wanted=wanted))
     for state, parent, domain in zip(combination, parents, domains, strict=True):
         if state not in domain:
-            message = f"`{parent}` has no state `{state}`; {nearest(state, domain)}"
+            message = Message(
+                "tables.bif-no-state", parent=parent, state=state, remedy=nearest(state, domain)
+            )
             return error("unknown-name", message)
-    return error("schema", "this row is given twice; keep one")
+    return error("schema", Message("tables.row-twice"))
 
 
 def _complete(
@@ -203,10 +218,13 @@ def _complete(
     if len(given) == len(rows):
         return given
     if not table.parents:
-        raise error("missing-row", f"`{table.name}` has no numbers; add `table 0.9, 0.1;`")
+        raise error("missing-row", Message("tables.bif-no-numbers", name=table.name))
     missing = list(islice((combination for combination in rows if combination not in given), 9))
     shown = listing([f"({', '.join(combination)})" for combination in missing[:8]])
-    message = f"`{table.name}` has no row for {shown}{' and more' * (len(missing) > 8)}; "
-    raise error(
-        "missing-row", message + "add each, or a `default`", variable=table.name, rows=missing
+    message = Message(
+        "tables.bif-no-row",
+        name=table.name,
+        shown=shown,
+        value=Message("tables.and-more") if len(missing) > 8 else "",
     )
+    raise error("missing-row", message, variable=table.name, rows=missing)

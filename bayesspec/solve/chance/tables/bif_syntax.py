@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bayesspec.core.errors import SpecError, error
+from bayesspec.language import Message
 
 _QUOTED = r'"[^"\n]*+"'
 _COMMENT = r"//.*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -45,7 +46,7 @@ class Probabilities(NamedTuple):
     entries: list[tuple[int, str]]
 
 
-def not_bif(message: str, at: int) -> SpecError:
+def not_bif(message: Message, at: int) -> SpecError:
     return error("syntax", message, offset=at)
 
 
@@ -62,7 +63,7 @@ def names(text: str, expected: int = 0) -> list[str]:
 def _blanked(remark: re.Match[str]) -> str:
     text = remark[0]
     if text.startswith("/*") and not text[2:].endswith("*/"):
-        raise not_bif("this comment is never closed; end it with */", remark.start())
+        raise not_bif(Message("tables.bif-open-comment"), remark.start())
     return text if text[0] == '"' else re.sub(".", " ", text)
 
 
@@ -73,19 +74,19 @@ def blocks(text: str) -> Iterator[Declaration | Probabilities]:
     at = 0
     while keyword := _KEYWORD.search(text, at):
         if not (kind := keyword[1]):
-            message = "this brace belongs to no `network`, `variable` or `probability`; check the "
-            raise not_bif(message + "spelling and the braces before it", keyword.start())
+            message = Message("tables.bif-stray-brace")
+            raise not_bif(message, keyword.start())
         start, (pattern, form) = keyword.start(1), _BLOCKS[kind]
         block = pattern.match(text, keyword.end())
         if not block or (kind == "probability" and not block[1].rstrip().endswith(")")):
-            raise not_bif(f"this block cannot be read; write it as `{form}`", start)
+            raise not_bif(Message("tables.bif-unreadable", form=form), start)
         at = block.end()
         if kind == "variable":
             yield _declaration(block, start)
         elif kind == "probability":
             family = names(block[1].rstrip()[:-1])
             if not family:
-                raise not_bif(f"this block names no variable; write it as `{form}`", start)
+                raise not_bif(Message("tables.bif-unnamed", form=form), start)
             entries, at = _entries(text, at)
             yield Probabilities(start, family[0], tuple(family[1:]), entries)
 
@@ -93,10 +94,10 @@ def blocks(text: str) -> Iterator[Declaration | Probabilities]:
 def _declaration(block: re.Match[str], at: int) -> Declaration:
     name, count = names(block[1]), int(block[2])
     if len(name) != 1:
-        raise not_bif("a variable has one name; put it in double quotes if it has spaces", at)
+        raise not_bif(Message("tables.bif-one-name"), at)
     states = names(block[3], count)
     if len(states) != count or not count:
-        message = f"this says {count} states, and lists {len(states)}; make them agree, 1 or more"
+        message = Message("tables.bif-state-count", count=count, listed=len(states))
         raise not_bif(message, block.start(2))
     return Declaration(at, name[0], states)
 
@@ -110,6 +111,6 @@ def _entries(text: str, at: int) -> tuple[list[tuple[int, str]], int]:
         if entry[2] != ";":
             break
     if not entry[2]:
-        message = "this is not finished; end each row with `;` and the block with `}`"
+        message = Message("tables.bif-unfinished")
         raise not_bif(message, entry.start(1))
     return entries, entry.end()

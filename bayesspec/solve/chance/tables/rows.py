@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
-from bayesspec.numbers.values import Exact, Label, label, label_text, value_text
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text, value_text
+from bayesspec.numbers.values import Exact, Label, label
 from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params, read_exact, read_number
 
@@ -45,22 +47,24 @@ def _entries(raw: dict[str, Any], key: KeyPath) -> Iterator[tuple[Label, Any, Ke
     for name, value in raw.items():
         state, place = label(name), (*key, name)
         if state in seen:
-            raise error("schema", f"`{name}` is a state that is already listed; keep one", place)
+            raise error("schema", Message("tables.state-twice", name=name), place)
         if isinstance(value, dict):
-            remedy = split_key_remedy(name, value) or "list every parent in `given`"
-            raise error("schema", f"`{name}` holds a table where a number belongs; {remedy}", place)
+            remedy = split_key_remedy(name, value) or Message("tables.list-parents")
+            raise error(
+                "schema", Message("tables.table-for-number", name=name, remedy=remedy), place
+            )
         seen.add(state)
         yield state, value, place
     if not raw:
-        raise error("schema", "this has no states; list at least one", key)
+        raise error("schema", Message("tables.no-states"), key)
 
 
-def split_key_remedy(name: str, value: object) -> str:
+def split_key_remedy(name: str, value: object) -> Message | None:
     """TOML reads the key 0.5 as a table 0 that holds 5."""
     if isinstance(value, dict) and name.lstrip("-").isdigit():
         for inner in filter(str.isdigit, value):
-            return f'TOML splits a key at its point, so write it in quotes: "{name}.{inner}"'
-    return ""
+            return Message("tables.split-key", name=name, inner=inner)
+    return None
 
 
 def _spelled(number: Const) -> str:
@@ -73,8 +77,12 @@ def _probability(raw: object, params: Params, key: KeyPath, unbounded: bool = Fa
     if not isinstance(value, int | Fraction):
         value = read_exact(raw, params, key)
     if value.numerator < 0 or (value.numerator > value.denominator and not unbounded):
-        hint = f'for a percentage, write "{_spelled(number)}%"' if 1 < value <= 100 else "mend it"
-        message = f"a probability lies between 0 and 1, but this is {_spelled(number)}; {hint}"
+        hint = (
+            Message("tables.as-percentage", number=_spelled(number))
+            if 1 < value <= 100
+            else Message("tables.mend-it")
+        )
+        message = Message("tables.bad-probability", number=_spelled(number), hint=hint)
         raise error("bad-probability", message, key, number=number)
     return number
 
@@ -104,7 +112,7 @@ def probabilities(raw: object, params: Params, key: KeyPath, normalize: bool) ->
             faults.add(failure)
     faults.raise_any()
     if len(rest) > 1:
-        raise error("schema", 'only one state can be "rest"; give the others numbers', key)
+        raise error("schema", Message("tables.one-rest"), key)
     weights, whole = _over_common_denominator(shares)
     reached = sum(weights.values())
     if rest and reached <= whole:
@@ -122,30 +130,26 @@ def _not_a_partition(
     terms = [_spelled(number) for number in written.values()]
     working = " + ".join(terms if len(terms) <= 8 else [*terms[:7], "…"])
     sums = " = ".join(dict.fromkeys([working, label_text(reached), value_text(reached)]))
-    remedy = (
-        "lower them, so that something is left for the rest"
-        if has_rest
-        else 'mend a number, write one as "rest", or set `normalize = true` if they are weights'
-    )
-    message = f"{sums}, not 1, so these cannot be a complete group; {remedy}"
+    remedy = Message("tables.lower-them") if has_rest else Message("tables.mend-sum")
+    message = Message("tables.not-a-partition", sums=sums, remedy=remedy)
     return error("not-a-partition", message, key, terms=written, total=reached)
 
 
 def counts(raw: object, params: Params, key: KeyPath, whole: bool = False) -> ProbabilityRow:
     if not isinstance(raw, dict):
-        raise error("schema", "this needs a count for each state; write { a = 3, b = 2 }", key)
+        raise error("schema", Message("tables.needs-counts"), key)
     shares = {}
     for state, value, place in _entries(raw, key):
         count = shares[state] = read_exact(value, params, place)
         if count < 0:
-            message = f"a count cannot be {label_text(count)}; write 0 or more"
+            message = Message("tables.negative-count", count=label_text(count))
             raise error("bad-probability", message, place)
         if whole and not isinstance(count, int):
-            message = f"an urn cannot hold {label_text(count)} things; write a whole number"
+            message = Message("tables.fractional-count", count=label_text(count))
             raise error("schema", message, place)
     weights, _ = _over_common_denominator(shares)
     if not any(weights.values()):
-        raise error("bad-probability", "all these counts are 0; make at least one positive", key)
+        raise error("bad-probability", Message("tables.zero-counts"), key)
     return ProbabilityRow(weights, sum(weights.values()))
 
 
@@ -155,10 +159,10 @@ def listed(raw: object, params: Params, key: KeyPath) -> ProbabilityRow:
         states = _range(raw, params, key)
         return ProbabilityRow(dict.fromkeys(states, 1), len(states))
     if not isinstance(raw, list) or not raw:
-        raise error("schema", 'this needs states; write a list, or a range such as "1..6"', key)
+        raise error("schema", Message("tables.needs-states"), key)
     for position, cell in enumerate(raw):
         if not isinstance(cell, str | int | Decimal):
-            raise error("schema", "a state is a label or a number; write one", (*key, position))
+            raise error("schema", Message("tables.bad-state"), (*key, position))
     return ProbabilityRow(dict(Counter(map(label, raw))), len(raw))
 
 
@@ -166,7 +170,7 @@ def _range(text: str, params: Params, key: KeyPath) -> range:
     ends = [read_exact(end, params, key) for end in _RANGE.split(text) if _RANGE.search(text)]
     first, last = ends if len(ends) == 2 else (None, None)
     if not isinstance(first, int) or not isinstance(last, int) or first > last:
-        message = f'`{text}` is not a range; write whole numbers, the smaller first, as in "1..6"'
+        message = Message("tables.bad-range", text=text)
         raise error("schema", message, key)
     if last - first >= limits.STATES:
         raise too_many_states().at(key)
@@ -174,6 +178,4 @@ def _range(text: str, params: Params, key: KeyPath) -> range:
 
 
 def too_many_states() -> SpecError:
-    return limits.too_large(
-        "this has too many states", limits.STATES, "merge those that no question tells apart"
-    )
+    return limits.too_large(Message("tables.states"), limits.STATES)

@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error, listing
-from bayesspec.numbers.values import Label, label, label_text, truth
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.values import Label, label, truth
 from bayesspec.query.tree import Expr
 from bayesspec.solve.chance.tables import rows as read
 from bayesspec.solve.chance.tables.rows import ProbabilityRow
@@ -55,7 +57,7 @@ def _settle_states(rows: dict[tuple[Any, ...], ProbabilityRow]) -> dict[Label, i
                 rows[parents] = row._replace(weights=weights, written=written)
         return {True: 0, False: 1}
     if any(type(state) is bool for row in rows.values() for state in row.weights):
-        message = "some rows are one number and some name states; name the states in every row"
+        message = Message("tables.mixed-rows")
         raise error("schema", message)
     return {state: position for position, state in enumerate(states)}
 
@@ -63,14 +65,14 @@ def _settle_states(rows: dict[tuple[Any, ...], ProbabilityRow]) -> dict[Label, i
 def _by_truth(entries: Mapping[Label, Any]) -> dict[Label, Any]:
     converted: dict[Label, Any] = {bool(truth(state)): entry for state, entry in entries.items()}
     if len(converted) < len(entries):
-        raise error("schema", "true or false is listed twice, in two spellings; keep one")
+        raise error("schema", Message("tables.truth-twice"))
     return converted
 
 
 def _parents(given: str | list[Any], key: KeyPath) -> tuple[str, ...]:
     names = (given,) if isinstance(given, str) else tuple(given)
     if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
-        raise error("schema", "`given` lists names in quotes, each once; mend it", (*key, "given"))
+        raise error("schema", Message("tables.given-form"), (*key, "given"))
     return names
 
 
@@ -84,7 +86,7 @@ def _nested(
     for parent in given:
         for path, table in level:
             if not isinstance(table, dict):
-                message = f"this needs a row for each state of `{parent}`; write {{ state = … }}"
+                message = Message("tables.needs-rows", parent=parent)
                 raise error("missing-row", message, (*key, *path))
         level = [
             ((*path, state), inner)
@@ -108,7 +110,7 @@ def _nested(
 
 
 def too_many_cells() -> SpecError:
-    return limits.too_large("this table has too many cells", limits.TABLE_CELLS, "use fewer states")
+    return limits.too_large(Message("tables.cells"), limits.TABLE_CELLS)
 
 
 class FaultyRows(SpecError):
@@ -152,8 +154,12 @@ def read_table(name: str, table: Group, key: KeyPath, params: Params, faults: Fa
     }
     forms = [form for form in readers if getattr(table, form) is not None]
     if len(forms) != 1:
-        has = f"has {listing(forms)}; keep one" if forms else "has no states; add one"
-        raise error("schema", f"`{name}` {has} of `p`, `counts` and `outcomes`", key)
+        has = (
+            Message("tables.has-several", forms=listing(forms))
+            if forms
+            else Message("tables.has-none")
+        )
+        raise error("schema", Message("tables.one-form", name=name, has=has), key)
     form, given = forms[0], _parents(getattr(table, "given", []), key)
     raw, place = getattr(table, form), (*key, form)
     if given and form == "p" and isinstance(raw, str):
@@ -170,17 +176,14 @@ def read_table(name: str, table: Group, key: KeyPath, params: Params, faults: Fa
 
 def read_draw(name: str, draw: Draw, key: KeyPath, params: Params, faults: Faults) -> Variable:
     if (draw.contents is None) == (draw.deck is None):
-        raise error("schema", f"`{name}` needs its contents; give one of `from` and `deck`", key)
+        raise error("schema", Message("tables.needs-contents", name=name), key)
     given = _parents(draw.given, key)
     each = read_whole(draw.copies, params, (*key, "copies"), 1, 10**18)
     take = read_whole(draw.take, params, (*key, "take"), 1, limits.COPIES)
 
     def stocked(row: ProbabilityRow) -> ProbabilityRow:
         if take > row.total * each and not draw.replace:
-            message = (
-                f"{take} cannot be taken from {row.total * each} things; "
-                "take fewer, or set `replace = true`"
-            )
+            message = Message("tables.take-too-many", take=take, total=row.total * each)
             raise error("schema", message, (*key, "take"))
         return ProbabilityRow(
             {state: n * each for state, n in row.weights.items()}, row.total * each
@@ -193,7 +196,7 @@ def read_draw(name: str, draw: Draw, key: KeyPath, params: Params, faults: Fault
         )
         variable = Variable(name, "urn", place, given, rows)
     elif given or not draw.deck:
-        raise error("schema", "a deck needs fields, and takes no `given`; or use `from`", key)
+        raise error("schema", Message("tables.deck-form"), key)
     else:
         cards, fields = _deck(draw.deck, params, (*key, "deck"))
         variable = Variable(name, "urn", (*key, "deck"), (), {(): stocked(cards)})

@@ -6,6 +6,7 @@ from typing import Any
 
 from bayesspec.numbers.arithmetic import divide, multiply, subtract, total
 from bayesspec.numbers.values import UNDEFINED, Number
+from bayesspec.query.evaluation import may_be_undefined
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -17,15 +18,17 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.data.frequencies import Frequencies
-from bayesspec.solve.model import Model, may_be_undefined
+from bayesspec.solve.data.steps import rules
+from bayesspec.solve.model import Model
+from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import Step, derive
+from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive
 
 _MOST_TERMS = 12
 
 
 @dataclass(frozen=True)
-class CountedRows:
+class CountedRows(Detail):
     """Which rows a frequency or a count is of."""
 
     event: Expr
@@ -37,6 +40,9 @@ class RowDeriver(Deriver):
         super().__init__(model)
         self.rows = rows
 
+    def working(self, query: Expr) -> Working:
+        return super().working(self.rows.on_same_rows(query))
+
     def probability(self, measure: Measure) -> Step:
         return self.frequency(measure)
 
@@ -47,48 +53,47 @@ class RowDeriver(Deriver):
         if kind == "rows":
             event = all_of([*args, *conjuncts(given)])
             return Step(
-                "data.count", measure, self.rows.measure(measure), detail=CountedRows(event)
+                Rule("data.count"), measure, self.rows.measure(measure), detail=CountedRows(event)
             )
         if kind == "SD":
-            variance = measure._replace(kind="Var")
-            return self.by("general.deviation", measure, op("sqrt", variance))
+            return self.by_definition(measure)
         if kind in ("sum", "E", "Var", "Cov"):
             return replace(self._statistic(measure), decimal=True)
         if kind in ("min", "max", "distinct"):
-            return Step("data.read-off", measure, self.rows.measure(measure), decimal=True)
+            return Step(Rule("data.read-off"), measure, self.rows.measure(measure), decimal=True)
         return super().measure(measure)
 
     def frequency(self, measure: Measure) -> Step:
         (event,), given = measure.args, measure.given
         joint = self.rows.joint([event], given)
         if not joint:
-            rule = "general.undefined" if may_be_undefined([event]) else "data.no-rows"
+            rule = general.UNDEFINED if may_be_undefined([event]) else rules.NO_ROWS
             return Step(rule, measure, UNDEFINED)
         both = all_of(dict.fromkeys([*conjuncts(event), *conjuncts(given)]))
-        part = Step("tabulated", Symbol("N", arguments=(both,)), joint.get((True,), 0))
+        part = Step(TABULATED, Symbol("N", arguments=(both,)), joint.get((True,), 0))
         among = Symbol("N", arguments=(given,) if given else ())
-        whole = Step("tabulated", among, total(joint.values()))
+        whole = Step(TABULATED, among, total(joint.values()))
         formula, counted = op("/", part.subject, among), CountedRows(event, given)
-        return derive("data.frequency", measure, formula, [part, whole], counted)
+        return derive(rules.FREQUENCY, measure, formula, [part, whole], counted)
 
     def _statistic(self, measure: Measure) -> Step:
         kind, args, given = measure
         size, first, last, products = self.rows.sums(args, given)
         if not size:
-            return Step("data.no-rows", measure, self.rows.measure(measure))
+            return Step(rules.NO_ROWS, measure, self.rows.measure(measure))
         listed = self._listed(args, given)
         if kind in ("sum", "E"):
             terms = [_times(n, Const(values[0])) for values, n in listed]
             whole = sum_of(terms) if terms else Const(first)
             if kind == "sum":
-                return derive("data.sum", measure, whole)
-            return derive("data.mean", measure, op("/", whole, Const(size)))
+                return derive(Rule("data.sum"), measure, whole)
+            return derive(rules.MEAN, measure, op("/", whole, Const(size)))
         is_sample = self.rows.settings.variance == "sample"
         if self.rows.divisor(size) <= 0:
-            return Step("data.one-row", measure, UNDEFINED)
+            return Step(Rule("data.one-row"), measure, UNDEFINED)
         divisor = op("-", Const(size), Const(1)) if is_sample else Const(size)
         means = [Measure("E", (arg,), given) for arg in args]
-        rule = "data.variance" if kind == "Var" else "data.covariance"
+        rule = rules.VARIANCE if kind == "Var" else rules.COVARIANCE
         if not listed:
             deviations = Const(subtract(products, divide(multiply(first, last), size)))
             return derive(rule, measure, op("/", deviations, divisor))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bayesspec.numbers.arithmetic import subtract
 from bayesspec.numbers.values import UNDEFINED, Label, Number, Value
-from bayesspec.query.operators import evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -26,8 +26,9 @@ from bayesspec.query.tree import (
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.estimates import Group, Share
 from bayesspec.solve.data.evidence import column_of
+from bayesspec.solve.data.steps import rules
 from bayesspec.solve.data.steps.counted import RowDeriver
-from bayesspec.solve.steps.step import Step, derive, given, is_decimal
+from bayesspec.solve.steps.step import Detail, Rule, Step, derive, given, is_decimal
 
 # Of more factors than the first number, the second are derived and the rest are one product.
 _MOST_FACTORS, _FIRST_FACTORS = 12, 6
@@ -51,10 +52,20 @@ class ClassifiedText:
 
 
 @dataclass(frozen=True)
-class RemainingFactors:
+class RemainingFactors(Detail):
     """So many factors, too many to show."""
 
     factors: int
+
+
+@dataclass(frozen=True)
+class ClassifiedTexts(Detail):
+    texts: tuple[ClassifiedText, ...]
+
+
+@dataclass(frozen=True)
+class Estimated(Detail):
+    share: Share
 
 
 class FactorDeriver(RowDeriver):
@@ -70,20 +81,20 @@ class FactorDeriver(RowDeriver):
     def prior(self, measure: Measure, group: Label) -> Step:
         prior = self.settings.prior
         if not isinstance(prior, str):
-            return replace(given(measure, prior[group]), rule="data.prior")
+            return replace(given(measure, prior[group]), rule=rules.PRIOR)
         if prior == "uniform":
             classes = Const(len(self.estimates.classes))
-            return derive("data.prior", measure, op("/", Const(1), classes))
-        return self._share("data.prior", measure, self.estimates.prior_share(group))
+            return derive(rules.PRIOR, measure, op("/", Const(1), classes))
+        return self._share(rules.PRIOR, measure, self.estimates.prior_share(group))
 
-    def _share(self, rule: str, subject: Expr, share: Share) -> Step:
+    def _share(self, rule: Rule, subject: Expr, share: Share) -> Step:
         top: Expr = Const(share.part)
         bottom: Expr = Const(share.whole)
         if share.alpha:
             alpha, values = self.settings.smoothing, Const(share.values)
             top = op("+", top, alpha)
             bottom = op("+", bottom, values if share.alpha == 1 else op("*", alpha, values))
-        return derive(rule, subject, op("/", top, bottom), detail=share)
+        return derive(rule, subject, op("/", top, bottom), detail=Estimated(share))
 
     def factors(self, features: Sequence[Expr]) -> list[EvidenceFactor]:
         """Independent parts of the evidence: a text gives one for each word."""
@@ -130,7 +141,7 @@ class FactorDeriver(RowDeriver):
             # The evidence tells this product from another query's; a handout does not print it.
             subject = Symbol(REST, tuple(self.named(group)), arguments=(all_of(features),))
             value, rest = self._product(others, group), RemainingFactors(len(others))
-            self._steps.setdefault(subject, Step("data.rest", subject, value, detail=rest))
+            self._steps.setdefault(subject, Step(rules.REST, subject, value, detail=rest))
             terms.append((rest, subject))
         return terms
 
@@ -148,14 +159,14 @@ class FactorDeriver(RowDeriver):
             return UNDEFINED
         return self.estimates.long_product(list(times.items()))
 
-    def texts(self, features: Sequence[Expr]) -> tuple[ClassifiedText, ...]:
+    def texts(self, features: Sequence[Expr]) -> ClassifiedTexts | None:
         found = []
         for atom in self.classifier.atoms.of(*features):
             if type(atom) is Op and atom.op == "=":
                 vocabulary = self.estimates.vocabulary(column := column_of(atom))
                 words = dict.fromkeys(str(evaluate(atom.args[1])).split())
                 found.append(ClassifiedText(column, tuple(w for w in words if w not in vocabulary)))
-        return tuple(found)
+        return ClassifiedTexts(tuple(found)) if found else None
 
     def within(self, measure: Measure, group: Group) -> Step:
         """The probability or density of features within a class, or by their own frequencies."""
@@ -163,7 +174,7 @@ class FactorDeriver(RowDeriver):
         if self.factors(features) != [EvidenceFactor(event)] or measure != self.subject_of(
             event, group
         ):
-            rule = "data.marginal-product" if group is None else "data.likelihood"
+            rule = rules.MARGINAL_PRODUCT if group is None else rules.LIKELIHOOD
             formula = product_of(term for _, term in self.terms(features, group))
             return self.by(rule, measure, formula, self.texts(features))
         if (pair := self.splitter.measurement(event)) and type(event) is Op and group is not None:
@@ -172,15 +183,16 @@ class FactorDeriver(RowDeriver):
         if type(event) is Op and event.op == "has":
             share = self.estimates.word_share(column_of(event), str(evaluate(event.args[1])), group)
             role = self.rows.table.columns[column_of(event)].role
-            return self._share(f"data.{role}", measure, share)
+            rule = rules.BERNOULLI if role == "bernoulli" else rules.MULTINOMIAL
+            return self._share(rule, measure, share)
         if len(atoms) == 1 and type(var := atoms[0]) is Var and measure.kind == "P":
             values = self.splitter.satisfying(event, var)
             if len(values) == 1 and event == equals(var, values[0]):
-                rule = "data.marginal" if group is None else "data.categorical"
+                rule = rules.MARGINAL if group is None else rules.CATEGORICAL
                 return self._share(rule, measure, self.estimates.share(var.name, values[0], group))
             if 0 < len(values) <= _MOST_VALUES:
                 terms = (self.subject_of(equals(var, value), group) for value in values)
-                return self.by("data.addition", measure, sum_of(terms))
+                return self.by(rules.ADDITION, measure, sum_of(terms))
         return self._compound(measure, group)
 
     def _compound(self, measure: Measure, group: Group) -> Step:
@@ -188,17 +200,17 @@ class FactorDeriver(RowDeriver):
         if type(event) is Op and event.op in ("not", "or"):
             opposite = all_of(map(negation, event.args)) if event.op == "or" else event.args[0]
             formula = op("-", Const(1), self.subject_of(opposite, group))
-            return self.by("data.complement", measure, formula)
+            return self.by(rules.COMPLEMENT, measure, formula)
         try:
             value: Value = self.classifier.likelihood(conjuncts(event), group)
         except ZeroDivisionError:
             value = UNDEFINED
-        return Step("data.combined", measure, value, decimal=is_decimal(self.settings.smoothing))
+        return Step(rules.COMBINED, measure, value, decimal=is_decimal(self.settings.smoothing))
 
     def _density(self, measure: Measure, column: str, x: Expr, group: Label) -> Step:
         self.estimates.normal(column, group)
         mean, variance = (self.estimates.statistic(kind, column, group) for kind in ("E", "Var"))
-        return self.by("data.density", measure, normal_density(x, mean, variance))
+        return self.by(rules.DENSITY, measure, normal_density(x, mean, variance))
 
 
 def normal_density(x: Expr, mean: Expr, variance: Expr) -> Expr:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesspec.core.errors import SpecError
-from bayesspec.numbers.arithmetic import divide, total
+from bayesspec.numbers.arithmetic import by_size, divide, total
 from bayesspec.numbers.values import UNDEFINED, Label, Number, Value, is_number
-from bayesspec.query.operators import by_size, evaluate
+from bayesspec.query.evaluation import evaluate, may_be_undefined
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -23,16 +22,17 @@ from bayesspec.query.tree import (
 from bayesspec.solve.data.classifier import MOMENTS
 from bayesspec.solve.data.evidence import Evidence
 from bayesspec.solve.data.scope import columns_in
+from bayesspec.solve.data.steps import rules
 from bayesspec.solve.data.steps.factors import EvidenceFactor, FactorDeriver, RemainingFactors
-from bayesspec.solve.model import may_be_undefined
-from bayesspec.solve.steps.step import Step, Working, derive
+from bayesspec.solve.steps.deriver import Deriver
+from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive
 
 # Of more classes, only the two with the highest scores are worked out in full.
 _MOST_CLASSES = 6
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Detail):
     """The classes side by side: each tuple of values has one for each class."""
 
     features: Expr
@@ -45,14 +45,14 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measured(Detail):
     """A query's values of Gaussian features."""
 
     values: tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True)
-class Marginals:
+class Marginals(Detail):
     """The classes' values under `evidence = "marginals"`, which need not sum to 1."""
 
     whole: Number
@@ -60,17 +60,14 @@ class Marginals:
 
 class ScoreDeriver(FactorDeriver):
     def working(self, query: Expr) -> Working:
-        """The steps may need an estimate that does not exist, though the answer does not."""
-        try:
-            return super().working(query)
-        except SpecError:
-            return Working(Step("general.unexplained", query, self.model.answer(query)))
+        return Deriver.working(self, self.rows.on_same_rows(query, self.classifier.is_counted))
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
         is_of_rows = self.classifier.is_counted(measure) or self.classifier.is_estimate(measure)
         if kind in MOMENTS and not is_of_rows:
-            rule, formula = self.classifier.moment(measure)
+            key, formula = self.classifier.moment(measure)
+            rule = Rule(key)
             if formula == Const(UNDEFINED):
                 return Step(rule, measure, UNDEFINED)
             return self.by(rule, measure, formula)
@@ -86,13 +83,11 @@ class ScoreDeriver(FactorDeriver):
             evidence = self.splitter.sort(conjuncts(given))
             if self._is_plain(evidence, conjuncts(given)) and self._possible(evidence):
                 scores = self._scores(evidence)
-                value, beside = self.model.answer(measure), self._beside(evidence, scores)
-                return Step("data.decision", measure, value, None, tuple(scores), detail=beside)
+                value, beside = self.answer(measure), self._beside(evidence, scores)
+                return Step(rules.DECISION, measure, value, None, tuple(scores), detail=beside)
         if kind in ("dist", "argmax"):
             # The general rules would ask for the probability of a measurement.
-            spread, steps = self.spread(args[0], given)
-            value = self.model.answer(measure)
-            return Step(f"general.{kind}", measure, value, None, steps, detail=spread)
+            return self.from_distribution(measure)
         if kind in ("independent", "disjoint") and self.splitter.sort(conjuncts(given)).measured:
             return self._relation(measure)
         return super().measure(measure)
@@ -121,23 +116,23 @@ class ScoreDeriver(FactorDeriver):
         event, given = self.splitter.sort(events), self.splitter.sort(conditions)
         both = list(dict.fromkeys([*events, *conditions]))
         if not self._is_plain(self.splitter.sort(both), both):
-            return Step("data.combined", measure, self.model.answer(measure))
+            return Step(rules.COMBINED, measure, self.answer(measure))
         if len(self._possible(given)) == 1 == len(given.classes) and event.features == events:
             if not given.features:
                 return self.within(measure, given.classes[0])
             if {*columns_in(events)}.isdisjoint(columns_in(conditions)):
                 alone = probability(measure.args[0], self.named(given.classes[0]))
-                if is_number(self.model.answer(measure)):
-                    return self.by("data.irrelevant", measure, alone)
+                if is_number(self.answer(measure)):
+                    return self.by(Rule("data.irrelevant"), measure, alone)
         evidence = self.subject_of(all_of(conditions), None)
         if event.features or given.features != conditions or not self._possible(event):
             formula = op("/", self.subject_of(all_of(both), None), evidence)
-            return self.by("data.conditional", measure, formula)
+            return self.by(rules.CONDITIONAL, measure, formula)
         top = sum_of(self._subject(group, conditions) for group in self._possible(event))
-        step = self.by("data.posterior", measure, op("/", top, evidence))
+        step = self.by(rules.POSTERIOR, measure, op("/", top, evidence))
         if self.settings.evidence == "marginals" and is_number(step.value):
             any_class = op("in", self.classifier.target, *map(Const, given.classes))
-            whole = self.model.answer(probability(any_class, conditions))
+            whole = self.answer(probability(any_class, conditions))
             return replace(step, detail=Marginals(whole)) if is_number(whole) else step
         return step
 
@@ -153,24 +148,24 @@ class ScoreDeriver(FactorDeriver):
         if len(evidence.classes) == 1 and events == self.named(evidence.classes[0]):
             return self.prior(measure, evidence.classes[0])
         if not self._is_plain(evidence, events):
-            return Step("data.combined", measure, self.model.answer(measure))
+            return Step(rules.COMBINED, measure, self.answer(measure))
         if self.classifier.is_marginal(events):
             return self.within(measure, None)
         scores = self._scores(evidence)
         formula = sum_of(score.subject for score in scores)
         if len(scores) < 2 or not evidence.features:
             return derive(
-                "data.joint" if evidence.features else "data.addition", measure, formula, scores
+                rules.JOINT if evidence.features else rules.ADDITION, measure, formula, scores
             )
-        return derive("data.evidence", measure, formula, scores, self._beside(evidence, scores))
+        return derive(rules.EVIDENCE, measure, formula, scores, self._beside(evidence, scores))
 
     def _scores(self, evidence: Evidence) -> list[Step]:
         subjects = [self._subject(group, evidence.features) for group in self._possible(evidence)]
         if len(subjects) > _MOST_CLASSES:
-            values = {subject: self.model.answer(subject) for subject in subjects}
+            values = {subject: self.answer(subject) for subject in subjects}
             if all(map(is_number, values.values())):
                 for subject in sorted(subjects, key=lambda s: by_size(values[s]))[:-2]:  # type: ignore[arg-type]
-                    self._steps.setdefault(subject, Step("tabulated", subject, values[subject]))
+                    self._steps.setdefault(subject, Step(TABULATED, subject, values[subject]))
         return [self.step(subject) for subject in subjects]
 
     def _score(self, measure: Measure) -> Step:
@@ -178,7 +173,7 @@ class ScoreDeriver(FactorDeriver):
         self._exhibit(features)
         terms = self.terms(features, group) if self.estimates.priors[group] else []
         formula = product_of([self._subject(group, []), *(term for _, term in terms)])
-        return self.by("data.score", measure, formula, self.texts(features))
+        return self.by(rules.SCORE, measure, formula, self.texts(features))
 
     def _beside(self, evidence: Evidence, steps: Sequence[Step]) -> Scores | None:
         classes, scores = self._possible(evidence), tuple(step.value for step in steps)

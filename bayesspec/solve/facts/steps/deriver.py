@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from bayesspec.core.errors import SpecError
-from bayesspec.numbers.algebraic import as_number
-from bayesspec.numbers.arithmetic import multiply
+from bayesspec.numbers.arithmetic import multiply, rational_or_decimal
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Exact, Number, Value, is_number
-from bayesspec.query.operators import COMPARISONS, apply
+from bayesspec.query.evaluation import apply
+from bayesspec.query.functions import COMPARISONS
+from bayesspec.query.measures import breach
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -22,17 +23,23 @@ from bayesspec.query.tree import (
     probability,
     sum_of,
 )
-from bayesspec.solve.facts.model import DIRECTIONS, FactsModel, breach
+from bayesspec.solve.facts.model import DIRECTIONS, FactsModel
+from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import Bound, Counterexamples, Identity, Squeeze
 from bayesspec.solve.facts.steps.events import EventSpeller
 from bayesspec.solve.facts.steps.examples import ExampleFinder
 from bayesspec.solve.facts.steps.identities import Prover, is_linear
-from bayesspec.solve.facts.steps.roots import RootSteps
 from bayesspec.solve.facts.steps.search import RuleSearch
 from bayesspec.solve.facts.steps.sums import added, scaled, uses_decimals, written
+from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import Step, Working, derive
+from bayesspec.solve.steps.step import Detail, Rule, Step, Working, derive
 
+_TESTS = {
+    "disjoint": Rule("facts.is-disjoint"),
+    "partition": Rule("facts.is-partition"),
+    "implies": Rule("facts.is-implies"),
+}
 Proof = tuple[Identity | None, list[Step]]
 
 
@@ -49,26 +56,28 @@ class FactsDeriver(Deriver):
         self._roots: list[Step] | None = None
 
     def working(self, query: Expr) -> Working:
-        if is_number(self.model.answer(query)) and (diagram := self.examples.diagram(query)):
+        if is_number(self.answer(query)) and (diagram := self.examples.diagram(query)):
             self.exhibits.append(diagram)
         return super().working(query)
 
     def _value(self, expr: Expr) -> Value:
         """A part of a query may be beyond us even though the whole is not."""
         try:
-            return self.model.answer(expr)
+            return self.answer(expr)
         except SpecError:
             return UNDETERMINED
 
     def _number(self, expr: Expr) -> Number | None:
         return value if is_number(value := self._value(expr)) else None
 
-    def _bare(self, rule: str, subject: Expr, inputs: list[Step], detail: object = None) -> Step:
-        value = self.model.answer(subject)
+    def _bare(
+        self, rule: Rule, subject: Expr, inputs: list[Step], detail: Detail | None = None
+    ) -> Step:
+        value = self.answer(subject)
         return Step(rule, subject, value, None, tuple(inputs), detail=detail, decimal=self.decimal)
 
     def _new_step(self, expr: Expr) -> Step:
-        if self.model.answer(expr) is UNDETERMINED:
+        if self.answer(expr) is UNDETERMINED:
             return self._undetermined(expr)
         if type(expr) is not Op:
             return super()._new_step(expr)
@@ -77,7 +86,7 @@ class FactsDeriver(Deriver):
             return super()._new_step(expr)
         if expr.op in COMPARISONS:
             return self._always(expr)
-        return self._bare("facts.solved", expr, []) if is_claim else self._combined(expr)
+        return self._bare(rules.SOLVED, expr, []) if is_claim else self._combined(expr)
 
     def _undetermined(self, query: Expr) -> Step:
         examples = self.examples.disagreeing(query)
@@ -85,13 +94,15 @@ class FactsDeriver(Deriver):
         if is_number(examples.values[0]):
             low, high = (self._number(Measure(kind, (query,))) for kind in DIRECTIONS)
         roots = self._solved() if len(self.model.pieces) > 1 else []
-        return self._bare("facts.undetermined", query, roots, Counterexamples(examples, low, high))
+        return self._bare(
+            Rule("facts.undetermined"), query, roots, Counterexamples(examples, low, high)
+        )
 
     def probability(self, measure: Measure) -> Step:
-        if self.model.answer(measure) is UNDEFINED:
+        if self.answer(measure) is UNDEFINED:
             if measure.given and self._value(probability(measure.given)) == 0:
                 return self.impossible(measure)
-            return Step("general.undefined", measure, UNDEFINED)
+            return Step(general.UNDEFINED, measure, UNDEFINED)
         search = RuleSearch(self.model, self.events, [measure])
         if not (step := search.find(measure)):
             for seed in self._seeds(measure):
@@ -103,7 +114,7 @@ class FactsDeriver(Deriver):
         if step.subject == measure:
             return self._shared(step)
         if step.formula is None:
-            return derive("facts.same", measure, step.subject, [self._shared(step)])
+            return derive(rules.SAME, measure, step.subject, [self._shared(step)])
         return self._shared(replace(step, subject=measure))
 
     def _shared(self, step: Step) -> Step:
@@ -132,15 +143,17 @@ class FactsDeriver(Deriver):
         if self._roots is None:
             self._roots = []
             for unknown, root in self.model.pieces[0].solved:
+                from bayesspec.solve.facts.steps.roots import RootSteps
+
                 solver = RootSteps(self._prover, unknown)
                 links = map(self._combined, solver.links())
                 inputs = [link for link in links if not _only_restates(link)]
                 solving = solver.solving()
                 if sum(fate == "kept" for _, fate in solving.roots) > 1:
-                    step = Step("facts.roots", solving.polynomial, UNDETERMINED, detail=solving)
+                    step = Step(rules.ROOTS, solving.polynomial, UNDETERMINED, detail=solving)
                     self._roots.append(replace(step, inputs=tuple(inputs)))
                     break
-                step = Step("facts.root", solver.subject, as_number(root), detail=solving)
+                step = Step(rules.ROOT, solver.subject, rational_or_decimal(root), detail=solving)
                 self._roots.append(replace(step, inputs=tuple(inputs), decimal=self.decimal))
         return self._roots
 
@@ -174,17 +187,19 @@ class FactsDeriver(Deriver):
         return subject, subject
 
     def _combined(self, subject: Expr) -> Step:
-        identity, steps = self._proof(subject, value := self.model.answer(subject), 0)
+        identity, steps = self._proof(subject, value := self.answer(subject), 0)
         if not identity:
             (low, first), (high, second) = (self._proof(subject, value, d) for d in (-1, 1))
             if low and high:
-                return self._bare("facts.squeezed", subject, first + second, Squeeze(low, high))
+                return self._bare(
+                    Rule("facts.squeezed"), subject, first + second, Squeeze(low, high)
+                )
             roots = [step for step in self._solved() if step.subject != subject]
-            return self._bare("facts.solved", subject, roots, self.examples.agreeing(subject))
+            return self._bare(rules.SOLVED, subject, roots, self.examples.agreeing(subject))
         has_steps = len(steps) == len(identity.premises) and not identity.restated
         if has_steps and identity.subject == subject:
-            return derive("facts.combined", subject, identity.formula, steps)
-        return self._bare("facts.combined", subject, steps, identity)
+            return derive(rules.COMBINED, subject, identity.formula, steps)
+        return self._bare(rules.COMBINED, subject, steps, identity)
 
     def _always(self, claim: Op) -> Step:
         """A comparison whose sides are open, but not so open as to change it."""
@@ -193,7 +208,7 @@ class FactsDeriver(Deriver):
             left, right = right, left
         quantity, level = (op("-", left, right), 0) if leaves(right) else (left, self._value(right))
         if self._number(quantity) is not None:
-            return self._bare("facts.always", claim, [self.step(quantity)])
+            return self._bare(rules.ALWAYS, claim, [self.step(quantity)])
         for kind, relation in (("upper", "<="), ("lower", ">=")):
             value = self._value(bound := Measure(kind, (quantity,)))
             if apply(relation, [value, level]) is True:
@@ -201,20 +216,20 @@ class FactsDeriver(Deriver):
                 # How tight a bound is matters only if the level is that bound and is not reached.
                 if isinstance(d := step.detail, Bound) and (d.attained or value != level):
                     step = replace(step, detail=Bound(d.identity, None, None))
-                return self._bare("facts.always", claim, [step])
-        return self._bare("facts.solved", claim, [])
+                return self._bare(rules.ALWAYS, claim, [step])
+        return self._bare(rules.SOLVED, claim, [])
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
         if kind in DIRECTIONS:
             return self._bound(measure)
         if kind == "independent" and self.model.declares_independent(args, given):
-            return self._bare("facts.declared", measure, [])
+            return self._bare(rules.DECLARED, measure, [])
         if kind in ("disjoint", "partition", "implies"):
             if any(claim.expr == measure for claim in self.model.claims):
-                return self._bare("facts.declared", measure, [])
+                return self._bare(rules.DECLARED, measure, [])
             test = op("=", Measure("P", (breach(measure),), given), Const(0))
-            return self._bare(f"facts.is-{kind}", measure, [self.step(test)])
+            return self._bare(_TESTS[kind], measure, [self.step(test)])
         with suppress(SpecError):
             if (step := super().measure(measure)).value is not UNDETERMINED:
                 return step
@@ -223,13 +238,16 @@ class FactsDeriver(Deriver):
     def _bound(self, measure: Measure) -> Step:
         (quantity,), direction = measure.args, DIRECTIONS[measure.kind]
         if self._value(quantity) is not UNDETERMINED:
-            return self._bare("facts.fixed", measure, [self.step(quantity)])
+            return self._bare(Rule("facts.fixed"), measure, [self.step(quantity)])
         if (value := self._number(measure)) is None:
-            return self._bare("facts.unbounded", measure, [])
+            return self._bare(Rule("facts.unbounded"), measure, [])
         identity, steps = self._proof(quantity, value, direction)
         bound = Bound(identity, *self.examples.extreme(quantity, direction, value))
         return self._bare(
-            f"facts.{measure.kind}", measure, steps if identity else self._solved(), bound
+            Rule("facts.upper") if direction > 0 else Rule("facts.lower"),
+            measure,
+            steps if identity else self._solved(),
+            bound,
         )
 
     def mean(self, measure: Measure) -> Step:
@@ -237,15 +255,15 @@ class FactsDeriver(Deriver):
         values = self.model.regions.values(quantity)
         formula: Expr | None = None
         if type(quantity) is Op and quantity.op == "count":
-            rule = "indicators" if quantity.args[1:] else "indicator"
+            rule = Rule("facts.indicators") if quantity.args[1:] else rules.INDICATOR
             formula = sum_of(probability(event, given) for event in quantity.args)
         elif values.keys() == {0, 1}:
             event = self.events.spelled(self.events.named(values[1]))
-            rule, formula = "indicator", probability(event, given)
+            rule, formula = rules.INDICATOR, probability(event, given)
         elif type(quantity) is Op:
-            rule, formula = "linearity", _by_linearity(quantity, measure.given)
+            rule, formula = Rule("facts.linearity"), _by_linearity(quantity, measure.given)
         if formula and all(self._number(part) is not None for part in leaves(formula)):
-            return self.by(f"facts.{rule}", measure, formula)
+            return self.by(rule, measure, formula)
         return super().mean(measure)
 
 

@@ -5,10 +5,11 @@ from typing import Literal
 
 from bayesspec.numbers.values import Number, Value
 from bayesspec.query.tree import Expr
+from bayesspec.solve.steps.step import Detail
 
 
 @dataclass(frozen=True)
-class Rearranged:
+class Rearranged(Detail):
     """A rule as it is usually written, before it is solved for its unknown."""
 
     left: Expr
@@ -25,7 +26,7 @@ class Premise:
 
 
 @dataclass(frozen=True)
-class Identity:
+class Identity(Detail):
     """`subject` = `whole` in every distribution.
 
     `whole` is `formula`, with or without probabilities that cannot be negative. The formula is
@@ -47,7 +48,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class Squeeze:
+class Squeeze(Detail):
     """A lower and an upper bound that meet."""
 
     low: Identity
@@ -55,7 +56,7 @@ class Squeeze:
 
 
 @dataclass(frozen=True)
-class Examples:
+class Examples(Detail):
     """Distributions that fit the facts, each with its value of `subject`.
 
     A row is a region, whether the subject counts it, and its probability in each distribution.
@@ -69,14 +70,14 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Counterexamples:
+class Counterexamples(Detail):
     examples: Examples
     low: Number | None
     high: Number | None
 
 
 @dataclass(frozen=True)
-class Bound:
+class Bound(Detail):
     """Why a bound holds, and a distribution that reaches it or is the limit of some that fit.
 
     `attained` is None where that is beside the point.
@@ -88,7 +89,7 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class RootFinding:
+class RootFinding(Detail):
     """x is `unknown`. Each of the `equations` is a chain of equal things; `polynomial` is 0."""
 
     unknown: Expr
@@ -99,7 +100,7 @@ class RootFinding:
 
 
 @dataclass(frozen=True)
-class Diagram:
+class Diagram(Detail):
     """For each region: whether it lies in each event, its probability if known, and if shaded."""
 
     events: tuple[Expr, ...]

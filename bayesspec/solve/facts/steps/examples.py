@@ -5,9 +5,9 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count, islice, starmap
 
-from bayesspec.numbers.algebraic import Real, as_number
-from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Number, Value, is_number
-from bayesspec.query.operators import apply
+from bayesspec.numbers.arithmetic import rational_or_decimal
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Number, Real, Value, is_number
+from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Expr, Measure, Op, all_of, conjuncts
 from bayesspec.solve.facts.claims import LOGIC, ClaimEvaluator
 from bayesspec.solve.facts.model import FactsModel
@@ -77,7 +77,7 @@ class ExampleFinder:
                 continue
             quotient = judge.quotient(prepared)
             level = piece.polytope.bound(*quotient, direction)
-            if level is None or not apply("=", [as_number(level), bound]):
+            if level is None or not apply("=", [rational_or_decimal(level), bound]):
                 continue
             if part := judge.defined().where([_at(quotient, level)]):
                 return self._table(query, [(part.point(), bound)]), True
@@ -91,7 +91,11 @@ class ExampleFinder:
 
         def row(event: Expr, mask: int) -> tuple[Expr, bool, tuple[Number, ...]]:
             form = self.regions.form(mask)
-            return event, not mask & ~counted, tuple(as_number(form.at(p)) for p, _ in found)
+            return (
+                event,
+                not mask & ~counted,
+                tuple(rational_or_decimal(form.at(p)) for p, _ in found),
+            )
 
         cells = self.events.cells(range(len(self.regions.events)))
         used = [cell for n, cell in enumerate(cells) if any(point[n] for point, _ in found)]

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from bayesspec.numbers.values import Exact
-from bayesspec.query.operators import evaluate
+from bayesspec.numbers.values import Exact, rational
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.measures import breach
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -17,20 +18,19 @@ from bayesspec.query.tree import (
     op,
     probability,
 )
-from bayesspec.solve.facts.model import breach
 from bayesspec.solve.facts.polytope import Polytope
 from bayesspec.solve.facts.quotients import Quotients
 from bayesspec.solve.facts.simplex import Tableau
+from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import Identity, Premise
 from bayesspec.solve.facts.steps.search import RuleSearch
 from bayesspec.solve.facts.steps.sums import as_given, number, scaled, written
-from bayesspec.solve.facts.unknown import rational
-from bayesspec.solve.steps.step import Step
+from bayesspec.solve.steps.step import GIVEN, Step
 
 _MOST_PREMISES = 60
 _MOST_TERMS = 10
 # Steps by these rules bring in a fact that is not itself a probability.
-_FROM_FACTS = {f"facts.{rule}" for rule in ("multiplication", "product", "excluded", "root")}
+_FROM_FACTS = {rules.MULTIPLICATION, rules.PRODUCT, rules.EXCLUDED, rules.ROOT}
 
 
 class KnownPremise(NamedTuple):
@@ -58,7 +58,7 @@ class Prover:
     def _from_steps(self) -> Iterator[KnownPremise]:
         for step in self.search.found.values():
             is_plain = type(step.subject) is Measure and not step.subject.given
-            if is_plain and step.rule in ("given", *_FROM_FACTS) and isinstance(step.value, Exact):
+            if is_plain and step.rule in (GIVEN, *_FROM_FACTS) and isinstance(step.value, Exact):
                 value = Const(step.value, step.written) if step.written else None
                 premise = Premise(step.subject, "=", value or number(step.value, self.decimal))
                 yield KnownPremise(premise, step)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from bayesspec.numbers.algebraic import as_number, real_roots
-from bayesspec.numbers.values import Number
-from bayesspec.query.operators import evaluate
+from bayesspec.numbers.algebraic import Polynomial, coefficients, polynomial, primitive, real_roots
+from bayesspec.numbers.arithmetic import rational_or_decimal
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import Number, rational
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -19,23 +21,22 @@ from bayesspec.query.tree import (
     product_of,
     rewrite,
 )
-from bayesspec.solve.facts import polynomials as poly
-from bayesspec.solve.facts.polynomials import Polynomial
 from bayesspec.solve.facts.polytope import proportion
 from bayesspec.solve.facts.reading import Chance
 from bayesspec.solve.facts.steps.details import RootFinding
 from bayesspec.solve.facts.steps.identities import Prover
 from bayesspec.solve.facts.steps.sums import added, scaled, written
-from bayesspec.solve.facts.unknown import LinearSystem, UnknownChance, rational
+from bayesspec.solve.facts.unknown import LinearSystem, UnknownChance
 
 X = Symbol("x")
 
 
-def in_x(polynomial: Polynomial, decimal: bool) -> Expr:
+def in_x(p: Polynomial, decimal: bool) -> Expr:
+    sizes = coefficients(p)
     powers: list[tuple[Expr, ...]] = [(), (X,)]
-    powers += [(op("^", X, Const(n)),) for n in range(2, len(polynomial))]
-    terms = [scaled(c, power, decimal) for c, power in zip(polynomial, powers, strict=False) if c]
-    return written(terms[::-1] if polynomial and polynomial[-1] > 0 else terms)
+    powers += [(op("^", X, Const(n)),) for n in range(2, len(sizes))]
+    terms = [scaled(c, power, decimal) for c, power in zip(sizes, powers, strict=False) if c]
+    return written(terms[::-1] if sizes and sizes[-1] > 0 else terms)
 
 
 class RootSteps:
@@ -58,7 +59,8 @@ class RootSteps:
         """The constant sums that tie each other probability to x, unless a fact says as much."""
         prover = self.prover
         stated = [prover.weights(k.premise.left, k.premise.value) for k in prover.known]
-        for other, (constant, slope) in self.lines.items():
+        for other, line in self.lines.items():
+            constant, slope, *_ = *coefficients(line), 0, 0
             if other != self.subject and not other.given:
                 link = written([scaled(-slope, (self.subject,), prover.decimal), added(other)])
                 weights = prover.weights(link, Const(constant))
@@ -66,21 +68,21 @@ class RootSteps:
                     yield link
 
     def solving(self) -> RootFinding:
-        decimal, polynomial = self.prover.decimal, self.unknown.polynomial
+        decimal, equation = self.prover.decimal, self.unknown.polynomial
         lines: dict[Expr, Expr] = {p: in_x(line, decimal) for p, line in self.lines.items()}
         others = tuple((p, line) for p, line in lines.items() if p != self.subject)
-        roots = [as_number(root) for root in real_roots(polynomial)]
+        roots = [rational_or_decimal(root) for root in real_roots(equation)]
         return RootFinding(
             self.subject,
             others,
             tuple(self._equations(lines)),
-            in_x(polynomial, decimal),
+            in_x(equation, decimal),
             tuple((root, self._fate(root)) for root in roots),
         )
 
     def _fate(self, root: Number) -> Literal["kept", "outside", "infeasible"]:
         taken = [r for piece in self.model.pieces for u, r in piece.solved if u is self.unknown]
-        if any(abs(float(as_number(other)) - float(root)) < 1e-13 for other in taken):
+        if any(significant(other, 20) == significant(root, 20) for other in taken):
             return "kept"
         return "infeasible" if 0 <= root <= 1 else "outside"
 
@@ -89,15 +91,15 @@ class RootSteps:
         prover, system = self.prover, LinearSystem()
         for cell, product in self.unknown.cells:
             system.add([rational(w) for w in self.model.regions.form(cell).weights], product)
-        seen = set()
+        seen = []
         for known in prover.known:
             left, value = known.premise.left, known.premise.value
             is_equation = known.premise.relation == "="
-            gap = system.add(prover.weights(left, value), ()) if is_equation else None
-            if not gap or poly.primitive(gap) in seen:
+            gap = system.add(prover.weights(left, value), polynomial([])) if is_equation else None
+            if not gap or primitive(gap) in seen:
                 continue
-            seen.add(poly.primitive(gap))
-            expanded = in_x(poly.plus(gap, (rational(evaluate(value)),)), prover.decimal)
+            seen.append(primitive(gap))
+            expanded = in_x(gap + polynomial([rational(evaluate(value))]), prover.decimal)
             formula = self._by_independence(left)
             if formula and all(leaf in lines for leaf in leaves(formula)):
                 yield left, formula, rewrite(formula, lines.get), expanded, value

@@ -7,16 +7,24 @@ from itertools import count
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, rewrite, walk
 from bayesspec.solve.facts.model import FactsModel
+from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import Rearranged
 from bayesspec.solve.facts.steps.events import EventSpeller
-from bayesspec.solve.facts.steps.rules import Relation, RelationFinder
+from bayesspec.solve.facts.steps.relations import Relation, RelationFinder
 from bayesspec.solve.facts.steps.sums import Term, added, as_given, solved_for, terms_of, written
-from bayesspec.solve.steps.step import Step, derive, given
+from bayesspec.solve.steps.step import Rule, Step, derive, given
 
 _DEPTH = 5
 _MOST_TERMS = 400
 # What a step by each rule costs a reader, where that is not 10.
-_EFFORT = {"complement": 5, "same": 4, "excluded": 4, "empty": 4, "within-zero": 4, "parts": 12}
+_EFFORT = {
+    rules.COMPLEMENT: 5,
+    rules.SAME: 4,
+    rules.EXCLUDED: 4,
+    rules.EMPTY: 4,
+    rules.WITHIN_ZERO: 4,
+    rules.PARTS: 12,
+}
 _REARRANGING = 3
 
 
@@ -47,7 +55,7 @@ class RuleSearch:
         """Takes note of a given, or else gives the claim as an equation if it is one."""
         if type(claim) is Measure and claim.kind == "partition":
             parts = (self.events.term_for(Measure("P", (e,), claim.given)) for e in claim.args)
-            yield Relation("partition", tuple(map(added, parts)), (added(),))
+            yield Relation(Rule("facts.partition"), tuple(map(added, parts)), (added(),))
         if type(claim) is not Op or claim.op != "=":
             return
         subject, number = claim.args
@@ -57,7 +65,7 @@ class RuleSearch:
         left, right = (terms_of(rewrite(side, self._normal)) for side in claim.args)
         if left is not None and right is not None:
             is_swap = all(len(side) == len(side[0].factors) == 1 for side in (left, right) if side)
-            yield Relation("stated", tuple(left), tuple(right), is_swap)
+            yield Relation(Rule("facts.stated"), tuple(left), tuple(right), is_swap)
 
     def _normal(self, node: Expr) -> Expr | None:
         return self.events.term_for(node) if type(node) is Measure and node.kind == "P" else None
@@ -107,21 +115,21 @@ class RuleSearch:
             return
         unknown, (rule, left, right, symmetric) = missing[0], relation
         is_direct = left == (added(unknown),)
-        if not is_direct and rule == "within-zero":
+        if not is_direct and rule == rules.WITHIN_ZERO:
             return
         if any(term.factors.count(unknown) > 1 for term in (*left, *right)):
             return
         formula = solved_for(unknown, left, right)
         inputs = [self.found[leaf] for leaf in leaves(formula)]
         is_plain = is_direct or symmetric
-        if rule == "multiplication" and unknown == right[0].factors[-1]:
-            rule, is_plain = "conditional", True
-        if rule == "bayes":
+        if rule == rules.MULTIPLICATION and unknown == right[0].factors[-1]:
+            rule, is_plain = Rule("facts.conditional"), True
+        if rule == rules.BAYES:
             if unknown not in (left[0].factors[-1], right[0].factors[-1]):
                 return
             is_plain = True
         detail = None if is_plain else Rearranged(*(self._shown(written(s)) for s in (left, right)))
-        step = derive(f"facts.{rule}", self._shown(unknown), self._shown(formula), inputs, detail)
+        step = derive(rule, self._shown(unknown), self._shown(formula), inputs, detail)
         if is_number(step.value):
             effort = _EFFORT.get(rule, 10) + len(right) + (0 if is_plain else _REARRANGING)
             self.offer(step, effort, unknown)

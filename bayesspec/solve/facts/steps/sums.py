@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bayesspec.numbers.values import Exact, fraction_text
-from bayesspec.query.operators import evaluate
+from bayesspec.numbers.spelling import fraction_text
+from bayesspec.numbers.values import Exact
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, sum_of, walk
 from bayesspec.solve.steps.step import is_decimal
 

@@ -1,0 +1,333 @@
+"""Facts, the rules that lead from them, and the distributions that show what they leave open."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import ClassVar
+
+from bayesspec.document import numerals
+from bayesspec.document.maths import Digits, Fenced, Letter, Maths, Sign, row
+from bayesspec.document.nodes import Block, Equation, Listing, Paragraph, Table, Text
+from bayesspec.document.phrases import Filling, Phrases
+from bayesspec.document.symbols import ratio
+from bayesspec.handout.facts.notation import FactsNotation
+from bayesspec.handout.narration import distributions
+from bayesspec.handout.narration.equations import chain, equation
+from bayesspec.handout.narration.narrator import (
+    Given,
+    Narrator,
+    cells,
+    figure,
+    in_cell,
+    told_elsewhere,
+)
+from bayesspec.handout.narration.notation import SIGNS
+from bayesspec.numbers.values import Number, Value, is_number
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.tree import Expr, Measure, Op, Var, children, leaves, walk
+from bayesspec.solve.facts.model import FactsModel
+from bayesspec.solve.facts.steps import rules
+from bayesspec.solve.facts.steps.details import (
+    Bound,
+    Counterexamples,
+    Diagram,
+    Examples,
+    Identity,
+    Rearranged,
+    RootFinding,
+    Squeeze,
+)
+from bayesspec.solve.facts.steps.sums import uses_decimals
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.steps.deriver import DistributionTable
+from bayesspec.solve.steps.step import TABULATED, Rule, Step
+from bayesspec.spec.parameter_space import words
+
+_SIDES = {-1: "≥", 0: "=", 1: "≤"}
+_MOST_IN_A_LINE = 4
+
+
+class FactsNarrator(Narrator):
+    notation: FactsNotation
+    details: ClassVar = {
+        DistributionTable: distributions.blocks,
+        Diagram: lambda narrator, diagram: narrator._diagram(diagram),
+        RootFinding: lambda narrator, solving: narrator._solving(solving),
+        **dict.fromkeys(
+            [Bound, Counterexamples, Examples, Identity, Rearranged, Squeeze], told_elsewhere
+        ),
+    }
+
+    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
+        super().__init__(problem, say)
+        assert isinstance(problem.model, FactsModel)
+        self.model = problem.model
+        self.notation = FactsNotation(problem.model, say)
+        self.decimal = any(uses_decimals(fact.expr) for fact in self.model.facts)
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        """A fact with no number, such as an independence, is shown whenever any other is."""
+        facts = [fact for fact in self.model.facts if fact.key[0] == "facts"]
+        numbers = [frozenset(_numbers(fact.expr)) for fact in facts]
+        every = frozenset[object]().union(*numbers) or None
+        return [
+            Given(frozenset(["facts", *events]), own or every, frozenset(words(text)), (expr,))
+            for (text, _, expr, _), own in zip(facts, numbers, strict=True)
+            for events in [(node.name for node in walk(expr) if type(node) is Var)]
+        ]
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        stated = self.stated()
+        facts = [given.uses[0] for given in stated if given in kept]
+        if len(facts) < len(stated):
+            return self._known(facts, "facts.also-known") if facts else []
+        return self.givens()
+
+    def givens(self) -> list[Block]:
+        return self._known([fact.expr for fact in self.model.facts if fact.key[0] == "facts"])
+
+    def _known(self, facts: list[Expr], opening: str = "facts.known") -> list[Block]:
+        events = self.say.series(map(self.notation, self.model.regions.events), "comma")
+        if not facts:
+            return [Paragraph(self.say("facts.events", events=events))]
+        # Facts of one shape share a line: the single events, then their overlaps.
+        runs = [list(run) for _, run in groupby(facts, _shape)]
+        lines = [
+            self.say.clauses(map(self.notation.claim, run[start : start + _MOST_IN_A_LINE]))
+            for run in runs
+            for start in range(0, len(run), _MOST_IN_A_LINE)
+        ]
+        items = tuple((Paragraph(line),) for line in lines)
+        return [Paragraph(self.say(opening, events=events)), Listing(items)]
+
+    def suppositions(self) -> list[Filling]:
+        assumed = [fact.expr for fact in self.model.facts if fact.key[0] != "facts"]
+        stated: list[Filling] = list(map(self.notation.claim, assumed))
+        return [self.say.clauses(stated)] if self.say.locale.ideographic and stated else stated
+
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """A rule's steps wait until they can all be told together, if another rule can go first."""
+        waiting, told = list(steps), []
+        while waiting:
+            runs = [_ready(waiting, rule) for rule in dict.fromkeys(s.rule for s in waiting)]
+            whole = (r for r in runs if r and len(r) == sum(s.rule == r[0].rule for s in waiting))
+            told += (run := next(whole, runs[0]))
+            waiting = [step for step in waiting if step not in run]
+        return told
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        detail, say = step.detail, self.say
+        if isinstance(detail, Counterexamples):
+            return [self._table(detail.examples)]
+        if isinstance(detail, Bound):
+            return self._bound(step, detail)
+        if isinstance(detail, Identity):
+            return self._combination(step, detail, final, digits)
+        if isinstance(detail, RootFinding) and step.rule == rules.ROOTS:
+            kept = [self._numeral(root) for root, fate in detail.roots if fate == "kept"]
+            roots = (row(self.notation(detail.unknown), Sign(k.relation), k.maths) for k in kept)
+            return [Paragraph(say("facts.several", roots=say.series(roots, "or")))]
+        blocks = super().conclusion(step, final, digits)
+        if step.rule == rules.WITHIN_ZERO and step.formula:
+            links = (("≤", self.notation(step.formula)), ("=", Digits("0")))
+            zero = equation(Step(step.rule, step.subject, 0), self.notation, final)
+            bounds = row(
+                Digits("0"), Sign("≤"), zero.left, *(p for s, m in links for p in (Sign(s), m))
+            )
+            return [Paragraph(say("facts.since", reason=bounds)), zero]
+        if isinstance(detail, Squeeze):
+            sides = (detail.low, detail.high)
+            both = [
+                block for side in sides for block in (*self._restated(side), self._identity(side))
+            ]
+            return [*both, Paragraph(say("facts.hence")), *blocks]
+        if isinstance(detail, Rearranged):
+            rule = row(self.notation(detail.left), Sign("="), self.notation(detail.right))
+            return [Paragraph(say("facts.rearranged", rule=rule)), *blocks]
+        if isinstance(detail, Examples):
+            return [Paragraph(say("facts.one-solution")), self._table(detail), *blocks]
+        return blocks
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        say, subject, detail = self.say, step.subject, step.detail
+        if isinstance(detail, Counterexamples):
+            if isinstance(detail.examples.values[0], bool):
+                return say("facts.may-hold", claim=self.notation(subject))
+            text = say("facts.is-open", subject=self.notation(subject))
+            if detail.low is None or detail.high is None:
+                return text
+            low, high = self._cell(detail.low), self._cell(detail.high)
+            return text + say("facts.between", low=low, high=high)
+        if isinstance(detail, Bound) and type(subject) is Measure:
+            forms = numerals.result(step.value, step.decimal, digits)  # type: ignore[arg-type]
+            links = [part for form in forms for part in (Sign(form.relation), form.maths)]
+            return say(
+                f"facts.{subject.kind}-{'reached' if detail.attained else 'is'}",
+                subject=self.notation(subject.args[0]),
+                value=row(*links[forms[0].exact :]),
+            )
+        is_relation = type(subject) is Measure and subject.kind in ("partition", "implies")
+        if is_relation and isinstance(step.value, bool):
+            key = "facts.say-true" if step.value else "facts.say-false"
+            return say(key, claim=self.notation.claim(subject))
+        return super().answer(step, digits)
+
+    def _numeral(self, value: Number) -> numerals.Numeral:
+        return numerals.numeral(value, self.decimal)
+
+    def _cell(self, value: Value) -> Filling:
+        if isinstance(value, bool):
+            return self.say("facts.true" if value else "facts.false")
+        return in_cell(self._numeral(value))  # type: ignore[arg-type]
+
+    def _table(self, examples: Examples) -> Table:
+        say, count = self.say, len(examples.values)
+        heads = [say("facts.distribution", number=n + 1) for n in range(count)]
+        rows = tuple(
+            cells(self.notation.events(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows
+        )
+        first = say("facts.event" if examples.shown == "events" else "facts.region")
+        return Table(
+            cells(first, *(heads if count > 1 else [say("general.probability")])),
+            rows,
+            "l" + "c" * count,
+            cells(self.notation(examples.subject), *map(self._cell, examples.values)),
+            frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted),
+            () if examples.shown == "all" else say(f"facts.rows-{examples.shown}"),
+        )
+
+    def _restated(self, identity: Identity) -> list[Block]:
+        premises = [
+            row(self.notation(p.left), Sign(SIGNS[p.relation]), self.notation(p.value))
+            for p in identity.restated
+        ]
+        text = self.say("facts.restated", premises=self.say.clauses(premises)) if premises else ()
+        return [Paragraph(text)] if text else []
+
+    def _identity(self, identity: Identity) -> Equation:
+        notation, side = self.notation, _SIDES[identity.direction]
+        values = {premise.left: notation(premise.value) for premise in identity.premises}
+        sums = [premise.left for premise in identity.premises if type(premise.left) is Op]
+        bracketed: dict[Expr, Maths] = {left: Fenced(notation(left), "[", "]") for left in sums}
+        relations = {premise.relation for premise in identity.premises} - {"="}
+        last = side if relations else "="
+        if relations & {"<", ">"}:
+            last = ">" if identity.direction < 0 else "<"
+        if identity.whole in sums:
+            bracketed = {}
+        links = [
+            ("=", notation(identity.whole, bracketed)),
+            (side, notation(identity.formula, bracketed)),
+            (last, notation(identity.formula, values)),
+            *chain([self._numeral(identity.value)]),
+        ]
+        return _without_repeats(notation(identity.subject), links)
+
+    def _combination(self, step: Step, identity: Identity, final: bool, digits: int) -> list[Block]:
+        shown, result = self._identity(identity), equation(step, self.notation, final, digits)
+        if identity.subject == step.subject:
+            whole = Equation(shown.left, (*shown.chain[:-1], *result.chain))
+            return [*self._restated(identity), whole]
+        hence = Equation(result.left, (*self._divided(step.subject, identity), *result.chain))
+        return [*self._restated(identity), shown, Paragraph(self.say("facts.hence")), hence]
+
+    def _divided(self, subject: Expr, identity: Identity) -> list[tuple[str, Maths]]:
+        """The links from a ratio to its value or bound."""
+        links = []
+        if identity.ratio and identity.ratio != subject:
+            links.append(("=", self.notation(identity.ratio)))
+        if identity.divisor:
+            top, bottom = (self._numeral(n).maths for n in (identity.value, identity.divisor))
+            links.append((_SIDES[identity.direction], ratio(top, bottom)))
+        return links
+
+    def _bound(self, step: Step, bound: Bound) -> list[Block]:
+        assert type(step.subject) is Measure
+        say, identity, quantity = self.say, bound.identity, step.subject.args[0]
+        value = self._numeral(step.value)  # type: ignore[arg-type]
+        side = "≥" if step.subject.kind == "lower" else "≤"
+        claim = Equation(self.notation(quantity), ((side, in_cell(value)),))  # type: ignore[arg-type]
+        blocks: list[Block] = [Paragraph(say("facts.by-program")), claim]
+        if identity:
+            why = "by-facts" if identity.whole == identity.formula else "not-negative"
+            blocks = [*self._restated(identity), Paragraph(say(f"facts.{why}"))]
+            blocks.append(self._identity(identity))
+            if identity.ratio:
+                last = chain([value]) if identity.divisor else claim.chain
+                links = (*self._divided(quantity, identity), *last)
+                blocks += [Paragraph(say("facts.hence")), Equation(claim.left, links)]
+        if bound.attained is None:
+            return blocks
+        if not bound.example:
+            return [*blocks, Paragraph(say("facts.unreached"))]
+        tight = say("facts.reached" if bound.attained else "facts.approached")
+        return [*blocks, Paragraph(tight), self._table(bound.example)]
+
+    def _solving(self, solving: RootFinding) -> list[Block]:
+        say, notation, x = self.say, self.notation, Letter("x")
+        unknown = row(notation(solving.unknown), Sign("="), x)
+        others = [row(notation(p), Sign("="), notation(line)) for p, line in solving.others]
+        opening = (
+            say("facts.let-then", unknown=unknown, others=say.series(others))
+            if others
+            else say("facts.let", unknown=unknown)
+        )
+        blocks: list[Block] = [Paragraph(opening + say("facts.by-independence"))]
+        for left, *rest in solving.equations:
+            blocks.append(_without_repeats(notation(left), [("=", notation(e)) for e in rest]))
+        forms = [self._numeral(root) for root, _ in solving.roots]
+        roots = [row(x, Sign(form.relation), form.maths) for form in forms]
+        zero = row(notation(solving.polynomial), Sign("="), Digits("0"))
+        text = say("facts.has-roots", equation=zero, roots=say.series(roots, "or"))
+        for root, (_, fate) in zip(roots, solving.roots, strict=True):
+            text += () if fate == "kept" else say(f"facts.{fate}", root=root)
+        return [*blocks, Paragraph(text)]
+
+    def _diagram(self, diagram: Diagram) -> list[Block]:
+        from bayesspec.figures import venn
+
+        regions = []
+        for inside, p, shaded in diagram.regions:
+            form = None if p is None else self._numeral(p)
+            text = "" if not form else form.text if form.exact else f"≈{form.text}"
+            regions.append(venn.Region(inside, text, shaded))
+        event = self.notation.legend(diagram.shaded)
+        names = tuple(map(self.notation.text, diagram.events))
+        key = "facts.venn-numbers" if any(region.text for region in regions) else "facts.venn"
+        return figure(venn.draw(venn.Venn(names, tuple(regions), "Ω", event)), self.say.plain(key))
+
+
+def _ready(waiting: list[Step], rule: Rule) -> list[Step]:
+    """The steps by this rule that need no other that is waiting, except each other."""
+    run: list[Step] = []
+    for step in waiting:
+        behind = [
+            *step.inputs,
+            *(s for i in step.inputs if i.rule == TABULATED for s in i.inputs),
+        ]
+        if step.rule == rule and all(s in run or s not in waiting for s in behind):
+            run.append(step)
+    return run
+
+
+def _numbers(expr: Expr) -> Iterator[object]:
+    """A fraction is one number, and so is any other arithmetic of numbers alone."""
+    if leaves(expr):
+        for child in children(expr):
+            yield from _numbers(child)
+    elif is_number(value := evaluate(expr)):
+        yield value
+
+
+def _shape(fact: Expr) -> object:
+    """What facts that share a line have in common."""
+    if type(fact) is Op and fact.op == "=" and type(p := fact.args[0]) is Measure:
+        return fact if leaves(fact.args[1]) else (bool(p.given), len(leaves(p.args[0])))
+    return fact
+
+
+def _without_repeats(left: Maths, links: list[tuple[str, Maths]]) -> Equation:
+    before = [left, *(maths for _, maths in links)]
+    return Equation(left, tuple(k for k, b in zip(links, before, strict=False) if k[1] != b))
+
+
+narrator = FactsNarrator

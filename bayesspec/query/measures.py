@@ -1,0 +1,172 @@
+"""The table of measures, each defined once by what every model answers."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import NamedTuple, Protocol
+
+from bayesspec.core import limits
+from bayesspec.core.errors import SpecError
+from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import by_size, compare
+from bayesspec.numbers.values import UNDEFINED, Distribution, Scalar, Tie, Value
+from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
+from bayesspec.query.scope import Sort
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    all_of,
+    negation,
+    op,
+    product_of,
+)
+
+
+class Answering(Protocol):
+    """What a measure may ask of a model. Each gives UNDEFINED if the condition cannot hold."""
+
+    def probability(self, event: Expr, given: Expr | None) -> Value: ...
+
+    def expectation(self, quantity: Expr, given: Expr | None) -> Value: ...
+
+    def distribution(self, quantity: Expr, given: Expr | None) -> Value: ...
+
+    def answer(self, query: Expr) -> Value: ...
+
+
+class Definition(NamedTuple):
+    """A formula in other measures. It gives both the value and, by this rule, the working."""
+
+    rule: str
+    formula: Callable[[Measure], Expr]
+
+
+class Needs(NamedTuple):
+    """Only the model of a spec with this section answers it."""
+
+    section: str
+
+
+class MeasureType(NamedTuple):
+    """A measure `takes` one sort, or any. It is written as the message `notation.NAME`.
+
+    One that `joins` takes its arguments as one event, with "and" for each comma.
+    """
+
+    meaning: Callable[[Answering, Measure], Value] | Definition | Needs
+    takes: Sort | None = "number"
+    gives: Sort = "number"
+    arity: tuple[int, int] = (1, 1)
+    joins: bool = False
+
+
+def _covariance(measure: Measure) -> Expr:
+    """E(XY) − E(X)E(Y), or for one quantity its variance, E(X²) − E(X)²."""
+
+    def times(*factors: Expr) -> Expr:
+        return op("*", *factors) if len(factors) > 1 else op("^", *factors, Const(2))
+
+    both, *means = (
+        Measure("E", (x,), measure.given) for x in (times(*measure.args), *measure.args)
+    )
+    return op("-", both, times(*means))
+
+
+def _deviation(measure: Measure) -> Expr:
+    return op("sqrt", measure._replace(kind="Var"))
+
+
+def _mode(model: Answering, measure: Measure) -> Value:
+    chances = model.distribution(measure.args[0], measure.given)
+    return most_probable(chances) if isinstance(chances, dict) else chances
+
+
+def most_probable(distribution: Distribution) -> Scalar | Tie:
+    highest = max(distribution.values(), key=by_size)
+    best = tuple(
+        state for state, p in distribution.items() if p is highest or not compare(p, highest)
+    )
+    return best[0] if len(best) == 1 else Tie(best)
+
+
+def product_rules(measure: Measure) -> Iterator[Op]:
+    """The equations of mutual independence: P(AB) = P(A)P(B) for each set of the events."""
+    _, events, given = measure
+    for size in range(2, len(events) + 1):
+        for some in combinations(events, size):
+            separately = product_of(Measure("P", (event,), given) for event in some)
+            yield op("=", Measure("P", (all_of(some),), given), separately)
+
+
+def _are_independent(model: Answering, measure: Measure) -> Value:
+    """One equation that fails settles it, even if the model cannot decide some of the others."""
+    if len(measure.args) > limits.EVENTS:
+        raise limits.too_large(Message("query.events"), limits.EVENTS)
+    undecided: SpecError | Value = True
+    for rule in product_rules(measure):
+        try:
+            holds = model.answer(rule)
+        except SpecError as failure:
+            undecided = failure
+            continue
+        if holds is False or holds is UNDEFINED:
+            return holds
+        undecided = undecided if holds is True else holds
+    if isinstance(undecided, SpecError):
+        raise undecided
+    return undecided
+
+
+def breach(relation: Measure) -> Expr:
+    """The event that would break `disjoint`, `partition` or `implies`."""
+    kind, events, _ = relation
+    if kind == "implies":
+        return op("and", events[0], negation(events[1]))
+    if kind == "disjoint" and len(events) == 2:
+        return all_of(events)
+    return op("!=" if kind == "partition" else ">", Op("count", events), Const(1))
+
+
+def _is_never_breached(model: Answering, relation: Measure) -> Value:
+    return model.answer(op("=", Measure("P", (breach(relation),), relation.given), Const(0)))
+
+
+def _of_events(meaning: Callable[[Answering, Measure], Value] | Needs) -> MeasureType:
+    return MeasureType(meaning, "event", arity=(1, ANY_NUMBER), joins=True)
+
+
+def _relation(meaning: Callable[[Answering, Measure], Value], most: int) -> MeasureType:
+    return MeasureType(meaning, "event", "event", (2, most))
+
+
+MEASURES: dict[str, MeasureType] = {
+    "P": _of_events(lambda model, m: model.probability(m.args[0], m.given)),
+    "E": MeasureType(lambda model, m: model.expectation(m.args[0], m.given)),
+    "dist": MeasureType(
+        lambda model, m: model.distribution(m.args[0], m.given), None, "distribution"
+    ),
+    "argmax": MeasureType(_mode, None, "label"),
+    "Var": MeasureType(Definition("general.variance", _covariance)),
+    "SD": MeasureType(Definition("general.deviation", _deviation)),
+    "Cov": MeasureType(Definition("general.covariance", _covariance), arity=(2, 2)),
+    "independent": _relation(_are_independent, ANY_NUMBER),
+    "disjoint": _relation(_is_never_breached, ANY_NUMBER),
+    "partition": _relation(_is_never_breached, ANY_NUMBER),
+    "implies": _relation(_is_never_breached, 2),
+    # A full model leaves nothing open, so a bound is the value itself.
+    "lower": MeasureType(lambda model, m: model.answer(m.args[0])),
+    "upper": MeasureType(lambda model, m: model.answer(m.args[0])),
+    "likelihood": _of_events(Needs("naive_bayes")),
+    "score": _of_events(Needs("naive_bayes")),
+    "freq": _of_events(Needs("data")),
+}
+# On data, these aggregates go over the rows, and are measures. `count` is called `rows` there.
+ROW_MEASURES: dict[str, MeasureType] = {
+    "rows": MeasureType(Needs("data"), "event", arity=(0, ANY_NUMBER), joins=True),
+    **{
+        name: MeasureType(Needs("data"), FUNCTIONS[name].takes)
+        for name in ("sum", "min", "max", "distinct")
+    },
+}
+ALL_MEASURES = MEASURES | ROW_MEASURES

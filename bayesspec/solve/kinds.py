@@ -1,0 +1,72 @@
+"""The table of the kinds of model, and what each is built from."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from bayesspec.core.errors import KeyPath, error
+from bayesspec.core.files import FileKind, ReadableFolders
+from bayesspec.language import Message
+from bayesspec.query.tree import Const
+from bayesspec.spec.schema import Spec
+
+SETTINGS = ("smoothing", "prior", "variance", "evidence")
+
+
+class Setup(NamedTuple):
+    """All that a model is built from.
+
+    `settings` and `assumed` come from the `with` and `assume` of the question at `key`. Problems
+    made from one spec share `memo`, where a model keeps what no parameter changes: a file read.
+    """
+
+    spec: Spec
+    folders: ReadableFolders
+    params: Mapping[str, Const]
+    settings: Mapping[str, Any]
+    assumed: tuple[str, ...]
+    key: KeyPath
+    memo: dict[object, Any]
+
+
+class ModelKind(NamedTuple):
+    """A spec with any of these `sections` holds this kind of model.
+
+    `solve.NAME.build` has its `build`, `solve.NAME.steps` its `derivers`, and
+    `handout.NAME.narrator` its `narrator`. Each is imported only for a spec that needs it.
+    `files` are the sections that name a file, with what it holds.
+    """
+
+    name: str
+    sections: tuple[str, ...]
+    files: Mapping[str, FileKind] = {}
+
+    def part(self, module: str) -> ModuleType:
+        return import_module(f"bayesspec.{module.format(self.name)}")
+
+
+KINDS = (
+    ModelKind("chance", ("group", "table", "draw", "network"), {"network": "network"}),
+    ModelKind("facts", ("facts",)),
+    ModelKind("data", ("data",), {"data": "table"}),
+)
+
+
+def kind_of(setup: Setup) -> ModelKind:
+    """A spec of bare arithmetic has the first kind."""
+    spec = setup.spec
+    found = [(kind, name) for kind in KINDS for name in kind.sections if getattr(spec, name)]
+    for kind, name in found:
+        if kind is not found[0][0]:
+            message = Message("spec.one-model", found=found[0][1], name=name)
+            raise error("schema", message, (name,))
+    if spec.naive_bayes and not spec.data:
+        raise error("schema", Message("spec.needs-data"), ("naive_bayes",))
+    if setup.assumed and not spec.facts:
+        message = Message("spec.assume")
+        raise error("schema", message, (*setup.key, "assume"))
+    if not found and not spec.question:
+        message = Message("spec.empty")
+        raise error("schema", message)
+    return found[0][0] if found else KINDS[0]
