@@ -81,7 +81,7 @@ class Problem:
         return {name: number.value for name, number in self._base.params.items()}
 
     def variants(self, count: "Count" = "all", *, seed: int = 0) -> list["Problem"]:
-        """So many different variants, or all there are. If one fails its check, that is raised."""
+        """Draw `count` different variants, or all there are. One that fails its check is raised."""
         from bayesspec.variants.family import check_variants
 
         if count != "all" and (not isinstance(count, int) or count < 1):

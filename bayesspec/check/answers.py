@@ -150,7 +150,11 @@ def written(raw: object) -> str:
 
 
 class AnswerReader:
-    """Reads the answers to one question, whose query is of this `sort` and has these `states`."""
+    """Reads the answers to one question, whose query is of this `sort` and has these `states`.
+
+    >>> AnswerReader("number", {}).read("38%").matches(Fraction(297, 782))
+    True
+    """
 
     def __init__(
         self,

@@ -66,7 +66,7 @@ def _complain(message: str) -> int:
 
 
 def _discard_output() -> None:
-    """Or Python would try to flush it again on the way out, and print that failure."""
+    """Drop unwritable output, or Python would fail to flush it again on the way out."""
     try:
         sys.stdout.flush()
     except OSError:

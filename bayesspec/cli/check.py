@@ -78,7 +78,8 @@ def variants_summary(outcome: "VariantCheck") -> str:
     from bayesspec.results.variant_checks import describe_failures, tally
 
     line, *rest = summary(outcome.verdict).split("\n")
-    line += f" ({tally(outcome)})" * bool(outcome.checked)
+    if outcome.checked:
+        line += f" ({tally(outcome)})"
     return "\n".join([line, *rest, harmless(describe_failures(outcome))]).rstrip()
 
 

@@ -20,7 +20,7 @@ from bayesspec.variants.forms import FormCodes
 
 
 def checked_variants(verdicts: Sequence[Verdict], arguments: Namespace) -> list[VariantCheck]:
-    """For the problems of one sheet. One that does not vary, or does not hold, has no variants."""
+    """Check the variants of one sheet's problems. A fixed or failing problem has none."""
     form, count = getattr(arguments, "form", None), arguments.variants
     if any(verdict.status in ("failed", "error") for verdict in verdicts):
         return list(map(VariantCheck, verdicts))

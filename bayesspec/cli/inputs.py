@@ -19,7 +19,7 @@ def named_specs(arguments: Namespace) -> list[SpecPath]:
 
 
 def allowed_folders(arguments: Namespace) -> list[Path]:
-    """Those from which specs may read: the ones named, and the ones allowed."""
+    """The folders from which specs may read: the ones named, and the ones allowed."""
     return [*arguments.allow, *filter(Path.is_dir, getattr(arguments, "paths", ()))]
 
 

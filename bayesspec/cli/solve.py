@@ -59,7 +59,7 @@ def _solve(spec: Source, arguments: Namespace) -> int:
 
 
 def _solved(source: Source) -> Verdict:
-    """It is still in error if only some of its questions are."""
+    """The spec's verdict. Errors are raised only if no question could be solved."""
     verdict = check_source(source)
     if verdict.status == "error" and not any(question.solved for question in verdict.questions):
         raise SpecError(*verdict.faults)

@@ -66,7 +66,7 @@ class ReadableFolders:
 
 
 def checksum(path: Path) -> str:
-    """Of a file's content, whichever line ends and byte order mark it was saved with."""
+    """A hash of a file's content that ignores its line ends and byte order mark."""
     from hashlib import sha256
 
     with path.open("rb") as file:

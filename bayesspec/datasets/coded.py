@@ -114,7 +114,7 @@ class CodedNumerals(NamedTuple):
         return not self.is_filled.all()
 
     def moments(self, by: Sequence[int]) -> Iterator[tuple[Cells, Moments]]:
-        """Within each combination of some other columns' cells."""
+        """The count, sum and sum of squares, grouped by some other columns."""
         batch, column, is_filled, numbers, scale = self
         (*groups, codes), counts = batch.grouped([*by, column])
         is_first = np.arange(len(codes)) == 0

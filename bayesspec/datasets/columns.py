@@ -105,7 +105,7 @@ def _check_spellings(column: Column, seen: Mapping[Label, str], reader: CellRead
 
 
 def _as_meant(text: str) -> str:
-    """Without what typing adds by accident."""
+    """The label without the differences that typing adds by accident."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".。") or text
 
 

@@ -17,7 +17,7 @@ Cuts = tuple[tuple[str, tuple[Exact, ...]], ...]
 
 
 class Dataset:
-    """It has `size` rows, which stand for `weight` rows. `head` has the first, as written."""
+    """Training data of `size` rows, which stand for `weight` rows. `head` has the first ones."""
 
     def __init__(self, sheet: RowSource, counting: BatchCounter, head: list[Sequence[str]]) -> None:
         self.sheet, self.counting, self.head = sheet, counting, head
@@ -97,7 +97,7 @@ class Dataset:
             yield from ((read(cells), weight) for cells, weight in counts.items())
 
     def moments(self, name: str, by: Sequence[str], cuts: Cuts = ()) -> Mapping[Values, Moments]:
-        """Of a numeric column, within each combination of values of some others."""
+        """A numeric column's count, sum and sum of squares, grouped by some other columns."""
         if (name, *by, *cuts) not in self._moments:
             (column, *others), sums = self._positions([name, *by]), dict[Cells, Moments]()
             for batch in self._batches(cuts):

@@ -17,7 +17,7 @@ TEXTS: tuple[Role, ...] = ("multinomial", "bernoulli")
 
 
 class Roles(NamedTuple):
-    """By the columns' positions. `values` has the cells declared for each, with their key."""
+    """Each column's role, by position. `values` has the cells declared for it, with their key."""
 
     of: list[Role]
     values: dict[int, tuple[list[str], KeyPath]]

@@ -32,7 +32,7 @@ class Moments(NamedTuple):
 
     @staticmethod
     def scaled(size: Exact, total: Exact, squares: Exact, scale: int) -> "Moments":
-        """From the sums of numbers that were each multiplied by `scale`."""
+        """Make moments from the sums of numbers that were each multiplied by `scale`."""
         return Moments(size, Fraction(total, scale), Fraction(squares, scale**2))
 
     def plus(self, other: "Moments", times: Exact = 1) -> "Moments":
@@ -105,7 +105,7 @@ class RowSource:
     weight: int | None = None
 
     def rows(self) -> Iterator[SourceRow]:
-        """Each as long as the header, and none of them blank."""
+        """The rows of data. Each is as long as the header, and none is blank."""
         raise NotImplementedError
 
     def fault(self, message: Message, place: int | None, column: int) -> SpecError:

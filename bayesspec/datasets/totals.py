@@ -41,7 +41,7 @@ class Signs(NamedTuple):
 
 
 class Totals:
-    """It looks at all the rows of a small table, and at the two ends of a large one."""
+    """Looks for summary rows: in all of a small table, and at the two ends of a large one."""
 
     def __init__(
         self, table: Dataset, last: Sequence[Sequence[str]], listed: Collection[int]
@@ -70,7 +70,7 @@ class Totals:
             raise self.sheet.fault(message, row.place, column)
 
     def _is_summary(self, place: int) -> bool:
-        """Of the rows above it; or in the first place, of those below."""
+        """Whether a row summarizes those above it or, if it is the first, those below."""
         row, others = self.rows[place], self.rows[:place] or self.rows[1:]
         if not (first := self._signs(row, others)):
             return False
@@ -96,7 +96,7 @@ class Totals:
 
     @cached_property
     def _unseen(self) -> dict[int, Sum]:
-        """Of each numeric column, in the rows between the two ends."""
+        """Each numeric column's totals over the rows between the two ends."""
         counting = BatchCounter(self.table.counting.reader, None)
         seen = {n: [row[n] for row in self.rows if type(row[n]) is Decimal] for n in self.columns}
         sums: dict[int, dict[Cells, Moments]] = {n: {(): Moments()} for n in seen if seen[n]}
@@ -138,7 +138,7 @@ class Totals:
     def _signs(
         self, row: Values, others: Sequence[Values], unseen: Mapping[int, Sum] = {}
     ) -> Signs | None:
-        """None if it shares a label with some of the others, as examples do."""
+        """The signs that a row is a summary; None if it shares a label, as examples do."""
         columns = [n for n in self.columns if any(row[n] != other[n] for other in others)]
         labels = [n for n in columns if type(row[n]) is str]
         if any(n in self.listed or any(row[n] == other[n] for other in others) for n in labels):
@@ -169,7 +169,7 @@ def _quick(value: Label | None) -> Any:
 
 
 def _points(figure: Decimal, numbers: Values, size: Any = 0, total: Any = 0) -> int:
-    """For being their sum or mean, with so many more of such a total; −1 for being no statistic."""
+    """Score the evidence that a cell is its column's sum or mean; −1 if it is no statistic."""
     size, total, terms = size + len(numbers), total + sum(numbers), [n for n in numbers if n]
     digits, last_place = len(figure.as_tuple().digits), int(figure.as_tuple().exponent)
     # A figure may be rounded, unless it has one digit; and a spreadsheet's last digits are noise.

@@ -71,7 +71,7 @@ def is_tall(maths: m.Maths) -> bool:
 
 
 def width(maths: m.Maths) -> float:
-    """Roughly, in ems, erring on the wide side."""
+    """A formula's width in ems, erring on the wide side."""
     if type(maths) is m.Digits:
         return 0.56 * len(maths.digits)
     if type(maths) is m.Sign:
@@ -133,7 +133,7 @@ def pieces(maths: m.Maths, room: float) -> list[list[m.Maths]]:
 
 
 def _cut(parts: Sequence[m.Maths], room: float) -> list[list[m.Maths]]:
-    """Within brackets no line starts with a relation: “= blue)” would look like a step."""
+    """Break a product into lines. None starts with a relation, which would look like a step."""
     found: list[list[m.Maths]] = [[]]
     for atom in _atoms(parts, room):
         last = found[-1][-1] if found[-1] else None
@@ -234,7 +234,7 @@ def _is_short(ems: float) -> bool:
 
 
 def fixed_lines(equation: Equation, room: float) -> tuple[m.Maths | None, list[m.Maths]]:
-    """For formats that cannot wrap: what stands left of the first line, and each line."""
+    """Break an equation for a format that cannot wrap: its left side, and each line."""
     spare = room - width(equation.left)
     # A fraction is better on a line of its own than folded beside the left side.
     is_squeezed = any(

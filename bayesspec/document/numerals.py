@@ -94,7 +94,7 @@ def _short_fraction(number: Exact, longest: int) -> Numeral | None:
 
 
 def numeral(number: Number, decimal: bool = False, written: str = "", digits: int = 0) -> Numeral:
-    """Exact if that is short, and as a decimal if the author works in decimals."""
+    """A number set exactly if that is short, and as a decimal if the author works in decimals."""
     if written:
         return as_written(written)
     if isinstance(number, Exact):
@@ -108,7 +108,7 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
 
 
 def tabulated(number: Number, decimal: bool) -> Numeral:
-    """For a cell, where a long fraction among decimals could not be compared with them."""
+    """A number for a table, rounded if a long fraction could not be compared with the rest."""
     shown = numeral(number, decimal)
     is_long = "/" in shown.text and len(shown.text) > (7 if decimal else 15)
     return rounded(number, WORKING_DIGITS) if is_long else shown
@@ -129,5 +129,5 @@ def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numer
 
 
 def size_of(number: Number) -> float:
-    """For drawing only."""
+    """A number as a float, for drawing only."""
     return float(significant(number, 15))

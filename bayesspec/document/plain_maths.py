@@ -68,7 +68,7 @@ def _is_factor(parts: Sequence[m.Maths], position: int) -> bool:
 
 
 def _operand(maths: m.Maths, product: bool = False) -> str:
-    """In brackets, unless it reads as one thing. A numerator may be a `product`."""
+    """A formula in brackets, unless it reads as one thing. A numerator may be a `product`."""
     if isinstance(maths, m.Bold):
         return _operand(maths.stressed, product)
     match parts := f.parts_of(maths):

@@ -45,7 +45,7 @@ def page(document: d.Document, templates: Path | None = None, watcher: str = "")
 
 
 def fragment(document: d.Document, templates: Path | None = None) -> str:
-    """For a notebook. Its styles apply only within it."""
+    """HTML for a notebook, with styles that apply only within it."""
     return _render("fragment.html.j2", document, templates)
 
 

@@ -58,7 +58,7 @@ def run_in(title: Text, language: Language) -> Text:
 
 
 def with_aside(title: Text, aside: str, language: Language) -> Text:
-    """For formats with no margin to put the aside in."""
+    """The title with its aside in brackets, for formats that have no margin for it."""
     if not aside:
         return title
     if aside.startswith(tuple("([（")):
@@ -73,7 +73,7 @@ def letter(number: int) -> str:
 
 
 def text_width(text: Text) -> float:
-    """Roughly, in ems, on one line."""
+    """The text's rough width in ems, on one line."""
     total = 0.0
     for item in text:
         if isinstance(item, str):

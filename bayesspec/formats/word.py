@@ -197,7 +197,7 @@ class _WordWriter:
         for position, line in enumerate(omml.display(equation, MATHS_LINE)):
             paragraph = self.add((), place)
             # A first-line indent leaves a panel's border where it is.
-            paragraph.paragraph_format.first_line_indent = Twips(340 + hanging * bool(position))
+            paragraph.paragraph_format.first_line_indent = Twips(340 + (hanging if position else 0))
             paragraph._p.append(parse_xml(line))
 
     def figure(self, figure: d.Figure) -> None:
@@ -256,7 +256,9 @@ class _WordWriter:
         self.room = 12
         for at, texts in enumerate(rows):
             row, heads = grid.add_row(), at == 0 and bool(table.header)
-            row._tr.get_or_add_trPr().extend(map(element, ["cantSplit", *["tblHeader"] * heads]))
+            row._tr.get_or_add_trPr().extend(
+                map(element, ["cantSplit", "tblHeader"] if heads else ["cantSplit"])
+            )
             for cell, text, side in zip(row.cells, texts, table.align, strict=True):
                 fill = look.WASH if at - bool(table.header) in table.marked else "auto"
                 shading = element("shd", val="clear", color="auto", fill=fill)
@@ -267,7 +269,7 @@ class _WordWriter:
                 paragraph = cell.paragraphs[0]
                 paragraph._p.style, paragraph.alignment = self.styles["Table Text"], _SIDES[side]
                 paragraph.paragraph_format.keep_with_next = at < len(rows) - 1 < 16
-                self.inline(paragraph, text, ("strong",) * heads)
+                self.inline(paragraph, text, ("strong",) if heads else ())
         self.room = MATHS_LINE
         self.add((), _Place()).paragraph_format.line_spacing = Pt(4)  # or two tables would merge
 
@@ -276,7 +278,7 @@ def _rules(table: d.Table, row: int) -> str:
     last = len(table.rows) + bool(table.header) + bool(table.footer) - 1
     top = border("top", "000000", 8) if row == 0 else ""
     if row == last:
-        return (top or border("top", look.RULE, 4) * bool(table.footer)) + border(
+        return (top or (border("top", look.RULE, 4) if table.footer else "")) + border(
             "bottom", "000000", 8
         )
-    return top + border("bottom", "000000", 4) * (row == 0 and bool(table.header))
+    return top + border("bottom", "000000", 4) if row == 0 and table.header else top

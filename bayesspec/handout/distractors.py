@@ -40,7 +40,7 @@ class Distractors:
         return Distractor(value, found[0] if found else None, position)
 
     def misconceptions(self) -> list[Distractor]:
-        """Those fit to be options. A slip in scale or rounding would point at the answer."""
+        """The distractors fit to be options. A slip would point at the answer."""
         return [known for known in self.known if not self._is_slip(known)]
 
     def _is_slip(self, known: Distractor) -> bool:
@@ -50,7 +50,7 @@ class Distractors:
         return all(map(is_number, pair)) and significant(pair[0], 2) == significant(pair[1], 2)
 
     def feedback(self, known: Distractor, shown: Any = None) -> tuple[Block, ...]:
-        """It quotes a number as it is `shown`."""
+        """Why a distractor is wrong, quoting its number as it is `shown`."""
         blocks: list[Block] = []
         if known.listed is not None:
             key = ("question", self.question.position, "wrong", known.listed, "why")

@@ -90,7 +90,7 @@ class Handout(Material):
         return [Section("part", self.say("handout.given"), tuple(blocks))] if blocks else []
 
     def options(self, index: int) -> list[options.WrittenOption]:
-        """None unless the question is set as multiple choice."""
+        """A question's options, which are empty unless it is set as multiple choice."""
         if index not in self._options:
             count = self.spec.question[index].choices or self.option_count
             is_set = count and self._solved(index)
@@ -134,7 +134,7 @@ class Handout(Material):
         ]
 
     def solution_alone(self, index: int) -> list[Block]:
-        """For a reader who sees no other question, and the options in another order."""
+        """The solution for a quiz site, which shows no other question and shuffles the options."""
         self._step_writers.clear()
         assert self.verdict.problem
         groundwork = self.step_writer(self.verdict.problem).narrator.groundwork()

@@ -30,7 +30,7 @@ def _knowing(facts: Sequence[str], source: Source, say: Phrases) -> FactsNarrato
 
 
 def listed(facts: Sequence[str], source: Source, say: Phrases) -> Listing:
-    """In a textbook's notation, if they can be read."""
+    """The facts as a list, in a textbook's notation if they can be read."""
     items: list[Text] = [(Styled("code", (fact,)),) for fact in facts]
     with suppress(SpecError):
         narrator = _knowing((), source, say)
@@ -40,7 +40,7 @@ def listed(facts: Sequence[str], source: Source, say: Phrases) -> Listing:
 
 
 def why(facts: Sequence[str], source: Source, say: Phrases) -> list[Block]:
-    """Nothing unless a value or a bound that follows from the others denies one of them."""
+    """Derive from the other facts a value or bound that contradicts one, if there is such."""
     for position in reversed(range(len(facts))[-_MOST_TRIED:]):
         with suppress(SpecError):
             narrator = _knowing([*facts[:position], *facts[position + 1 :]], source, say)

@@ -115,7 +115,7 @@ def _read_once(markdown: str, folders: ReadableFolders) -> tuple[Block, ...]:
 
 
 def digits_wanted(verdict: QuestionVerdict) -> int:
-    """As many as the author gave, so that their answer can be seen in ours."""
+    """The significant digits of the author's answer, so that it can be seen in ours."""
     figure = verdict.expected and verdict.expected.meaning
     if not isinstance(figure, WrittenNumber) or figure.digits is None or not figure.rounded:
         return 0

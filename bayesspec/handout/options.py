@@ -18,7 +18,7 @@ LETTERS = "ABCDEFGH"
 
 
 class WrittenOption(NamedTuple):
-    """It has `feedback` if a known mistake leads to it. `listed` is its place in `wrong`."""
+    """An option, with `feedback` if a known mistake gives it. `listed` is its place in `wrong`."""
 
     text: Text
     is_right: bool
@@ -85,7 +85,7 @@ def _as_shown(number: Any) -> Maths:
 
 
 def instruction(handout: Material, options: list[WrittenOption]) -> Paragraph:
-    """It says the same whether or not the right option is the one that is rounded."""
+    """The line above the options. It never reveals whether the right one is rounded."""
     if any(isinstance(option.value, dict) for option in options):
         return Paragraph(handout.say("choices.choose-distribution"))
     is_rounded = any(isinstance(o.value, Decimal) and o.value != int(o.value) for o in options)

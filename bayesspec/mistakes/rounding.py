@@ -96,7 +96,7 @@ class Replayer:
             self.right[term] = self._evaluate(term, {}, lambda part, value: value)
 
     def replays(self, digits: int) -> Iterator[Replay]:
-        """Those that end differently, likeliest first for an answer of so many digits."""
+        """The replays that change the answer, likeliest first for an answer of so many digits."""
         precisions = self._precisions(digits)
         broad, narrow = self._scopes
         recipes = [
@@ -114,7 +114,7 @@ class Replayer:
                 yield replay
 
     def worst_first(self, replay: Replay) -> Replay:
-        """With the slips in order of how far each alone would move the answer."""
+        """Order a replay's roundings by how far each alone would move the answer."""
 
         def harm(slip: RoundedResult) -> Number:
             is_root = slip.subject not in self.right

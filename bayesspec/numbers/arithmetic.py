@@ -44,6 +44,9 @@ def refined(compute: Callable[[], T]) -> T:
     """Run a computation again with more digits whenever a subtraction cancels them away.
 
     So nothing approximate may be cached across calls, unless it is keyed by `working_digits()`.
+
+    >>> f"{refined(lambda: subtract(exp(Fraction(1, 10**60)), 1)):.3e}"
+    '1.000e-60'
     """
     for context in _CONTEXTS:
         token = _working.set((context, context is _CONTEXTS[-1]))
@@ -141,7 +144,7 @@ def divide(a: Number, b: Number) -> Number:
 
 
 def cost_of_reducing(denominator: Number) -> float:
-    """Of a fraction to lowest terms, in multiplications of small numbers."""
+    """The work of reducing a fraction to lowest terms, in multiplications of small numbers."""
     return (denominator.bit_length() / 400) ** 2 if isinstance(denominator, int) else 1
 
 

@@ -55,7 +55,7 @@ def shifted(number: Decimal, power: int) -> Decimal:
 
 
 class Precision(NamedTuple):
-    """So many decimal places, or else significant digits; `cut` short, or else rounded."""
+    """A way to round: to `size` decimal places or significant digits, truncating if `cut`."""
 
     size: int
     places: bool

@@ -157,18 +157,18 @@ class Manifest:
         return entry._replace(recipes={**entry.recipes, group: recipe})
 
     def note_contents(self, specs: Iterable[SpecPath]) -> None:
-        """Before they are solved, so that a save during the run leaves its files out of date."""
+        """Hash the specs before they are solved, so that a save during the run is noticed."""
         for found in specs:
             self._content_of(self._path(found.path))
 
     def origin(self, entry: ManifestEntry, group: str, sheet: str = "") -> str:
-        """That of a file made now. A sheet does not depend on the others in its set."""
+        """The origin that a file made now would have. A sheet's does not depend on its set."""
         inputs, options, sheets = entry.recipes.get(group, Recipe())
         contents = list(map(self._content_of, (entry.spec, *inputs)))
         return _hashed([contents, options, () if sheet else sheets])
 
     def stale(self, entry: ManifestEntry, files: Sequence[HandoutFile]) -> list[HandoutFile]:
-        """Those of these files that are. A table of keys is, if a sheet that it links to is."""
+        """Pick out the stale files. A table of keys is stale if a sheet that it links to is."""
         if self.is_orphan(entry):
             return list(files)
         sheets = set(entry.recipes.get(SET, Recipe()).sheets)

@@ -82,13 +82,13 @@ def remove(folder: Path, name: str) -> list[Path]:
         path = _inside(folder, name)
         if os.path.lexists(path) and not is_ours(path):
             return []  # an edited handout still needs its figures
-        doomed = [path] * path.exists() + _leftovers(folder, name, {})
+        doomed = ([path] if path.exists() else []) + _leftovers(folder, name, {})
         _delete(doomed, folder)
         return doomed
 
 
 def origin_of(folder: Path, name: str) -> str:
-    """That of a handout, if it has one. It is no one origin if its figures have another."""
+    """A handout's origin, if it has one; `mixed` if its figures have another."""
     origin = _origin(folder / name)
     is_mixed = any(_origin(path) != origin and is_ours(path) for path in _figures(folder, name))
     return "mixed" if is_mixed else origin

@@ -18,7 +18,7 @@ from bayesspec.publish.sheets import KeyRow, Sheet, table_of_keys
 
 
 class PublishRequest(NamedTuple):
-    """If it is `checking`, nothing is written. If it is `pruning`, stale files are removed."""
+    """What a run should write. `checking` writes nothing, and `pruning` removes stale files."""
 
     folder: Path
     formats: Sequence[Format]
@@ -129,7 +129,8 @@ class Publisher:
         """Last name first, so that a table of keys never outlives a sheet that it links to."""
         for name in [] if self.request.checking else sorted((f.name for f in files), reverse=True):
             self._begin()
-            self.removed += [name] * bool(output.remove(self.folder, name))
+            if output.remove(self.folder, name):
+                self.removed.append(name)
 
     def _begin(self) -> None:
         """A run may be killed at any point, so while files change the index links to none."""

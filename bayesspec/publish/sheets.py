@@ -20,7 +20,7 @@ from bayesspec.variants.forms import FormCodes, with_stamp
 
 
 class Sheet(NamedTuple):
-    """It has a `title` if it is a worksheet, and a `form` unless none of its problems varies."""
+    """One student's problems. A worksheet has a `title`, and a varying sheet a `form` code."""
 
     handouts: Sequence[Handout]
     form: str = ""
@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
         ]
 
     def options(self) -> list[list[str]]:
-        """Those of its multiple-choice questions, on which a key's letters depend."""
+        """The options of its multiple-choice questions, on which a key's letters depend."""
         offered = (each.options(index) for each in self.handouts for index in each.questions)
         return [[value_text(option.value) for option in each] for each in offered if each]
 
@@ -118,11 +118,13 @@ def table_of_keys(base: Sheet, rows: Sequence[KeyRow], files: Files) -> Document
             linked(row.stem, "student", (row.form,)),
             str(number),
             *row.answers,
-            *[linked(row.stem, "solution", say("index.solution"))] * has_solutions,
+            *([linked(row.stem, "solution", say("index.solution"))] if has_solutions else []),
         )
         for number, row in enumerate(rows, start=1)
     )
-    header = cells(say("variants.code"), say("variants.number"), *headings, *[""] * has_solutions)
+    header = cells(
+        say("variants.code"), say("variants.number"), *headings, *([""] if has_solutions else [])
+    )
     table = Table(header, body, "lr" + "l" * (len(header) - 2))
     title = base.handouts[0].title if base.title is None else base.title
     return Document(title, say.language, (*asked, table), say.plain("variants.keys", n=len(rows)))

@@ -29,7 +29,11 @@ class Binder:
         self._depth = self._parts = 0
 
     def query(self, text: str) -> Typed:
-        """A question: something with one answer."""
+        """A question: something with one answer.
+
+        >>> Binder(Scope({}), {}, {}).query("1 < 2").sort
+        'event'
+        """
         typed = single(self.bind_text(text), 0)
         if typed.random:
             wanted = {"event": "P(…)", "number": Message("query.mean-or-distribution")}.get(

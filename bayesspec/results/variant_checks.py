@@ -12,7 +12,7 @@ _NAMED = 10
 def tally(outcome: VariantCheck) -> str:
     of = "" if outcome.possible is None else f" of {outcome.possible:,}"
     noun = "variant" if (outcome.possible or outcome.checked) == 1 else "variants"
-    failed = f"; {outcome.failed:,} failed" * bool(outcome.failed)
+    failed = f"; {outcome.failed:,} failed" if outcome.failed else ""
     return (
         f"{outcome.checked:,}{of} {noun}: {outcome.with_expect:,} with an `expect` to meet, "
         f"{outcome.checked - outcome.with_expect:,} only solved{failed}"

@@ -38,7 +38,7 @@ def _question(verdict: QuestionVerdict) -> dict[str, Any]:
 
 
 def _diagnoses(verdict: QuestionVerdict) -> list[dict[str, str]]:
-    """Of a failed `expect`, and then of each `wrong`."""
+    """The diagnoses of a failed `expect`, and then those of each `wrong` answer."""
     answers = [*([verdict.expected] if verdict.expected and verdict.missed else []), *verdict.wrong]
     if not verdict.solved or not answers:
         return []

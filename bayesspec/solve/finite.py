@@ -34,7 +34,7 @@ class FiniteModel(Model):
         """
 
     def joint(self, quantities: Sequence[Expr], given: Expr | None) -> Joint:
-        """As `weights`, for any condition; empty also where something in it is undefined."""
+        """The joint weights under any condition; empty also if something in them is undefined."""
         conditions = conjuncts(given)
         if not may_be_undefined([*quantities, *conditions]):
             return self.weights(quantities, conditions)

@@ -30,7 +30,16 @@ class BuiltProblem:
         key: KeyPath = (),
         memo: dict[object, Any] | None = None,
     ) -> None:
-        """`variant` changes parameters for the whole spec, and `suppose` for one question."""
+        """`variant` changes parameters for the whole spec, and `suppose` for one question.
+
+        >>> from bayesspec.spec.loader import loads
+        >>> from pathlib import Path
+        >>> source = loads('group.die.outcomes = "1..6"', Path("die.bayes.toml"))
+        >>> problem = BuiltProblem(source.spec, source.folders)
+        >>> query = problem.bind("P(die > 4)").expr
+        >>> problem.answer(query), problem.explain(query).result.rule.key
+        (Fraction(1, 3), 'chance.listing')
+        """
         self.spec, self.variant, self.suppose = spec, variant, suppose
         supposed, settings = _split(spec, suppose, key)
         raw = {name: parameter.value for name, parameter in spec.params.items()}

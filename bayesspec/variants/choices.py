@@ -67,7 +67,7 @@ class OptionChooser:
         self.listed, self.random = listed, StableRandom(f"{key}:options")
 
     def options(self, count: int | None) -> list[Option]:
-        """So many, where there are that many. None if the answer is too long to be an option.
+        """Choose `count` options, or as many as exist; none if the answer is too long to be one.
 
         The right one's place depends only on the key and on how many there are.
         """
@@ -134,7 +134,7 @@ class OptionChooser:
         return (0 if value > 0 or kind in ("Var", "SD") else -inf), inf
 
     def _numbers(self, count: int) -> list[Option]:
-        """Where there is no value, they are made around one that it might have had."""
+        """Numeric options. If the answer is no number, they surround a plausible one."""
         low, high = bounds = self._bounds()
         valid: dict[int, Any] = {n: m for n, m in enumerate(self.mistaken) if is_number(m)}
         valid = {n: m for n, m in valid.items() if low <= m <= high}
@@ -157,7 +157,7 @@ class OptionChooser:
                 near = chain.from_iterable((each, 1 - each) for each in near)
 
         def entries(number: Any) -> list[Number]:
-            """In units of the answer's power of ten, which may have a million digits."""
+            """A number in units of the answer's power of ten, which may have a million digits."""
             if not style.digits:
                 return [number]
             number = shifted(number, -first.adjusted())
@@ -232,5 +232,6 @@ class OptionChooser:
             start += random.below(max(1, size - 1))
             tied = [states[(start + n) % len(states)] for n in range(2)]
             tied = states if len(states) <= MOST_ENTRIES and not random.below(4) else tied
-        found += [value if is_tie else Tie(tuple(sorted(tied, key=states.index)))] * has_tie
+        if has_tie:
+            found.append(value if is_tie else Tie(tuple(sorted(tied, key=states.index))))
         return [Option(each, each == value) for each in found]

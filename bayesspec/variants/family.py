@@ -86,7 +86,7 @@ class VariantFamily:
         return Candidate(number, values, problem) if is_allowed else None
 
     def drawn(self, count: Count, seed: int) -> Iterator[Candidate]:
-        """So many different ones, or all that there are."""
+        """Draw `count` different candidates in the seed's order, or all that there are."""
         if (self.space.size if count == "all" else min(count, self.space.size)) > limits.VARIANTS:
             excess = limits.too_large(Message("variants.variants"), limits.VARIANTS)
             raise self._placed(excess.at(("params",)))
@@ -209,8 +209,10 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
         for variant in map(family.checked, family.drawn(count, seed)):
             checked, failed = checked + 1, failed + variant.failed
             with_expect += variant.verdict.has_expect
-            failures += [variant] * (variant.failed and failed <= limits.FAILURES_KEPT)
-            kept += [variant] * keep
+            if variant.failed and failed <= limits.FAILURES_KEPT:
+                failures.append(variant)
+            if keep:
+                kept.append(variant)
     except SpecError as failure:
         if keep:
             raise
@@ -226,5 +228,5 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
 
 def check_of_one(base: Verdict, variant: Variant) -> VariantCheck:
     verdict = base._replace(status="failed") if variant.failed else base
-    failures, with_expect = (variant,) * variant.failed, int(variant.verdict.has_expect)
+    failures, with_expect = (variant,) if variant.failed else (), int(variant.verdict.has_expect)
     return VariantCheck(verdict, 1, len(failures), None, failures, (variant,), with_expect)

@@ -82,7 +82,7 @@ class FormCodes:
         return "-".join(signs[at : at + width] for at in range(0, self._length, width))
 
     def indices(self, code: str, verdicts: Iterable[Verdict] = ()) -> list[int]:
-        """If the code ends in a stamp, it must be that of these problems."""
+        """Decode a form code. If it ends in a stamp, that must be the stamp of these problems."""
         typed = _signs(code)
         signs, stamp = typed[: self._length], typed[self._length :]
         if len(typed) - self._length in (0, _STAMP_LENGTH) and set(typed) <= set(_ALPHABET):

@@ -30,7 +30,7 @@ class NumberStyle(NamedTuple):
     denominator: int = 0
 
     def shown(self, value: Number) -> Shown | None:
-        """None for a value that would stand out."""
+        """The value in this style; None if it would stand out."""
         if self.denominator:
             longest = min(_LONGEST_DENOMINATOR, 20 * self.denominator)
             return None if not isinstance(value, Exact) or value.denominator > longest else value
@@ -114,7 +114,7 @@ def numbers(
 def _moved(
     centre: Fraction, low: Any, high: Any, is_up: int, reach: int, random: StableRandom
 ) -> Fraction:
-    """By a simple ratio, as a slip in counting moves it. Between two bounds, its odds move."""
+    """Move a number by a simple ratio, as a miscount does. Between two bounds, move its odds."""
     ratio = 1 + Fraction(1 + random.below(reach), 1 + random.below(6))
     ratio = ratio if is_up else 1 / ratio
     if low < centre < high and high - low < inf:
@@ -143,6 +143,7 @@ def distributions(right: Distribution, random: StableRandom) -> Iterator[Distrib
         if shares[givers[0]] > moved * len(takers):
             for giver, taker in product(givers, takers):
                 shares[giver], shares[taker] = shares[giver] - moved, shares[taker] + moved
-        mirrored, even = [shares[::-1]] * (step % 6 == 0), [[1] * len(shares)] * (step == 0)
+        mirrored = [shares[::-1]] if step % 6 == 0 else []
+        even = [[1] * len(shares)] if step == 0 else []
         for each in (shares, *mirrored, *even):
             yield {state: Fraction(n, sum(each)) for state, n in zip(right, each, strict=True)}

@@ -62,7 +62,7 @@ def look(shown: Sequence[Number], worth: int) -> OptionTraits:
 
 
 def fairest(looks: Sequence[OptionTraits], fixed: int, count: int, random: StableRandom) -> Hand:
-    """So many of these options, with the first few among them.
+    """Choose `count` of these options, with the first `fixed` among them.
 
     Hands are dealt in turn, each time the one that best evens out the right option's ranks by all
     the tells so far, and the lot falls on one of the turns. So over many forms no rank is likelier.
@@ -99,14 +99,14 @@ def fairest(looks: Sequence[OptionTraits], fixed: int, count: int, random: Stabl
 
 @cache
 def _lean(rank: int, tied: int, count: int) -> list[float]:
-    """By how much an option that ties for this rank holds more than its share of each rank."""
+    """How far an option that ties for this rank exceeds its fair share of each rank."""
     return [_WHOLE / tied * (rank <= n < rank + tied) - _WHOLE / count for n in range(count)]
 
 
 def _hands(
     looks: Sequence[OptionTraits], fixed: int, count: int, random: StableRandom
 ) -> Iterator[Hand]:
-    """With the right option at each rank of size in turn, where there are options for that."""
+    """Candidate hands, with the right option at each rank of size in turn."""
     draw = Random(random.below(2**64)).random
     is_above = [each.entries > looks[0].entries for each in looks]
     pairs = [(m, n) for n, a in enumerate(looks) for m in range(1, n) if a.complements(looks[m])]

@@ -74,7 +74,7 @@ def _formulas(sheet: Any) -> Formulas:
 
 
 def _named(sheets: dict[str, "Worksheet"], sheet: str | int) -> "Worksheet":
-    """By its name in any letter case, or else by its number, from 1."""
+    """Find a worksheet by its name in any letter case, or else by its number, from 1."""
     by_name = {title.strip().casefold(): found for title, found in sheets.items()}
     if found := by_name.get(str(sheet).strip().casefold()):
         return found

@@ -64,7 +64,7 @@ def _times_ten(power: int) -> str:
 
 
 def _far_text(far: Decimal, near: Decimal, power: int) -> str:
-    """With enough digits to tell it from the rest of the axis."""
+    """The label of an outlying tick, with enough digits to tell it from the rest of the axis."""
     place = (far - near).adjusted() - 2
     value = Decimal(round(far.scaleb(-place))).scaleb(place - power).normalize()
     if value.adjusted() <= 5:

@@ -202,7 +202,7 @@ def spread(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
 def spread_within(
     wanted: Sequence[float], sizes: Sequence[float], low: float, high: float
 ) -> list[float]:
-    """As `spread`, but between `low` and `high`, which must have room for all."""
+    """Spread positions apart, but keep them between `low` and `high`, which must have room."""
     centres = []
     high -= fsum(sizes)
     for centre, size in zip(spread(wanted, sizes), sizes, strict=True):

@@ -65,7 +65,7 @@ def widest(texts: Iterable[str], size: float = SIZE, bold: bool = False) -> floa
 def wrap(
     text: str, width: float, most: int = 2, size: float = SIZE, bold: bool = False
 ) -> list[str]:
-    """At most `most` lines, the last one shortened if need be."""
+    """Wrap text onto at most `most` lines, shortening the last if need be."""
     rest = clean(text)
     if len(rest) > 2 * _LONGEST:
         rest = rest[:_LONGEST] + ELLIPSIS + rest[-_LONGEST:]

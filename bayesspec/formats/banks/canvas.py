@@ -255,7 +255,7 @@ def _manifest(quiz: str, images: list[str]) -> Element:
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
-    """With no date or system of its own, so that it is the same bytes each time."""
+    """A ZIP archive with no date or system of its own, so that its bytes are repeatable."""
     with ZipFile(buffer := BytesIO(), "w") as archive:
         for path, content in files.items():
             member = ZipInfo(path)

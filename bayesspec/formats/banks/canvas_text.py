@@ -25,7 +25,7 @@ def html(blocks: Blocks, say: Phrases, source: Callable[[Picture], str]) -> str:
 
 
 def fitted(item: Item, say: Phrases) -> Item:
-    """Its feedback is cut down if need be. Its text cannot be."""
+    """The item with its feedback cut to Canvas's limit. Text that is too long is an error."""
     if _length(item.text, say) > _LONGEST_TEXT:
         what = Message("command.canvas-size", name=item.name)
         raise limits.too_large(what, _LONGEST_TEXT)

@@ -27,7 +27,7 @@ class NumericEntry(NamedTuple):
         return shifted(significant(value, 30), self.power) if self.power else value
 
     def typed(self, value: Number) -> Decimal | None:
-        """None for a number too long to type."""
+        """The number that a student types for a value; None if it is too long to type."""
         number = self.before_rounding(value)
         if significant(number, 1).adjusted() > 15:
             return None

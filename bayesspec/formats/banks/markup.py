@@ -26,7 +26,7 @@ def xml(root: Element) -> bytes:
 
 
 def name(title: str) -> str:
-    """As the sites can store it. The end is kept, as it tells one item from another."""
+    """A title short enough for the sites. The end is kept, as it tells items apart."""
     title, half = one_line(title), _LONGEST_NAME // 2
     return title if len(title) <= _LONGEST_NAME else f"{title[:half]}…{title[-half:]}"
 

@@ -39,7 +39,7 @@ def display(equation: Equation, room: float) -> list[str]:
 
 def _run(text: str, bold: bool, kind: str) -> str:
     if kind == "words":
-        style = f"<m:rPr><m:nor/></m:rPr><w:rPr>{'<w:b/>' * bold}</w:rPr>"
+        style = f"<m:rPr><m:nor/></m:rPr><w:rPr>{'<w:b/>' if bold else ''}</w:rPr>"
     else:
         weight = ("bi" if bold else "i") if kind == "letter" else ("b" if bold else "p")
         style = (
@@ -100,7 +100,7 @@ def _part(maths: m.Maths, bold: bool) -> str:
         case m.Binomial(n, k):
             return f"<m:d><m:e>{_element('f', _set(type='noBar'), bold, num=n, den=k)}</m:e></m:d>"
         case m.Scripted(base, below, above) if below or above:
-            tag = "s" + "Sub" * bool(below) + "Sup" * bool(above)
+            tag = "s" + ("Sub" if below else "") + ("Sup" if above else "")
             return _element(tag, "", bold, e=base, sub=below, sup=above)
         case m.Stacked(base, below, above) if above:
             return _element("limUpp", "", bold, e=m.Stacked(base, below), lim=above)

@@ -25,7 +25,7 @@ def _shown(number: Const | Exact, partition: Partition) -> Numeral:
 
 
 def _brief(number: Const | Exact, partition: Partition) -> str:
-    """For a figure, where a long fraction has no room."""
+    """A number short enough for a figure, where a long fraction has no room."""
     shown = _shown(number, partition)
     if len(shown.text) > 9:
         shown = rounded(_exact(number) if isinstance(number, Const) else number)

@@ -182,4 +182,5 @@ def joint(narrator: Narrator, spread: JointTable) -> list[Block]:
         return []
     caption = say("general.under", given=notation(spread.given)) if spread.given else ()
     table = Table(header, rows, "c" * len(header), marked=marked, caption=caption)
-    return [table, *[Paragraph(say("chance.more-rows", n=spread.left_out))] * bool(spread.left_out)]
+    more = [Paragraph(say("chance.more-rows", n=spread.left_out))] if spread.left_out else []
+    return [table, *more]

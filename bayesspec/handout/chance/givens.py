@@ -103,7 +103,8 @@ class _Givens:
             for v in variables
             for number in [v.rows[()].written[True]]
         ]
-        return [Paragraph(self.say("chance.sentence", text=self.say.series(stated)))] * bool(stated)
+        sentence = Paragraph(self.say("chance.sentence", text=self.say.series(stated)))
+        return [sentence] if stated else []
 
     def variable(self, v: Variable) -> list[Block]:
         if v.form == "urn":
@@ -301,5 +302,5 @@ def _graph(
         )
         for each in names
     )
-    legend = (plain("chance.asked") * bool(asked), plain("chance.observed") * bool(observed))
+    legend = (plain("chance.asked") if asked else "", plain("chance.observed") if observed else "")
     return figure(network.draw(network.NetworkDiagram(nodes, *legend)), plain(caption))

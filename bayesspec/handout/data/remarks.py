@@ -19,7 +19,7 @@ _MOST_WORDS = 8
 
 
 def remarks(run: Sequence[Step], absent: Collection[Expr], narrator: Narrator) -> list[Block]:
-    """On a run of steps by one rule. Words that are `absent` enter a score by their complement."""
+    """Notes on a run of steps. Words that are `absent` enter a score by their complement."""
     found = {
         "zero": _zero_count([step for step in run if step.subject not in absent], narrator),
         "tall": _tall_density(run, narrator),

@@ -88,7 +88,7 @@ class RowNarrator(Narrator):
         return [*super().suppositions(), *changed]
 
     def setting(self, name: str) -> Text:
-        """As a clause."""
+        """A naive Bayes setting, worded as a clause."""
         return self.say(f"data.{name}-{getattr(self.settings, name)}", size=SIZE, fewer=ONE_FEWER)
 
     def arrange(self, steps: list[Step]) -> list[Step]:
@@ -155,7 +155,7 @@ class RowNarrator(Narrator):
         return super().conclusion(step, final, digits)
 
     def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
-        """Without the formula in symbols."""
+        """A step's equation without its formula in symbols."""
         step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
         worked = equation(step if final else in_decimals(step), self.notation, final, digits)
         has_symbols = step.formula is not None and leaves(step.formula)

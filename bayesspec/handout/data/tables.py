@@ -90,7 +90,7 @@ class DataTables:
             line: [counts.get((*line, state), 0) for state in self._states(across)]
             for line in product(*map(self._states, down))
         }
-        header = cells(*down, *map(text, self._states(across)), *[word] * with_totals)
+        header = cells(*down, *map(text, self._states(across)), *([word] if with_totals else []))
         if with_totals:
             lines = {line: [*numbers, total(numbers)] for line, numbers in lines.items()}
         rows = tuple(cells(*map(text, line), *map(self.number, ns)) for line, ns in lines.items())

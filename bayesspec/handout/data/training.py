@@ -41,7 +41,7 @@ class Training:
         return [self.tables.number(count) for count in counts]
 
     def counts(self) -> list[Block]:
-        """Not of a column such as a serial number, which has a value for every row."""
+        """The table of counts by class. It omits a column that has a value for every row."""
         estimates, lines = self.estimates, list[list[Any]]()
         if len(self.classes) > MOST_CLASSES or self.tables.is_crossed():
             return []

@@ -41,7 +41,7 @@ class FactsNotation(Notation):
         return super().definition(expr)
 
     def legend(self, event: Expr) -> str:
-        """In words where it would need bars, which plain text sets badly."""
+        """An event for a legend, in words if it would need bars, which plain text sets badly."""
         parts = conjuncts(event)
         absent = [self.text(negation(part)) for part in parts if is_joined(part, "not")]
         if not absent or not is_plain(event):

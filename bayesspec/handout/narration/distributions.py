@@ -14,12 +14,12 @@ from bayesspec.solve.steps.deriver import DistributionTable
 
 
 def blocks(narrator: Narrator, table: DistributionTable) -> list[Block]:
-    likewise: list[Block] = [Paragraph(narrator.say("general.likewise"))] * table.likewise
+    likewise: list[Block] = [Paragraph(narrator.say("general.likewise"))] if table.likewise else []
     return [*likewise, _table(narrator, table), *_chart(narrator, table)]
 
 
 def _landmarks(table: DistributionTable) -> list[int]:
-    """Of very many rows, those at the ends, and where the event starts or stops (or the peak)."""
+    """The rows to show of a long table: the ends, and the event's edges or else the mode."""
     values, chances = list(table.distribution), list(table.distribution.values())
     if len(values) <= MOST_ROWS:
         return list(range(len(values)))

@@ -122,7 +122,7 @@ def _working(
 
 
 def _terms(expr: Expr) -> list[Expr]:
-    """Of a run of additions and subtractions, such as a − b + c. A bracket is one term."""
+    """The terms of a run of additions and subtractions. A bracket is one term."""
     if type(expr) is Op and expr.op in ("+", "-"):
         return [*_terms(expr.args[0]), *expr.args[1:]]
     return [expr]

@@ -150,7 +150,7 @@ class Narrator(ABC):
         return sorted(steps, key=lambda step: (height[step], first[height[step], step.rule]))
 
     def title(self, steps: Sequence[Step]) -> Text:
-        """Of a run of steps by one rule."""
+        """The title of a run of steps by one rule."""
         return self.say(steps[0].rule.key)
 
     def reason(self, steps: Sequence[Step]) -> Text:
@@ -261,5 +261,5 @@ def _is_decimal(detail: Detail | None) -> bool:
 
 
 def told_elsewhere(narrator: Narrator, detail: Detail) -> list[Block]:
-    """For a detail that goes into its step's reason or conclusion."""
+    """Show nothing, for a detail that goes into its step's reason or conclusion."""
     return []

@@ -50,7 +50,7 @@ class Notation:
         return self._spelled_out(expr, {})[0]
 
     def text(self, expr: Expr) -> str:
-        """As plain text, for a figure."""
+        """An expression as plain text, for a figure."""
         # A line of text has no bar to put over a word.
         return formula(self(expr)).replace("¬", self.say.plain("notation.not"))
 

@@ -28,7 +28,7 @@ Columns = tuple[list[Block], list[Block]]
 def side_by_side(
     diagnoser: Diagnoser, notation: Notation, diagnosis: Diagnosis, answer: Answer | None
 ) -> list[Block]:
-    """Nothing where the sentence has said it all."""
+    """The mistaken working beside the right one, unless the sentence has said it all."""
     attempt, say = diagnosis.attempt, notation.say
     if (diagnosis.is_slip and not diagnosis.replay) or not is_number(diagnosis.value):
         return []

@@ -26,7 +26,7 @@ def eliminate(factors: list[Factor], keep: int, budget: Budget) -> dict[int, int
 
 
 def in_proportion(factors: list[Factor], keep: int, budget: Budget) -> dict[int, int]:
-    """As `eliminate`, but for a constant. Of what is cut off from `keep`, only zeros matter."""
+    """Variable elimination up to a constant, which skips factors disconnected from `keep`."""
     reached, linked, others = keep, [], factors
     while others:
         pending, others = others, []

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class BitField:
-    """Where a variable's state lies in a key. With just one state, it takes no bits."""
+    """The bits of a key that hold one variable's state. A constant takes no bits."""
 
     __slots__ = ("codes", "end", "mask", "shift", "values")
 

@@ -44,7 +44,7 @@ class Atoms:
         return list(found)
 
     def fixed(self, expr: Expr, values: Mapping[Expr, Any]) -> Expr:
-        """With these atoms' values put in, and whatever they settle worked out."""
+        """Substitute these atoms' values, and evaluate whatever becomes constant."""
         if type(expr) is not Op or is_atom(expr, self._texts):
             return Const(values[expr]) if expr in values else expr
         args = tuple([self.fixed(arg, values) for arg in expr.args])

@@ -157,7 +157,7 @@ class Classifier(FiniteModel):
         return evidence.classes[0], features
 
     def likelihood(self, features: Sequence[Expr], group: Group) -> Number:
-        """Within a class; or, for no class, by each feature's own frequency."""
+        """The likelihood within a class; with no class, the product of the marginal frequencies."""
         evidence = self.splitter.sort(features)
         if not evidence.classes:
             return 0

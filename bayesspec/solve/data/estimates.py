@@ -118,7 +118,7 @@ class Estimates:
         return self.long_product([(share.estimate, times) for share, times in powers.items()])
 
     def long_product(self, powers: Sequence[tuple[Number, int]]) -> Number:
-        """Exact, unless a posterior made of one for each class would have too many digits."""
+        """A product of powers, exact unless a posterior made of such would have too many digits."""
         exact = [(p, times) for p, times in powers if isinstance(p, Exact)]
         digits = sum(times * math.log10(p.denominator) for p, times in exact)
         if digits * len(self.classes) > _MOST_DIGITS:
@@ -147,7 +147,7 @@ class Estimates:
         )
 
     def density(self, measured: Mapping[str, Number], group: Label) -> Number:
-        """Of several features together, with one exponential and one root for them all."""
+        """The joint normal density of several features, with one exponential and one root."""
         exponents, scales = [], []
         for column, x in measured.items():
             mean, variance = self.normal(column, group)

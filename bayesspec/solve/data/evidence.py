@@ -57,7 +57,7 @@ class EvidenceSplitter:
         return [v for v in among if evaluate(self.atoms.fixed(event, {atom: v})) is True]
 
     def sort(self, conditions: Iterable[Expr]) -> Evidence:
-        """It has no classes if the conditions give a feature two measurements."""
+        """Sort conditions into evidence. Two measurements of one feature allow no class."""
         evidence = Evidence(list(self.estimates.classes), {}, {}, [], [])
         for event in dict.fromkeys(conditions):
             atoms = self.atoms.of(event)

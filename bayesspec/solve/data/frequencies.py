@@ -38,7 +38,7 @@ Sums = tuple[Number, Number, Number, Number]
 
 
 def _own_columns(exprs: Iterable[Expr]) -> list[Var]:
-    """Not those within a further measure."""
+    """The columns that these mention, outside any further measure."""
     return list({leaf: None for expr in exprs for leaf in leaves(expr) if type(leaf) is Var})
 
 

@@ -47,7 +47,7 @@ class ClaimEvaluator:
         return self._from_parts(expr)
 
     def _mean(self, mean: Measure) -> Value:
-        """Of a quantity with irrational values, from their probabilities."""
+        """The mean of a quantity with irrational values, from their probabilities."""
         quantity, given = mean.args[0], mean.given
         terms = (
             op("*", Const(value), Measure("P", (equals(quantity, value),), given))
@@ -66,7 +66,7 @@ class ClaimEvaluator:
         return self._quotients.read(expr)
 
     def defined(self) -> Polytope:
-        """Where all that has been evaluated so far has a value."""
+        """The polytope in which all that has been evaluated so far has a value."""
         defined = self.polytope.where(Constraint(d, "!=") for d in self._quotients.divisors)
         assert defined
         return defined
@@ -111,7 +111,7 @@ class ClaimEvaluator:
     def _compared(
         self, a: Quotient, b: Quotient, signs: list[int], among: Polytope
     ) -> Iterator[Polytope]:
-        """Where a − b has one of these signs."""
+        """The polytopes in which a − b has one of these signs."""
         try:
             factors: Sequence[LinearForm] = self._quotients.add(a, b, -1)
         except NotLinear:
@@ -123,7 +123,7 @@ class ClaimEvaluator:
 
 
 def _signed(factors: Sequence[LinearForm], signs: list[int], among: Polytope) -> Iterator[Polytope]:
-    """Where the product of the factors has one of these signs."""
+    """The polytopes in which the product of the factors has one of these signs."""
     if not factors:
         yield from [among] if 1 in signs else []
         return

@@ -82,7 +82,7 @@ class FactsModel(FiniteModel):
         raise too_many_unknowns()
 
     def prepared(self, query: Expr) -> Expr:
-        """With a value in place of all but P and E, whose values differ between distributions."""
+        """The query with every measure but P and E replaced by its value."""
 
         def replace(node: Expr) -> Expr | None:
             if type(node) is Op and node.op == "if":
@@ -152,7 +152,7 @@ class FactsModel(FiniteModel):
         return False
 
     def bound(self, quantity: Expr, direction: int) -> Value:
-        """Undefined where the quantity never has a value, or has no bound."""
+        """The infimum or supremum; undefined if the quantity never has a value, or is unbounded."""
         try:
             if (value := self.answer(quantity)) is not UNDETERMINED:
                 return value

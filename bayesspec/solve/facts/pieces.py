@@ -38,7 +38,7 @@ def pieces(regions: Regions, facts: Sequence[Fact]) -> list[Piece]:
 
 
 def conflict(regions: Regions, facts: Sequence[Fact]) -> list[Fact]:
-    """Of facts that cannot all hold, some that cannot, though any fewer of those can."""
+    """A minimal inconsistent subset of facts that cannot all hold."""
     needed: list[Fact] = []
 
     def fails(count: int) -> bool:

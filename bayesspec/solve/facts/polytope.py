@@ -81,7 +81,7 @@ class Polytope:
         return tableau.vertex()
 
     def supremum(self, top: LinearForm, bottom: LinearForm) -> Real | None:
-        """Of top / bottom where that is defined, by Dinkelbach's method; None if there is none."""
+        """The supremum of top / bottom, by Dinkelbach's method; None if it is unbounded."""
         if (constant := self.ratio(top, bottom)) is not None:
             return constant
         point = self.highest(bottom)

@@ -21,7 +21,7 @@ class Irrational(NotLinear):
 
 
 class Undefined(Exception):
-    """It has no value in any of the distributions."""
+    """The expression has no value in any of the distributions."""
 
 
 class Quotient(NamedTuple):

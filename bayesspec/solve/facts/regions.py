@@ -50,7 +50,7 @@ class Regions:
         self._values: dict[tuple[Expr, int], dict[Any, int]] = {}
 
     def mask(self, event: Expr | None) -> int:
-        """Where the event holds. No event at all is no condition."""
+        """The regions in which the event holds; all of them if there is no event."""
         if event is None:
             return self.everything
         if (key := (event, working_digits())) not in self._masks:
@@ -65,7 +65,7 @@ class Regions:
         return self.values(event).get(True, 0)
 
     def undefined(self, expr: Expr | None) -> int:
-        """Where something in it has no value, as 1 / count(A) has none outside A."""
+        """The regions in which a part has no value, as 1 / count(A) has none outside A."""
         if expr is None or type(expr) is Var:
             return 0
         if type(expr) is Op and expr.op in ("and", "or", "not"):

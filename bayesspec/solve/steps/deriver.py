@@ -108,7 +108,7 @@ class Deriver(ABC):
         return Working(result, tuple(self.exhibits))
 
     def checked_working(self, query: Expr) -> Working | None:
-        """None if the route divides by 0 on the way to an answer that exists."""
+        """The working, each step compared with the solver; None if it divides by 0 on the way."""
         working = self.working(query)
         for step in in_order(working.result):
             if step.rule.silent or not _is_a_query(step.subject):

@@ -40,7 +40,7 @@ def unquoted(string: str) -> str:
 
 
 def position_in_string(text: str, start: int, offset: int) -> int:
-    """Where in the text is the character at `offset` of the string that begins at `start`."""
+    """The position in the text of character `offset` of the string that begins at `start`."""
     string = STRING.match(text, start)
     if not string:
         return start
@@ -55,7 +55,7 @@ def position_in_string(text: str, start: int, offset: int) -> int:
 
 
 def stray_backslashes(string: str, is_path: bool) -> Iterator[int]:
-    """Those in a double-quoted string that were meant as backslashes, and not as escapes."""
+    """The positions in a double-quoted string of backslashes that were not meant as escapes."""
     is_path, has_maths = is_path or bool(_DRIVE.match(string)), "$" in string
     for escape in _ESCAPE.finditer(string):
         at, letter = escape.start(), escape[0][1]

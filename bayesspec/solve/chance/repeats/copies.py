@@ -36,7 +36,7 @@ class Copies:
         self.parents.extend(self.model.at_copy(parent, var.copy) for parent in parents)
 
     def add_aggregate(self, total: Expr) -> Expr | None:
-        """Or, where copies pair up with an urn that empties, give it copy by copy instead."""
+        """Note a total over copies. Spell it out if they pair up with an urn that empties."""
         each = each_of(total)
         names = self._paired(each.arg)
         variables = [self.model.variables[name] for name in names]

@@ -20,7 +20,7 @@ class ColumnTotal(NamedTuple):
 
 
 class UrnCell(NamedTuple):
-    """So many things `held` from it already, and the exponent and weight of each kind left."""
+    """Things of one value: how many are `held` already, and each kind's exponent and weight."""
 
     held: int
     kinds: tuple[tuple[int, int], ...]

@@ -34,7 +34,7 @@ def draws(
 
 
 def _power(base: Polynomial, n: int, bits: int, budget: Budget) -> Polynomial:
-    """By J. C. P. Miller's recurrence, which takes each coefficient from a few before it."""
+    """A polynomial's nth power, by J. C. P. Miller's recurrence."""
     if not base or not n:
         return {} if n else {0: 1}
     lowest = min(base)
@@ -130,7 +130,7 @@ class _Urn:
         return result
 
     def _occupied(self, exponent: int, w: int, count: int) -> Series:
-        """Where only the number of occupied cells matters: each thing opens a cell or joins one."""
+        """The occupancy distribution: each thing opens a new cell or joins an occupied one."""
         self.budget.spend(self.n * min(self.n, count) * self.cost**0.6)
         unit, ways, orders = self.occupancy(1), [1], 1
         series: Series = [{0: 1}]

@@ -49,7 +49,7 @@ class Tally:
         held: Sequence[Values],
         n: int,
     ) -> Totals:
-        """Only draws with a sought pattern are counted. The others are all draws less those."""
+        """Count the draws that have each sought pattern, and find the others by subtraction."""
         at = next((i for i in range(start, len(aggregates)) if aggregates[i].sought), None)
         if at is None:
             return self._totals(aggregates, stock, held, n)

@@ -22,7 +22,7 @@ def by_irrelevance(
 def by_evidence(
     deriver: ChanceDeriver, measure: Measure, event: Expr, conditions: Conditions
 ) -> Step | None:
-    """So the methods of higher rank meet only conditions that the event's tables are given."""
+    """Bayes' formula or a ratio. Later methods then meet only conditions on ancestors."""
     context = [c for c in conditions if deriver.graph.is_upstream(as_equality(c)[0], event)]
     if not (evidence := [c for c in conditions if c not in context]):
         return None

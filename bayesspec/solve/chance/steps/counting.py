@@ -162,7 +162,7 @@ class _CountingFormulas:
         return None
 
     def _split(self, quantity: Aggregate, inside: list[Any], outside: list[Any]) -> Step | None:
-        """Into its cases, or into those of its complement if they are fewer."""
+        """Split an event into its cases, or into those of its complement if they are fewer."""
         if outside and len(outside) < len(inside) and len(outside) <= _MOST_TERMS:
             terms = [probability(equals(quantity, value), self.context) for value in outside]
             formula = op("-", Const(1), sum_of(terms))

@@ -52,7 +52,7 @@ class BayesTable(Detail):
 
 @dataclass(frozen=True)
 class WholeNumbers(Detail):
-    """Of a `population`, so many are in each case, and so many of those show the effect."""
+    """Natural frequencies: how many of a `population` are in each case, and show the effect."""
 
     partition: Partition
     population: int

@@ -29,7 +29,7 @@ def entry(variable: Variable, row: ProbabilityRow, state: Label) -> Const:
 def stated(
     measure: Measure, variable: Variable, row: ProbabilityRow, state: Scalar, spelled_out: bool
 ) -> Step:
-    """As a step, which shows the division if the probability is itself the question."""
+    """A given as a step, which shows the division if the probability is itself the question."""
     number = entry(variable, row, state)  # type: ignore[arg-type]
     if spelled_out and variable.form in ("counts", "outcomes", "urn"):
         favourable = Const(row.weights.get(state, 0))  # type: ignore[arg-type]

@@ -16,7 +16,7 @@ _MOST_ROWS = 16
 def distribution_table(
     model: ChanceModel, event: Expr, given: Expr | None
 ) -> DistributionTable | None:
-    """Of the one quantity that decides the event, if there is one."""
+    """The distribution of the one quantity that decides the event, if there is one."""
     quantities = leaves(event)
     if len(quantities) > 1 and type(event) is Op and event.op not in ("and", "or", "not"):
         quantities = [arg for arg in event.args if leaves(arg)]
@@ -31,7 +31,7 @@ def distribution_table(
 
 
 def either_way(model: ChanceModel, event: Expr, given: Expr | None) -> DistributionTable | None:
-    """Of the event itself, where its parts are too many to tabulate."""
+    """The distribution of the event itself, where its parts are too many to tabulate."""
     distribution = model.rounded_distribution(event, given)
     if not isinstance(distribution, dict) or not leaves(event):
         return None
@@ -39,7 +39,7 @@ def either_way(model: ChanceModel, event: Expr, given: Expr | None) -> Distribut
 
 
 def joint(model: ChanceModel, event: Expr, given: Expr | None) -> JointTable | None:
-    """Of the few things that the event is about: all their combinations, or those that count."""
+    """The joint distribution of an event's few parts: all its rows, or those that count."""
     quantities = leaves(event)
     if not 1 < len(quantities) <= 6:
         return None

@@ -98,7 +98,7 @@ def by_kinds(
 
 
 def _named(kind: tuple[bool, ...], kinds: list[tuple[bool, ...]], events: list[Expr]) -> Expr:
-    """By as few of the events as tell it from the other kinds."""
+    """Describe a kind by as few of the events as tell it from the other kinds."""
     kept = list(range(len(events)))
     for position in sorted(kept, key=kind.__getitem__):
         rest = [n for n in kept if n != position]

@@ -53,7 +53,7 @@ class ClassifiedText:
 
 @dataclass(frozen=True)
 class RemainingFactors(Detail):
-    """So many factors, too many to show."""
+    """The number of factors that are too many to show."""
 
     factors: int
 

@@ -118,14 +118,14 @@ class FactsDeriver(Deriver):
         return self._shared(replace(step, subject=measure))
 
     def _shared(self, step: Step) -> Step:
-        """With each probability in it derived once, however many parts of the query need it."""
+        """The step with each probability in it derived once, however many parts need it."""
         if step.subject not in self._steps:
             inputs = tuple(map(self._shared, step.inputs))
             self._steps[step.subject] = replace(step, inputs=inputs)
         return self._steps[step.subject]
 
     def _seeds(self, measure: Measure) -> Iterator[Step]:
-        """Where the rules stall: a root, or what a conditional probability is made of."""
+        """Steps to go on from if the rules stall: a root, or a conditional probability's parts."""
         if len(self.model.pieces) == 1:
             yield from self._solved()
         if measure.given and self._number(size := probability(measure.given)):

@@ -101,7 +101,7 @@ class RootFinding(Detail):
 
 @dataclass(frozen=True)
 class Diagram(Detail):
-    """For each region: whether it lies in each event, its probability if known, and if shaded."""
+    """A Venn diagram. Each region has its events, its probability if known, and its shading."""
 
     events: tuple[Expr, ...]
     regions: tuple[tuple[tuple[bool, ...], Number | None, bool], ...]

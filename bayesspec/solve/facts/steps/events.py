@@ -41,7 +41,7 @@ class EventSpeller:
                     self._spellings.setdefault(self.normal(node), node)
 
     def normal(self, event: Expr) -> Expr:
-        """With brackets and repeats removed, and parts in the order of the declared events."""
+        """The event's normal form: flat, without repeats, and in the declared order."""
         if type(event) is not Op or event.op not in ("and", "or", "not"):
             return event
         if event not in self._normal:
@@ -54,7 +54,7 @@ class EventSpeller:
         return self._normal[event]
 
     def positions(self, expr: Expr) -> list[int]:
-        """Of the declared events that it mentions."""
+        """The positions of the declared events that an expression mentions."""
         named = set(walk(expr))
         return [n for n, event in enumerate(self.regions.events) if event in named]
 

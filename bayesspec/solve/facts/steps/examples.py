@@ -108,7 +108,7 @@ class ExampleFinder:
         return Examples(query, rows, values, "events")
 
     def diagram(self, query: Expr) -> Diagram | None:
-        """For a probability about two or three events, unless it is of just one of them."""
+        """The Venn diagram of a probability that involves two or three events."""
         event = _event_of(self.model.prepared(query))
         if len(self.regions.events) not in (2, 3) or not event or event in self.regions.events:
             return None

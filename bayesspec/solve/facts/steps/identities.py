@@ -104,7 +104,7 @@ class Prover:
     def prove(
         self, subject: Expr, value: Exact, direction: int
     ) -> tuple[Identity, list[Step]] | None:
-        """That a linear subject equals the value (direction 0), or is at least or at most that."""
+        """Prove that a linear subject equals the value (direction 0), or is bounded by it."""
         usable = [k for k in self.known if direction or k.premise.relation == "="]
         if len(usable) > _MOST_PREMISES:
             return None

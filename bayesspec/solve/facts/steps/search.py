@@ -93,7 +93,7 @@ class RuleSearch:
         heappush(self._queue, (sum(efforts.values()) + effort, next(self._order), term, step))
 
     def find(self, measure: Measure | None) -> Step | None:
-        """With no measure, it finds all that it can."""
+        """The cheapest derivation of a probability. With no measure, derive all that can be."""
         wanted = measure and self.events.term_for(measure)
         while self._queue and wanted not in self.found:
             _, _, term, step = heappop(self._queue)

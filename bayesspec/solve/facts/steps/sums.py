@@ -36,7 +36,7 @@ def scaled(size: Exact, factors: tuple[Expr, ...], decimal: bool) -> Term:
 
 
 def written(terms: Iterable[Term]) -> Expr:
-    """In the order given, except that it starts with something positive if it can."""
+    """The sum of the terms in order, except that a positive one goes first if there is one."""
     rest = list(terms)
     if not rest:
         return Const(0)
