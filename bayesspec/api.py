@@ -12,13 +12,7 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 from warnings import warn
 
-from bayesspec.check.verdicts import (
-    Verdict,
-    base_problem,
-    check_file,
-    check_problem,
-    check_source,
-)
+from bayesspec.check.verdicts import Verdict, base_problem, check_file, check_problem, check_source
 from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.language import Message
 from bayesspec.numbers.spelling import fraction_text

@@ -31,8 +31,7 @@ class Requirements:
         for n, text in enumerate(self.texts):
             try:
                 if base.bind(text).sort != "event":
-                    message = Message("spec.requirement")
-                    raise error("bad-query", message)
+                    raise error("bad-query", Message("spec.requirement"))
             except SpecError as failure:
                 faults.add(failure, (*KEY, n))
                 continue

@@ -19,8 +19,7 @@ def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: 
     for index, (name, question) in enumerate(zip(spec.question_ids(), spec.question, strict=True)):
         key = ("question", index)
         if name in seen or not name.strip():
-            message = Message("spec.question-id", name=name)
-            faults.add(error("schema", message, (*key, "id")))
+            faults.add(error("schema", Message("spec.question-id", name=name), (*key, "id")))
         seen.add(name)
         try:
             if question.marks != 1 and read_exact(question.marks, {}, (*key, "marks")) < 0:

@@ -32,5 +32,4 @@ def check_unused(problem: BuiltProblem, faults: Faults) -> None:
         behind = (word for name in read for word in words(question.suppose.get(name, 0)))
         unused -= read | inputs(behind, spec)
     for name in sorted(unused) if spec.question else ():
-        message = Message("spec.unused-parameter", name=name)
-        faults.add(error("schema", message, ("params", name)))
+        faults.add(error("schema", Message("spec.unused-parameter", name=name), ("params", name)))

@@ -124,10 +124,7 @@ def parser() -> ArgumentParser:
         help="where to write them (default: reports)",
     )
     report.add_argument(
-        "--format",
-        action="append",
-        choices=FORMATS,
-        help="may be repeated (default: md and html)",
+        "--format", action="append", choices=FORMATS, help="may be repeated (default: md and html)"
     )
     report.add_argument(
         "--edition",

@@ -56,8 +56,7 @@ def run(arguments: Namespace) -> int:
     try:
         server = _Server((HOST, arguments.port), _Handler)
     except (OSError, OverflowError) as failure:
-        message = Message("command.port", port=arguments.port, failure=failure)
-        raise UsageError(message) from None
+        raise UsageError(Message("command.port", port=arguments.port, failure=failure)) from None
     paths = arguments.paths or default_paths()
     server.preview = Preview(paths, allowed_folders(arguments), arguments.lang, arguments.templates)
     with server:

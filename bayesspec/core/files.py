@@ -30,10 +30,7 @@ class ReadableFolders:
     def find(self, name: str, kind: FileKind) -> Path:
         """The existing local file that a spec calls `name`."""
         if _NETWORK.match(name) or "\0" in name:
-            raise error(
-                "bad-data",
-                Message("files.not-local", name=name),
-            )
+            raise error("bad-data", Message("files.not-local", name=name))
         path = self.home / name.replace("\\", "/")
         try:
             real = path.resolve()

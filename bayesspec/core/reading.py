@@ -51,8 +51,7 @@ def read_text(path: Path, what: Message, most_bytes: int) -> str:
         raise refusal("syntax", Message("files.no-such-file", remedy=_instead_of(path))) from None
     except (OSError, ValueError) as failure:
         reason = getattr(failure, "strerror", None) or failure
-        message = Message("files.unreadable-file", reason=reason)
-        raise refusal("syntax", message) from None
+        raise refusal("syntax", Message("files.unreadable-file", reason=reason)) from None
 
 
 def _instead_of(path: Path) -> Message:

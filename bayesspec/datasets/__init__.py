@@ -36,22 +36,18 @@ def read_table(spec: Spec, folders: ReadableFolders, params: Params, frame: Any 
 def _check_keys(data: Data) -> None:
     given = [key for key in ("rows", "counts", "file") if getattr(data, key) is not None]
     if len(given) != 1:
-        message = Message("data.one-source")
-        raise error("schema", message, ("data", *given[1:2]))
+        raise error("schema", Message("data.one-source"), ("data", *given[1:2]))
     if data.file is not None:
         if data.columns is not None:
-            message = Message("data.file-has-columns")
-            raise error("schema", message, ("data", "columns"))
+            raise error("schema", Message("data.file-has-columns"), ("data", "columns"))
         return
     if not data.columns:
-        message = Message("data.needs-columns", given=given[0])
-        raise error("schema", message, ("data", given[0]))
+        raise error("schema", Message("data.needs-columns", given=given[0]), ("data", given[0]))
     for key in _FILE_KEYS:
         if getattr(data, key) is not None:
             raise error("schema", Message("data.only-for-file", name=key), ("data", key))
     if data.counts is not None and data.weight is not None:
-        message = Message("data.counts-are-weights")
-        raise error("schema", message, ("data", "weight"))
+        raise error("schema", Message("data.counts-are-weights"), ("data", "weight"))
 
 
 def _open(data: Data, folders: ReadableFolders, named: list[str]) -> RowSource:

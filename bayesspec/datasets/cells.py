@@ -110,8 +110,7 @@ class CellReader:
                 if value is None
                 else Message("data.negative", cell=tidy(cell))
             )
-            message = Message("data.bad-weight", found=found)
-            raise self.sheet.fault_at(cell, column, message)
+            raise self.sheet.fault_at(cell, column, Message("data.bad-weight", found=found))
         return value
 
     def not_a_number(

@@ -133,5 +133,4 @@ def _with_objections(
 
 
 def too_varied(name: str) -> SpecError:
-    what = Message("data.too-varied", name=name)
-    return limits.too_large(what, limits.STATES)
+    return limits.too_large(Message("data.too-varied", name=name), limits.STATES)

@@ -32,8 +32,7 @@ def first_pass(sheet: RowSource, spec: Spec) -> Dataset:
 def _counted(sheet: RowSource, spec: Spec) -> Dataset:
     assert spec.data
     if len(sheet.header) > limits.COLUMNS:
-        what = Message("data.columns")
-        raise limits.too_large(what, limits.COLUMNS).at(("data",))
+        raise limits.too_large(Message("data.columns"), limits.COLUMNS).at(("data",))
     roles = assign_roles(sheet, spec)
     sheet.check_cells([n for n, role in enumerate(roles.of) if role != "ignore"])
     head = [row.cells for row in islice(sheet.rows(), _HEAD_ROWS)]
@@ -114,8 +113,7 @@ class _Texts(_ColumnCounter):
         if self.counting.reader.needs_spaces and are_sentences(words, are_alone):
             raise bad_data(Message("data.unsplit", text=f"`{name}`"), ("naive_bayes", role))
         if words and are_marks and are_alone:
-            message = Message("data.not-texts", name=name, role=role)
-            raise bad_data(message, ("naive_bayes", role))
+            raise bad_data(Message("data.not-texts", name=name, role=role), ("naive_bayes", role))
         return self.column._replace(sort="text")
 
     def keep(self) -> None:

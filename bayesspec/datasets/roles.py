@@ -89,5 +89,4 @@ def _check_name(sheet: RowSource, roles: Roles, same: list[int]) -> None:
     if not sheet.header[same[0]]:
         raise sheet.fault(Message("data.unnamed"), None, same[0])
     if len(same) > 1:
-        message = Message("data.same-name")
-        raise sheet.fault(message, None, same[1])
+        raise sheet.fault(Message("data.same-name"), None, same[1])

@@ -66,8 +66,7 @@ class Totals:
             row = next(islice(self.sheet.rows(), found[0] + skipped, None))
             pairs = enumerate(zip(self.rows[found[0]], self.rows[found[0] - 1], strict=True))
             column = next((n for n, (a, b) in pairs if a != b and not is_number(a)), 0)
-            message = Message("data.totals", remedy=REMEDY)
-            raise self.sheet.fault(message, row.place, column)
+            raise self.sheet.fault(Message("data.totals", remedy=REMEDY), row.place, column)
 
     def _is_summary(self, place: int) -> bool:
         """Whether a row summarizes those above it or, if it is the first, those below."""

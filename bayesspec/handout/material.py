@@ -27,12 +27,7 @@ if TYPE_CHECKING:
 class Material:
     """A checked spec in one language. Each question's working and mistakes are found once."""
 
-    def __init__(
-        self,
-        verdict: Verdict,
-        language: Language | None = None,
-        form: str = "",
-    ) -> None:
+    def __init__(self, verdict: Verdict, language: Language | None = None, form: str = "") -> None:
         """`form` is a variant's code."""
         assert verdict.source
         self.form = form

@@ -73,8 +73,7 @@ def shows_query(spec: Spec, index: int, query: Expr) -> bool:
     if leaves(query) or not spec.statement.strip():
         return True
     if len(spec.question) > 1:
-        message = Message("spec.needs-text")
-        raise error("schema", message, ("question", index, "ask"))
+        raise error("schema", Message("spec.needs-text"), ("question", index, "ask"))
     return False
 
 

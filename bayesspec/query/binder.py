@@ -135,11 +135,9 @@ class Binder:
                 parts[1] = _negated(parts[1])
             return joined(_ON_EVENTS[node.kind], parts, node.at)
         if node.kind == "beside" and node.args[1].kind not in ("call", "group", "^"):
-            message = Message("query.side-by-side")
-            raise bad_query(message, node.at)
+            raise bad_query(Message("query.side-by-side"), node.at)
         if node.kind == "beside" and node.args[0].kind == "/":
-            message = Message("query.times-or-over")
-            raise bad_query(message, node.at)
+            raise bad_query(Message("query.times-or-over"), node.at)
         for part, arg in zip(parts, node.args, strict=True):
             require(part, "number", arg.at)
         name = {"beside": "*", "!": "factorial"}.get(node.kind, node.kind)
@@ -250,8 +248,7 @@ def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
 
 
 def _too_many_parts() -> SpecError:
-    what = Message("query.expanded-size")
-    return limits.too_large(what, limits.QUERY_PARTS)
+    return limits.too_large(Message("query.expanded-size"), limits.QUERY_PARTS)
 
 
 def _check_size(expr: Expr) -> None:

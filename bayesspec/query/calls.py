@@ -82,12 +82,7 @@ def _argument(binder: Binding, arg: Syntax, sort: Sort | None) -> Typed:
     return require(typed, sort, arg.at) if sort else typed
 
 
-def _measure(
-    binder: Binding,
-    kind: str,
-    args: tuple[Syntax, ...],
-    given: Syntax | None,
-) -> Typed:
+def _measure(binder: Binding, kind: str, args: tuple[Syntax, ...], given: Syntax | None) -> Typed:
     entry = ALL_MEASURES[kind]
     parts = [single(_argument(binder, arg, entry.takes), arg.at) for arg in args]
     if kind in ("lower", "upper") and (given or parts[0].random):

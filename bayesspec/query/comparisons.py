@@ -97,8 +97,7 @@ def _check_comparable(binder: Binding, left: Typed, right: Typed, at: int) -> No
     if left.sort == "distribution":
         raise mismatch(left.sort, "number", at)
     if {left.sort, right.sort} == {"event", "number"}:
-        message = Message("query.event-as-number")
-        raise bad_query(message, at)
+        raise bad_query(Message("query.event-as-number"), at)
     if {left.sort, right.sort} != {"label", "number"}:
         require(right, left.sort, at)
         return

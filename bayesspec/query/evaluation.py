@@ -6,14 +6,7 @@ from typing import Any
 
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, NoValue, Value
 from bayesspec.query.functions import FUNCTIONS
-from bayesspec.query.tree import (
-    Const,
-    Expr,
-    Op,
-    Var,
-    children,
-    leaves,
-)
+from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves
 
 
 def apply(name: str, values: Sequence[Value]) -> Value:

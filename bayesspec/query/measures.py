@@ -11,16 +11,7 @@ from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.values import UNDEFINED, Distribution, Scalar, Tie, Value
 from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
 from bayesspec.query.scope import Sort
-from bayesspec.query.tree import (
-    Const,
-    Expr,
-    Measure,
-    Op,
-    all_of,
-    negation,
-    op,
-    product_of,
-)
+from bayesspec.query.tree import Const, Expr, Measure, Op, all_of, negation, op, product_of
 
 
 class Answering(Protocol):

@@ -46,8 +46,7 @@ class Names:
             key = ("define", name)
             if name in self.defining:
                 loop = " → ".join([*self.defining[self.defining.index(name) :], name])
-                message = Message("query.definition-cycle", loop=loop)
-                raise error("cycle", message, key)
+                raise error("cycle", Message("query.definition-cycle", loop=loop), key)
             self.defining.append(name)
             try:
                 self._defined[name] = self._bind_text(self.definitions[name])
@@ -159,8 +158,7 @@ class Names:
     def unknown(self, word: Syntax) -> SpecError:
         text = word.text
         if word.kind == "word" and text in KEYWORDS:
-            message = Message("query.no-operand", text=text)
-            return error("bad-query", message, offset=word.at)
+            return error("bad-query", Message("query.no-operand", text=text), offset=word.at)
         remedy = _INSTEAD.get(text.upper()) or nearest(text, map(spelled, self._known()))
         if not self._known():
             remedy = Message("query.number-or-parameter")

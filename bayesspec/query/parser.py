@@ -166,8 +166,7 @@ class _Parser:
                 return node
             self.advance()
             if token.kind == "%" and self.next.kind == "number":
-                message = Message("query.percent")
-                raise error("bad-query", message, offset=token.at)
+                raise error("bad-query", Message("query.percent"), offset=token.at)
             if token.kind == "[":
                 node = Syntax("index", node.at, (node, self.expression(_OR)))
                 self.close("]")

@@ -45,10 +45,7 @@ def require(typed: Typed, sort: Sort, at: int) -> Typed:
 def single(typed: Typed, at: int) -> Typed:
     """Refuse what stands for each copy of a repeated variable, where one value is needed."""
     if typed.copies:
-        raise bad_query(
-            Message("query.each-copy", copies=typed.copies),
-            at,
-        )
+        raise bad_query(Message("query.each-copy", copies=typed.copies), at)
     return typed
 
 
@@ -58,8 +55,7 @@ def built(expr: Expr, sort: Sort, parts: Sequence[Typed], at: int) -> Typed:
     for part in parts:
         random = random or part.random
         if part.copies and copies and part.copies != copies:
-            message = Message("query.unpaired", copies=copies, others=part.copies)
-            raise bad_query(message, at)
+            raise bad_query(Message("query.unpaired", copies=copies, others=part.copies), at)
         copies = copies or part.copies
     return Typed(expr, sort, random, copies)
 

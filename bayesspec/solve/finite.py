@@ -11,12 +11,7 @@ from bayesspec.numbers.arithmetic import compare, divide, multiply, total
 from bayesspec.numbers.values import UNDEFINED, Distribution, Number, Scalar, Value, is_number
 from bayesspec.query.evaluation import may_be_undefined
 from bayesspec.query.measures import most_probable
-from bayesspec.query.tree import (
-    Expr,
-    Measure,
-    Var,
-    conjuncts,
-)
+from bayesspec.query.tree import Expr, Measure, Var, conjuncts
 from bayesspec.solve.model import Model
 
 # Each combination of values that can occur, with a weight in proportion to its probability.

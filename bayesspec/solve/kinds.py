@@ -59,14 +59,11 @@ def kind_of(setup: Setup) -> ModelKind:
     found = [(kind, name) for kind in KINDS for name in kind.sections if getattr(spec, name)]
     for kind, name in found:
         if kind is not found[0][0]:
-            message = Message("spec.one-model", found=found[0][1], name=name)
-            raise error("schema", message, (name,))
+            raise error("schema", Message("spec.one-model", found=found[0][1], name=name), (name,))
     if spec.naive_bayes and not spec.data:
         raise error("schema", Message("spec.needs-data"), ("naive_bayes",))
     if setup.assumed and not spec.facts:
-        message = Message("spec.assume")
-        raise error("schema", message, (*setup.key, "assume"))
+        raise error("schema", Message("spec.assume"), (*setup.key, "assume"))
     if not found and not spec.question:
-        message = Message("spec.empty")
-        raise error("schema", message)
+        raise error("schema", Message("spec.empty"))
     return found[0][0] if found else KINDS[0]

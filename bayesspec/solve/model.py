@@ -4,22 +4,12 @@ from abc import ABC, abstractmethod
 
 from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.values import (
-    UNDEFINED,
-    Value,
-    scalar,
-)
+from bayesspec.numbers.values import UNDEFINED, Value, scalar
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import contains, evaluate
 from bayesspec.query.measures import ALL_MEASURES, Definition, Needs
 from bayesspec.query.scope import Scope
-from bayesspec.query.tree import (
-    Const,
-    Expr,
-    Measure,
-    children,
-    rewrite,
-)
+from bayesspec.query.tree import Const, Expr, Measure, children, rewrite
 
 
 class BrokenModel(SpecError):

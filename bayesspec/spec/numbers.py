@@ -60,8 +60,7 @@ def _calculated(text: str, params: Params) -> Const:
 def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:
     value = read_number(raw, params, key).value
     if not isinstance(value, Exact):
-        message = Message("spec.irrational")
-        raise error("unsupported", message, key)
+        raise error("unsupported", Message("spec.irrational"), key)
     return value
 
 
@@ -91,8 +90,7 @@ class _Parameters(Mapping[str, Const]):
             loop = " → ".join([*self.reading[self.reading.index(name) :], name])
             raise error("cycle", Message("spec.parameter-cycle", loop=loop), key)
         if len(self.reading) > limits.PARAMETER_DEPTH:
-            what = Message("spec.parameter-depth")
-            raise limits.too_large(what, limits.PARAMETER_DEPTH).at(key)
+            raise limits.too_large(Message("spec.parameter-depth"), limits.PARAMETER_DEPTH).at(key)
         self.reading.append(name)
         try:
             value = self.raw[name] = read_number(raw, self, key)

@@ -115,8 +115,7 @@ class ParameterSpace:
     def _number(self, raw: RawNumber, key: KeyPath) -> Exact:
         for word in words(raw):
             if self.sources.get(word):
-                message = Message("spec.varying-range", word=word)
-                raise error("schema", message, key)
+                raise error("schema", Message("spec.varying-range", word=word), key)
         return read_exact(raw, self.fixed, key)
 
 

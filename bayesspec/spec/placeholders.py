@@ -23,10 +23,7 @@ _BEFORE_NEGATIVE = (
     re.compile(r"[\w)}%] *[-+−×·/÷^] *$|[\w)}](\*| \* )$"),
     re.compile(r"([-+−×·*/÷\d)]|\\(times|cdot|div|pm|mp)|(?<![\\a-zA-Z])[a-zA-Z]+)\s*$"),
 )
-_BEFORE_FRACTION = (
-    re.compile(r"[/÷^] *$"),
-    re.compile(r"([/÷\d]|\\div)\s*$"),
-)
+_BEFORE_FRACTION = (re.compile(r"[/÷^] *$"), re.compile(r"([/÷\d]|\\div)\s*$"))
 _AFTER_FRACTION = (
     re.compile(r" *[/÷]|[a-zA-Z(]"),
     re.compile(r"\s*([/÷a-zA-Z(]|\\(div|frac|sqrt|pi|binom))"),

@@ -29,32 +29,19 @@ def _one_of(wanted: str, json_types: list[str], *types: type) -> GetPydanticSche
     return GetPydanticSchema(lambda *_: schema, lambda *_: {"type": json_types})
 
 
-Numeric = Annotated[
-    RawNumber,
-    _one_of("keys.numeric", ["number", "string"], Decimal, str, int),
-]
+Numeric = Annotated[RawNumber, _one_of("keys.numeric", ["number", "string"], Decimal, str, int)]
 Cell = Annotated[
-    RawLabel,
-    _one_of("keys.cell", ["string", "number", "boolean"], str, Decimal, bool, int),
+    RawLabel, _one_of("keys.cell", ["string", "number", "boolean"], str, Decimal, bool, int)
 ]
 # Tables nest as deeply as they have parents, so `spec.rows` checks what is inside these.
-Rows = Annotated[
-    Any,
-    _one_of("keys.rows", ["number", "string", "object"], dict, Decimal, str, int),
-]
-Contents = Annotated[
-    Any,
-    _one_of("keys.contents", ["array", "string", "object"], list, str, dict),
-]
+Rows = Annotated[Any, _one_of("keys.rows", ["number", "string", "object"], dict, Decimal, str, int)]
+Contents = Annotated[Any, _one_of("keys.contents", ["array", "string", "object"], list, str, dict)]
 LanguageCode = Annotated[
     str, GetPydanticSchema(lambda *_: core_schema.literal_schema(list(LANGUAGES)))
 ]
 Names = Annotated[str | list[Any], _one_of("keys.names", ["string", "array"], str, list)]
 Givens = Annotated[bool | list[Any], _one_of("keys.givens", ["boolean", "array"], bool, list)]
-Prior = Annotated[
-    str | dict[str, Any],
-    _one_of("keys.prior", ["string", "object"], str, dict),
-]
+Prior = Annotated[str | dict[str, Any], _one_of("keys.prior", ["string", "object"], str, dict)]
 Answer = Annotated[
     Any,
     _one_of(

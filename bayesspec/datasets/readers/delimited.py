@@ -26,8 +26,7 @@ _QUOTED_LINES = 10_000
 class Delimited(FileSource):
     def __init__(self, path: Path, data: Data, named: Sequence[str]) -> None:
         if data.sheet is not None:
-            message = Message("data.no-worksheets")
-            raise error("schema", message, ("data", "sheet"))
+            raise error("schema", Message("data.no-worksheets"), ("data", "sheet"))
         self.path, self.encoding = path, data.encoding or "utf-8"
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
         self.separator = data.separator or self._likeliest_separator(named)
@@ -95,8 +94,7 @@ class Delimited(FileSource):
                 line = reader.line_num + 1
             else:
                 return
-        message = Message("data.open-quotation", line=line)
-        raise self.fault_in_file(message, line)
+        raise self.fault_in_file(Message("data.open-quotation", line=line), line)
 
     def _likeliest_separator(self, named: Sequence[str]) -> str:
         """The one that finds the named columns, or else splits the top rows most evenly."""

@@ -52,8 +52,7 @@ class FileSource(RowSource):
         top = top_of(row for row in self.records() if row.place >= (header or 0))
         if not top or (header and top[0].place != header):
             if header:
-                message = Message("data.empty-header", header=header)
-                raise bad_data(message, ("data", "header"))
+                raise bad_data(Message("data.empty-header", header=header), ("data", "header"))
             raise bad_data(Message("data.empty-file", name=self.path.name), ("data", "file"))
         self.names = top[0] if header else find_header(top, named)
         self.kept = filled(self.names)

@@ -56,10 +56,8 @@ def _loaded(path: Path) -> tuple[Any, dict[str, Formulas], bool]:
         message = Message("data.cannot-read", name=path.name, strerror=failure.strerror or failure)
         raise error("bad-data", message) from None
     except Exception:  # A damaged file can fail in any part of the reader, in any way.
-        message = Message("data.bad-workbook", name=path.name)
-        raise error("bad-data", message) from None
-    what = Message("data.workbook-size", name=path.name)
-    raise limits.too_large(what, limits.WORKBOOK_BYTES)
+        raise error("bad-data", Message("data.bad-workbook", name=path.name)) from None
+    raise limits.too_large(Message("data.workbook-size", name=path.name), limits.WORKBOOK_BYTES)
 
 
 def _formulas(sheet: Any) -> Formulas:
@@ -97,8 +95,7 @@ def _only_table(sheets: dict[str, "Worksheet"], named: Sequence[str]) -> "Worksh
     for test in tests:
         titles = [title for title in titles if test(title)] or titles
     if len(titles) != 1 and (not titles or tops[titles[0]]):
-        message = Message("data.which-worksheet", titles=listing(titles))
-        raise error("bad-data", message)
+        raise error("bad-data", Message("data.which-worksheet", titles=listing(titles)))
     return sheets[titles[0]]
 
 
@@ -144,8 +141,7 @@ class Worksheet(FileSource):
             columns = [column for column in self.kept if left <= column + 1 <= right]
             if top > self.names.place and self._rows.get(top, {}).get(left - 1):
                 if len(columns) == len(self.kept) > 1:
-                    message = Message("data.merged-row", top=top)
-                    raise self.fault_in_file(message, top, left - 1)
+                    raise self.fault_in_file(Message("data.merged-row", top=top), top, left - 1)
                 self._fill(columns, top, bottom, left - 1)
 
     def _fill(self, columns: Sequence[int], top: int, bottom: int, left: int) -> None:

@@ -27,8 +27,7 @@ def html(blocks: Blocks, say: Phrases, source: Callable[[Picture], str]) -> str:
 def fitted(item: Item, say: Phrases) -> Item:
     """The item with its feedback cut to Canvas's limit. Text that is too long is an error."""
     if _length(item.text, say) > _LONGEST_TEXT:
-        what = Message("command.canvas-size", name=item.name)
-        raise limits.too_large(what, _LONGEST_TEXT)
+        raise limits.too_large(Message("command.canvas-size", name=item.name), _LONGEST_TEXT)
     response = item.response
     if isinstance(response, Numeric):
         kept = list(response.mistakes)

@@ -300,10 +300,7 @@ def _ready(waiting: list[Step], rule: Rule) -> list[Step]:
     """The steps by this rule that need no other that is waiting, except each other."""
     run: list[Step] = []
     for step in waiting:
-        behind = [
-            *step.inputs,
-            *(s for i in step.inputs if i.rule == TABULATED for s in i.inputs),
-        ]
+        behind = [*step.inputs, *(s for i in step.inputs if i.rule == TABULATED for s in i.inputs)]
         if step.rule == rule and all(s in run or s not in waiting for s in behind):
             run.append(step)
     return run

@@ -141,10 +141,7 @@ def _parent(binder: Binder, child: Variable, text: str) -> Typed:
     if not parent.random or any(type(node) is Measure for node in walk(parent.expr)):
         raise error("schema", Message("tables.bad-parent", text=text))
     if parent.copies and (parent.copies != child.copies or not child.replace):
-        raise error(
-            "schema",
-            Message("tables.repeated-parent", text=text, copies=parent.copies),
-        )
+        raise error("schema", Message("tables.repeated-parent", text=text, copies=parent.copies))
     return parent
 
 
@@ -235,8 +232,7 @@ def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Bin
         return Const(0) if node in v.parents else None
 
     if leaves(rewrite(formula, hide_parents)):
-        message = Message("tables.formula-parents", given=listing(v.given))
-        raise error("bad-query", message)
+        raise error("bad-query", Message("tables.formula-parents", given=listing(v.given)))
     if math.prod(map(len, domains)) * 2 > limits.TABLE_CELLS:
         raise too_many_cells()
     chance = compiled(formula, v.parents)

@@ -133,8 +133,7 @@ class Classifier(FiniteModel):
         if self.settings.evidence == "marginals" and kind in ("P", "dist"):
             return self._over_marginals(measure)
         if self.settings.evidence == "marginals" and kind == "independent":
-            message = Message("data.marginals-independence")
-            raise error("unsupported", message)
+            raise error("unsupported", Message("data.marginals-independence"))
         return super().measure(measure)
 
     def scored(self, measure: Measure) -> tuple[Label, list[Expr]]:
@@ -152,8 +151,7 @@ class Classifier(FiniteModel):
             raise error("bad-query", message)
         measured = [pair[1] for event in features if (pair := self.splitter.measurement(event))]
         if UNDEFINED in measured or may_be_undefined([*map(self._calculated, features)]):
-            message = Message("data.undefined-feature", kind=measure.kind)
-            raise error("unsupported", message)
+            raise error("unsupported", Message("data.undefined-feature", kind=measure.kind))
         return evidence.classes[0], features
 
     def likelihood(self, features: Sequence[Expr], group: Group) -> Number:

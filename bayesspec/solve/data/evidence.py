@@ -86,8 +86,7 @@ class EvidenceSplitter:
             elif column.role == "gaussian":
                 raise self._not_an_event(column, rest)
             elif column.sort == "number" and not column.role:
-                message = Message("data.measured-or-category", name=column.name)
-                raise error("bad-query", message)
+                raise error("bad-query", Message("data.measured-or-category", name=column.name))
         for name, atoms in texts.items():
             self._check_text(self.columns[name], atoms, rest)
         for node in (node for expr in rest for node in walk(expr)):
@@ -96,10 +95,8 @@ class EvidenceSplitter:
     def _not_an_event(self, column: Column, exprs: Sequence[Expr]) -> SpecError:
         name = column.name
         if any(self.measurement(event) for expr in exprs for event in conjuncts(expr)):
-            message = Message("data.density-not-probability", name=name)
-            return error("bad-query", message)
-        message = Message("data.one-measurement", name=name)
-        return error("unsupported", message)
+            return error("bad-query", Message("data.density-not-probability", name=name))
+        return error("unsupported", Message("data.one-measurement", name=name))
 
     def _check_text(self, column: Column, atoms: list[Expr], exprs: Sequence[Expr]) -> None:
         name, words = column.name, [a for a in atoms if type(a) is Op and a.op == "has"]
@@ -108,8 +105,7 @@ class EvidenceSplitter:
             len(words) < len(atoms) or (column.role == "multinomial" and not is_lone)
         )
         if Var(name) in atoms or is_mixed:
-            message = Message("data.text-form", name=name)
-            raise error("unsupported", message)
+            raise error("unsupported", Message("data.text-form", name=name))
         vocabulary = self.estimates.vocabulary(name)
         for atom in (a for a in atoms if type(a) is Op and a.op == "="):
             # Dropped as one unknown word, a sentence would leave the prior to decide.

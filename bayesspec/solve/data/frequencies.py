@@ -94,8 +94,7 @@ class Frequencies(FiniteModel):
                 key = tuple([part(values) for part in parts])
                 counts[key] = add(counts.get(key, 0), weight)
                 if len(counts) > limits.TABLE_CELLS:
-                    what = Message("data.values")
-                    raise limits.too_large(what, limits.TABLE_CELLS)
+                    raise limits.too_large(Message("data.values"), limits.TABLE_CELLS)
         charge(seen * _WORK_OF_A_ROW)
         return counts
 

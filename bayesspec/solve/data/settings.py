@@ -66,8 +66,7 @@ def _priors(
     written = _by_class(raw, target, key)
     rest = [state for state, word in written.items() if raw[word] in _REST]
     if len(rest) > 1:
-        message = Message("data.one-rest")
-        raise error("schema", message, (*key, written[rest[1]]))
+        raise error("schema", Message("data.one-rest"), (*key, written[rest[1]]))
     priors, total = dict[Label, Const](), 0
     for state, word in written.items():
         if state not in rest:
@@ -100,6 +99,5 @@ def _by_class(raw: Mapping[str, Any], target: Column, key: KeyPath) -> dict[Labe
         if written.setdefault(state, word) != word:
             raise error("schema", Message("data.prior-twice", word=word), (*key, word))
     if absent := [label_text(state) for state in target.states if state not in written]:
-        message = Message("data.no-prior", absent=listing(absent))
-        raise error("missing-row", message, key)
+        raise error("missing-row", Message("data.no-prior", absent=listing(absent)), key)
     return written

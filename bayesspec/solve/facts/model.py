@@ -32,18 +32,11 @@ DIRECTIONS = {"lower": -1, "upper": 1}
 
 
 def _not_linear() -> SpecError:
-    return error(
-        "unsupported",
-        Message("facts.not-linear"),
-    )
+    return error("unsupported", Message("facts.not-linear"))
 
 
 def too_many_unknowns(key: KeyPath = ()) -> SpecError:
-    return error(
-        "unsupported",
-        Message("facts.unknowns"),
-        key,
-    )
+    return error("unsupported", Message("facts.unknowns"), key)
 
 
 class FactsModel(FiniteModel):

@@ -95,11 +95,9 @@ class FactReader:
         except Undefined:
             return Claim(expr, (Constraint(self.regions.one),))
         except Irrational:
-            message = Message("spec.irrational")
-            raise error("unsupported", message) from None
+            raise error("unsupported", Message("spec.irrational")) from None
         except NotLinear:
-            message = Message("facts.fact-not-linear")
-            raise error("unsupported", message) from None
+            raise error("unsupported", Message("facts.fact-not-linear")) from None
 
     def _comparison(self, comparison: Op) -> tuple[Constraint, ...]:
         quotients = Quotients(self.regions, self.anything)

@@ -99,8 +99,7 @@ def mended_bare(bare: str) -> tuple[str, Message]:
     if re.fullmatch(r"-?(0|[1-9][0-9]*)\.", narrow):
         return narrow[:-1], Message("toml.trailing-point")
     if re.fullmatch(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+", narrow):
-        why = Message("toml.commas")
-        return narrow.replace(",", ""), why
+        return narrow.replace(",", ""), Message("toml.commas")
     if re.fullmatch(r"-?[0-9]+,[0-9]+", narrow):
         return narrow.replace(",", "."), Message("toml.decimal-point")
     if re.fullmatch(r"[\d.]+ *%", narrow):

@@ -226,8 +226,7 @@ class TomlScanner(Cursor):
         elif string:
             self.string(string[0], is_path=False)
         else:
-            why = Message("toml.open-quotation")
-            raise UnreadableStatement(at, why)
+            raise UnreadableStatement(at, Message("toml.open-quotation"))
 
     def _bare(self, closer: str) -> None:
         match = _BARE[closer].match(self.text, self.at)

@@ -134,10 +134,7 @@ def _unknown(key: KeyPath) -> tuple[Message, str | None]:
     start = Message("keys.no-key", table=_section(table), word=word)
     if table and word in _fields(Spec) and not any(_sections_in(_fields(Spec)[word].annotation)):
         remedy = Message("keys.move-up")
-        return (
-            Message("keys.top-level", word=word, table=_section(table), remedy=remedy),
-            None,
-        )
+        return (Message("keys.top-level", word=word, table=_section(table), remedy=remedy), None)
     if table[:1] == ("group",) and word == "given":
         return Message("keys.group-given", table=table[1]), None
     if table[:1] != ("question",) and word in ("ask", "expect", "wrong"):

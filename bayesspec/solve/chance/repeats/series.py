@@ -15,11 +15,7 @@ Series = list[Polynomial]
 
 
 def draws(
-    cells: Mapping[UrnCell, int],
-    n: int,
-    replace: bool,
-    packing: Packing,
-    budget: Budget,
+    cells: Mapping[UrnCell, int], n: int, replace: bool, packing: Packing, budget: Budget
 ) -> Polynomial:
     """The ways to draw n things, by their exponents' sum plus each cell's `occupancy`."""
     weight = sum(w * alike for cell, alike in cells.items() for _, w in cell.kinds)

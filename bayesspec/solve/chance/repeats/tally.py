@@ -34,11 +34,9 @@ class Tally:
         self.budget.spend(8 * len(left))
         for operation, column, _ in self.aggregates:
             if operation == "sum" and not all(isinstance(k[column], int | Fraction) for k in left):
-                message = Message("tables.inexact-sum")
-                raise error("unsupported", message)
+                raise error("unsupported", Message("tables.inexact-sum"))
             if any(kind[column] is UNDEFINED for kind in left):
-                message = Message("tables.undefined-copy")
-                raise error("unsupported", message)
+                raise error("unsupported", Message("tables.undefined-copy"))
         return self._matched(self.aggregates, 0, left, held, count)
 
     def _matched(

@@ -99,9 +99,7 @@ def _multiplication(
         )
     if deriver.answer(probability(all_of(known))) == 0:
         return deriver.by(
-            rules.CONTAINS_IMPOSSIBLE,
-            measure,
-            probability(all_of(known[len(context) :]), context),
+            rules.CONTAINS_IMPOSSIBLE, measure, probability(all_of(known[len(context) :]), context)
         )
     factors.append(deriver.reduced(all_of(parts), known))
     return deriver.by(rules.MULTIPLICATION, measure, product_of(factors))

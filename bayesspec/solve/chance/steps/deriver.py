@@ -3,15 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from bayesspec.numbers.values import UNDEFINED
-from bayesspec.query.tree import (
-    Expr,
-    Measure,
-    Var,
-    all_of,
-    conjuncts,
-    equals,
-    probability,
-)
+from bayesspec.query.tree import Expr, Measure, Var, all_of, conjuncts, equals, probability
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps.dependence import Dependence, as_equality
 from bayesspec.solve.chance.steps.givens import stated

@@ -92,11 +92,7 @@ def by_cases(
 
 
 def by_bayes(
-    deriver: ChanceDeriver,
-    measure: Measure,
-    event: Expr,
-    evidence: list[Expr],
-    context: Conditions,
+    deriver: ChanceDeriver, measure: Measure, event: Expr, evidence: list[Expr], context: Conditions
 ) -> Step | None:
     cause, named = as_equality(event)[0], leaves(event)
     effect = measure.given if measure.given and not context else all_of(evidence)

@@ -4,14 +4,7 @@ import math
 from dataclasses import replace
 
 from bayesspec.numbers.values import UNDEFINED
-from bayesspec.query.tree import (
-    Expr,
-    Measure,
-    Var,
-    conjuncts,
-    leaves,
-    probability,
-)
+from bayesspec.query.tree import Expr, Measure, Var, conjuncts, leaves, probability
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import (
     conditions,

@@ -62,8 +62,7 @@ class _BifReader:
             else:
                 self.tables[block.name] = block
         if not self.declared:
-            message = Message("tables.not-bif")
-            raise not_bif(message, 0)
+            raise not_bif(Message("tables.not-bif"), 0)
 
     def variables(self) -> dict[str, Variable]:
         faults, variables = Faults(), {}
@@ -85,8 +84,7 @@ class _BifReader:
 
     def _variable(self, name: str) -> Variable:
         if not (table := self.tables.get(name)):
-            message = Message("tables.bif-no-probabilities", name=name)
-            raise error("missing-row", message)
+            raise error("missing-row", Message("tables.bif-no-probabilities", name=name))
         for member in (name, *table.parents):
             if member not in self.declared:
                 remedy = nearest(member, self.declared)

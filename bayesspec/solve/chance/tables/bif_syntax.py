@@ -74,8 +74,7 @@ def blocks(text: str) -> Iterator[Declaration | Probabilities]:
     at = 0
     while keyword := _KEYWORD.search(text, at):
         if not (kind := keyword[1]):
-            message = Message("tables.bif-stray-brace")
-            raise not_bif(message, keyword.start())
+            raise not_bif(Message("tables.bif-stray-brace"), keyword.start())
         start, (pattern, form) = keyword.start(1), _BLOCKS[kind]
         block = pattern.match(text, keyword.end())
         if not block or (kind == "probability" and not block[1].rstrip().endswith(")")):
@@ -111,6 +110,5 @@ def _entries(text: str, at: int) -> tuple[list[tuple[int, str]], int]:
         if entry[2] != ";":
             break
     if not entry[2]:
-        message = Message("tables.bif-unfinished")
-        raise not_bif(message, entry.start(1))
+        raise not_bif(Message("tables.bif-unfinished"), entry.start(1))
     return entries, entry.end()

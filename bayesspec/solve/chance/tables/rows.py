@@ -170,8 +170,7 @@ def _range(text: str, params: Params, key: KeyPath) -> range:
     ends = [read_exact(end, params, key) for end in _RANGE.split(text) if _RANGE.search(text)]
     first, last = ends if len(ends) == 2 else (None, None)
     if not isinstance(first, int) or not isinstance(last, int) or first > last:
-        message = Message("tables.bad-range", text=text)
-        raise error("schema", message, key)
+        raise error("schema", Message("tables.bad-range", text=text), key)
     if last - first >= limits.STATES:
         raise too_many_states().at(key)
     return range(first, last + 1)

@@ -57,8 +57,7 @@ def _settle_states(rows: dict[tuple[Any, ...], ProbabilityRow]) -> dict[Label, i
                 rows[parents] = row._replace(weights=weights, written=written)
         return {True: 0, False: 1}
     if any(type(state) is bool for row in rows.values() for state in row.weights):
-        message = Message("tables.mixed-rows")
-        raise error("schema", message)
+        raise error("schema", Message("tables.mixed-rows"))
     return {state: position for position, state in enumerate(states)}
 
 

@@ -7,16 +7,7 @@ from typing import Any
 from bayesspec.numbers.arithmetic import divide, multiply, subtract, total
 from bayesspec.numbers.values import UNDEFINED, Number
 from bayesspec.query.evaluation import may_be_undefined
-from bayesspec.query.tree import (
-    Const,
-    Expr,
-    Measure,
-    Symbol,
-    all_of,
-    conjuncts,
-    op,
-    sum_of,
-)
+from bayesspec.query.tree import Const, Expr, Measure, Symbol, all_of, conjuncts, op, sum_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps import rules
 from bayesspec.solve.model import Model

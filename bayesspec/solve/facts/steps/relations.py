@@ -4,16 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from bayesspec.query.tree import (
-    Expr,
-    Measure,
-    Op,
-    all_of,
-    any_of,
-    conjuncts,
-    negation,
-    operands,
-)
+from bayesspec.query.tree import Expr, Measure, Op, all_of, any_of, conjuncts, negation, operands
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.events import EventSpeller, is_joined, is_plain
