@@ -152,6 +152,7 @@ def check_question(source: Source, problem: BuiltProblem, index: int, name: str)
     question, key = source.spec.question[index], ("question", index)
     try:
         solved = solve_question(problem, question, index)
+        solved.problem.check_method(solved.query.expr, question, key)
         reader = solved.reader(question)
         expected = (
             None if question.expect is None else reader.read(question.expect, (*key, "expect"))

@@ -79,7 +79,9 @@ class Material:
         if index not in self._workings:
             solved = self._solved(index)
             assert solved
-            self._workings[index] = solved.problem.explain(solved.query.expr)
+            self._workings[index] = solved.problem.explain(
+                solved.query.expr, self.questions[index].question
+            )
         return self._workings[index]
 
     def explainer(self, index: int) -> "Explainer":

@@ -33,8 +33,8 @@ class Setup(NamedTuple):
 class ModelKind(NamedTuple):
     """A spec with any of these `sections` holds this kind of model.
 
-    `solve.NAME.build` has its `build`, `solve.NAME.steps` its `derivers`, and
-    `handout.NAME.narrator` its `narrator`. Each is imported only for a spec that needs it.
+    `solve.NAME.build` has its `build`, `solve.NAME.steps` its `derivers` and any `ROUTES`,
+    and `handout.NAME.narrator` its `narrator`. Each is imported only for a spec that needs it.
     `files` are the sections that name a file, with what it holds.
     """
 

@@ -13,9 +13,10 @@ from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.kinds import SETTINGS, Setup, kind_of
 from bayesspec.solve.model import Model
 from bayesspec.spec.numbers import TrackedParams, read_params
-from bayesspec.spec.schema import RawNumber, Spec
+from bayesspec.spec.schema import Question, RawNumber, Spec
 
 if TYPE_CHECKING:
+    from bayesspec.solve.steps.routes import Routes
     from bayesspec.solve.steps.step import Working
 
 
@@ -74,11 +75,30 @@ class BuiltProblem:
     def answer(self, query: Expr) -> Value:
         return refined(lambda: self.model.answer(query))
 
-    def explain(self, query: Expr) -> "Working":
-        from bayesspec.solve.steps.deriver import explain
+    def explain(self, query: Expr, question: Question | None = None) -> "Working":
+        """The working, by the question's `method` if it has one.
 
-        derivers = self.kind.part("solve.{}.steps").derivers
-        return refined(lambda: explain(query, derivers(self.model, query)))
+        `check_method` holds the base problem to it. A variant that it does not fit goes without.
+        """
+        from bayesspec.solve.steps import deriver, routes
+
+        def working() -> "Working":
+            found = None
+            if question and question.method is not None:
+                found = routes.follow(self._routes(), self.model, query, routes.route_of(question))
+            derivers = self.kind.part("solve.{}.steps").derivers
+            return found or deriver.explain(query, derivers(self.model, query))
+
+        return refined(working)
+
+    def check_method(self, query: Expr, question: Question, key: KeyPath) -> None:
+        if question.method is not None and not self.variant:
+            from bayesspec.solve.steps import routes
+
+            refined(lambda: routes.check(self._routes(), self.model, query, question, key))
+
+    def _routes(self) -> "Routes":
+        return getattr(self.kind.part("solve.{}.steps"), "ROUTES", {})
 
 
 def _split(

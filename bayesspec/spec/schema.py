@@ -42,6 +42,9 @@ LanguageCode = Annotated[
 Names = Annotated[str | list[Any], _one_of("keys.names", ["string", "array"], str, list)]
 Givens = Annotated[bool | list[Any], _one_of("keys.givens", ["boolean", "array"], bool, list)]
 Prior = Annotated[str | dict[str, Any], _one_of("keys.prior", ["string", "object"], str, dict)]
+MethodName = Annotated[
+    str | dict[str, Any], _one_of("methods.wanted", ["string", "object"], str, dict)
+]
 Answer = Annotated[
     Any,
     _one_of(
@@ -197,6 +200,9 @@ class Question(SpecSection):
     )
     assume: list[str] = Field(
         default_factory=list, description="More facts for this question alone."
+    )
+    method: MethodName | None = Field(
+        None, description='The solution\'s route, such as "complement" or { condition = "status" }.'
     )
     marks: Numeric = 1
     choices: int | None = Field(

@@ -68,21 +68,27 @@ class DistributionTable(Detail):
     likewise: bool = False
 
 
-class TooLong(SpecError):
-    """The working would not fit a page."""
+class NoRoute(SpecError):
+    """A deriver's methods do not apply, or its working would not fit a page."""
 
 
-def explain(query: Expr, derivers: Sequence["Deriver"]) -> Working:
+def first_working(query: Expr, derivers: Sequence["Deriver"]) -> Working | None:
     """The working of the first deriver that gets to the end within the budget.
 
     A step on the way can be too large, or have no value, although the query has an answer.
     """
-    budget, answer = Budget(2 * limits.WORKING_WORK), derivers[0].answer(query)
+    budget = Budget(2 * limits.WORKING_WORK)
     for deriver in derivers:
         deriver.answers = derivers[0].answers
+        deriver.answer(query)
         if working := budget.attempt(partial(deriver.checked_working, query)):
             return working
-    return Working(Step(general.COMPUTED, query, answer))
+    return None
+
+
+def explain(query: Expr, derivers: Sequence["Deriver"]) -> Working:
+    working = first_working(query, derivers)
+    return working or Working(Step(general.COMPUTED, query, derivers[0].answer(query)))
 
 
 class Deriver(ABC):

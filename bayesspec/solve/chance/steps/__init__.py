@@ -2,10 +2,15 @@
 
 from bayesspec.query.tree import Expr
 from bayesspec.solve.chance.model import ChanceModel
-from bayesspec.solve.chance.steps.textbook import TextbookDeriver
+from bayesspec.solve.chance.steps.outcomes import by_listing
+from bayesspec.solve.chance.steps.textbook import DirectedDeriver, TextbookDeriver
 from bayesspec.solve.steps.deriver import Deriver
+from bayesspec.solve.steps.routes import Routes
 
 
 def derivers(model: ChanceModel, query: Expr) -> list[Deriver]:
     """Go as deep as fits a page; what lies deeper is computed, with its table shown."""
     return [TextbookDeriver(model, query, depth) for depth in (8, 2, 1, 0)]
+
+
+ROUTES: Routes = {"list": lambda model, query, _: [DirectedDeriver(model, query, by_listing)]}

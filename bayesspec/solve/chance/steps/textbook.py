@@ -17,8 +17,8 @@ from bayesspec.solve.chance.steps import (
     tables,
     tallies,
 )
-from bayesspec.solve.chance.steps.deriver import METHODS, ChanceDeriver
-from bayesspec.solve.steps.deriver import TooLong
+from bayesspec.solve.chance.steps.deriver import METHODS, ChanceDeriver, Method
+from bayesspec.solve.steps.deriver import NoRoute
 from bayesspec.solve.steps.step import Rule, Step, Working
 
 _MOST_STEPS = 22
@@ -57,7 +57,7 @@ class TextbookDeriver(ChanceDeriver):
             return self._computed(measure)
         self._steps_left -= 1
         if self._steps_left < 0:
-            raise TooLong
+            raise NoRoute
         self._open.append(measure)
         try:
             return self._by_method(measure) or self._computed(measure)
@@ -92,3 +92,19 @@ class TextbookDeriver(ChanceDeriver):
 
     def variance(self, measure: Measure) -> Step:
         return moments.variance(self, measure) or super().variance(measure)
+
+
+class DirectedDeriver(TextbookDeriver):
+    """Takes the author's method for the question itself."""
+
+    def __init__(self, model: ChanceModel, query: Expr, method: Method) -> None:
+        super().__init__(model, query, 8)
+        self.method = method
+
+    def working(self, query: Expr) -> Working:
+        if type(query) is not Measure or query.kind != "P":
+            raise NoRoute
+        if not (step := self.method(self, query, query.args[0], conjuncts(query.given))):
+            raise NoRoute
+        self.keep(step)
+        return super().working(query)
