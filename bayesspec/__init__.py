@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bayesspec.api import Problem, Solution, check_spec, load, loads
     from bayesspec.core.errors import SpecError, UsageError
-    from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Tie
+    from bayesspec.numbers.values import INFINITE, MINUS_INFINITE, UNDEFINED, UNDETERMINED, Tie
 
 __all__ = [
+    "INFINITE",
+    "MINUS_INFINITE",
     "UNDEFINED",
     "UNDETERMINED",
     "Problem",

@@ -1,7 +1,7 @@
 """An answer as someone wrote it, and the rules by which it matches a computed value."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from decimal import ROUND_DOWN, Decimal, InvalidOperation
 from fractions import Fraction
@@ -20,6 +20,10 @@ from bayesspec.numbers.arithmetic import (
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import (
+    INFINITE,
+    MINUS_INFINITE,
+    Infinite,
+    JointValue,
     NoValue,
     Number,
     Scalar,
@@ -30,7 +34,8 @@ from bayesspec.numbers.values import (
     label,
     truth,
 )
-from bayesspec.query.lexer import ASCII, tokens
+from bayesspec.query.lexer import ASCII
+from bayesspec.query.products import words_of
 from bayesspec.query.scope import Sort
 from bayesspec.solve.chance.tables.rows import split_key_remedy
 from bayesspec.spec.numbers import Params, read_exact, read_number
@@ -38,6 +43,7 @@ from bayesspec.spec.schema import Tolerance
 
 _NUMERAL = re.compile(r"([~≈]?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)", re.ASCII)
 _NO_VALUE = {member.value: member for member in NoValue}
+_UNBOUNDED = re.compile(r"([+-]?)\s*(?:infinite|infinity|inf|∞)|([正负]?)无穷大?", re.IGNORECASE)
 _APPROXIMATION = Fraction(5, 10**12)
 
 
@@ -79,7 +85,7 @@ class WrittenNumber(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`meaning` is a Figure, a state, a Tie, a truth value, a NoValue or a table of Figures."""
+    """`meaning` is a WrittenNumber, a table of them, a Tie, or any other single value."""
 
     text: str
     meaning: Any
@@ -93,9 +99,11 @@ class Answer(NamedTuple):
         if isinstance(meaning, dict):
             if not isinstance(value, dict):
                 return False
-            computed = {_state(state): p for state, p in value.items()}
-            return computed.keys() <= meaning.keys() and all(
-                figure.matches(computed.get(state, 0)) for state, figure in meaning.items()
+            spelled = _spelling_of(value)
+            computed = {spelled(state): p for state, p in value.items()}
+            listed = [(spelled(state), figure) for state, figure in meaning.items()]
+            return computed.keys() <= dict(listed).keys() and all(
+                figure.matches(computed.get(state, 0)) for state, figure in listed
             )
         if isinstance(value, dict) or isinstance(meaning, NoValue) or isinstance(value, NoValue):
             return meaning is value
@@ -103,7 +111,8 @@ class Answer(NamedTuple):
         members = value.states if isinstance(value, Tie) else value
         tied = members if isinstance(members, tuple) else (members,)
         expected = meaning.states if isinstance(meaning, Tie) else (meaning,)
-        return sorted(map(_state, tied)) == sorted(map(_state, expected))
+        spelled = _spelling_of(tied)
+        return sorted(map(spelled, tied)) == sorted(map(spelled, expected))
 
     def wants_tilde(self, value: Value) -> bool:
         """Whether it would match if its coarse numerals were marked as rounded."""
@@ -126,6 +135,23 @@ def _state(state: Any) -> str:
         numerator, denominator = map(Decimal, state.split("/"))
         state = Fraction(int(numerator), int(denominator)) if denominator else state
     return label_text(state)
+
+
+def _spelling_of(values: Collection[object]) -> Callable[[Any], str]:
+    """A joint value may be written "0,1" or "(0, 1)", and an infinite one "inf"."""
+
+    def loosely(state: Any) -> str:
+        parts = label_text(state).translate(ASCII).split(",")
+        if parts[0][:1] + parts[-1][-1:] in ("()", "[]"):
+            parts = ",".join(parts)[1:-1].split(",")
+        return ", ".join(_state(_unbounded(part) or label(part)) for part in parts)
+
+    return loosely if {JointValue, Infinite} & set(map(type, values)) else _state
+
+
+def _unbounded(text: str) -> Infinite | None:
+    match = _UNBOUNDED.fullmatch(text.translate(ASCII).strip())
+    return match and (MINUS_INFINITE if (match[1] or match[2]) in ("-", "负") else INFINITE)
 
 
 def _half_unit(exponent: int) -> Fraction:
@@ -194,6 +220,8 @@ class AnswerReader:
             return Tie(tuple(map(self._label, raw)))
         if not isinstance(raw, str | int | Decimal):
             raise error("schema", Message("spec.not-an-answer"))
+        if (unbounded := _unbounded(written(raw))) and raw not in self.states:
+            return unbounded
         if self.sort == "label":
             return self._label(raw)
         if (holds := truth(raw)) is not None:
@@ -209,8 +237,7 @@ class AnswerReader:
 
     def _calculated(self, raw: str | int | Decimal, key: KeyPath) -> Number:
         value = read_number(raw, self.params, key).value
-        words = tokens(str(raw)) if self.params else ()
-        self._named |= any(word.text in self.params for word in words)
+        self._named |= any(word in self.params for word in words_of(str(raw), self.params))
         return value  # type: ignore[return-value]
 
     def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, WrittenNumber]:

@@ -29,7 +29,9 @@ def check_unused(problem: BuiltProblem, faults: Faults) -> None:
         except SpecError:
             return  # The question reports that itself.
         read = inputs(asked.params.read, spec)
-        behind = (word for name in read for word in words(question.suppose.get(name, 0)))
+        behind = (
+            word for name in read for word in words(question.suppose.get(name, 0), spec.params)
+        )
         unused -= read | inputs(behind, spec)
     for name in sorted(unused) if spec.question else ():
         faults.add(error("schema", Message("spec.unused-parameter", name=name), ("params", name)))

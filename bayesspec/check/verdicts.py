@@ -176,8 +176,10 @@ def _varies(answer: Answer, problem: BuiltProblem) -> bool:
         return False
     from bayesspec.spec.parameter_space import inputs, words
 
-    named = inputs(words(answer.text), problem.spec)
-    behind = (word for name in named for word in words(problem.suppose.get(name, 0)))
+    named = inputs(words(answer.text, problem.params), problem.spec)
+    behind = (
+        word for name in named for word in words(problem.suppose.get(name, 0), problem.params)
+    )
     return not (named | inputs(behind, problem.spec)).isdisjoint(problem.variant)
 
 

@@ -75,7 +75,7 @@ def numbers_in(
                 [(inner, depth - 1) for inner in raw.values()] if isinstance(raw, dict) else []
             )
         elif isinstance(raw, int | Decimal | str):
-            named.update(words(raw))
+            named.update(words(raw, params))
             with suppress(SpecError):
                 value, written = read_number(raw, params)
                 nodes = () if written else walk(arithmetic(str(raw), params))

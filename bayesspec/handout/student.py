@@ -39,7 +39,9 @@ def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[B
             or not statement.has(given.numbers)
             or unsaid & inputs(given.words, spec)
         ]
-        defined = [word for word in random if unsaid & inputs(words(spec.define[word]), spec)]
+        defined = [
+            word for word in random if unsaid & inputs(words(spec.define[word], spec.params), spec)
+        ]
     printed = [*queries, *(names.definition(word).expr for word in defined)]
     printed += [expr for given in kept for expr in given.uses]
     needed = dict.fromkeys(n for expr in printed for n in _unexplained(expr, narrator, statement))
@@ -92,7 +94,7 @@ def suppositions(
     shown = inputs((word for given in narrator.stated() for word in given.words), spec)
     untold |= problem.variant.keys() - statement.parameters - text.parameters - shown
     is_worded = question.text.strip() or not leaves(problem.bind(question.ask).expr)
-    untold &= inputs(words(question.ask), spec) if is_worded else set()
+    untold &= inputs(words(question.ask, spec.params), spec) if is_worded else set()
     clauses: list[Filling] = [
         say(
             "handout.instead" if problem.params[word] != base.params[word] else "handout.as-before",

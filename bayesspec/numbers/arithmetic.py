@@ -23,7 +23,7 @@ from typing import TypeVar, overload
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import Message
-from bayesspec.numbers.values import Exact, Number, Real, Symbolic, sign
+from bayesspec.numbers.values import Exact, Extended, Infinite, Number, Real, Symbolic, sign
 
 T = TypeVar("T")
 
@@ -167,8 +167,14 @@ def product(numbers: Iterable[Number]) -> Number:
     return reduce(multiply, numbers, one)
 
 
-def compare(a: Number, b: Number) -> int:
+def compare(a: Extended, b: Extended) -> int:
     """The sign of a − b. Approximations that agree to every digit are equal."""
+    if type(a) is int and type(b) is int:
+        return (a > b) - (a < b)
+    if isinstance(a, Infinite):
+        return 0 if a is b else sign(a)
+    if isinstance(b, Infinite):
+        return -sign(b)
     if isinstance(a, Decimal) or isinstance(b, Decimal):
         return sign(subtract(a, b))
     return (a > b) - (a < b)
@@ -267,6 +273,35 @@ def choose(among: Number, chosen: Number) -> int:
     if k and k * (n // k).bit_length() > _MOST_BITS:
         raise too_many_digits()
     return math.comb(n, k)
+
+
+def arrangements(among: Number, chosen: Number) -> int:
+    """n! / (n − k)!"""
+    ways = choose(among, chosen)
+    return ways and _natural(_tidy(ways * factorial(chosen)))
+
+
+def floor(number: Number) -> int:
+    if isinstance(number, Exact):
+        return math.floor(number)
+    size = approximate(number)
+    if size.adjusted() > working_digits() - _DIGITS_TO_KEEP:
+        if _working.get()[1]:
+            raise too_many_digits()
+        raise _Cancelled
+    nearest = round(size)
+    return nearest - (compare(number, nearest) < 0)
+
+
+def ceiling(number: Number) -> int:
+    return -floor(negate(number))
+
+
+def modulo(a: Number, b: Number) -> Number:
+    """The remainder, which has the sign of b."""
+    if type(a) is int and type(b) is int:
+        return a % b
+    return subtract(a, multiply(b, floor(divide(a, b))))
 
 
 def pi() -> Decimal:

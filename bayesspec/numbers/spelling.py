@@ -10,7 +10,17 @@ from bayesspec.numbers.rounding import (
     significant,
     terminating,
 )
-from bayesspec.numbers.values import Exact, NoValue, Number, Scalar, Symbolic, Tie, Value
+from bayesspec.numbers.values import (
+    Exact,
+    Infinite,
+    JointValue,
+    NoValue,
+    Number,
+    Scalar,
+    Symbolic,
+    Tie,
+    Value,
+)
 
 
 def decimal_text(number: Number) -> str:
@@ -34,14 +44,20 @@ def label_text(state: Scalar) -> str:
     return value_text(state)
 
 
+def joint_value(*parts: Scalar) -> JointValue:
+    value = JointValue(", ".join(map(label_text, parts)))
+    value.parts = parts
+    return value
+
+
 def value_text(value: Value) -> str:
     """An answer in full: a fraction in lowest terms, or a decimal if it is approximate."""
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, NoValue):
-        return value.value
+    if isinstance(value, NoValue | Infinite):
+        return str(value.value)
     if isinstance(value, Decimal | Symbolic):
         return decimal_text(value)
     if isinstance(value, dict):

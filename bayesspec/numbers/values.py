@@ -99,13 +99,31 @@ UNDEFINED: Final = NoValue.UNDEFINED
 UNDETERMINED: Final = NoValue.UNDETERMINED
 
 
+class Infinite(Enum):
+    """A value without bound. It is no `Number`: `evaluation.apply` does its arithmetic."""
+
+    ABOVE = "infinite"
+    BELOW = "-infinite"
+
+
+INFINITE: Final = Infinite.ABOVE
+MINUS_INFINITE: Final = Infinite.BELOW
+Extended = Number | Infinite
+
+
+class JointValue(str):
+    """The values of several quantities at once, as the one label "0, 1"."""
+
+    parts: tuple["Scalar", ...]
+
+
 class Tie(NamedTuple):
     """The states that share the highest probability."""
 
     states: tuple["Scalar", ...]
 
 
-Scalar = Number | Label | Pattern | NoValue
+Scalar = Number | Label | Pattern | NoValue | Infinite
 Distribution = dict[Scalar, Number]
 Value = Scalar | Tie | Distribution
 
@@ -145,7 +163,13 @@ def is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, Fraction, Decimal) or isinstance(value, Symbolic)
 
 
-def sign(number: Number) -> int:
+def is_extended(value: object) -> TypeGuard[Extended]:
+    return type(value) is Infinite or is_number(value)
+
+
+def sign(number: Extended) -> int:
+    if isinstance(number, Infinite):
+        return 1 if number is INFINITE else -1
     return number.sign() if isinstance(number, Symbolic) else (number > 0) - (number < 0)
 
 

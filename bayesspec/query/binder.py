@@ -8,16 +8,16 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import Message
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.spelling import value_text
 from bayesspec.numbers.values import exact, label
 from bayesspec.query.calls import bind_call, factors_of
 from bayesspec.query.comparisons import bind_comparison, bind_membership, bind_pattern
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.names import Names
+from bayesspec.query.names import CONSTANTS, Names
 from bayesspec.query.parser import Syntax, nested_too_deeply, parse
+from bayesspec.query.products import factors
 from bayesspec.query.scope import Scope, Sort, Typed
 from bayesspec.query.sorts import applied, bad_query, joined, require, single
-from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves, negation
+from bayesspec.query.tree import Const, Expr, Op, children, leaves, negation
 
 
 class Binder:
@@ -63,9 +63,15 @@ class Binder:
             raise _too_many_parts()
         self._depth += 1
         try:
+            if node.kind in _MAY_BE_PRODUCTS and len(parts := factors(self.names, node)) > 1:
+                return self._product([], parts)
             return _RULES.get(node.kind, Binder._arithmetic)(self, node)
         finally:
             self._depth -= 1
+
+    def _product(self, bound: list[Typed], rest: list[Syntax]) -> Typed:
+        parts = [*bound, *(self.bind_as("number", factor) for factor in rest)]
+        return applied("*", "number", parts, rest[0].at) if rest else bound[0]
 
     def _number(self, node: Syntax) -> Typed:
         try:
@@ -78,6 +84,8 @@ class Binder:
             return found
         if not isinstance(number := label(node.text), str):
             return Typed(Const(number), "number")
+        if node.text in CONSTANTS and not self.names.split(node.text, node.at):
+            return Typed(CONSTANTS[node.text], "number")
         return joined("and", self.names.events(node), node.at)
 
     def _logic(self, node: Syntax) -> Typed:
@@ -107,7 +115,7 @@ class Binder:
     def _factors(self, node: Syntax) -> list[Typed]:
         """The events of a product that the parser took for one thing: `AB`, `A(B + C)`."""
         if node.kind == "word" and not self.names.meaning(node.text, node.at):
-            return self.names.events(node)
+            return self.names.split(node.text, node.at) or [self.bind(node)]
         return (node.kind == "call" and factors_of(self, node)) or [self.bind(node)]
 
     def _prime(self, node: Syntax) -> Typed:
@@ -120,10 +128,13 @@ class Binder:
 
     def _power(self, node: Syntax) -> Typed:
         base, exponent = node.args
+        if len(factors(self.names, base)) > 1:
+            return self._product([], factors(self.names, node))
         *others, typed = self._factors(base)
         if typed.sort != "event":
+            exponent, *after = factors(self.names, exponent)
             parts = [require(typed, "number", base.at), self.bind_as("number", exponent)]
-            return applied("^", "number", parts, node.at)
+            return self._product([applied("^", "number", parts, node.at)], after)
         following = _after_c(exponent.args[0] if exponent.kind == "group" else exponent)
         events = [joined("and", [*others, _negated(typed)], base.at)]
         return joined("and", events + [self.bind_as("event", rest) for rest in following], node.at)
@@ -134,9 +145,11 @@ class Binder:
             if node.kind == "-":
                 parts[1] = _negated(parts[1])
             return joined(_ON_EVENTS[node.kind], parts, node.at)
-        if node.kind == "beside" and node.args[1].kind not in ("call", "group", "^"):
+        if node.kind == "beside" and any(part.sort != "number" for part in parts):
             raise bad_query(Message("query.side-by-side"), node.at)
-        if node.kind == "beside" and node.args[0].kind == "/":
+        if (node.kind == "beside" and node.args[0].kind == "/") or (
+            node.kind == "/" and len(factors(self.names, node.args[1])) > 1
+        ):
             raise bad_query(Message("query.times-or-over"), node.at)
         for part, arg in zip(parts, node.args, strict=True):
             require(part, "number", arg.at)
@@ -154,24 +167,24 @@ class Binder:
         return Typed(constant(whole)._replace(written=written), "number")
 
     def _copy(self, node: Syntax) -> Typed:
-        """`hand[2]`, `hand.rank` or `hand[2].rank`."""
-        name, index = _dotted(node)
+        """`hand[2]`, `hand[1..3]`, `hand.rank` or `hand[2].rank`."""
+        name, ends = _dotted(node)
         typed = self._word(Syntax("quoted", node.at, text=name))
-        if index is None:
+        if not ends:
             return typed
-        var = typed.expr
-        if type(var) is not Var or not (typed.copies or var.copy) or name in self.names.definitions:
+        if name in self.names.definitions:
             raise bad_query(Message("query.no-copies", name=name), node.at)
-        position = self.bind_as("number", index).expr
-        if leaves(position):
-            raise bad_query(Message("query.random-index"), index.at)
-        copy, copies = evaluate(position), typed.copies or 1
-        if not isinstance(copy, int) or not 1 <= copy <= copies:
-            message = Message("query.no-copy", name=name, copy=value_text(copy), copies=copies)
-            raise bad_query(message, index.at)
-        return typed._replace(expr=var._replace(copy=copy), copies=0)
+        positions = [self.bind_as("number", end).expr for end in ends]
+        if any(map(leaves, positions)):
+            raise bad_query(Message("query.random-index"), ends[0].at)
+        try:
+            return self.scope.indexed(name, typed, list(map(evaluate, positions)))
+        except SpecError as failure:
+            at = ends[0].at if typed.copies else node.at
+            raise SpecError(*(fault._replace(offset=at) for fault in failure.faults)) from None
 
 
+_MAY_BE_PRODUCTS = frozenset(["word", "call", "!", "%", "index", "field"])
 _ON_EVENTS = {"+": "or", "-": "and", "*": "and", "beside": "and"}
 _RULES: dict[str, Callable[[Binder, Syntax], Typed]] = {
     "number": Binder._number,
@@ -234,17 +247,17 @@ def _after_c(exponent: Syntax) -> list[Syntax]:
     raise bad_query(Message("query.event-power"), exponent.at)
 
 
-def _dotted(node: Syntax) -> tuple[str, Syntax | None]:
+def _dotted(node: Syntax) -> tuple[str, tuple[Syntax, ...]]:
     fields, indices = [], []
     while node.kind in ("index", "field"):
         if node.kind == "field":
             fields.append(node.text)
         else:
-            indices.append(node.args[1])
+            indices.append(node.args[1:])
         node = node.args[0]
     if node.kind not in ("word", "quoted") or len(indices) > 1:
         raise bad_query(Message("query.index-of-variable"), node.at)
-    return ".".join([node.text, *reversed(fields)]), indices[0] if indices else None
+    return ".".join([node.text, *reversed(fields)]), indices[0] if indices else ()
 
 
 def _too_many_parts() -> SpecError:

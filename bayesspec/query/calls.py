@@ -1,43 +1,47 @@
 """Calls in a query: arithmetic, aggregates over copies, and measures such as P(… | …)."""
 
-from bayesspec.core.errors import error, nearest
+from bayesspec.core.errors import SpecError, error, nearest
 from bayesspec.language import Message
 from bayesspec.numbers.values import label
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
-from bayesspec.query.measures import ALL_MEASURES, MEASURES, ROW_MEASURES
+from bayesspec.query.measures import ALL_MEASURES, MEASURES, ROW_MEASURES, is_level
 from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Sort, Typed
+from bayesspec.query.signatures import ALIASES, CALLABLE, RESERVED, arity
 from bayesspec.query.sorts import applied, bad_query, joined, mismatch, require, single
-from bayesspec.query.tree import Aggregate, Const, Measure
+from bayesspec.query.tree import Aggregate, Const, Measure, leaves
 
-_ALIASES = {"D": "Var", "Pr": "P"}
-CALLABLE = (*MEASURES, *(name for name, entry in FUNCTIONS.items() if entry.arity), *_ALIASES)
 _OTHER_NAMES = {
     "log": Message("query.which-logarithm"),
     **dict.fromkeys(["mean", "avg", "average"], Message("common.write", text="E")),
     **dict.fromkeys(["binom", "choose", "comb", "ncr"], Message("common.write", text="C")),
     **dict.fromkeys(["prob", "probability"], Message("common.write", text="P")),
     **dict.fromkeys(["std", "stdev"], Message("common.write", text="SD")),
+    **dict.fromkeys(["npr", "permutations"], Message("common.write", text="perm")),
+    **dict.fromkeys(["cor", "rho", "ρ"], Message("common.write", text="Corr")),
     "lg": Message("common.write", text="log10"),
 }
 
 
 def bind_call(binder: Binding, call: Syntax) -> Typed:
-    name = _ALIASES.get(call.text, call.text)
+    if events := factors_of(binder, call):
+        return joined("and", events, call.at)
+    name = ALIASES.get(call.text, call.text)
     args, given = call.args, None
     if args and args[-1].kind == "given":
         args, given = args[:-1], args[-1]
     if name in MEASURES:
-        _arity(call, len(args), *MEASURES[name].arity)
+        _arity(call, len(args), *arity(name))
         return _measure(binder, name, args, given)
-    if name not in FUNCTIONS or not (arity := FUNCTIONS[name].arity):
-        return joined("and", factors_of(binder, call), call.at)
+    if call.text not in CALLABLE:
+        raise _no_function(binder, call)
     if binder.scope.over_rows and (name == "count" or (name in ROW_MEASURES and len(args) == 1)):
         return _measure(binder, "rows" if name == "count" else name, args, given)
     if given:
         raise bad_query(Message("query.no-condition", name=name), given.at)
-    _arity(call, len(args), *arity)
+    _arity(call, len(args), *arity(name))
     entry = FUNCTIONS[name]
     if entry.over_copies:
         return _aggregate(binder, name, call)
@@ -60,19 +64,32 @@ def _arity(call: Syntax, count: int, fewest: int, most: int) -> None:
 
 def factors_of(binder: Binding, call: Syntax) -> list[Typed]:
     """The events of `AB(C + D)`, which is textbook notation. A true function's call has none."""
-    if call.text in CALLABLE:
+    names, name = binder.names, call.text
+    if name in RESERVED or len(call.args) != 1:
         return []
-    first = binder.names.meaning(call.text, call.at)
-    events = [first] if first else binder.names.split(call.text, call.at)
-    if events and events[0].sort == "event" and len(call.args) == 1:
-        return [*events, binder.bind_as("event", call.args[0])]
-    if first and first.sort != "event":
-        remedy = Message("query.pick-copy") if first.copies else Message("query.use-star")
+    is_function = name in CALLABLE
+    if is_function and (name in names.defining or len(binder.scope.owners(name)) > 1):
+        first = None if name in names.defining else names.declared(name, call.at)
+        events = [first] if first else []
+    else:
+        first = names.meaning(name, call.at)
+        events = [first] if first else names.split(name, call.at)
+    if not events or events[0].sort != "event":
+        return []
+    last = binder.bind(call.args[0])
+    if is_function and last.sort != "event" and arity(name)[0] <= 1:
+        return []
+    return [*events, require(last, "event", call.args[0].at)]
+
+
+def _no_function(binder: Binding, call: Syntax) -> SpecError:
+    meaning = binder.names.meaning(call.text, call.at)
+    if meaning and meaning.sort != "event":
+        remedy = Message("query.pick-copy") if meaning.copies else Message("query.use-star")
     else:
         remedy = _OTHER_NAMES.get(call.text.lower()) or nearest(call.text, CALLABLE)
-    raise error(
-        "unknown-name", Message("query.no-function", text=call.text, remedy=remedy), offset=call.at
-    )
+    message = Message("query.no-function", text=call.text, remedy=remedy)
+    return error("unknown-name", message, offset=call.at)
 
 
 def _argument(binder: Binding, arg: Syntax, sort: Sort | None) -> Typed:
@@ -84,17 +101,46 @@ def _argument(binder: Binding, arg: Syntax, sort: Sort | None) -> Typed:
 
 def _measure(binder: Binding, kind: str, args: tuple[Syntax, ...], given: Syntax | None) -> Typed:
     entry = ALL_MEASURES[kind]
-    parts = [single(_argument(binder, arg, entry.takes), arg.at) for arg in args]
+    parts = [_argument(binder, arg, entry.takes) for arg in args]
+    conditions = [binder.bind(arg) for arg in given.args] if given else []
+    if kind == "independent" and any(p.sort != "event" or p.copies for p in parts + conditions):
+        kind, parts = "independent-variables", [_jointly(binder, [part]) for part in parts]
+        conditions = [c if c.sort == "event" else _known(binder, c) for c in conditions]
+    if entry.joins == "joint":
+        parts = [_jointly(binder, parts)]
+    parts = [single(part, arg.at) for part, arg in zip(parts, args, strict=False)]
     if kind in ("lower", "upper") and (given or parts[0].random):
         raise bad_query(Message("query.bound-form", kind=kind), args[0].at)
-    if entry.joins and parts:
+    if kind == "quantile" and not _may_be_a_level(parts[1]):
+        raise bad_query(Message("query.quantile-level"), args[1].at)
+    if entry.joins == "and" and parts:
         parts = [joined("and", parts, args[0].at)]
     condition = None
     if given:
-        events = [single(binder.bind_as("event", arg), arg.at) for arg in given.args]
+        places = [arg.at for arg in given.args]
+        events = [
+            single(require(c, "event", at), at) for c, at in zip(conditions, places, strict=True)
+        ]
         condition = joined("and", events, given.at).expr
     measure = Measure(kind, tuple([part.expr for part in parts]), condition)
     return Typed(measure, entry.gives, states=parts[0].states if entry.gives == "label" else ())
+
+
+def _jointly(binder: Binding, parts: list[Typed]) -> Typed:
+    """Several quantities, or all the copies of one, as a single quantity."""
+    each = [copy for part in parts for copy in binder.scope.each_copy(part)]
+    return each[0] if len(each) == 1 else applied("joint", "label", each, 0)
+
+
+def _known(binder: Binding, quantity: Typed) -> Typed:
+    """A variable in the condition of `independent` means each of its values in turn."""
+    if not quantity.random:
+        return quantity
+    return applied("known", "event", binder.scope.each_copy(quantity), 0)
+
+
+def _may_be_a_level(level: Typed) -> bool:
+    return not level.random and (bool(leaves(level.expr)) or is_level(evaluate(level.expr)))
 
 
 def _aggregate(binder: Binding, name: str, call: Syntax) -> Typed:

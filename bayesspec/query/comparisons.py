@@ -9,7 +9,7 @@ from bayesspec.query.evaluation import apply, evaluate
 from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
-from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require
+from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require, single
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, leaves, negation, walk
 
 _WORDS = ("word", "quoted")
@@ -40,9 +40,13 @@ def _is_shadowed_state(binder: Binding, word: Syntax, other: Syntax) -> bool:
 
 
 def _link(binder: Binding, relation: str, left: Syntax, right: Syntax) -> Typed:
+    if left.kind == "list" and right.kind != "list" and relation in ("=", "!="):
+        left, right = right, left
     first = None if _is_shadowed_state(binder, left, right) else _anchor(binder, left)
     if first and relation not in ("=", "!="):
         require(first, "number", left.at)
+    if first and first.random and first.sort != "pattern" and right.kind == "list":
+        return _in_order(binder, relation, first, right)
     if first and (first.sort == "text" or binder.names.state(right, first) is not None):
         return _related(binder, relation, first, _beside(binder, right, first), right.at)
     second = _anchor(binder, right)
@@ -50,6 +54,22 @@ def _link(binder: Binding, relation: str, left: Syntax, right: Syntax) -> Typed:
         first = _beside(binder, left, second)
     first = first or binder.bind(left)
     return _related(binder, relation, first, second or _beside(binder, right, first), right.at)
+
+
+def _in_order(binder: Binding, relation: str, copies: Typed, values: Syntax) -> Typed:
+    """`toss = [head, head, tail]`."""
+    each = binder.scope.each_copy(copies)
+    if relation not in ("=", "!=") or len(each) == 1 < len(values.args):
+        raise bad_query(Message("query.pattern-form"), values.at)
+    if len(each) != len(values.args):
+        message = Message("query.list-length", listed=len(values.args), copies=len(each))
+        raise bad_query(message, values.at)
+    events = [
+        single(_related(binder, "=", copy, _beside(binder, value, copy), value.at), value.at)
+        for copy, value in zip(each, values.args, strict=True)
+    ]
+    event = joined("and", events, values.at)
+    return event if relation == "=" else event._replace(expr=negation(event.expr))
 
 
 def _beside(binder: Binding, side: Syntax, anchor: Typed) -> Typed:

@@ -4,19 +4,23 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, NoValue, Value
-from bayesspec.query.functions import FUNCTIONS
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Infinite, NoValue, Value
+from bayesspec.query.functions import COMPARISONS, FUNCTIONS
 from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves
+
+_SPECIAL = frozenset([NoValue, Infinite])
 
 
 def apply(name: str, values: Sequence[Value]) -> Value:
     """Anything computed from an undefined value is undefined, but `if` ignores a branch."""
     needed = values[:1] if name == "if" else values
-    if NoValue in map(type, needed):
-        return UNDEFINED if UNDEFINED in needed else UNDETERMINED
-    operator: Callable[..., Value] = FUNCTIONS[name].value
+    operator: Callable[..., Value] | None = FUNCTIONS[name].value
+    if not _SPECIAL.isdisjoint(map(type, needed)):
+        if NoValue in map(type, needed):
+            return UNDEFINED if UNDEFINED in needed else UNDETERMINED
+        operator = FUNCTIONS[name].limit
     try:
-        return operator(*values)
+        return operator(*values) if operator else UNDEFINED
     except ArithmeticError:
         return UNDEFINED
 
@@ -48,10 +52,15 @@ def compiled(expr: Expr, slots: Sequence[Expr]) -> Callable[[Sequence[Any]], Any
 
 
 def _is_partial(node: Expr) -> bool:
-    if type(node) is not Op or not FUNCTIONS[node.op].partial:
+    if type(node) is not Op:
+        return False
+    if any(type(arg) is Const and type(arg.value) is Infinite for arg in node.args):
+        return node.op not in COMPARISONS
+    if not FUNCTIONS[node.op].partial:
         return False
     divisor = node.args[-1]
-    return node.op != "/" or bool(leaves(divisor)) or evaluate(divisor) in (0, UNDEFINED)
+    is_division = node.op in ("/", "mod")
+    return not is_division or bool(leaves(divisor)) or evaluate(divisor) in (0, UNDEFINED)
 
 
 def may_be_undefined(exprs: Sequence[Expr]) -> bool:

@@ -1,22 +1,29 @@
 """The table of operators and functions of values. Measures such as P(…) are in `measures`."""
 
+import math
+import operator
 from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from bayesspec.numbers import arithmetic
+from bayesspec.numbers import arithmetic, infinite
 from bayesspec.numbers.arithmetic import by_size, compare
+from bayesspec.numbers.infinite import by_signs, if_positive, unchanged
+from bayesspec.numbers.spelling import joint_value
 from bayesspec.numbers.values import Pattern, is_number
 from bayesspec.query.scope import Sort
 
 ANY_NUMBER = 10**9
+Rule = Callable[..., Any]
 
 
 class Shape(NamedTuple):
     """How a textbook writes a function. A call with no `text` is named by `notation.NAME`."""
 
-    form: Literal["sign", "call", "brackets", "root", "choose", "postfix", "letter"] = "call"
+    form: Literal["sign", "call", "brackets", "root", "choose", "arrange", "postfix", "letter"] = (
+        "call"
+    )
     text: str = ""
     below: str = ""
 
@@ -26,10 +33,11 @@ class Function(NamedTuple):
 
     A query can call it by name if it has an `arity`: the fewest and the most arguments. It `takes`
     one sort, or any. An aggregate also goes `over_copies`. If it can be taken in parts, their
-    results are `joined_by` that operator.
+    results are `joined_by` that operator. Its `limit` is its value where an argument is infinite;
+    without one, that is undefined.
     """
 
-    value: Callable[..., Any]
+    value: Rule
     shape: Shape = Shape()
     arity: tuple[int, int] | None = None
     takes: Sort | None = "number"
@@ -37,20 +45,44 @@ class Function(NamedTuple):
     partial: bool = False
     over_copies: bool = False
     joined_by: str = ""
+    limit: Rule | None = None
 
 
-def _sign(value: Callable[..., Any], partial: bool = False, joined_by: str = "") -> Function:
-    return Function(value, Shape("sign"), partial=partial, joined_by=joined_by)
+def _sign(
+    value: Rule, partial: bool = False, joined_by: str = "", limit: Rule | None = None
+) -> Function:
+    shape = Shape("sign")
+    return Function(value, shape, partial=partial, joined_by=joined_by, limit=limit or value)
 
 
-def _of_one(value: Callable[..., Any], shape: Shape, partial: bool = False) -> Function:
-    return Function(value, shape, (1, 1), partial=partial)
+def _of_one(
+    value: Rule, shape: Shape, partial: bool = False, limit: Rule | None = None
+) -> Function:
+    return Function(value, shape, (1, 1), partial=partial, limit=limit)
 
 
 def _aggregate(
-    value: Callable[..., Any], takes: Sort | None, gives: Sort = "number", joined_by: str = ""
+    value: Rule,
+    takes: Sort | None,
+    gives: Sort = "number",
+    joined_by: str = "",
+    limit: Rule | None = None,
 ) -> Function:
-    return Function(value, Shape(), (1, ANY_NUMBER), takes, gives, False, True, joined_by)
+    arity = (1, ANY_NUMBER)
+    return Function(value, Shape(), arity, takes, gives, False, True, joined_by, limit or value)
+
+
+def _logarithm(base: int) -> Function:
+    shape = Shape("call", "log", str(base))
+    return _of_one(lambda a: arithmetic.logarithm(a, base), shape, True, if_positive)
+
+
+def _always(*values: object) -> bool:
+    return True
+
+
+def _choice(event: bool, then: object, otherwise: object) -> object:
+    return then if event else otherwise
 
 
 def _equal(a: Any, b: Any) -> bool:
@@ -62,6 +94,9 @@ def _equal(a: Any, b: Any) -> bool:
 def _pattern(*values: object) -> Pattern:
     return tuple(sorted(Counter(values).values(), reverse=True))
 
+
+_SUM_LIMIT = by_signs(lambda *terms: sum(terms))
+_PRODUCT_LIMIT = by_signs(lambda *factors: math.prod(factors))
 
 FUNCTIONS: dict[str, Function] = {
     "and": _sign(lambda *events: all(events), joined_by="and"),
@@ -75,27 +110,35 @@ FUNCTIONS: dict[str, Function] = {
     ">=": _sign(lambda a, b: compare(a, b) >= 0),
     "in": _sign(lambda a, *options: any(_equal(a, option) for option in options)),
     "has": _sign(lambda text, word: word in str(text).split()),
-    "+": _sign(lambda *terms: arithmetic.total(terms), joined_by="+"),
-    "-": _sign(arithmetic.subtract),
-    "*": _sign(lambda *factors: arithmetic.product(factors), joined_by="*"),
-    "/": _sign(arithmetic.divide, partial=True),
-    "^": _sign(arithmetic.power, partial=True),
-    "neg": _sign(arithmetic.negate),
+    "+": _sign(lambda *terms: arithmetic.total(terms), joined_by="+", limit=_SUM_LIMIT),
+    "-": _sign(arithmetic.subtract, limit=by_signs(operator.sub)),
+    "*": _sign(lambda *factors: arithmetic.product(factors), joined_by="*", limit=_PRODUCT_LIMIT),
+    "/": _sign(arithmetic.divide, partial=True, limit=by_signs(operator.truediv)),
+    "^": _sign(arithmetic.power, partial=True, limit=infinite.power),
+    "neg": _sign(arithmetic.negate, limit=by_signs(operator.neg)),
     "count": _aggregate(lambda *events: sum(events), "event", joined_by="+"),
-    "sum": _aggregate(lambda *terms: arithmetic.total(terms), "number", joined_by="+"),
+    "sum": _aggregate(lambda *terms: arithmetic.total(terms), "number", "number", "+", _SUM_LIMIT),
     "min": _aggregate(lambda *numbers: min(numbers, key=by_size), "number", joined_by="min"),
     "max": _aggregate(lambda *numbers: max(numbers, key=by_size), "number", joined_by="max"),
     "distinct": _aggregate(lambda *values: len(set(values)), None),
     "pattern": _aggregate(_pattern, None, "pattern"),
     "C": Function(arithmetic.choose, Shape("choose"), (2, 2), partial=True),
-    "factorial": _of_one(arithmetic.factorial, Shape("postfix", "!"), partial=True),
-    "abs": _of_one(arithmetic.magnitude, Shape("brackets", "||")),
-    "sqrt": _of_one(arithmetic.sqrt, Shape("root"), partial=True),
-    "exp": _of_one(arithmetic.exp, Shape("call", "exp")),
-    "ln": _of_one(arithmetic.ln, Shape("call", "ln"), partial=True),
-    "log2": _of_one(lambda a: arithmetic.logarithm(a, 2), Shape("call", "log", "2"), True),
-    "log10": _of_one(lambda a: arithmetic.logarithm(a, 10), Shape("call", "log", "10"), True),
+    "perm": Function(arithmetic.arrangements, Shape("arrange"), (2, 2), partial=True),
+    "factorial": _of_one(arithmetic.factorial, Shape("postfix", "!"), True, if_positive),
+    "abs": _of_one(arithmetic.magnitude, Shape("brackets", "||"), limit=by_signs(abs)),
+    "floor": _of_one(arithmetic.floor, Shape("brackets", "⌊⌋"), limit=unchanged),
+    "ceil": _of_one(arithmetic.ceiling, Shape("brackets", "⌈⌉"), limit=unchanged),
+    "mod": Function(arithmetic.modulo, Shape("call", "mod"), (2, 2), partial=True),
+    "sqrt": _of_one(arithmetic.sqrt, Shape("root"), True, if_positive),
+    "exp": _of_one(arithmetic.exp, Shape("call", "exp"), limit=by_signs(math.exp)),
+    "ln": _of_one(arithmetic.ln, Shape("call", "ln"), True, if_positive),
+    "log2": _logarithm(2),
+    "log10": _logarithm(10),
     "pi": Function(arithmetic.pi, Shape("letter", "π")),
-    "if": Function(lambda event, then, otherwise: then if event else otherwise, arity=(3, 3)),
+    "if": Function(_choice, arity=(3, 3), limit=_choice),
+    # Several quantities as one, as in dist(X, Y).
+    "joint": Function(joint_value, Shape("brackets", "()"), limit=joint_value),
+    # A variable in the condition of `independent`, which is tested at each of its values.
+    "known": Function(_always, Shape("brackets"), limit=_always),
 }
 COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})

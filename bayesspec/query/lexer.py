@@ -25,6 +25,7 @@ _SPELLINGS = {
     "or": ["∪", "∨", "或"],
     "in": ["∈"],
     "not in": ["∉"],
+    "..": ["..."],
 }
 _CANONICAL = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings}
 KEYWORDS = {"not", "and", "or", "in", "非", "且", "或"}
@@ -33,10 +34,10 @@ _LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f≠≤⩽≦≥⩾≧¬∩∧∪∨∈∉ᶜ
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<number>(?>(?:[0-9]+(?:\.[0-9]+|\.(?![\w.]))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-                 (?:(?!{_LETTER})|(?=[A-Za-z]+[0-9]*\()))
+                 (?:(?!{_LETTER})|(?=[A-Za-z]+[0-9]*\())|[0-9]+\.[0-9]+)
     | (?P<word>{_LETTER}+)
     | (?P<quoted>"[^"]*"|`[^`]*`|(?<![^\s(\[,|=<>!&~≠¬∩∪+*/-])'[^']*')
-    | (?P<sign>==|!=|<>|<=|>=|\*\*|&&|\|\||\S)
+    | (?P<sign>==|!=|<>|<=|>=|\*\*|&&|\.\.\.?|\|\||\S)
     )""",
     re.VERBOSE,
 )

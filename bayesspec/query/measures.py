@@ -1,17 +1,41 @@
 """The table of measures, each defined once by what every model answers."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import combinations
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeGuard
 
 from bayesspec.core import limits
-from bayesspec.core.errors import SpecError
+from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import by_size, compare
-from bayesspec.numbers.values import UNDEFINED, Distribution, Scalar, Tie, Value
+from bayesspec.numbers.arithmetic import add, by_size, compare, divide, product
+from bayesspec.numbers.values import (
+    UNDEFINED,
+    Distribution,
+    JointValue,
+    NoValue,
+    Number,
+    Scalar,
+    Tie,
+    Value,
+    is_number,
+)
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
 from bayesspec.query.scope import Sort
-from bayesspec.query.tree import Const, Expr, Measure, Op, all_of, negation, op, product_of
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    all_of,
+    conjuncts,
+    jointly,
+    negation,
+    op,
+    operands,
+    product_of,
+)
 
 
 class Answering(Protocol):
@@ -42,14 +66,14 @@ class Needs(NamedTuple):
 class MeasureType(NamedTuple):
     """A measure `takes` one sort, or any. It is written as the message `notation.NAME`.
 
-    One that `joins` takes its arguments as one event, with "and" for each comma.
+    One that `joins` takes its arguments as one: an event, or a quantity with joint values.
     """
 
     meaning: Callable[[Answering, Measure], Value] | Definition | Needs
     takes: Sort | None = "number"
     gives: Sort = "number"
     arity: tuple[int, int] = (1, 1)
-    joins: bool = False
+    joins: Literal["", "and", "joint"] = ""
 
 
 def _covariance(measure: Measure) -> Expr:
@@ -66,6 +90,40 @@ def _covariance(measure: Measure) -> Expr:
 
 def _deviation(measure: Measure) -> Expr:
     return op("sqrt", measure._replace(kind="Var"))
+
+
+def _correlation(measure: Measure) -> Expr:
+    """One root of the product, and not a product of roots, is exact more often."""
+    variances = (Measure("Var", (x,), measure.given) for x in measure.args)
+    return op("/", measure._replace(kind="Cov"), op("sqrt", op("*", *variances)))
+
+
+def _median(measure: Measure) -> Expr:
+    return Measure("quantile", (*measure.args, Const(Fraction(1, 2), "1/2")), measure.given)
+
+
+def is_level(value: Value) -> TypeGuard[Number]:
+    return is_number(value) and compare(value, 0) > 0 and compare(value, 1) <= 0
+
+
+def _listed(model: Answering, quantity: Expr, given: Expr | None) -> Distribution | NoValue:
+    """A model with endless values answers for itself whatever would need them all."""
+    chances = model.answer(Measure("dist", (quantity,), given))
+    if not isinstance(chances, dict | NoValue):
+        raise error("unsupported", Message("query.needs-values"))
+    return chances
+
+
+def _quantile(model: Answering, measure: Measure) -> Value:
+    """The least x with P(X ≤ x) at least the level."""
+    chances, level = _listed(model, measure.args[0], measure.given), evaluate(measure.args[1])
+    if isinstance(chances, NoValue):
+        return chances
+    so_far: Number = 0
+    for value in sorted(chances, key=by_size) if is_level(level) else ():  # type: ignore[arg-type]
+        if compare(so_far := add(so_far, chances[value]), level) >= 0:  # type: ignore[arg-type]
+            return value
+    return UNDEFINED
 
 
 def _mode(model: Answering, measure: Measure) -> Value:
@@ -109,6 +167,43 @@ def _are_independent(model: Answering, measure: Measure) -> Value:
     return undecided
 
 
+def known_and_held(given: Expr | None) -> tuple[list[Expr], list[Expr]]:
+    """The variables in a condition, which mean each of their values; and its events."""
+    parts = conjuncts(given)
+    known = [part for part in parts if type(part) is Op and part.op == "known"]
+    return [x for part in known for x in part.args], [part for part in parts if part not in known]
+
+
+def _factorizes(model: Answering, measure: Measure) -> Value:
+    """Whether each cell of the joint table is the product of its margins, for each value known.
+
+    The products of all the cells add up to 1, so if those that occur agree, no other is missing.
+    """
+    known, held = known_and_held(measure.given)
+    sides = [known, *(operands(arg, "joint") for arg in measure.args)]
+    chances = _listed(
+        model, jointly(x for side in sides for x in side), all_of(held) if held else None
+    )
+    if isinstance(chances, NoValue):
+        return chances
+    margins: dict[object, Number] = {}
+    cells = []
+    for value, p in chances.items():
+        assert type(value) is JointValue
+        parts = iter(value.parts)
+        context, *cell = (tuple([next(parts) for _ in side]) for side in sides)
+        keys = [(context, i, part) for i, part in enumerate(cell)]
+        for key in (*keys, (context,)):
+            margins[key] = add(margins.get(key, 0), p)
+        cells.append((p, (context,), keys))
+    return not any(
+        compare(
+            divide(p, margins[whole]), product(divide(margins[k], margins[whole]) for k in keys)
+        )
+        for p, whole, keys in cells
+    )
+
+
 def breach(relation: Measure) -> Expr:
     """The event that would break `disjoint`, `partition` or `implies`."""
     kind, events, _ = relation
@@ -124,7 +219,11 @@ def _is_never_breached(model: Answering, relation: Measure) -> Value:
 
 
 def _of_events(meaning: Callable[[Answering, Measure], Value] | Needs) -> MeasureType:
-    return MeasureType(meaning, "event", arity=(1, ANY_NUMBER), joins=True)
+    return MeasureType(meaning, "event", arity=(1, ANY_NUMBER), joins="and")
+
+
+def _of_values(meaning: Callable[[Answering, Measure], Value], gives: Sort) -> MeasureType:
+    return MeasureType(meaning, None, gives, (1, ANY_NUMBER), "joint")
 
 
 def _relation(meaning: Callable[[Answering, Measure], Value], most: int) -> MeasureType:
@@ -134,14 +233,15 @@ def _relation(meaning: Callable[[Answering, Measure], Value], most: int) -> Meas
 MEASURES: dict[str, MeasureType] = {
     "P": _of_events(lambda model, m: model.probability(m.args[0], m.given)),
     "E": MeasureType(lambda model, m: model.expectation(m.args[0], m.given)),
-    "dist": MeasureType(
-        lambda model, m: model.distribution(m.args[0], m.given), None, "distribution"
-    ),
-    "argmax": MeasureType(_mode, None, "label"),
+    "dist": _of_values(lambda model, m: model.distribution(m.args[0], m.given), "distribution"),
+    "argmax": _of_values(_mode, "label"),
+    "quantile": MeasureType(_quantile, arity=(2, 2)),
+    "median": MeasureType(Definition("joint.median", _median)),
     "Var": MeasureType(Definition("general.variance", _covariance)),
     "SD": MeasureType(Definition("general.deviation", _deviation)),
     "Cov": MeasureType(Definition("general.covariance", _covariance), arity=(2, 2)),
-    "independent": _relation(_are_independent, ANY_NUMBER),
+    "Corr": MeasureType(Definition("joint.correlation", _correlation), arity=(2, 2)),
+    "independent": _relation(_are_independent, ANY_NUMBER)._replace(takes=None),
     "disjoint": _relation(_is_never_breached, ANY_NUMBER),
     "partition": _relation(_is_never_breached, ANY_NUMBER),
     "implies": _relation(_is_never_breached, 2),
@@ -154,10 +254,12 @@ MEASURES: dict[str, MeasureType] = {
 }
 # On data, these aggregates go over the rows, and are measures. `count` is called `rows` there.
 ROW_MEASURES: dict[str, MeasureType] = {
-    "rows": MeasureType(Needs("data"), "event", arity=(0, ANY_NUMBER), joins=True),
+    "rows": MeasureType(Needs("data"), "event", arity=(0, ANY_NUMBER), joins="and"),
     **{
         name: MeasureType(Needs("data"), FUNCTIONS[name].takes)
         for name in ("sum", "min", "max", "distinct")
     },
 }
 ALL_MEASURES = MEASURES | ROW_MEASURES
+# This is what `independent` becomes where it names a variable that is no yes/no event.
+ALL_MEASURES["independent-variables"] = MEASURES["independent"]._replace(meaning=_factorizes)

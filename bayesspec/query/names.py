@@ -2,18 +2,23 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Protocol
 
 from bayesspec.core.errors import SpecError, error, listing, nearest
 from bayesspec.language import Message, series
 from bayesspec.numbers.spelling import label_text
-from bayesspec.numbers.values import Scalar, label, truth
+from bayesspec.numbers.values import INFINITE, Scalar, label, truth
 from bayesspec.query.lexer import ASCII, KEYWORDS, is_plain
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Scope, Sort, Typed
-from bayesspec.query.tree import FALSE, TRUE, Const, equals, negation
+from bayesspec.query.tree import FALSE, TRUE, Const, Expr, Op, equals, negation
 
+# These are looked up after all of a spec's own names.
+CONSTANTS: dict[str, Expr] = {
+    **dict.fromkeys(["pi", "π"], Op("pi", ())),
+    **dict.fromkeys(["inf", "∞"], Const(INFINITE)),
+}
 _BARS = "\u0304\u0305"
 _LONGEST_SPLIT = 200
 _INSTEAD = {
@@ -115,21 +120,27 @@ class Names:
     def split(self, word: str, at: int) -> list[Typed]:
         """The one way to make a word of events; nothing, if there is none."""
         letters = unicodedata.normalize("NFD", word.translate(ASCII))
-        # For each length, up to two ways to make that much of the word: two are too many.
-        ways: dict[int, list[list[tuple[str, Typed]]]] = {0: [[]]}
-        for start in range(len(letters) if len(letters) <= _LONGEST_SPLIT else 0):
-            last = min(len(letters), start + self._longest) if start in ways else 0
-            for end in range(start + 1, last + 1):
-                if event := self._event(letters[start:end], at):
-                    piece = unicodedata.normalize("NFC", letters[start:end])
-                    longer = [[*way, (piece, event)] for way in ways[start]]
-                    ways[end] = [*ways.get(end, []), *longer][:2]
-        whole = ways.get(len(letters), [])
-        if len(whole) > 1:
-            readings = listing([" and ".join(piece for piece, _ in way) for way in whole], "or")
-            message = Message("query.two-readings", word=word, readings=readings)
+        event = cache(partial(self._event, at=at))
+        way = self._only_way(word, readings(letters, event, self._longest), " and ", at)
+        return list(filter(None, map(event, way)))
+
+    def numbers(self, word: str, at: int) -> list[str]:
+        """The one way to make a word of the names of numbers; nothing, if there is none."""
+
+        def is_number(name: str) -> bool:
+            found = None if name in self.defining else self.declared(name, at)
+            return found.sort == "number" if found else name in CONSTANTS
+
+        if is_number(word):
+            return [word]
+        return self._only_way(word, readings(word, is_number, max(self._longest, 3)), " * ", at)
+
+    def _only_way(self, word: str, ways: list[list[str]], between: str, at: int) -> list[str]:
+        if len(ways) > 1:
+            both = listing([unicodedata.normalize("NFC", between.join(way)) for way in ways], "or")
+            message = Message("query.two-readings", word=word, readings=both)
             raise error("ambiguous-name", message, offset=at)
-        return [event for way in whole for _, event in way]
+        return ways[0] if ways else []
 
     def _known(self) -> list[str]:
         return [*self.definitions, *self.params, *self.scope.names(), *self.scope.words()]
@@ -166,8 +177,6 @@ class Names:
             remedy = Message("query.round-brackets", text=text)
         elif text[:1] == "非" or "且" in text or "或" in text:
             remedy = Message("query.space-keywords", remedy=remedy)
-        elif (name := text.lstrip("0123456789")) != text and self.declared(name, word.at):
-            remedy = Message("query.write-product", name=text.removesuffix(name), factor=name)
         message = Message(self.scope.unknown_word, word=text, remedy=remedy)
         return error("unknown-name", message, offset=word.at)
 
@@ -181,6 +190,20 @@ class Names:
             remedy = Message("query.list-value", name=name, remedy=remedy)
         message = Message("query.no-value", owner=owner, word=word, remedy=remedy)
         return error(code, message, offset=at, value=word, variable=name)
+
+
+def readings(
+    word: str, is_piece: Callable[[str], object], longest: int = _LONGEST_SPLIT
+) -> list[list[str]]:
+    """Up to two ways to cut a word into pieces: two are already too many."""
+    ways: dict[int, list[list[str]]] = {0: [[]]}
+    for start in range(len(word) if len(word) <= _LONGEST_SPLIT else 0):
+        last = min(len(word), start + longest) if start in ways else 0
+        for end in range(start + 1, last + 1):
+            if is_piece(word[start:end]):
+                longer = [[*way, word[start:end]] for way in ways[start]]
+                ways[end] = [*ways.get(end, []), *longer][:2]
+    return ways.get(len(word), [])
 
 
 def spelled(name: str) -> str:
@@ -200,7 +223,9 @@ def _as_typed(node: Syntax, depth: int = 8) -> str:
         return f"{parts[0]}.{node.text}"
     if len(parts) == 1:
         return f"-{parts[0]}" if node.kind == "neg" else parts[0] + node.kind
-    return (" " if node.kind == "beside" else node.kind).join(parts)
+    if node.kind == "beside":
+        return (" " if node.at > _start(node) + len(parts[0]) else "").join(parts)
+    return node.kind.join(parts)
 
 
 def _quoted(node: Syntax) -> str:

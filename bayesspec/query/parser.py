@@ -15,7 +15,7 @@ class Syntax(NamedTuple):
 
     A call's `text` is its name, and its last argument may be a `given`. A `compare` has its
     relations in `text`, a `not` or an `in` its spelling, and the list after `in` its brackets.
-    `beside` is two things with no sign between them.
+    `beside` is two things with no sign between them. An `index` has one number, or a stretch's two.
     """
 
     kind: str
@@ -44,6 +44,7 @@ _REMEDIES = {
     "\\": Message("query.backslash"),
     "$": Message("query.dollar"),
     "?": Message("query.question-mark"),
+    "..": Message("query.use-comparison"),
 }
 
 
@@ -168,22 +169,20 @@ class _Parser:
             if token.kind == "%" and self.next.kind == "number":
                 raise error("bad-query", Message("query.percent"), offset=token.at)
             if token.kind == "[":
-                node = Syntax("index", node.at, (node, self.expression(_OR)))
+                ends = [self.expression(_OR)]
+                ends += [self.expression(_OR)] if self.accept("..") else []
+                node = Syntax("index", node.at, (node, *ends))
                 self.close("]")
             elif token.kind == ".":
-                node = Syntax("field", node.at, (node,), self.field(node))
+                node = Syntax("field", node.at, (node,), self.field())
             else:
                 node = Syntax(token.kind, token.at, (node,))
         raise nested_too_deeply()
 
-    def field(self, owner: Syntax) -> str:
+    def field(self) -> str:
         if self.next.kind in ("word", "quoted") or self.next.text.isalpha():
             return self.advance().text
-        remedy = (
-            Message("query.use-comparison")
-            if owner.kind == "number"
-            else Message("query.remove-point")
-        )
+        remedy = Message("query.remove-point")
         raise error("bad-query", Message("query.stray-point", remedy=remedy), offset=self.last.at)
 
     def primary(self) -> Syntax:

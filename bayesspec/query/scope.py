@@ -1,11 +1,13 @@
 """The variables that a model offers to queries, and the sorts of thing a query deals in."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from bayesspec.core.errors import Code, SpecError
-from bayesspec.numbers.values import Label, Scalar, label
+from bayesspec.core.errors import Code, SpecError, error
+from bayesspec.language import Message
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import Label, Scalar, Value, label
 from bayesspec.query.tree import Aggregate, Expr, Var, rewrite
 
 Sort = Literal["event", "number", "label", "text", "pattern", "distribution"]
@@ -56,10 +58,33 @@ class Scope:
     def split(self, text: str) -> list[str]:
         return text.split()
 
+    def indexed(self, name: str, typed: Typed, ends: Sequence[Value]) -> Typed:
+        """`name[i]`, or with two ends the stretch `name[i..j]`."""
+        var, copies = typed.expr, typed.copies or 1
+        if type(var) is not Var or not (typed.copies or var.copy):
+            raise error("bad-query", Message("query.no-copies", name=name))
+        numbers = [end for end in ends if isinstance(end, int) and 1 <= end <= copies]
+        if len(numbers) < len(ends) or numbers[0] > numbers[-1]:
+            copy = "..".join(map(value_text, ends))
+            raise error("bad-query", Message("query.no-copy", name=name, copy=copy, copies=copies))
+        if len(numbers) == 1:
+            return typed._replace(expr=var._replace(copy=numbers[0]), copies=0)
+        stretch = range(numbers[0], numbers[1] + 1)
+        if len(stretch) == copies:
+            return typed
+        return typed._replace(expr=var._replace(stretch=stretch), copies=len(stretch))
+
+    def each_copy(self, typed: Typed) -> list[Typed]:
+        """What stands for each copy, as one thing for each; anything else by itself."""
+        exprs = [self.at_copy(typed.expr, copy) for copy in range(1, typed.copies + 1)]
+        return [typed._replace(expr=expr, copies=0) for expr in exprs] or [typed]
+
     def at_copy(self, expr: Expr, copy: int) -> Expr:
         """An expression of each copy, made to be of this one. An aggregate still goes over all."""
 
         def pick(node: Expr) -> Expr | None:
+            if type(node) is Var and node.stretch:
+                return Var(node.name, node.stretch[copy - 1], node.field)
             if type(node) is Var and not node.copy and self.variables[node.name].copies:
                 return node._replace(copy=copy)
             return node if type(node) is Aggregate else None

@@ -6,7 +6,7 @@ Nodes are named tuples because those hash quickly; no two kinds have the same sh
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from bayesspec.numbers.values import Scalar
+from bayesspec.numbers.values import JointValue, Scalar
 
 
 class Const(NamedTuple):
@@ -33,12 +33,14 @@ class Const(NamedTuple):
 class Var(NamedTuple):
     """A variable, or one `copy` of it (from 1), or one `field` of a deck's cards.
 
-    A yes/no variable is an event by itself. Only an `Aggregate` holds one with no `copy`.
+    A yes/no variable is an event by itself. Only an `Aggregate` holds one with no `copy`: it
+    then stands for each copy, or for each of a `stretch` of them.
     """
 
     name: str
     copy: int = 0
     field: str = ""
+    stretch: range = range(0)
 
 
 class Op(NamedTuple):
@@ -106,6 +108,11 @@ def product_of(factors: Iterable[Expr]) -> Expr:
     return chained("*", factors, Const(1))
 
 
+def jointly(quantities: Iterable[Expr]) -> Expr:
+    """Several quantities as one, whose values are `JointValue`s."""
+    return chained("joint", quantities, TRUE)
+
+
 def negation(event: Expr) -> Expr:
     return event.args[0] if type(event) is Op and event.op == "not" else Op("not", (event,))
 
@@ -114,6 +121,8 @@ def equals(quantity: Expr, state: Scalar) -> Expr:
     """The event that a quantity has this state, in the form that the binder gives it."""
     if isinstance(state, bool):
         return quantity if state else negation(quantity)
+    if type(state) is JointValue and len(parts := operands(quantity, "joint")) == len(state.parts):
+        return all_of(map(equals, parts, state.parts))
     return Op("=", (quantity, Const(state)))
 
 

@@ -7,11 +7,21 @@ from typing import Any
 
 from bayesspec.core.budget import Budget
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.arithmetic import compare, divide, multiply, total
-from bayesspec.numbers.values import UNDEFINED, Distribution, Number, Scalar, Value, is_number
-from bayesspec.query.evaluation import may_be_undefined
+from bayesspec.numbers.arithmetic import by_size, compare, divide, multiply, total
+from bayesspec.numbers.spelling import joint_value
+from bayesspec.numbers.values import (
+    UNDEFINED,
+    Distribution,
+    Infinite,
+    Number,
+    Scalar,
+    Value,
+    is_extended,
+    is_number,
+)
+from bayesspec.query.evaluation import apply, may_be_undefined
 from bayesspec.query.measures import most_probable
-from bayesspec.query.tree import Expr, Measure, Var, conjuncts
+from bayesspec.query.tree import Expr, Measure, Var, conjuncts, operands
 from bayesspec.solve.model import Model
 
 # Each combination of values that can occur, with a weight in proportion to its probability.
@@ -43,23 +53,30 @@ class FiniteModel(Model):
                 kept[values[:size]] = weight
         return kept
 
+    def joint_of(self, quantity: Expr, given: Expr | None) -> Joint:
+        """The weights of one quantity, which may be several taken jointly."""
+        joint = self.joint(parts := operands(quantity, "joint"), given)
+        return joint if len(parts) == 1 else {(joint_value(*v),): w for v, w in joint.items()}
+
     def probability(self, event: Expr, given: Expr | None) -> Value:
         joint = self.joint([event], given)
         return divide(joint.get((True,), 0), total(joint.values())) if joint else UNDEFINED
 
     def expectation(self, quantity: Expr, given: Expr | None) -> Value:
         joint = self.joint([quantity], given)
+        if unbounded := [value for (value,) in joint if type(value) is Infinite]:
+            return apply("+", unbounded)
         weighted = total(multiply(value, weight) for (value,), weight in joint.items())
         return divide(weighted, total(joint.values())) if joint else UNDEFINED
 
     def distribution(self, quantity: Expr, given: Expr | None) -> Value:
-        return self.normalized(quantity, self.joint([quantity], given)) or UNDEFINED
+        return self.normalized(quantity, self.joint_of(quantity, given)) or UNDEFINED
 
     def measure(self, measure: Measure) -> Value:
         """Two measures have a fast path: neither needs the weights to be made fractions."""
         kind, args, given = measure
         if kind == "argmax":
-            weights = self.by_value(args[0], self.joint(args, given))
+            weights = self.by_value(args[0], self.joint_of(args[0], given))
             return most_probable(weights) if weights else UNDEFINED
         return self._factorizes(args, given) if kind == "independent" else super().measure(measure)
 
@@ -76,6 +93,14 @@ class FiniteModel(Model):
         """Numbers by size, true before false, and states as they were declared."""
         if all(map(is_number, values)):
             return sorted(values)
+        if all(map(is_extended, values)):
+            return sorted(values, key=by_size)
+        if len(parts := operands(quantity, "joint")) > 1:
+            columns = (list({value.parts[i] for value in values}) for i in range(len(parts)))
+            ranks = [
+                {x: n for n, x in enumerate(each)} for each in map(self.ordered, parts, columns)
+            ]
+            return sorted(values, key=lambda value: list(map(dict.__getitem__, ranks, value.parts)))
         if type(quantity) is Var:
             variable = self.scope.find(".".join(filter(None, [quantity.name, quantity.field])))
             if variable and variable.sort == "label":

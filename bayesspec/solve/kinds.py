@@ -47,7 +47,7 @@ class ModelKind(NamedTuple):
 
 
 KINDS = (
-    ModelKind("chance", ("group", "table", "draw", "network"), {"network": "network"}),
+    ModelKind("chance", ("group", "table", "draw", "joint", "network"), {"network": "network"}),
     ModelKind("facts", ("facts",)),
     ModelKind("data", ("data",), {"data": "table"}),
 )

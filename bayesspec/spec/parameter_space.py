@@ -1,6 +1,6 @@
 """The combinations of values that a spec's `[params]` allow, numbered from 0."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -13,7 +13,7 @@ from bayesspec.language import Message
 from bayesspec.numbers.rounding import terminating
 from bayesspec.numbers.spelling import fraction_text, label_text
 from bayesspec.numbers.values import Exact
-from bayesspec.query.lexer import tokens
+from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params, read_exact, read_number
 from bayesspec.spec.schema import Parameter, RawNumber, Spec
@@ -113,7 +113,7 @@ class ParameterSpace:
         return Stepped(start, step, Fraction(end - start) // step + 1, style)
 
     def _number(self, raw: RawNumber, key: KeyPath) -> Exact:
-        for word in words(raw):
+        for word in words(raw, self.sources):
             if self.sources.get(word):
                 raise error("schema", Message("spec.varying-range", word=word), key)
         return read_exact(raw, self.fixed, key)
@@ -123,10 +123,10 @@ def varies(parameter: Parameter) -> bool:
     return (parameter.choices, parameter.start, parameter.to, parameter.step) != (None,) * 4
 
 
-def words(raw: RawNumber) -> list[str]:
+def words(raw: RawNumber, known: Collection[str]) -> list[str]:
     """The words of some arithmetic. Whoever reads it as a number reports its faults."""
     with suppress(SpecError):
-        return [token.text for token in tokens(raw)] if isinstance(raw, str) else []
+        return words_of(raw, known) if isinstance(raw, str) else []
     return []
 
 
@@ -136,5 +136,7 @@ def inputs(names: Iterable[str], spec: Spec) -> set[str]:
     while pending:
         if (word := pending.pop()) in spec.params and word not in seen:
             seen.add(word)
-            pending += [] if varies(spec.params[word]) else words(spec.params[word].value)
+            pending += (
+                [] if varies(spec.params[word]) else words(spec.params[word].value, spec.params)
+            )
     return seen

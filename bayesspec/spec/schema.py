@@ -91,6 +91,15 @@ class Draw(SpecSection):
     )
 
 
+class Joint(SpecSection):
+    """Several variables in one table, nested in the order of `of`. Give `p` or `counts`."""
+
+    of: list[str] = Field(description="The names of the variables.")
+    p: Rows = Field(None, description='A probability for each cell; one may be "rest".')
+    counts: Rows = Field(None, description="Cells in these proportions.")
+    normalize: bool = Field(False, description="Scale the table to sum to 1.")
+
+
 class NetworkFile(SpecSection):
     """Groups and tables from a BIF file."""
 
@@ -239,6 +248,7 @@ class Spec(SpecSection):
     group: dict[str, Group] = Field(default_factory=dict)
     table: dict[str, ConditionalTable] = Field(default_factory=dict)
     draw: dict[str, Draw] = Field(default_factory=dict)
+    joint: dict[str, Joint] = Field(default_factory=dict)
     network: NetworkFile | None = None
     define: dict[str, str] = Field(
         default_factory=dict, description="Names for events and quantities."

@@ -134,7 +134,11 @@ class VariantFamily:
 
     def _deciding(self) -> list[str]:
         """The varying parameters on which `require` depends."""
-        named = {word for text in self.requirements.texts for word in words(text)}
+        named = {
+            word
+            for text in self.requirements.texts
+            for word in words(text, [*self.source.spec.params, *self.source.spec.define])
+        }
         if self.requirements.modelled or named & self.source.spec.define.keys():
             return list(self.space.axes)
         return sorted({name for word in named for name in self.space.sources.get(word, ())})

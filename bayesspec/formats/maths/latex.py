@@ -22,6 +22,7 @@ _LITERAL = {
     "^": r"\hat{\ }",
     "`": r"\grave{\ }",
 }
+_ROUNDING = {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil"}
 _SPECIAL = re.compile(f"([{re.escape(''.join(_LITERAL))}])")
 _NAMES = (
     "≈approx ≠ne ≤le ≥ge ×times ·cdot ⋅cdot ÷div ±pm ∩cap ∪cup ∈in ∉notin ⊂subset ⊆subseteq |mid "
@@ -115,7 +116,9 @@ def _row(parts: tuple[m.Maths, ...], bold: bool) -> str:
 
 
 def _fenced(maths: m.Fenced, bold: bool) -> str:
-    opening, closing = _escaped(maths.opening), _escaped(maths.closing)
+    opening, closing = (
+        _ROUNDING.get(end) or _escaped(end) for end in (maths.opening, maths.closing)
+    )
     if is_tall(maths.body) or maths.opening == "|":
         opening, closing = rf"\left{opening or '.'}", rf"\right{closing or '.'}"
     gap = " " if _ENDS_IN_COMMAND.search(opening) else ""

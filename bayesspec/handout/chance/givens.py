@@ -11,6 +11,7 @@ from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.document.numerals import numeral
 from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import abridged, call, is_progression, name, separated
+from bayesspec.handout.chance import joint
 from bayesspec.handout.narration.narrator import Narrator, cells, check_size, figure, in_cell
 from bayesspec.numbers.values import Label
 from bayesspec.query.tree import Const, Var, equals, probability, walk
@@ -53,7 +54,7 @@ def blocks(narrator: Narrator, kept: Collection[str] | None = None) -> list[Bloc
     roots = [name(v.name) for v in variables if not v.parents]
     if len(roots) > 1:
         found.append(Paragraph(say("chance.roots", names=say.series(roots))))
-    if len(variables) == len(every) and len(roots) < len(variables):
+    if len(variables) == len(every) and any(v.parents and not v.joint for v in variables):
         found += _graph(narrator, list(every), (), (), "chance.graph")
     return found + note
 
@@ -93,6 +94,7 @@ class _Givens:
         self.narrator, self.for_student = narrator, for_student
         self.say, self.notation = narrator.say, narrator.notation
         self.has_blanks = False
+        self._joints: dict[str, None] = {}
         # A student must have everything; a solution shows each number where it is used.
         self.most_rows = None if for_student else _MOST_ROWS
         self.most_states = STATES if for_student else _MOST_STATES
@@ -107,6 +109,9 @@ class _Givens:
         return [sentence] if stated else []
 
     def variable(self, v: Variable) -> list[Block]:
+        if v.joint:
+            is_new, self._joints[v.joint.name] = v.joint.name not in self._joints, None
+            return joint.given(self.narrator, v.joint, self.for_student) if is_new else []
         if v.form == "urn":
             return self._urn(v)
         found = self._table(v) if v.parents else self._group(v)

@@ -23,11 +23,11 @@ def stated(narrator: Narrator, asked: Sequence[Expr]) -> Iterator[Given]:
         if v.form == "network":
             yield Given(frozenset([word]), uses=v.parents)
             continue
-        section = getattr(spec, str(v.key[0]))[word]
+        section = getattr(spec, str(v.key[0]))[v.key[1]]
         contents = getattr(section, "contents" if v.key[-1] == "from" else str(v.key[-1]))
         sizes = [getattr(section, key, None) for key in ("repeat", "take", "copies")]
         numbers, named = numbers_in([size for size in sizes if size != 1], params)
-        more, others = numbers_in([contents], params, len(v.given))
-        formula = map(label, words(v.formula))
+        more, others = numbers_in([contents], params, len(v.joint.of if v.joint else v.given))
+        formula = map(label, words(v.formula, [*params, *v.given]))
         numbers |= more | set(filter(is_number, formula))
         yield Given(frozenset([word]), numbers, named | others, v.parents)

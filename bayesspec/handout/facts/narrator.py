@@ -70,7 +70,12 @@ class FactsNarrator(Narrator):
         numbers = [frozenset(_numbers(fact.expr)) for fact in facts]
         every = frozenset[object]().union(*numbers) or None
         return [
-            Given(frozenset(["facts", *events]), own or every, frozenset(words(text)), (expr,))
+            Given(
+                frozenset(["facts", *events]),
+                own or every,
+                frozenset(words(text, self.problem.params)),
+                (expr,),
+            )
             for (text, _, expr, _), own in zip(facts, numbers, strict=True)
             for events in [(node.name for node in walk(expr) if type(node) is Var)]
         ]

@@ -20,7 +20,7 @@ from bayesspec.document.symbols import (
     separated,
     side_by_side,
 )
-from bayesspec.numbers.values import NoValue, Scalar
+from bayesspec.numbers.values import INFINITE, Infinite, JointValue, NoValue, Scalar
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.tree import Aggregate, Const, Expr, Measure, Op, Symbol, Var, leaves, walk
@@ -59,6 +59,10 @@ class Notation:
             return Words(self.state_text(value))
         if isinstance(value, int | Fraction | Decimal):
             return numeral(value, decimal=True).maths
+        if isinstance(value, Infinite):
+            return Sign("∞") if value is INFINITE else row(Sign("−"), Sign("∞"))
+        if isinstance(value, JointValue):
+            return m.Fenced(separated(map(self.state, value.parts)))
         if isinstance(value, tuple):
             return m.Fenced(separated(m.Digits(str(size)) for size in value), "[", "]")
         return name(self.state_text(value))
@@ -66,7 +70,7 @@ class Notation:
     def state_text(self, value: Scalar) -> str:
         if isinstance(value, bool):
             return self.say.plain("general.yes" if value else "general.no")
-        if isinstance(value, NoValue):
+        if isinstance(value, NoValue | Infinite):
             return self.say.plain(f"general.{value.value}-word")
         if isinstance(value, tuple):
             return "[" + ", ".join(map(str, value)) + "]"
@@ -103,10 +107,10 @@ class Notation:
     def _variable(self, var: Var) -> Maths:
         base = name(var.name)
         declared = self.scope.find(var.name)
-        if var.copy and declared and declared.copies:
-            base = m.Scripted(
-                Words(var.name) if type(base) is m.Scripted else base, _digits(var.copy)
-            )
+        if var.stretch or (var.copy and declared and declared.copies):
+            ends = (var.stretch[0], var.stretch[-1]) if var.stretch else (var.copy,)
+            below = separated(map(_digits, ends), "…")
+            base = m.Scripted(Words(var.name) if type(base) is m.Scripted else base, below)
         return row(base, Words(f".{var.field}")) if var.field else base
 
     def _function(self, key: str) -> Maths:
@@ -122,7 +126,7 @@ class Notation:
 
     def _measure(self, measure: Measure) -> Maths:
         inside = separated(
-            map(self.events if ALL_MEASURES[measure.kind].joins else self, measure.args)
+            map(self.events if ALL_MEASURES[measure.kind].joins == "and" else self, measure.args)
         )
         if measure.given:
             inside = row(inside, Sign("|"), self.events(measure.given))
@@ -234,10 +238,14 @@ class Notation:
                 return m.Scripted(m.Letter("C"), *args)
             case "choose":
                 return m.Binomial(*args)
+            case "arrange" if self.say.locale.indexes_choose:
+                return m.Scripted(m.Letter("A"), *args)
+            case "arrange":
+                return call(m.Letter("P"), *args)
             case "root":
                 return m.Root(*args)
             case "brackets":
-                return m.Fenced(args[0], *text)
+                return m.Fenced(separated(args), *text) if text else separated(args)
             case "letter":
                 return m.Letter(text)
             case "sign" | "postfix":

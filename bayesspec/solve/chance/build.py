@@ -65,6 +65,16 @@ def _read_variables(setup: Setup, faults: Faults) -> dict[str, Variable]:
             except SpecError as failure:
                 faults.add(failure, (section, name))
                 fatal = True
+    for name, joint in spec.joint.items():
+        from bayesspec.solve.chance.tables.joint import read_joint
+
+        try:
+            for v in read_joint(name, joint, ("joint", name), setup.params, faults):
+                if variables.setdefault(v.name, v) is not v:
+                    raise error("schema", Message("tables.same-name", name=v.name))
+        except SpecError as failure:
+            faults.add(failure, ("joint", name, "of"))
+            fatal = True
     if fatal:
         _refuse_split_keys(setup, variables)
         faults.raise_any()
@@ -195,7 +205,7 @@ def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scal
         message = Message("tables.no-row", name=v.name, names=listing(names), more=more)
         raise error("missing-row", message, v.key, variable=v.name, parents=v.parents, rows=missing)
     v.rows = {combination: rows[combination] for combination in product(*domains)} | rows
-    if v.form != "network" and bool not in map(type, v.states):
+    if v.form not in ("network", "joint") and bool not in map(type, v.states):
         _order_states(v, domains)
 
 

@@ -32,7 +32,7 @@ class ChanceModel(Network):
         return divide(Inference(self, (), events + conditions).chance_of_evidence(), evidence)
 
     def rounded_distribution(self, quantity: Expr, given: Expr | None) -> Value:
-        joint = self.joint([quantity], given)
+        joint = self.joint_of(quantity, given)
         whole = total(joint.values())
         if len(joint) * cost_of_reducing(whole) < _MOST_WORK_ON_FRACTIONS:
             return self.normalized(quantity, joint) if joint else UNDEFINED

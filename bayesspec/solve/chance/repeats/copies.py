@@ -40,7 +40,8 @@ class Copies:
         each = each_of(total)
         names = self._paired(each.arg)
         variables = [self.model.variables[name] for name in names]
-        if len(names) > 1 and not all(v.replace for v in variables):
+        is_stretch = any(type(leaf) is Var and leaf.stretch for leaf in leaves(each.arg))
+        if is_stretch or (len(names) > 1 and not all(v.replace for v in variables)):
             terms = spelled_out(self.model, each)
             return rewrite(total, lambda node: terms if node == each else None)
         self.aggregates.append((total, names))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ from bayesspec.spec.numbers import Params, read_exact, read_number
 
 REST = ("rest", "其余")
 _RANGE = re.compile(r"\.\.\.?|。。|．．|…+")
+# A state, its number as written, and where that stands.
+Entry = tuple[Label, Any, KeyPath]
 
 
 class ProbabilityRow(NamedTuple):
@@ -42,7 +44,7 @@ def _over_common_denominator(shares: Mapping[Label, Any]) -> tuple[dict[Label, i
     return {s: p.numerator * (whole // p.denominator) for s, p in shares.items()}, whole
 
 
-def _entries(raw: dict[str, Any], key: KeyPath) -> Iterator[tuple[Label, Any, KeyPath]]:
+def _entries(raw: dict[str, Any], key: KeyPath) -> Iterator[Entry]:
     seen = set()
     for name, value in raw.items():
         state, place = label(name), (*key, name)
@@ -96,11 +98,17 @@ def yes_or_no(chance: Const) -> ProbabilityRow:
 def probabilities(raw: object, params: Params, key: KeyPath, normalize: bool) -> ProbabilityRow:
     if not isinstance(raw, dict):
         return yes_or_no(_probability(raw, params, key))
+    return from_probabilities(_entries(raw, key), params, key, normalize)
+
+
+def from_probabilities(
+    entries: Iterable[Entry], params: Params, key: KeyPath, normalize: bool
+) -> ProbabilityRow:
     written: dict[Label, Const] = {}
     shares: dict[Label, Any] = {}
     rest: list[Label] = []
     faults = Faults()
-    for state, value, place in _entries(raw, key):
+    for state, value, place in entries:
         shares[state] = 0
         if isinstance(value, str) and value.strip().lower() in REST:
             rest.append(state)
@@ -138,8 +146,14 @@ def _not_a_partition(
 def counts(raw: object, params: Params, key: KeyPath, whole: bool = False) -> ProbabilityRow:
     if not isinstance(raw, dict):
         raise error("schema", Message("tables.needs-counts"), key)
+    return from_counts(_entries(raw, key), params, key, whole)
+
+
+def from_counts(
+    entries: Iterable[Entry], params: Params, key: KeyPath, whole: bool = False
+) -> ProbabilityRow:
     shares = {}
-    for state, value, place in _entries(raw, key):
+    for state, value, place in entries:
         count = shares[state] = read_exact(value, params, place)
         if count < 0:
             message = Message("tables.negative-count", count=label_text(count))

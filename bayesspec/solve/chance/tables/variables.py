@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error, listing
@@ -16,7 +16,20 @@ from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.spec.numbers import Params, read_whole
 from bayesspec.spec.schema import Draw, Group
 
-DeclaredAs = Literal["p", "counts", "outcomes", "formula", "urn", "network"]
+DeclaredAs = Literal["p", "counts", "outcomes", "formula", "urn", "network", "joint"]
+
+
+class JointSection(NamedTuple):
+    """A `[joint]` section. `axes` are the states of its variables, and a cell is a `JointValue`."""
+
+    name: str
+    of: tuple[str, ...]
+    axes: list[list[Label]]
+    cells: ProbabilityRow
+
+    def weights(self) -> dict[tuple[Any, ...], int]:
+        cells: dict[Any, int] = self.cells.weights
+        return {cell.parts: weight for cell, weight in cells.items()}
 
 
 class Variable:
@@ -43,6 +56,7 @@ class Variable:
         self.replace = True
         # For a deck: each field's value on each card.
         self.fields: dict[str, dict[Label, Label]] = {}
+        self.joint: JointSection | None = None
 
 
 def _settle_states(rows: dict[tuple[Any, ...], ProbabilityRow]) -> dict[Label, int]:
