@@ -128,6 +128,8 @@ class Names:
         """The one way to make a word of the names of numbers; nothing, if there is none."""
 
         def is_number(name: str) -> bool:
+            if name in self.params:
+                return True
             found = None if name in self.defining else self.declared(name, at)
             return found.sort == "number" if found else name in CONSTANTS
 

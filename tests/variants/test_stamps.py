@@ -38,7 +38,17 @@ def test_the_stamp_is_as_documented():
 
 
 def test_each_key_of_a_spec_is_known_to_be_stamped_or_not():
-    stamped = {"group", "table", "draw", "network", "define", "facts", "data", "naive_bayes"}
+    stamped = {
+        "group",
+        "table",
+        "draw",
+        "joint",
+        "network",
+        "define",
+        "facts",
+        "data",
+        "naive_bayes",
+    }
     assert Spec.model_fields.keys() - UNSTAMPED == stamped
 
 
