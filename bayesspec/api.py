@@ -22,7 +22,7 @@ from bayesspec.spec import loader
 from bayesspec.spec.schema import Data
 
 if TYPE_CHECKING:
-    from bayesspec.document import Edition
+    from bayesspec.document import Edition, Extent
     from bayesspec.document.nodes import Document
     from bayesspec.formats import Format
     from bayesspec.language import Language
@@ -126,6 +126,7 @@ class Problem:
         lang: "Language | None" = None,
         edition: "Edition" = "solution",
         choices: int | None = None,
+        detail: "Extent" = "full",
         assume: Iterable[str] = (),
         **suppose: object,
     ) -> "Solution":
@@ -134,6 +135,8 @@ class Problem:
 
         if choices not in (None, *range(2, 9)):
             raise UsageError(Message("command.choices"))
+        if detail not in ("full", "brief"):
+            raise UsageError(Message("describe.detail", detail=detail))
         source = self._source
         if query is not None:
             source = source.asking(query, **{"assume": _facts(assume), "with": _as_toml(suppose)})
@@ -142,7 +145,7 @@ class Problem:
         verdict = self._checked(source)
         if verdict.status == "error":
             raise SpecError(*verdict.faults)
-        return Solution(Handout(verdict, lang, self.form, choices).document(edition))
+        return Solution(Handout(verdict, lang, self.form, choices, detail).document(edition))
 
     def __repr__(self) -> str:
         form = self.form and f", form {self.form}"

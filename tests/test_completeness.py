@@ -86,10 +86,24 @@ def test_every_phrase_and_rule_has_its_words():
     assert lacking(key for key, _ in calls("say", "plain", "Rule")) == []
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_rule_is_named_by_words_that_lead_into_its_formula(language):
+    """Such as “By the complement,” or “So”, or nothing; never a title such as “Complement”."""
+    meanings = [measure.meaning for measure in ALL_MEASURES.values()]
+    rules = [key for key, _ in calls("Rule")]
+    rules += [meaning.rule for meaning in meanings if isinstance(meaning, Definition)]
+    leads = {key: wording(language, "handout", key) or "" for key in rules}
+    ending = re.compile(r"(^|[,:.，：。则得故为有]|\b([Ss]o|is|are|[Tt]hen|[Hh]ence|gives)|所以)$")
+    assert {key: lead for key, lead in leads.items() if not ending.search(lead)} == {}
+
+
 def test_every_function_and_measure_has_its_notation():
     called = [name for name, f in FUNCTIONS.items() if f.shape.form == "call" and not f.shape.text]
     meanings = [measure.meaning for measure in ALL_MEASURES.values()]
-    assert lacking(f"notation.{name}" for name in [*called, *ALL_MEASURES]) == []
+    worded = {name for name in called if not lacking([f"words.{name}-of"])}
+    worded |= {name for name in ALL_MEASURES if not lacking([f"words.{name}-measure"])}
+    assert lacking(f"notation.{name}" for name in {*called, *ALL_MEASURES} - worded) == []
+    assert lacking(f"words.{name}" for name, f in FUNCTIONS.items() if f.over_copies) == []
     assert lacking(meaning.rule for meaning in meanings if isinstance(meaning, Definition)) == []
 
 

@@ -8,10 +8,12 @@ from bayesspec.core.files import ReadableFolders
 from bayesspec.language import Message
 from bayesspec.spec.numbers import Params, read_exact
 from bayesspec.spec.placeholders import check_blanks, fill
-from bayesspec.spec.schema import Spec
+from bayesspec.spec.schema import Question, Spec
 
 # Only text with a picture or with TeX in it can fail to be set.
 _MARKUP = re.compile(r"!\[|\\[a-zA-Z(\[]|\$[^$]*[\\{}^_&#][^$]*\$")
+_QUERY = re.compile(r"[A-Za-z]+\(.*\)")
+_OF_OPEN_QUESTIONS = {"ask", "text", "hint", "remark", "solution", "id", "marks"}
 
 
 def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: Faults) -> None:
@@ -22,6 +24,7 @@ def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: 
             faults.add(error("schema", Message("spec.question-id", name=name), (*key, "id")))
         seen.add(name)
         try:
+            _check_if_open(question, key)
             if question.marks != 1 and read_exact(question.marks, {}, (*key, "marks")) < 0:
                 raise error("schema", Message("spec.negative-marks"), (*key, "marks"))
         except SpecError as failure:
@@ -33,6 +36,17 @@ def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: 
                 _check_markup(text, params, folders)
         except SpecError as failure:
             faults.add(failure, place)
+
+
+def _check_if_open(question: Question, key: KeyPath) -> None:
+    if question.ask.strip():
+        if question.solution:
+            raise error("schema", Message("describe.solution-and-ask"), (*key, "solution"))
+    elif not question.text.strip() or _QUERY.fullmatch(question.text.strip()):
+        raise error("schema", Message("describe.no-ask"), (*key, "ask"))
+    elif others := sorted(question.model_fields_set - _OF_OPEN_QUESTIONS):
+        name = Question.model_fields[others[0]].alias or others[0]
+        raise error("schema", Message("describe.needs-ask", name=name), (*key, "ask"))
 
 
 def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
@@ -59,8 +73,11 @@ def _check_markup(text: str, params: Params, folders: ReadableFolders) -> None:
 def texts(spec: Spec) -> Iterator[tuple[KeyPath, str]]:
     yield ("title",), spec.title or ""
     yield ("statement",), spec.statement
+    for word, description in spec.describe.items():
+        yield ("describe", word), description.text
     for index, question in enumerate(spec.question):
-        yield ("question", index, "text"), question.text
+        for key in ("text", "hint", "remark", "solution"):
+            yield ("question", index, key), getattr(question, key)
         for n, wrong in enumerate(question.wrong):
             if isinstance(wrong, dict) and isinstance(why := wrong.get("why"), str):
                 yield ("question", index, "wrong", n, "why"), why

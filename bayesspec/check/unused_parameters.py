@@ -20,7 +20,7 @@ def check_unused(problem: BuiltProblem, faults: Faults) -> None:
         for name in inputs(shown.read, spec) - inputs(problem.params.read, spec)
         if (varies(spec.params[name]) or name in supposed) and not spec.params[name].text_only
     }
-    for question in spec.question:
+    for question in (each for each in spec.question if each.ask.strip()):
         if not unused:
             return
         try:

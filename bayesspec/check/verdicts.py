@@ -32,7 +32,7 @@ class Solved(NamedTuple):
 
 
 class QuestionVerdict(NamedTuple):
-    """A question that is not in error has `solved`."""
+    """A question has `solved` unless it is in error or open."""
 
     id: str
     position: int
@@ -115,11 +115,15 @@ def base_problem(source: Source, frame: object = None) -> BuiltProblem:
     check_wording(source.spec, params, source.folders, faults)
     if binder and isinstance(source.spec.givens, list):
         check_givens(source.spec, binder.scope.names(), faults)
+    if binder and source.spec.describe:
+        from bayesspec.check.descriptions import described
+
+        described(source.spec, binder, faults)
     if not faults.found and not source.faults:
         return problem
     for index, question in enumerate(source.spec.question):
         try:
-            if binder:
+            if binder and question.ask.strip():
                 binder.query(question.ask)
         except SpecError as failure:
             faults.add(failure, ("question", index, "ask"))
@@ -150,6 +154,8 @@ def solve_question(problem: BuiltProblem, question: Question, index: int) -> Sol
 def check_question(source: Source, problem: BuiltProblem, index: int, name: str) -> QuestionVerdict:
     """On a variant, only the answers that follow its parameters are checked."""
     question, key = source.spec.question[index], ("question", index)
+    if not question.ask.strip():
+        return QuestionVerdict(name, index, question, "unchecked")
     try:
         solved = solve_question(problem, question, index)
         solved.problem.check_method(solved.query.expr, question, key)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from glob import glob
 from pathlib import Path
 
-from bayesspec.document import EDITIONS
+from bayesspec.document import EDITIONS, EXTENTS
 from bayesspec.formats import FORMATS, QUIZ_SITES
 from bayesspec.language import DEFAULT, FOLDER, LANGUAGES
 
@@ -97,6 +97,10 @@ def parser() -> ArgumentParser:
             help="set every question as multiple choice, with N options (2 to 8)",
         )
 
+    def detail(sub: ArgumentParser) -> None:
+        purpose = "brief is the model answer, with no commentary or figures (default: full)"
+        sub.add_argument("--detail", choices=EXTENTS, default="full", help=purpose)
+
     def templates(sub: ArgumentParser) -> None:
         sub.add_argument(
             "--templates", type=Path, metavar="DIR", help="your own, for Markdown and HTML"
@@ -114,6 +118,7 @@ def parser() -> ArgumentParser:
     solve.add_argument("--answer", metavar="X", help="say whether X answers --ask, and if not why")
     language(solve)
     form(solve)
+    detail(solve)
 
     report = command("report", "write handouts", "specs --format pdf --edition student", "paths")
     report.add_argument(
@@ -145,6 +150,7 @@ def parser() -> ArgumentParser:
     variants(report, "a sheet for each of so many variants")
     form(report)
     choices(report)
+    detail(report)
     templates(report)
 
     export = command("export", "write a question bank", "specs --to moodle --out bank.xml", "paths")

@@ -115,7 +115,7 @@ class _Report:
     def _write(self, entry: ManifestEntry, checked: Sequence[VariantCheck]) -> None:
         publisher, arguments = self.publisher, self.arguments
         title = entry.title if entry.is_worksheet else None
-        sheets = Sheets(checked, title, arguments.lang, arguments.choices)
+        sheets = Sheets(checked, title, arguments.lang, arguments.choices, arguments.detail)
         if not sheets.different:
             if arguments.variants:
                 self._remark(Message("command.nothing-varies", stem=entry.stem))

@@ -44,7 +44,7 @@ def _solve(spec: Source, arguments: Namespace) -> int:
         variant = remade(verdict, arguments.form)
         note_if_unstamped(arguments.form, variant.form, arguments.lang or spec.spec.lang)
         verdict, form = variant.verdict, variant.form
-    handout = Handout(_without_errors(verdict), arguments.lang, form)
+    handout = Handout(_without_errors(verdict), arguments.lang, form, extent=arguments.detail)
     solution = text.render(handout.document(), has_colour())
     if arguments.answer is not None:
         is_right, feedback = _marked(handout, arguments.answer, spec)
@@ -71,7 +71,7 @@ def _without_errors(verdict: Verdict) -> Verdict:
     if verdict.status != "error":
         return verdict
     assert verdict.source
-    solved = [question for question in verdict.questions if question.solved]
+    solved = [question for question in verdict.questions if question.status != "error"]
     kept = [each.question.model_copy(update={"id": each.id}) for each in solved]
     spec = verdict.source.spec.model_copy(update={"question": kept})
     questions = tuple(each._replace(position=n) for n, each in enumerate(solved))
@@ -93,7 +93,8 @@ def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
     from bayesspec.handout.wrong_answers.feedback import feedback
 
     question = handout.questions[0]
-    assert question.solved
+    if not question.solved:
+        raise UsageError(Message("describe.open-answer"))
     reader = question.solved.reader(question.question, by_student=True)
     try:
         answer = reader.read(_as_toml(typed.strip(), question.solved))

@@ -4,3 +4,5 @@ from typing import Literal, get_args
 
 Edition = Literal["solution", "student", "key"]
 EDITIONS: tuple[Edition, ...] = get_args(Edition)
+Extent = Literal["full", "brief"]
+EXTENTS: tuple[Extent, ...] = get_args(Extent)

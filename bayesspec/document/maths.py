@@ -3,14 +3,15 @@
 A label is always a `Words` leaf, so no writer can mistake it for markup.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
 class Letter:
-    """A symbol in italics: P, A, x, μ."""
+    """A symbol in italics: P, A, x, μ. A handout may attach the `meaning` that introduces it."""
 
     letter: str
+    meaning: object = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """Numbers as a handout prints them. Whatever is rounded says so, and rounding is half up."""
 
+from collections.abc import Sequence
 from decimal import Decimal
-from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from math import lcm
+from typing import NamedTuple, cast
 
 from bayesspec.document.maths import Digits, Maths, Ratio, Scripted, Sign, row
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, terminating
@@ -13,9 +14,9 @@ from bayesspec.numbers.values import Exact, Number
 RESULT_DIGITS = 4
 WORKING_DIGITS = 5
 _LONGEST_DECIMAL = 10
-_LONGEST_FRACTION = 10**11
-_LONGEST_AMONG_DECIMALS = 10**7
-_LONGEST_ANSWER = 10**16
+_LONGEST_WHOLE = 10**16
+# The most digits in a fraction, above and below its bar together.
+_LONGEST_FRACTION, _LONGEST_AMONG_DECIMALS = 13, 10
 
 
 class Numeral(NamedTuple):
@@ -87,10 +88,11 @@ def _short_decimal(number: Exact) -> Numeral | None:
     return decimal_numeral(decimal)
 
 
-def _short_fraction(number: Exact, longest: int) -> Numeral | None:
-    if max(abs(number.numerator), number.denominator) >= longest:
+def _short_fraction(number: Exact, longest: int = _LONGEST_FRACTION) -> Numeral | None:
+    top, bottom = abs(number.numerator), number.denominator
+    if max(top, bottom) >= _LONGEST_WHOLE or (bottom > 1 and len(f"{top}{bottom}") > longest):
         return None
-    return fraction_numeral(number.numerator, number.denominator)
+    return fraction_numeral(number.numerator, bottom)
 
 
 def numeral(number: Number, decimal: bool = False, written: str = "", digits: int = 0) -> Numeral:
@@ -98,9 +100,7 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
     if written:
         return as_written(written)
     if isinstance(number, Exact):
-        longest = _LONGEST_FRACTION if isinstance(number, Fraction) else _LONGEST_ANSWER
-        if decimal and isinstance(number, Fraction):
-            longest = _LONGEST_AMONG_DECIMALS
+        longest = _LONGEST_AMONG_DECIMALS if decimal else _LONGEST_FRACTION
         forms = [_short_fraction(number, longest), _short_decimal(number)]
         if short := next(filter(None, forms[::-1] if decimal else forms), None):
             return short
@@ -114,6 +114,18 @@ def tabulated(number: Number, decimal: bool) -> Numeral:
     return rounded(number, WORKING_DIGITS) if is_long else shown
 
 
+def comparable(numbers: Sequence[Number], forms: Sequence[Numeral]) -> Sequence[Numeral]:
+    """Fractions over one denominator, so that 20/1296 is seen to be more than 10/1296."""
+    fractions = [n for n, form in zip(numbers, forms, strict=True) if type(form.maths) is Ratio]
+    if len(fractions) < len(numbers):
+        return forms
+    exact = cast(list[Exact], fractions)
+    common = lcm(*(number.denominator for number in exact))
+    if common > 10 * max(number.denominator for number in exact):
+        return forms
+    return [fraction_numeral(int(number * common), common) for number in exact]
+
+
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
     """An answer: its exact form if that can be read, then its size as a decimal."""
     if not isinstance(number, Exact):
@@ -124,7 +136,7 @@ def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numer
     size = rounded(number, max(digits, RESULT_DIGITS))
     if short and len(short.text) <= len(size.text) + 2:
         size = short
-    exact = _short_fraction(number, _LONGEST_ANSWER)
+    exact = _short_fraction(number)
     return [exact, size] if exact and exact.text != size.text else [size]
 
 

@@ -1,5 +1,6 @@
 """A language's sentences, with formulas and labels in their blanks."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
@@ -10,6 +11,9 @@ from bayesspec.document.nodes import Formula, Inline, Styled, Text
 from bayesspec.language import Language, locale, wording
 
 _RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
+_CAPITALIZED = re.compile(r"^[A-Z](?=[a-z]| [a-z])")
+_UNFINISHED = re.compile(r"(,|\b[Ss]o)$")
+_INNER = str.maketrans("“”", "‘’")
 Filling = Inline | Text | Maths | int
 
 
@@ -72,11 +76,31 @@ class Phrases:
             link = last if position == len(texts) - 1 else "comma"
             # Quotation marks keep Chinese labels apart by themselves.
             if position and not (
-                link == "comma" and all(map(_is_quoted, texts[position - 1 : position + 1]))
+                link in ("comma", "labels")
+                and all(map(_is_quoted, texts[position - 1 : position + 1]))
             ):
                 joined.extend(self(f"common.{link}"))
             joined.extend(text)
         return _spaced(joined) if self.locale.ideographic else tuple(joined)
+
+    def listed(self, items: Iterable[Filling], last: str = "list") -> Text:
+        """Like `series`, but with the comma of clauses: `A, B and C`, or `A，B，C`."""
+        *others, final = map(as_text, items)
+        return (*self.clauses(others), *self(f"common.{last}"), *final) if others else final
+
+    def run_on(self, text: Text, more: Text) -> Text:
+        """One text after another, which goes on from it if the first is no whole sentence."""
+        if not text or not more:
+            return text or more
+        if isinstance(end := text[-1], str) and _UNFINISHED.search(end) and type(more[0]) is str:
+            more = (_CAPITALIZED.sub(lambda initial: initial[0].lower(), more[0]), *more[1:])
+        return self.sentences([text, more])
+
+    def unquoted(self, text: Text) -> Text:
+        """A clause that is about to go between quotation marks, as Chinese sets an event's."""
+        if not self.locale.ideographic:
+            return text
+        return tuple(part.translate(_INNER) if isinstance(part, str) else part for part in text)
 
     def clauses(self, items: Iterable[Filling]) -> Text:
         """`a, b, c`, or `甲，乙，丙`."""

@@ -27,6 +27,8 @@ def formula(maths: m.Maths) -> str:
             return _operand(base) + _script(low, _LOWERED, "_") + _script(high, _RAISED, "^")
         case m.Root(radicand, index):
             return f"{_script(index, _RAISED, '')}√{_operand(radicand)}"
+        case m.Overline(m.Scripted(m.Letter() as base, low, None)):
+            return formula(m.Overline(base)) + _script(low, _LOWERED, "_")
         case m.Overline(negated):
             return (
                 f"¬{_operand(negated)}" if f.width(negated) > 0.8 else formula(negated) + "\u0304"

@@ -44,12 +44,30 @@ def _slashed(half: Maths) -> Maths:
     return row(*sign, separated(sides, "/"))
 
 
-def name(word: str) -> Maths:
+def label(word: str) -> str:
+    """A name as a reader sees it.
+
+    >>> label("all_hearts"), label("A_1")
+    ('all hearts', 'A1')
+    """
+    if "_" not in word:
+        return word
+    return word.replace("_", "" if LETTER.fullmatch(word) else " ").strip() or word
+
+
+def name(word: str, meaning: object = None) -> Maths:
     """A lone letter, with any digits as its subscript, is a symbol; anything else is text."""
     if match := LETTER.fullmatch(word):
-        letter = m.Letter(match[1])
+        letter = m.Letter(match[1], meaning)
         return m.Scripted(letter, m.Digits(match[2])) if match[2] else letter
-    return Words(word)
+    return Words(label(word))
+
+
+def subscripted(base: Maths, below: Maths) -> Maths:
+    """X₂, or X₁,₂ if it has a subscript already."""
+    if type(base) is m.Scripted and base.below:
+        return m.Scripted(base.base, separated([base.below, below]))
+    return m.Scripted(base, below)
 
 
 def call(function: Maths, *args: Maths) -> Maths:

@@ -9,8 +9,9 @@ from bayesspec.document.maths import Letter, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Table
 from bayesspec.document.numerals import numeral
 from bayesspec.document.phrases import Filling, Phrases
-from bayesspec.document.symbols import call, name, separated
+from bayesspec.document.symbols import call, label, name, separated
 from bayesspec.handout.narration.narrator import cells
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.statement import Statement, numbers_in
 from bayesspec.numbers.values import is_number
 from bayesspec.solve.chance.tables.rows import REST
@@ -18,8 +19,8 @@ from bayesspec.spec.loader import Source
 from bayesspec.spec.numbers import Params, read_number
 
 
-def givens(source: Source, params: Params, say: Phrases, for_student: bool) -> list[Block]:
-    spec, blocks = source.spec, []
+def givens(source: Source, params: Params, telling: Telling, for_student: bool) -> list[Block]:
+    spec, say, blocks = source.spec, telling.say, []
     said = Statement(spec.statement, spec, params)
 
     def is_shown(word: str, *parts: object) -> bool:
@@ -64,7 +65,7 @@ def givens(source: Source, params: Params, say: Phrases, for_student: bool) -> l
     if spec.facts and spec.facts.known and is_shown("facts"):
         from bayesspec.handout import inconsistent_facts
 
-        blocks.append(inconsistent_facts.listed(spec.facts.known, source, say))
+        blocks.append(inconsistent_facts.listed(spec.facts.known, source, telling))
     if spec.data and spec.data.columns and spec.data.rows and is_shown("data"):
         header = cells(*spec.data.columns)
         rows = [line for line in spec.data.rows if len(line) == len(header)]
@@ -109,7 +110,7 @@ def _entries(raw: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ..
 def _label(state: object, say: Phrases) -> str:
     if isinstance(state, bool) or state in ("true", "false"):
         return say.plain("general.yes" if state in (True, "true") else "general.no")
-    return str(state)
+    return label(str(state))
 
 
 def _number(raw: object, params: Params, say: Phrases) -> Filling:

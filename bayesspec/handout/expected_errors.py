@@ -10,15 +10,17 @@ from bayesspec.document.nodes import Block, Equation, Paragraph, Section
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.document.phrases import Phrases
 from bayesspec.document.symbols import name, separated
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.spelling import label_text
 from bayesspec.query.tree import Const
 from bayesspec.spec.loader import Source
 
 
-def explain_flaw(fault: Fault, source: Source, say: Phrases) -> Section:
+def explain_flaw(fault: Fault, source: Source, telling: Telling) -> Section:
     """Each code has a message `flaws.CODE`, and a fuller one `flaws.CODE-in` for its details."""
     details: Mapping[str, Any] = fault.details
     blocks: list[Block]
+    say = telling.say
     if "terms" in details:
         blocks = _not_a_partition(details["terms"], details["total"], fault, say)
     elif "number" in details and isinstance(details["number"].value, int | Fraction):
@@ -28,10 +30,10 @@ def explain_flaw(fault: Fault, source: Source, say: Phrases) -> Section:
     elif "facts" in details:
         from bayesspec.handout import inconsistent_facts
 
+        facts = inconsistent_facts.listed(details["facts"], source, telling)
         blocks = [
-            Paragraph(say("flaws.inconsistent-facts-in")),
-            inconsistent_facts.listed(details["facts"], source, say),
-            *inconsistent_facts.why(details["facts"], source, say),
+            *telling.introduced([Paragraph(say("flaws.inconsistent-facts-in")), facts]),
+            *inconsistent_facts.why(details["facts"], source, telling),
         ]
     elif fault.code == "unseen-value" and details.get("variable"):
         blocks = [Paragraph(say("flaws.unseen-value-in", **_texts(details, "variable", "value")))]

@@ -1,15 +1,15 @@
 """A checked spec as a document, in one of three editions."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
+from typing import Literal
 
 from bayesspec.check.verdicts import Verdict
-from bayesspec.document import Edition
-from bayesspec.document.nodes import Block, Document, Paragraph, Section, Table, WritingSpace
+from bayesspec.document import Edition, Extent
+from bayesspec.document.nodes import Block, Document, Paragraph, Section, Table, Text, WritingSpace
 from bayesspec.handout import options, student
 from bayesspec.handout.expected_errors import explain_flaw
 from bayesspec.handout.material import Material, digits_wanted
 from bayesspec.handout.narration.narrator import cells
-from bayesspec.handout.wrong_answers import boxes
 from bayesspec.language import Language
 from bayesspec.numbers.spelling import label_text
 from bayesspec.solve.steps.step import in_order
@@ -26,9 +26,10 @@ class Handout(Material):
         language: Language | None = None,
         form: str = "",
         option_count: int | None = None,
+        extent: Extent = "full",
     ) -> None:
         """An `option_count` makes every question multiple choice."""
-        super().__init__(verdict, language, form)
+        super().__init__(verdict, language, form, extent)
         self.option_count = option_count
         self._options: dict[int, list[options.WrittenOption]] = {}
 
@@ -52,33 +53,36 @@ class Handout(Material):
             source if edition == "solution" else "",
         )
 
-    def blocks(self, edition: Edition) -> list[Block]:
-        self._step_writers.clear()
+    def blocks(self, edition: Edition, shown: set[Hashable] | None = None) -> list[Block]:
+        """The problems of one sheet share what they have `shown`, so no rule is taught twice."""
+        self.begin(shown)
         if edition == "key":
             return self._key()
-        blocks = self.setting(for_student=edition == "student")
+        blocks = self._setting(for_student=edition == "student")
         if edition == "solution":
             blocks += self._flaws()
         for index in range(len(self.spec.question)):
-            rest = self.solution(index) if edition == "solution" else [self._space(index)]
-            blocks.append(self._question(index, rest, edition == "student"))
+            blocks.append(self._question(index, edition == "student"))
         if edition == "student" and not self.spec.question:
             blocks.append(WritingSpace(6))
         return blocks
 
     def setting(self, for_student: bool) -> list[Block]:
         """The statement, and the model that it comes to."""
-        self._step_writers.clear()
+        self.begin()
+        return self._setting(for_student)
+
+    def _setting(self, for_student: bool) -> list[Block]:
         blocks = self.prose(self.spec.statement, ("statement",))
         if not self.verdict.problem:
             from bayesspec.handout import as_written
 
-            givens = as_written.givens(self.source, self.params, self.say, for_student)
+            givens = as_written.givens(self.source, self.params, self.telling, for_student)
             return blocks + self._given(givens)
         narrator = self.step_writer(self.verdict.problem).narrator
         if not for_student:
-            givens = narrator.givens() + narrator.definitions(self.spec.define)
-            return blocks + self._given(givens) + narrator.groundwork()
+            givens = student.givens_for_solution(narrator)
+            return blocks + self._given(givens) + self.telling.introduced(narrator.groundwork())
         with self._placing():
             asked = {n: q.solved.query.expr for n, q in self.questions.items() if q.solved}
             shown = [
@@ -87,7 +91,8 @@ class Handout(Material):
             return blocks + self._given(student.givens(narrator, list(asked.values()), shown))
 
     def _given(self, blocks: list[Block]) -> list[Block]:
-        return [Section("part", self.say("handout.given"), tuple(blocks))] if blocks else []
+        title = self.say("handout.given")
+        return [Section("part", title, tuple(self.telling.introduced(blocks)))] if blocks else []
 
     def options(self, index: int) -> list[options.WrittenOption]:
         """A question's options, which are empty unless it is set as multiple choice."""
@@ -100,8 +105,7 @@ class Handout(Material):
     def prompt(self, index: int, for_student: bool = True) -> list[Block]:
         """What the question supposes and asks."""
         question, solved = self.spec.question[index], self._solved(index)
-        params = solved.problem.params if solved else None
-        blocks = self.prose(question.text, ("question", index, "text"), params)
+        blocks = self._text(index, "text")
         if not solved:
             return blocks or [Paragraph(self.say("handout.find", query=question.ask))]
         narrator = self.step_writer(solved.problem).narrator
@@ -110,47 +114,62 @@ class Handout(Material):
         with self._placing():
             supposed = student.suppositions(self.verdict.problem, narrator, question, for_student)
             if blocks or (for_student and not student.shows_query(self.spec, index, query.expr)):
-                return supposed + (blocks or [Paragraph(self.say("handout.above"))])
+                return self.telling.introduced(supposed) + (
+                    blocks or [Paragraph(self.say("handout.above"))]
+                )
         task = narrator.task(query.expr, query.sort == "event")
-        return [*supposed, Paragraph(task), *narrator.glosses([query.expr])]
+        return self.telling.introduced([*supposed, Paragraph(task)])
 
     def solution(self, index: int, lettered: bool = True) -> list[Block]:
-        """The steps, the answer, what goes with it, and the known mistakes."""
+        """The steps, the answer, what goes with it, the author's remark and the known mistakes."""
+        is_brief = self.telling.brief
+        remark = [] if is_brief else self._authors(index, "remark")
         if not (solved := self._solved(index)):
-            return [Paragraph(self.say("handout.no-answer"))]
+            own = self._text(index, "solution")
+            return (own or [Paragraph(self.no_answer(index))]) + remark
         verdict, working = self.questions[index], self.working(index)
         step_writer = self.step_writer(solved.problem)
-        answer = self.answer(index)
-        answer = options.lettered(self.say, self.options(index), answer) if lettered else answer
+        steps = step_writer.steps(working, verdict.id, digits_wanted(verdict))
+        offered = self.options(index) if lettered else []
+        if is_brief:
+            return steps + options.chosen(self.say, offered)
+        answer = options.lettered(self.say, offered, self.answer(index))
+        box = Section("answer", self.say("handout.answer"), (Paragraph(answer),))
         return [
-            *step_writer.steps(working, verdict.id, digits_wanted(verdict)),
-            Section("answer", self.say("handout.answer"), (Paragraph(answer),)),
-            *step_writer.exhibits(working),
-            *(
-                options.why_not(self, index, self.options(index))
-                if lettered
-                else boxes.sections(self, index)
-            ),
+            *steps,
+            *self.telling.introduced([box]),
+            *self.telling.introduced(step_writer.exhibits(working)),
+            *remark,
+            *self.telling.introduced(options.why_not(self, index, offered)),
         ]
 
     def solution_alone(self, index: int) -> list[Block]:
         """The solution for a quiz site, which shows no other question and shuffles the options."""
-        self._step_writers.clear()
+        self.begin()
         assert self.verdict.problem
         groundwork = self.step_writer(self.verdict.problem).narrator.groundwork()
-        return groundwork + self.solution(index, lettered=False)
+        return self.telling.introduced(groundwork) + self.solution(index, lettered=False)
 
-    def _question(self, index: int, rest: Sequence[Block], for_student: bool) -> Section:
-        blocks = (
-            *self.prompt(index, for_student),
-            *options.listed(self, self.options(index)),
-            *rest,
-        )
+    def hint(self, index: int) -> list[Block]:
+        return self._authors(index, "hint")
+
+    def _authors(self, index: int, key: Literal["hint", "remark"]) -> list[Block]:
+        blocks = tuple(self._text(index, key))
+        return [Section("note", self.say(f"handout.{key}"), blocks)] if blocks else []
+
+    def _text(self, index: int, key: str) -> list[Block]:
+        """One of a question's texts, with the parameters that the question supposes."""
+        solved, markdown = self._solved(index), getattr(self.spec.question[index], key)
+        params = solved.problem.params if solved else None
+        return self.prose(markdown, ("question", index, key), params)
+
+    def _question(self, index: int, for_student: bool) -> Section:
+        asked = (*self.prompt(index, for_student), *options.listed(self, self.options(index)))
+        rest = [*self.hint(index), self._space(index)] if for_student else self.solution(index)
         if self.source.asked:
-            return Section("question", self.say("handout.asked"), blocks)
+            return Section("question", self.say("handout.asked"), (*asked, *rest))
         title = self.say("handout.question", id=self.spec.question_ids()[index])
-        marks = self.marks(self.spec.question[index])
-        return Section("question", title, blocks, marks)
+        return Section("question", title, (*asked, *rest), self.marks(self.spec.question[index]))
 
     def marks(self, question: Question) -> str:
         marks = read_exact(question.marks, {}, ())
@@ -167,7 +186,7 @@ class Handout(Material):
 
     def _flaws(self) -> list[Block]:
         faults = self.verdict.faults
-        return [explain_flaw(fault, self.source, self.say) for fault in faults]
+        return [explain_flaw(fault, self.source, self.telling) for fault in faults]
 
     def _key(self) -> list[Block]:
         if not self.verdict.questions:
@@ -176,9 +195,21 @@ class Handout(Material):
         rows = tuple(
             cells(
                 verdict.id,
-                options.lettered(self.say, self.options(index), self.answer(index)),
+                self._keyed(index),
                 label_text(read_exact(verdict.question.marks, {}, ())),
             )
             for index, verdict in self.questions.items()
         )
         return [*self._flaws(), Table(header, rows, "llr")]
+
+    def _keyed(self, index: int) -> Text:
+        """A key has no room to introduce letters, so an answer that needs any is just its value."""
+        if self.is_open(index):
+            own = (
+                block.text for block in self._text(index, "solution") if type(block) is Paragraph
+            )
+            return self.say.sentences(own) or self.no_answer(index)
+        answer = self.answer(index)
+        if self.telling.letters.alone(answer) != answer:
+            return options.brief(self, index, self.options(index))
+        return options.lettered(self.say, self.options(index), answer)

@@ -7,9 +7,9 @@ from itertools import combinations
 
 from bayesspec.core.errors import SpecError
 from bayesspec.document.nodes import Block, Listing, Paragraph, Styled, Text
-from bayesspec.document.phrases import Phrases
 from bayesspec.handout.facts.narrator import FactsNarrator
 from bayesspec.handout.narration.step_writer import StepWriter
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import is_number
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, all_of, leaves, op, probability
@@ -21,29 +21,30 @@ from bayesspec.spec.loader import Source
 _MOST_TRIED = 4
 
 
-def _knowing(facts: Sequence[str], source: Source, say: Phrases) -> FactsNarrator:
+def _knowing(facts: Sequence[str], source: Source, telling: Telling) -> FactsNarrator:
     assert source.spec.facts
     known = source.spec.facts.model_copy(update={"known": list(facts)})
     return FactsNarrator(
-        BuiltProblem(source.spec.model_copy(update={"facts": known}), source.folders), say
+        BuiltProblem(source.spec.model_copy(update={"facts": known}), source.folders), telling
     )
 
 
-def listed(facts: Sequence[str], source: Source, say: Phrases) -> Listing:
+def listed(facts: Sequence[str], source: Source, telling: Telling) -> Listing:
     """The facts as a list, in a textbook's notation if they can be read."""
     items: list[Text] = [(Styled("code", (fact,)),) for fact in facts]
     with suppress(SpecError):
-        narrator = _knowing((), source, say)
+        narrator = _knowing((), source, telling)
         bind = narrator.model.binder.bind_text
         items = [narrator.notation.claim(bind(fact).expr) for fact in facts]
     return Listing(tuple((Paragraph(item),) for item in items))
 
 
-def why(facts: Sequence[str], source: Source, say: Phrases) -> list[Block]:
+def why(facts: Sequence[str], source: Source, telling: Telling) -> list[Block]:
     """Derive from the other facts a value or bound that contradicts one, if there is such."""
+    say = telling.say
     for position in reversed(range(len(facts))[-_MOST_TRIED:]):
         with suppress(SpecError):
-            narrator = _knowing([*facts[:position], *facts[position + 1 :]], source, say)
+            narrator = _knowing([*facts[:position], *facts[position + 1 :]], source, telling)
             claim = narrator.model.binder.bind_text(facts[position]).expr
             if forced := _forced(narrator.problem, claim):
                 step, denied = (

@@ -1,6 +1,6 @@
 """What the parts of one problem's handout are made from."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -9,10 +9,12 @@ from bayesspec.check.answers import WrittenNumber
 from bayesspec.check.verdicts import QuestionVerdict, Solved, Verdict
 from bayesspec.core.errors import KeyPath, SpecError
 from bayesspec.core.files import ReadableFolders
+from bayesspec.document import Extent
 from bayesspec.document.nodes import Block, Text
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.step_writer import StepWriter
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Language
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS
 from bayesspec.solve.problem import BuiltProblem
@@ -27,19 +29,27 @@ if TYPE_CHECKING:
 class Material:
     """A checked spec in one language. Each question's working and mistakes are found once."""
 
-    def __init__(self, verdict: Verdict, language: Language | None = None, form: str = "") -> None:
+    def __init__(
+        self,
+        verdict: Verdict,
+        language: Language | None = None,
+        form: str = "",
+        extent: Extent = "full",
+    ) -> None:
         """`form` is a variant's code."""
         assert verdict.source
         self.form = form
         self.verdict, self.source, self.spec = verdict, verdict.source, verdict.source.spec
         self.language = language or self.spec.lang
         self.say = Phrases(self.language)
+        self.telling = Telling(self.say, brief=extent == "brief")
         self.params = verdict.problem.params if verdict.problem else self._readable_params()
         self.title = fill(self.spec.title or self.source.name, self.params)
         self.questions = {question.position: question for question in verdict.questions}
         self._workings: dict[int, Working] = {}
         self._explainers: dict[int, Explainer] = {}
         self._step_writers: dict[str, StepWriter] = {}
+        self._is_prepared = False
 
     def _readable_params(self) -> Params:
         try:
@@ -65,11 +75,20 @@ class Material:
         except SpecError as failure:
             raise SpecError(*map(self.source.place, failure.at(key).faults)) from None
 
+    def begin(self, shown: set[Hashable] | None = None) -> None:
+        """Start a text that is read by itself, or after one in which these things were `shown`."""
+        self._step_writers.clear()
+        self.telling.begin(shown)
+
     def step_writer(self, problem: BuiltProblem) -> StepWriter:
         """Questions that suppose the same things share one, and so share their results."""
         key = repr((problem.suppose, problem.setup.assumed))
         if key not in self._step_writers:
-            self._step_writers[key] = StepWriter(narrator_for(problem, self.say))
+            self._step_writers[key] = StepWriter(narrator := narrator_for(problem, self.telling))
+            if not self._is_prepared:
+                self._is_prepared = True
+                solved = (question.solved for question in self.questions.values())
+                narrator.notation.naming.prepare(each.query.expr for each in solved if each)
         return self._step_writers[key]
 
     def _solved(self, index: int) -> Solved | None:
@@ -91,14 +110,21 @@ class Material:
 
             solved = self._solved(index)
             assert solved
+            notation = self.step_writer(solved.problem).narrator.notation
             self._explainers[index] = Explainer(
-                solved, self.say, lambda: self.working(index).result
+                solved, self.say, lambda: self.working(index).result, notation
             )
         return self._explainers[index]
 
+    def is_open(self, index: int) -> bool:
+        return not self.spec.question[index].ask.strip()
+
+    def no_answer(self, index: int) -> Text:
+        return self.say("handout.open" if self.is_open(index) else "handout.no-answer")
+
     def answer(self, index: int) -> Text:
         if not (solved := self._solved(index)):
-            return self.say("handout.no-answer")
+            return self.no_answer(index)
         narrator = self.step_writer(solved.problem).narrator
         return narrator.answer(self.working(index).result, digits_wanted(self.questions[index]))
 

@@ -75,7 +75,9 @@ def _written(handout: Material, solved: Solved, value: Value, number: Any = None
         return say("choices.true" if value else "choices.false")
     if solved.query.sort == "number":
         return as_text(number(value))
-    return (value,) if isinstance(value, str) else as_text(notation.state(value))
+    return (
+        (notation.state_text(value),) if isinstance(value, str) else as_text(notation.state(value))
+    )
 
 
 def _as_shown(number: Any) -> Maths:
@@ -106,6 +108,11 @@ def lettered(say: Phrases, options: list[WrittenOption], answer: Text) -> Text:
     return answer
 
 
+def chosen(say: Phrases, options: list[WrittenOption]) -> list[Block]:
+    letters = (letter for letter, each in zip(LETTERS, options, strict=False) if each.is_right)
+    return [Paragraph(say("handout.chosen", letter=letter)) for letter in letters]
+
+
 def why_not(handout: Material, index: int, options: list[WrittenOption]) -> list[Block]:
     """A box for each option that a mistake leads to; one listed under `wrong` has a fuller one."""
     boxes: list[Block] = []
@@ -125,9 +132,9 @@ def brief(handout: Material, index: int, options: list[WrittenOption]) -> Text:
 
     solved = handout.questions[index].solved
     if not solved:
-        return handout.say("handout.no-answer")
+        return handout.no_answer(index)
     if isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES:
-        return handout.answer(index)
+        return handout.telling.letters.alone(handout.answer(index))
     in_decimals = handout.working(index).result.decimal
 
     def number(value: Any) -> Any:

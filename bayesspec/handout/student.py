@@ -6,9 +6,9 @@ from bayesspec.core.errors import error
 from bayesspec.document.maths import Sign, row
 from bayesspec.document.nodes import Block, Paragraph
 from bayesspec.document.phrases import Filling
-from bayesspec.document.symbols import GREEK, LETTER, name
+from bayesspec.document.symbols import LETTER
 from bayesspec.handout.narration import narrator_for
-from bayesspec.handout.narration.narrator import Narrator
+from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.statement import Statement
 from bayesspec.language import Message
 from bayesspec.query.tree import Expr, Var, children, leaves
@@ -23,7 +23,6 @@ def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[B
     spec, names = problem.spec, problem.model.binder.names
     statement = Statement(spec.statement, spec, problem.params)
     is_chosen = spec.givens is not None
-    # The statement may happen to hold the value of a varying parameter that it does not show.
     unsaid = problem.variant.keys() - statement.parameters
     random = [word for word in names.definitions if names.definition(word).random]
     if isinstance(spec.givens, list):
@@ -32,13 +31,7 @@ def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[B
     elif is_chosen or not spec.statement.strip():
         kept, defined = ([], []) if spec.givens is False else (stated, random)
     else:
-        kept = [
-            given
-            for given in stated
-            if given.numbers is None
-            or not statement.has(given.numbers)
-            or unsaid & inputs(given.words, spec)
-        ]
+        kept = [given for given in stated if _is_lacking(given, statement, problem)]
         defined = [
             word for word in random if unsaid & inputs(words(spec.define[word], spec.params), spec)
         ]
@@ -58,9 +51,26 @@ def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[B
     return narrator.some_givens(kept) + meanings + narrator.definitions(defined)
 
 
+def givens_for_solution(narrator: Narrator) -> list[Block]:
+    """A solution shows each number where it is used, so it repeats none that the statement has."""
+    spec, stated = narrator.problem.spec, narrator.stated()
+    statement = Statement(spec.statement, spec, narrator.problem.params)
+    is_told = spec.statement.strip() and spec.givens is not True
+    if is_told and not any(_is_lacking(given, statement, narrator.problem) for given in stated):
+        return []
+    return narrator.givens()
+
+
+def _is_lacking(given: Given, statement: Statement, problem: BuiltProblem) -> bool:
+    # The statement may happen to hold the value of a varying parameter that it does not show.
+    unsaid = problem.variant.keys() - statement.parameters
+    is_said = given.numbers is not None and statement.has(given.numbers)
+    return not is_said or bool(unsaid & inputs(given.words, problem.spec))
+
+
 def _unexplained(expr: Expr, narrator: Narrator, statement: Statement) -> Iterator[str]:
     """The definitions and variables that printing this brings in, and the statement lacks."""
-    word = narrator.notation.defined.get(expr) or (expr.name if type(expr) is Var else "")
+    word = narrator.notation.naming.words.get(expr) or (expr.name if type(expr) is Var else "")
     if word and statement.names(word):
         return
     yield from filter(None, [word, getattr(expr, "name", "")])
@@ -98,7 +108,7 @@ def suppositions(
     clauses: list[Filling] = [
         say(
             "handout.instead" if problem.params[word] != base.params[word] else "handout.as-before",
-            now=row(name(GREEK.get(word, word)), Sign("="), notation(problem.params[word])),
+            now=row(notation.name(word), Sign("="), notation(problem.params[word])),
             before=notation(base.params[word]),
         )
         for word in spec.params
@@ -109,16 +119,23 @@ def suppositions(
     if clauses:
         blocks.append(Paragraph(say("handout.suppose", what=say.series(clauses))))
     if supposed - text.parameters if for_student else supposed:
-        before, after = (_all_givens(n, for_student) for n in (narrator_for(base, say), narrator))
+        before, after = (
+            _all_givens(n, for_student) for n in (narrator_for(base, narrator.telling), narrator)
+        )
         if changed := [block for block in after if block not in before]:
             blocks += [Paragraph(say("handout.changed")), *changed]
     return blocks
 
 
 def _all_givens(narrator: Narrator, for_student: bool) -> list[Block]:
-    names = narrator.problem.model.binder.names
+    """With what each definition means, whether or not that has been said."""
+    params, letters = narrator.problem.params, narrator.telling.letters
+    definitions = narrator.notation.naming.definitions.items()
+    names = (
+        narrator.notation.name(w) for w, typed in definitions if typed.random or not for_student
+    )
+    meanings: list[Block] = [Paragraph(text) for name in names if (text := letters.meanings(name))]
     if not for_student:
-        return narrator.givens() + narrator.definitions(names.definitions)
-    random = [word for word in names.definitions if names.definition(word).random]
-    varying = [given for given in narrator.stated() if given.words & narrator.problem.params.keys()]
-    return narrator.some_givens(varying) + narrator.definitions(random)
+        return narrator.givens() + meanings
+    varying = [given for given in narrator.stated() if given.words & params.keys()]
+    return narrator.some_givens(varying) + meanings

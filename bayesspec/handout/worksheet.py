@@ -1,7 +1,7 @@
 """Several problems bound into one numbered sheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from bayesspec.document import Edition
 from bayesspec.document.nodes import Document, Section
@@ -12,9 +12,12 @@ def worksheet(
     title: str, handouts: Sequence[Handout], edition: Edition, form: str = ""
 ) -> Document:
     say = handouts[0].say
+    shown: set[Hashable] = set()
     problems = tuple(
         Section(
-            "problem", say("index.numbered", n=n, title=each.title), tuple(each.blocks(edition))
+            "problem",
+            say("index.numbered", n=n, title=each.title),
+            tuple(each.blocks(edition, shown)),
         )
         for n, each in enumerate(handouts, start=1)
     )

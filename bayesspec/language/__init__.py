@@ -26,6 +26,8 @@ class Locale(NamedTuple):
     indexes_choose: bool = False
     # AB for an intersection, and a bar over a word for its complement.
     juxtaposes_events: bool = False
+    # A letter for each state, where English writes P(defective).
+    letters_states: bool = False
 
     @property
     def gap(self) -> str:

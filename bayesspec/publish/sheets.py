@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bayesspec.document import Edition
+from bayesspec.document import Edition, Extent
 from bayesspec.document.nodes import Block, Document, Link, Listing, Paragraph, Table, Text
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout.handout import Handout
@@ -66,9 +66,12 @@ class Sheets:
         title: str | None,
         language: Language | None,
         option_count: int | None,
+        extent: Extent = "full",
     ) -> None:
         self._outcomes, self._title = outcomes, title
-        self._handout = partial(Handout, language=language, option_count=option_count)
+        self._handout = partial(
+            Handout, language=language, option_count=option_count, extent=extent
+        )
         self.base = Sheet([self._handout(outcome.verdict) for outcome in outcomes], "", title)
         self.different = max(len(outcome.variants) for outcome in outcomes)
         self._codes = FormCodes(

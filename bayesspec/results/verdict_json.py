@@ -51,7 +51,7 @@ def _diagnoses(verdict: QuestionVerdict) -> list[dict[str, str]]:
         {
             "answer": answer.text,
             "code": found.code,
-            "message": inline(explainer.text(found, answer)),
+            "message": inline(explainer.alone(found, answer)),
         }
         for answer in answers
         for found in explainer.diagnoser.diagnose(answer)

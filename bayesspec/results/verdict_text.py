@@ -26,6 +26,8 @@ def describe(verdict: Verdict) -> str:
         elif question.status == "unchecked" and question.solved:
             value = exact_and_decimal(question.solved.value)
             parts.append(f"  question {question.id}, unchecked: {question.question.ask} = {value}")
+        elif question.status == "unchecked":
+            parts.append(f"  question {question.id}, unchecked: it is an open question")
     return "\n".join(parts)
 
 
@@ -80,7 +82,7 @@ def _why_missed(expected: Answer, explainer: "Explainer") -> list[str]:
 
     value = explainer.solved.value
     lines = [
-        f"{found.code}: {inline(explainer.text(found, expected))}"
+        f"{found.code}: {inline(explainer.alone(found, expected))}"
         for found in explainer.diagnoser.diagnose(expected)
     ]
     if expected.wants_tilde(value):

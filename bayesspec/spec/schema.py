@@ -194,8 +194,13 @@ class Tolerance(SpecSection):
 
 
 class Question(SpecSection):
-    ask: str = Field(description="The query, such as P(carrier | positive).")
+    ask: str = Field(
+        "", description="The query, such as P(carrier | positive). An open question has none."
+    )
     text: str = Field("", description="The question in words; Markdown.")
+    hint: str = Field("", description="A hint for the student sheet; Markdown.")
+    remark: str = Field("", description="What follows the working in the solution; Markdown.")
+    solution: str = Field("", description="Your own answer to an open question; Markdown.")
     id: Cell | None = Field(None, description="Its name in test ids and handouts.")
     expect: Answer = Field(None, description="The answer to check.")
     tolerance: Tolerance | None = None
@@ -219,14 +224,24 @@ class Question(SpecSection):
     )
 
 
-def _parameter(source: Any, handler: Any) -> core_schema.CoreSchema:
-    return core_schema.no_info_before_validator_function(
-        lambda raw: raw if isinstance(raw, dict) else {"value": raw}, handler(source)
+class Description(SpecSection):
+    """What a name means, for the solution's words."""
+
+    text: str = Field("", description="A clause for an event, and a noun phrase for anything else.")
+    symbol: str = Field("", description='Its letter, such as "B" or "A_1".')
+
+
+def _or_just(key: str, *json_types: str) -> GetPydanticSchema:
+    """A section that may be written as the value of this one key."""
+
+    def core(source: Any, handler: Any) -> core_schema.CoreSchema:
+        return core_schema.no_info_before_validator_function(
+            lambda raw: raw if isinstance(raw, dict) else {key: raw}, handler(source)
+        )
+
+    return GetPydanticSchema(
+        core, lambda schema, handler: {"anyOf": [{"type": list(json_types)}, handler(schema)]}
     )
-
-
-def _parameter_json(schema: Any, handler: Any) -> dict[str, Any]:
-    return {"anyOf": [{"type": ["number", "string"]}, handler(schema)]}
 
 
 class Spec(SpecSection):
@@ -241,7 +256,7 @@ class Spec(SpecSection):
         None, description="Which givens a student sheet shows: all, none, or those named."
     )
     expect_error: Code | None = Field(None, description="The problem has this flaw on purpose.")
-    params: dict[str, Annotated[Parameter, GetPydanticSchema(_parameter, _parameter_json)]] = Field(
+    params: dict[str, Annotated[Parameter, _or_just("value", "number", "string")]] = Field(
         default_factory=dict
     )
     variants: Variants | None = None
@@ -252,6 +267,9 @@ class Spec(SpecSection):
     network: NetworkFile | None = None
     define: dict[str, str] = Field(
         default_factory=dict, description="Names for events and quantities."
+    )
+    describe: dict[str, Annotated[Description, _or_just("text", "string")]] = Field(
+        default_factory=dict, description="What variables, definitions and states mean, in words."
     )
     facts: Facts | None = None
     data: Data | None = None

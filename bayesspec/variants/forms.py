@@ -31,7 +31,7 @@ _LEAST_CHECKS = 2**20
 _STAMP_LENGTH = 4
 # Every other key of a spec is part of its model. The code itself checks `params`.
 UNSTAMPED = {
-    *("title", "lang", "source", "tags", "statement", "givens"),
+    *("title", "lang", "source", "tags", "statement", "givens", "describe"),
     *("expect_error", "params", "variants", "question"),
 }
 

@@ -12,7 +12,7 @@ ASK = "P(carrier | positive)"
         ("38%", 0, "38% is right, to the digits given."),
         ("0.4", 1, "Not quite. 0.4 is right only to one digit"),
         ("0.99", 1, "0.99 is not right.\n\n0.99 is P(positive | carrier)"),
-        ("0.617", 1, "0.617 is not right.\n\n0.617 is too high by about 0.24."),
+        ("0.617", 1, "0.617 is not right."),
         ("undefined", 1, "undefined is not right."),
     ],
 )

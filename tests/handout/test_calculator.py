@@ -40,7 +40,7 @@ def keyed(maths):
         case m.Ratio(top, bottom) if keyed(bottom):
             return keyed(top) / keyed(bottom)
         case m.Binomial(n, k):
-            return comb(int(keyed(n)), int(keyed(k)))
+            return Fraction(comb(int(keyed(n)), int(keyed(k))))
         case m.Root(radicand, None):
             return through(FINE.sqrt, keyed(radicand))
         case m.Scripted(base, None, power):

@@ -90,15 +90,15 @@ def test_copies_are_not_called_alike_when_one_of_them_is_a_parent(tmp_path):
 
 def test_a_long_distribution_is_shown_where_the_event_starts(handout):
     solution = handout(COINS, "P(count(heads) >= 25)")
-    assert all(f"{k} ≈ {comb(40, k) / 2**40:.5g}" in solution for k in (24, 25, 26))
+    assert " ".join(f"≈ {comb(40, k) / 2**40:.5g}" for k in (24, 25, 26)) in solution
 
 
 @pytest.mark.parametrize(
     ("ask", "prompt"),
     [
-        ("argmax(bowl | plain)", "Given plain, which value of bowl is the most probable?"),
-        ("dist(plain)", "Find the distribution of plain."),
-        ("independent(plain, bowl > 3)", "Are plain and bowl > 3 independent?"),
+        ("argmax(bowl | plain)", "Given A, which value of Y is the most probable?"),
+        ("dist(plain)", "Find the distribution of A."),
+        ("independent(plain, bowl > 3)", "Are A and X > 3 independent?"),
     ],
 )
 def test_a_question_with_no_text_is_asked_in_words(handout, ask, prompt):
@@ -107,7 +107,10 @@ def test_a_question_with_no_text_is_asked_in_words(handout, ask, prompt):
 
 @pytest.mark.parametrize("edition", ["student", "solution"])
 def test_notation_is_explained_once(handout, edition):
-    assert handout(DICE, "P(distinct(die) < 3)", edition).count("number of different values") == 1
+    assert (
+        handout(DICE, "P(distinct(die) < 3)", edition).count("Let A be the event that at least two")
+        == 1
+    )
 
 
 def test_a_flawed_problem_shows_a_student_its_numbers_but_not_its_flaw(handout):

@@ -74,7 +74,7 @@ def test_the_library_is_worked_in_full(path, language):
         ("", 'P(b, words = "p") / P(b)', "P(b | words known) = N(b, words known)"),
         ("", 'E(x | words = "p")', "One case lacks a value"),
         (MODEL, "E(if(a, 6, 0) | x = 4)", "0 × 0.5 + 6 × 0.5"),
-        (MODEL, "E(x | flat)", "Law of total expectation"),
+        (MODEL, "E(x | flat)", "law of total expectation"),
         (MODEL, "argmax(kind | x = 4)", "exactly equal"),
         (MODEL, 'argmax(kind | round, words = "r")', "No class has a score above 0"),
         (MODEL, 'score(a | words = "p zebra")', "zebra is in no training text"),

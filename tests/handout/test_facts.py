@@ -57,4 +57,4 @@ def test_a_student_sees_the_facts_and_assumptions_and_no_result(handout):
 def test_a_rule_is_told_once_where_it_can_be(handout):
     known = "independent(A, B, C); P(A) = P(B) = P(C); P(A or B or C) = 19/27"
     page = handout(known, "P(count(A, B, C) >= 2)")
-    assert page.count(". Complement.") == page.count(". Independence.") == 1
+    assert page.count("probabilities multiply") == 1

@@ -77,7 +77,7 @@ def test_a_table_has_its_rows_and_columns_in_one_order():
 
 def test_a_mean_square_is_derived_once():
     spec = "group.X.p = { 1 = 0.5, 3 = 0.5 }\n" + question("E(X^2)") + question("Var(X)")
-    assert "From question 1, E(X²) = 5." in solution(spec)
+    assert "From question 1, Var(X) = E(X²) − [E(X)]² = 5 − 2²" in solution(spec)
 
 
 def test_a_fraction_of_fractions_has_one_bar():

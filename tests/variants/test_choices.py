@@ -140,7 +140,7 @@ def test_the_editions_and_languages_agree_on_the_letter():
         assert [o.value for o in english.options(0)] == [o.value for o in chinese.options(0)]
         letter = "ABCD"[[option.is_right for option in english.options(0)].index(True)]
         for edition in ("key", "solution"):
-            assert f"{letter}. P(" in text.render(english.document(edition))
+            assert f" {letter}. " in text.render(english.document(edition))
         assert not english.options(1)
 
 

@@ -72,6 +72,8 @@ def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
 def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
     from bayesspec.figures.grid import CellGrid, GridCell, draw
 
+    if narrator.brief:
+        return []
     if len(listed.places) != 2 or not listed.ordered or len(listed.outcomes) < 6:
         return []
     text = narrator.notation.text
@@ -98,7 +100,7 @@ def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
 
 def trials(narrator: Narrator, drawn: Trials) -> list[Block]:
     say, notation = narrator.say, narrator.notation
-    success, others = notation(drawn.success), drawn.stock - drawn.hits
+    success, others = notation.words.outcome(drawn.success), drawn.stock - drawn.hits
     if drawn.chance:
         text = say("chance.trials", n=drawn.taken, success=success, p=notation(drawn.chance))
     else:

@@ -179,7 +179,7 @@ class _Givens:
     def _table(self, v: Variable) -> list[Block]:
         notation, say = self.notation, self.say
         parents = separated(map(notation, v.parents))
-        title = call(Letter("P"), row(name(v.name), Sign("|"), parents))
+        title = call(Letter("P"), row(notation.name(v.name), Sign("|"), parents))
         if v.formula:
             formula = notation(self.narrator.problem.model.binder.bind_text(v.formula).expr)
             return [Paragraph(say("chance.sentence", text=row(title, Sign("="), formula)))]

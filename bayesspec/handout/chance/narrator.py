@@ -1,10 +1,10 @@
 """A chance model's steps in words."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import ClassVar
 
 from bayesspec.document.nodes import Block, Text
-from bayesspec.handout.chance import bayes, draws, givens, glossary, needs
+from bayesspec.handout.chance import bayes, draws, givens, needs
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
 from bayesspec.query.tree import Expr, Measure, conjuncts
@@ -42,9 +42,6 @@ class ChanceNarrator(Narrator):
 
     def meaning(self, word: str) -> list[Block]:
         return givens.meaning(self, word)
-
-    def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
-        return glossary.blocks(self, exprs)
 
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]

@@ -1,14 +1,12 @@
 """Narration of naive Bayes, in a textbook's order: priors, likelihoods, scores, the decision."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 from itertools import groupby
 from typing import ClassVar
 
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Block, Paragraph, Section, Text
-from bayesspec.document.phrases import Phrases
 from bayesspec.document.symbols import call, name
 from bayesspec.handout.data import comparison
 from bayesspec.handout.data.formulas import ALPHA, MEAN, NORMAL_DENSITY, VARIANCE, score_rule
@@ -17,6 +15,7 @@ from bayesspec.handout.data.rows import RowNarrator, in_decimals
 from bayesspec.handout.data.training import Training
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import told_elsewhere
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import UNDEFINED, Tie, is_number
 from bayesspec.query.tree import Expr, Measure, Op, conjuncts, walk
 from bayesspec.solve.data.classifier import Classifier
@@ -56,14 +55,14 @@ class BayesNarrator(RowNarrator):
         **dict.fromkeys([ClassifiedTexts, Estimated, Marginals, RemainingFactors], told_elsewhere),
     }
 
-    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
-        super().__init__(problem, say)
+    def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
+        super().__init__(problem, telling)
         assert isinstance(problem.model, Classifier)
         self.estimates = problem.model.estimates
         self.training = Training(self.estimates, self.tables)
         self.target = name(self.estimates.target.name)
         # Within one question's steps, long evidence goes by a letter.
-        self._brief = self.notation
+        self._lettered: dict[Expr, m.Maths] = {}
         self._before: dict[Step, Text] = {}
         self._after: dict[Step, list[Block]] = {}
 
@@ -132,6 +131,10 @@ class BayesNarrator(RowNarrator):
                 blocks += [replace(mean, left=MEAN), replace(variance, left=VARIANCE)]
         return [Section("part", say("data.model"), tuple(blocks))]
 
+    def is_small(self, step: Step) -> bool:
+        """Each estimate is told by itself."""
+        return False
+
     def arrange(self, steps: list[Step]) -> list[Step]:
         """Means and variances that the groundwork has tabulated are not derived again."""
         super().arrange(steps)
@@ -153,7 +156,7 @@ class BayesNarrator(RowNarrator):
         return told
 
     def _abbreviate(self, steps: Sequence[Step]) -> None:
-        self._brief, self._before = self.notation, {}
+        self._lettered, self._before = {}, {}
         users: dict[Expr, Step] = {}
         for step in steps:
             for subject in (step.subject, *(earlier.subject for earlier in step.inputs)):
@@ -168,9 +171,8 @@ class BayesNarrator(RowNarrator):
         is_long = (
             len(conjuncts(evidence)) > 2 or len(self.notation.text(evidence)) > _LONGEST_EVIDENCE
         )
-        if is_long and evidence not in self.notation.defined and first.rule in _OF_SCORES:
-            self._brief = copy(self.notation)
-            self._brief.defined = {**self.notation.defined, evidence: letter}
+        if is_long and not self.notation.naming.of(evidence) and first.rule in _OF_SCORES:
+            self._lettered = {evidence: name(letter)}
             first = next(
                 step
                 for step in steps
@@ -179,7 +181,7 @@ class BayesNarrator(RowNarrator):
             meaning = self.notation.events(evidence)
             self._before[first] = self.say("data.write", letter=name(letter), evidence=meaning)
 
-    def wording(self, steps: Sequence[Step]) -> Text:
+    def reason(self, steps: Sequence[Step]) -> Text:
         rule, say, prior = steps[0].rule, self.say, self.settings.prior
         if rule == rules.PRIOR:
             kind = prior if isinstance(prior, str) else "given"
@@ -192,7 +194,7 @@ class BayesNarrator(RowNarrator):
         if rule in (rules.SCORE, rules.LIKELIHOOD) and steps[0].detail:
             is_counted = self.training.having("multinomial")
             return say(f"{rule.key}-{'multinomial' if is_counted else 'bernoulli'}-why")
-        return super().wording(steps)
+        return super().reason(steps)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         before: list[Block] = [Paragraph(self._before[step])] if step in self._before else []
@@ -209,7 +211,8 @@ class BayesNarrator(RowNarrator):
         if step.rule == rules.DECISION:
             blocks = self._decision(step) + ([] if final else [Paragraph(self.answer(step))])
         elif step.rule in _OF_SCORES:
-            blocks = [equation(step, self._brief, final, digits)]
+            with self.notation.writing(self._lettered):
+                blocks = [equation(step, self.notation, final, digits)]
             if step.value is UNDEFINED:
                 blocks.append(Paragraph(self.say("general.no-value")))
         else:

@@ -8,13 +8,14 @@ from typing import ClassVar
 
 from bayesspec.document.maths import Maths, Ratio, Row, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
-from bayesspec.document.phrases import Filling, Phrases
+from bayesspec.document.phrases import Filling
 from bayesspec.handout.data.formulas import ONE_FEWER, SIZE
 from bayesspec.handout.data.notation import DataNotation
 from bayesspec.handout.data.tables import DataTables
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given, Narrator
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.statement import numbers_in
 from bayesspec.numbers.arithmetic import approximate
 from bayesspec.numbers.rounding import terminating
@@ -38,18 +39,18 @@ _NUMBERS_ONLY = (rules.MEAN, rules.VARIANCE, rules.COVARIANCE, rules.DENSITY)
 
 class RowNarrator(Narrator):
     notation: DataNotation
+    notation_type = DataNotation
     details: ClassVar = {
         DistributionTable: distributions.blocks,
         CountedRows: lambda narrator, counted: narrator._counted(counted),
     }
 
-    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
-        super().__init__(problem, say)
+    def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
+        super().__init__(problem, telling)
         model = problem.model
         assert isinstance(model, Classifier | Frequencies)
         self.rows = model.rows if isinstance(model, Classifier) else model
         self.settings = self.rows.settings
-        self.notation = DataNotation(model, say)
         self.tables = DataTables(self.rows.table, self.notation)
         self._left_out: list[Text] = []
 
@@ -100,15 +101,11 @@ class RowNarrator(Narrator):
             self._left_out = [self.say("data.left-out", n=1 if rows == "1" else rows)]
         return super().arrange(steps)
 
-    def reason(self, steps: Sequence[Step]) -> Text:
-        """A rule is put in words the first time that it is used."""
-        text, is_rule = self.wording(steps), steps[0].formula is not None
+    def opening(self, step: Step) -> list[Block]:
         said, self._left_out = self._left_out, []
-        return self.say.sentences(
-            [*said, text] if text and (not is_rule or self.is_new(text)) else said
-        )
+        return [*map(Paragraph, said), *super().opening(step)]
 
-    def wording(self, steps: Sequence[Step]) -> Text:
+    def reason(self, steps: Sequence[Step]) -> Text:
         rule = steps[0].rule
         if rule in (rules.VARIANCE, rules.COVARIANCE):
             return self.say(f"{rule.key}-{self.settings.variance}-why")
@@ -140,9 +137,6 @@ class RowNarrator(Narrator):
         if not numbers:
             return self.say(f"{key}-none", event=event)
         return self.say(key, n=len(numbers), rows=self.say.series(numbers), event=event)
-
-    def recalled(self, step: Step) -> Maths:
-        return super().recalled(in_decimals(step) if step.rule in _NUMBERS_ONLY else step)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule in _NUMBERS_ONLY and is_number(step.value):

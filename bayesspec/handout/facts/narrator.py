@@ -7,7 +7,7 @@ from typing import ClassVar
 from bayesspec.document import numerals
 from bayesspec.document.maths import Digits, Fenced, Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block, Equation, Listing, Paragraph, Table, Text
-from bayesspec.document.phrases import Filling, Phrases
+from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import ratio
 from bayesspec.handout.facts.notation import FactsNotation
 from bayesspec.handout.narration import distributions
@@ -21,6 +21,7 @@ from bayesspec.handout.narration.narrator import (
     told_elsewhere,
 )
 from bayesspec.handout.narration.notation import SIGNS
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import Number, Value, is_number
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Measure, Op, Var, children, leaves, walk
@@ -48,6 +49,7 @@ _MOST_IN_A_LINE = 4
 
 class FactsNarrator(Narrator):
     notation: FactsNotation
+    notation_type = FactsNotation
     details: ClassVar = {
         DistributionTable: distributions.blocks,
         Diagram: lambda narrator, diagram: narrator._diagram(diagram),
@@ -57,11 +59,10 @@ class FactsNarrator(Narrator):
         ),
     }
 
-    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
-        super().__init__(problem, say)
+    def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
+        super().__init__(problem, telling)
         assert isinstance(problem.model, FactsModel)
         self.model = problem.model
-        self.notation = FactsNotation(problem.model, say)
         self.decimal = any(uses_decimals(fact.expr) for fact in self.model.facts)
 
     def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
@@ -250,7 +251,7 @@ class FactsNarrator(Narrator):
         say, identity, quantity = self.say, bound.identity, step.subject.args[0]
         value = self._numeral(step.value)  # type: ignore[arg-type]
         side = "≥" if step.subject.kind == "lower" else "≤"
-        claim = Equation(self.notation(quantity), ((side, in_cell(value)),))  # type: ignore[arg-type]
+        claim = Equation(self.notation(quantity), ((side, in_cell(value)),))
         blocks: list[Block] = [Paragraph(say("facts.by-program")), claim]
         if identity:
             why = "by-facts" if identity.whole == identity.formula else "not-negative"

@@ -1,20 +1,12 @@
-"""Notation that only problems about facts need: bounds, counts of events, and an unknown x."""
+"""Notation that only problems about facts need: bounds, relations, and an unknown x."""
 
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Maths, Sign, Words, row
 from bayesspec.document.nodes import Formula, Text
-from bayesspec.document.symbols import separated
-from bayesspec.handout.narration.notation import SIGNS, SPACE, Notation, Values
+from bayesspec.handout.narration.notation import SIGNS, SPACE, Notation, Values, in_maths
 from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, conjuncts, leaves, negation
 from bayesspec.solve.facts.steps.events import is_joined, is_plain
 
-_COUNTS = {
-    "=": ("exactly", 0),
-    ">=": ("at-least", 0),
-    ">": ("at-least", 1),
-    "<=": ("at-most", 0),
-    "<": ("at-most", -1),
-}
 _RELATIONS = ("independent", "disjoint", "partition", "implies")
 
 
@@ -22,7 +14,7 @@ class FactsNotation(Notation):
     def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
         """A bound that stands alone is in words; within a formula it is inf or sup."""
         if type(expr) is Measure and expr.kind in ("lower", "upper") and not values:
-            return _in_maths(self.say(f"facts.{expr.kind}-of", subject=self(expr.args[0])))
+            return in_maths(self.say(f"facts.{expr.kind}-of", subject=self(expr.args[0])))
         return super().__call__(expr, values)
 
     def claim(self, claim: Expr) -> Text:
@@ -34,11 +26,6 @@ class FactsNotation(Notation):
         key = f"facts.say-{several.get(claim.kind, claim.kind)}"
         text = say(key, events=say.series(events), first=events[0], second=events[1])
         return say("facts.say-given", given=self(claim.given), claim=text) if claim.given else text
-
-    def definition(self, expr: Expr) -> Maths:
-        if type(expr) is Op and expr.op == "count" and len(expr.args) == 1:
-            return _in_maths(self.say("facts.indicator-of", event=self(expr.args[0])))
-        return super().definition(expr)
 
     def legend(self, event: Expr) -> str:
         """An event for a legend, in words if it would need bars, which plain text sets badly."""
@@ -60,27 +47,12 @@ class FactsNotation(Notation):
             inner = inner if type(measure.args[0]) is Measure else m.Fenced(inner, "[", "]")
             return row(Words(("inf" if measure.kind == "lower" else "sup") + SPACE), inner)
         if measure.kind in _RELATIONS:
-            return _in_maths(self.claim(measure))
+            return in_maths(self.claim(measure))
         return super()._measure(measure)
 
     def _operation(self, expr: Op, values: Values) -> tuple[Maths, int]:
         maths, level = super()._operation(expr, values)
-        return self._counted(expr) or self._chained(expr) or maths, level
-
-    def _counted(self, event: Op) -> Maths | None:
-        """`count(A, B, C) = 1` as “exactly 1 of A, B, C”."""
-        if event.op not in _COUNTS:
-            return None
-        count, number = event.args
-        if type(count) is not Op or count.op != "count" or count in self.defined:
-            return None
-        if type(number) is not Const or type(number.value) is not int or number.value < 1:
-            return None
-        key, more = _COUNTS[event.op]
-        events = separated(map(self, count.args))
-        return _in_maths(
-            self.say(f"facts.{key}", k=m.Digits(str(number.value + more)), events=events)
-        )
+        return self._chained(expr) or maths, level
 
     def _chained(self, claim: Op) -> Maths | None:
         """`P(A) = P(B) = 1/4`, which is bound as two comparisons."""
@@ -121,9 +93,3 @@ class FactsNotation(Notation):
             if part != Sign("×") or not (is_multiple or type(after) is m.Fenced)
         ]
         return row(*kept)
-
-
-def _in_maths(text: Text) -> Maths:
-    return row(
-        *(p.maths if type(p) is Formula else Words(str(p).replace(" ", SPACE)) for p in text)
-    )

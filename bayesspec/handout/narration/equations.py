@@ -6,19 +6,21 @@ from fractions import Fraction
 from functools import partial
 
 from bayesspec.document import numerals
-from bayesspec.document.maths import Bold, Maths, Sign, row
+from bayesspec.document.maths import Bold, Maths
 from bayesspec.document.nodes import Equation
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.handout.narration.notation import Notation
+from bayesspec.handout.narration.small_steps import PUT_IN, without_idle_factors
 from bayesspec.numbers.arithmetic import refined
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import Value, is_number
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Op, rewrite, walk
+from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Step
 
 _NUMBERS = (int, Fraction, Decimal)
-_MOST_PARTS, _MOST_DIGITS = 6, 30
+_MOST_PARTS, _MOST_DIGITS, _LONGEST_RATIO = 6, 30, 13
 # Parts of a formula, each with its value, and how that is shown to so many digits.
 Figures = dict[Expr, tuple[Value, Callable[[int], Numeral]]]
 
@@ -30,12 +32,6 @@ def value_of(step: Step, notation: Notation, digits: int = 0) -> Numeral:
         return numeral(value, step.decimal, step.written, digits)
     text = notation.state_text(value)  # type: ignore[arg-type]
     return Numeral(notation.state(text), text)
-
-
-def stated(step: Step, notation: Notation) -> Maths:
-    """`P(positive) = 0.0782`, for use within a sentence."""
-    value = value_of(step, notation)
-    return row(notation(step.subject), Sign(value.relation), value.maths)
 
 
 def chain(forms: Iterable[Numeral]) -> list[tuple[str, Maths]]:
@@ -83,8 +79,10 @@ def _working(
     step: Step, notation: Notation, digits: int, result: Decimal | None
 ) -> list[tuple[str, Maths]]:
     """The formula; its numbers put in; and 0.0297 + 0.0485, on the way from products to a sum."""
-    if (formula := step.formula) is None:
+    if step.formula is None:
         return []
+    small = {s.subject: s.formula for s in step.inputs if s.rule == PUT_IN}
+    formula = without_idle_factors(rewrite(step.formula, small.get))
 
     def line(figures: Figures) -> tuple[str, Maths]:
         forms = keyable(formula, figures, result, digits)
@@ -104,7 +102,10 @@ def _working(
         if s.subject in nodes
     }
     figures = {**long, **known}
-    lines = [("≈" if long else "=", notation(formula))] if known else []
+    symbolic = notation(without_idle_factors(step.formula))
+    lines = [("≈" if long else "=", symbolic)] if known or small else []
+    if isinstance(step.detail, DistributionTable):
+        lines = []  # the table has named each probability
     lines.append(line(figures))
     if type(formula) is not Op or formula.op not in ("+", "-", "/"):
         return lines
@@ -118,7 +119,10 @@ def _working(
         if not isinstance(value, _NUMBERS):
             return lines
         figures[term] = value, partial(numeral, value, step.decimal, "")
-    return [*lines, line(figures)]
+    texts = [show(digits).text for _, show in figures.values()]
+    # Unlike fractions add no insight, and nor do very long whole numbers.
+    is_long = formula.op == "/" and not step.decimal and len("".join(texts)) > _LONGEST_RATIO
+    return lines if is_long or "/" in "".join(texts) else [*lines, line(figures)]
 
 
 def _terms(expr: Expr) -> list[Expr]:

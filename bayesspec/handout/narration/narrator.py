@@ -1,7 +1,7 @@
 """What is said of any model's steps. A subclass adds its givens, details and exhibits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,10 +10,12 @@ from bayesspec.core.limits import PRINTED_CELLS, PRINTED_ROWS, too_large
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.document.nodes import Block, Drawing, Equation, Figure, Paragraph, Text
-from bayesspec.document.phrases import Filling, Phrases, as_text
-from bayesspec.document.symbols import name
-from bayesspec.handout.narration.equations import equation, stated, value_of
+from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.symbols import abridged, is_progression
+from bayesspec.handout.narration.equations import equation, value_of
 from bayesspec.handout.narration.notation import Notation
+from bayesspec.handout.narration.small_steps import is_small
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.values import Distribution, NoValue, Number, Tie, is_number
@@ -21,7 +23,7 @@ from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probabili
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
-from bayesspec.solve.steps.step import GIVEN, Detail, Rule, Step, in_order
+from bayesspec.solve.steps.step import GIVEN, Detail, Step
 
 MOST_ROWS = 16
 _MOST_EQUATIONS = 4
@@ -64,10 +66,12 @@ class Narrator(ABC):
     """Tells steps in words. `details` has the way to show each type of detail or exhibit."""
 
     details: ClassVar[Mapping[type[Detail], Callable[[Any, Any], list[Block]]]]
+    notation_type: ClassVar[type[Notation]] = Notation
 
-    def __init__(self, problem: BuiltProblem, say: Phrases) -> None:
-        self.problem, self.say = problem, say
-        self.notation = Notation(problem.model, say)
+    def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
+        self.problem, self.telling, self.say = problem, telling, telling.say
+        self.brief = telling.brief
+        self.notation = self.notation_type(problem, telling.letters)
         self._told: list[object] = []
 
     def is_new(self, thing: object) -> bool:
@@ -117,43 +121,40 @@ class Narrator(ABC):
             return say(f"{key}-given", about=about, given=notation(query.given))
         return say(key, about=about)
 
-    def glosses(self, exprs: Iterable[Expr]) -> list[Block]:
-        """What any notation in these means, unless that has been said."""
-        return []
-
-    def recalled(self, step: Step) -> Maths:
-        """An earlier result, in the form in which later steps put it in."""
-        return stated(step, self.notation)
-
     def definitions(self, words: Collection[str]) -> list[Block]:
-        names = self.problem.model.binder.names
-        items = [
-            self.say(
-                "general.means" if typed.sort == "event" else "general.stands-for",
-                name=name(word),
-                meaning=self.notation.definition(typed.expr),
-            )
-            for word in words
-            for typed in [names.definition(word)]
-        ]
-        meanings = [names.definition(word).expr for word in words]
-        return [*map(Paragraph, items), *self.glosses(meanings)]
+        """What these names stand for, unless that has been said."""
+        text = self.telling.letters.introduce(list(map(self.notation.name, words)))
+        return [Paragraph(text)] if text else []
+
+    def is_small(self, step: Step) -> bool:
+        """Whether a step may go inside the formula that uses it."""
+        return is_small(step)
 
     def arrange(self, steps: list[Step]) -> list[Step]:
-        """The order to tell them in: each after its inputs, and like steps together."""
-        height: dict[Step, int] = {}
-        first: dict[tuple[int, Rule], int] = {}
-        for position, step in enumerate(steps):
-            behind = (height.get(earlier, 0) for earlier in in_order(step, height.__contains__))
-            height[step] = 1 + max(behind)
-            first.setdefault((height[step], step.rule), position)
-        return sorted(steps, key=lambda step: (height[step], first[height[step], step.rule]))
+        """The order to tell them in. They come in the order in which they are needed."""
+        return steps
 
-    def title(self, steps: Sequence[Step]) -> Text:
-        """The title of a run of steps by one rule."""
+    def opening(self, step: Step) -> list[Block]:
+        """What is said of a step before the steps that lead to it, such as the values of X."""
+        table = step.detail
+        if not isinstance(table, DistributionTable) or table in self._told or table.event:
+            return []
+        values = list(table.distribution)
+        if len(values) < 2 or not all(map(is_number, values)):
+            return []
+        shown = [self.notation.state(value) for value in values]
+        if len(values) > MOST_ROWS and not is_progression(values):
+            return []
+        listed = abridged(shown, values) if len(values) > 6 else self.say.listed(shown)
+        about = self.notation(table.quantity)
+        return [Paragraph(self.say("general.values", about=about, values=listed))]
+
+    def lead(self, steps: Sequence[Step]) -> Text:
+        """The few words that name the rule of a run of steps: “By the complement,”."""
         return self.say(steps[0].rule.key)
 
     def reason(self, steps: Sequence[Step]) -> Text:
+        """What teaches the rule. It is said at most once in a handout, and never if `brief`."""
         key = f"{steps[0].rule.key}-why"
         return self.say(key) if self.say.has(key) else ()
 
@@ -172,7 +173,8 @@ class Narrator(ABC):
             return tests + ([] if final else [Paragraph(self.answer(step))])
         if step.formula is not None and not isinstance(step.value, bool):
             return [equation(step, self.notation), Paragraph(self.say("general.no-value"))]
-        return [] if final else [Paragraph(self.answer(step))]
+        is_tabulated = isinstance(step.value, dict) and step.detail
+        return [] if final or is_tabulated else [Paragraph(self.answer(step))]
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         """The value in a line."""
@@ -238,7 +240,9 @@ class Narrator(ABC):
         if not is_number(left.value) or not is_number(right.value):
             return []
         sign = "=><"[compare(left.value, right.value)]
-        forms = [value_of(side, self.notation) for side in (left, right)]
+        forms = numerals.comparable(
+            [left.value, right.value], [value_of(side, self.notation) for side in (left, right)]
+        )
         first, last = self.notation(left.subject), self.notation(right.subject)
         if not all(form.exact for form in forms):
             return [Equation(first, ((sign, last),))]
@@ -246,12 +250,12 @@ class Narrator(ABC):
         return [Equation(first, tuple(b for a, b in pairwise(links) if a[1] != b[1]))]
 
 
-def in_cell(number: numerals.Numeral) -> Filling:
+def in_cell(number: numerals.Numeral) -> Maths:
     """A number standing alone, marked if it is rounded."""
     return number.maths if number.exact else row(Sign("≈"), number.maths)
 
 
-def share(p: Number, decimal: bool) -> Filling:
+def share(p: Number, decimal: bool) -> Maths:
     """A probability in a table."""
     return in_cell(numerals.tabulated(p, decimal))
 

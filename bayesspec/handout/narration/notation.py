@@ -1,30 +1,37 @@
 """Queries and formulas in a textbook's notation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from functools import cache, partial
 
+from bayesspec.check.descriptions import plain_symbol
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Maths, Sign, Words, row
+from bayesspec.document.nodes import Formula, Inline, Link, Styled, Text
 from bayesspec.document.numerals import numeral
-from bayesspec.document.phrases import Phrases
 from bayesspec.document.plain_maths import formula
 from bayesspec.document.symbols import (
-    LETTER,
+    GREEK,
     abridged,
     call,
     is_progression,
+    label,
     name,
     ratio,
     separated,
     side_by_side,
+    subscripted,
 )
+from bayesspec.handout.narration.letters import Letters, Meaning
+from bayesspec.handout.narration.naming import Name, Naming, is_chain
+from bayesspec.handout.narration.words import VAGUE, Wording
 from bayesspec.numbers.values import INFINITE, Infinite, JointValue, NoValue, Scalar
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.tree import Aggregate, Const, Expr, Measure, Op, Symbol, Var, leaves, walk
-from bayesspec.solve.model import Model
+from bayesspec.solve.problem import BuiltProblem
 
 SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
@@ -34,12 +41,15 @@ Values = Mapping[Expr, Maths]
 
 
 class Notation:
-    def __init__(self, model: Model, say: Phrases) -> None:
-        self.scope, self.say = model.scope, say
-        names = model.binder.names
-        defined = {names.definition(word).expr: word for word in reversed(list(names.definitions))}
-        self.defined = {expr: word for expr, word in defined.items() if type(expr) is not Const}
-        self._taken = {*names.definitions, *names.params}
+    """Whatever has no such notation goes by a letter, which carries its own introduction."""
+
+    def __init__(self, problem: BuiltProblem, letters: Letters) -> None:
+        self.scope, self.say, self.letters = problem.model.scope, letters.say, letters
+        self.naming = Naming(problem, letters)
+        self.words = Wording(problem, self.naming, self, self.definition)
+        self._taken = {*problem.spec.define, *problem.spec.params}
+        self._symbols: Values = {}
+        self._meanings: dict[Name, Callable[[], Meaning | None]] = {}
 
     def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
         """The tree as maths, with `values` put in for the parts that they name."""
@@ -51,8 +61,40 @@ class Notation:
 
     def text(self, expr: Expr) -> str:
         """An expression as plain text, for a figure."""
+        self.letters.in_figures.append(maths := self(expr))
         # A line of text has no bar to put over a word.
-        return formula(self(expr)).replace("¬", self.say.plain("notation.not"))
+        return formula(maths).replace("¬", self.say.plain("notation.not"))
+
+    def name(self, word: str) -> Maths:
+        """A variable, definition or parameter, by its name in the spec."""
+        found = self.naming.of_word(word)
+        if not found and (declared := self.scope.find(word)):
+            found = self.naming.of(declared.expr)
+        return self._letter(found) if found else name(GREEK.get(word, word))
+
+    def law(self, quantity: Expr, law: str, *args: Expr) -> Maths:
+        """X ~ Bin(n, p), where the message `notation.LAW` is the law's name."""
+        follows = Sign(self.say.plain("notation.follows"))
+        return row(self(quantity), follows, call(self._function(law), *map(self, args)))
+
+    @contextmanager
+    def writing(self, symbols: Values) -> Iterator[None]:
+        """For a while, write these expressions as symbols that the narrator itself explains."""
+        before, self._symbols = self._symbols, symbols
+        try:
+            yield
+        finally:
+            self._symbols = before
+
+    def _letter(self, found: Name) -> Maths:
+        whole = found._replace(copy=found.copy and 0, negated=False)
+        if whole not in self._meanings:
+            self._meanings[whole] = cache(partial(self._meaning, whole))
+        letter = _with_copy(name(found.symbol, self._meanings[whole]), found.copy)
+        return m.Overline(letter) if found.negated else letter
+
+    def _meaning(self, found: Name) -> Meaning | None:
+        return self.words.meaning(found, _with_copy(name(found.symbol), found.copy))
 
     def state(self, value: Scalar) -> Maths:
         if isinstance(value, bool):
@@ -74,7 +116,7 @@ class Notation:
             return self.say.plain(f"general.{value.value}-word")
         if isinstance(value, tuple):
             return "[" + ", ".join(map(str, value)) + "]"
-        return value if isinstance(value, str) else numeral(value, decimal=True).text
+        return label(value) if isinstance(value, str) else numeral(value, decimal=True).text
 
     def _within(self, expr: Expr, values: Values, tightest: int) -> Maths:
         maths, level = self._leveled(expr, values)
@@ -83,8 +125,10 @@ class Notation:
     def _leveled(self, expr: Expr, values: Values) -> tuple[Maths, int]:
         if expr in values:
             return values[expr], _level_of_number(values[expr])
-        if expr in self.defined:
-            return name(self.defined[expr]), _ATOM
+        if expr in self._symbols:
+            return self._symbols[expr], _ATOM
+        if found := self.naming.of(expr):
+            return self._letter(found), _ATOM
         return self._spelled_out(expr, values)
 
     def _spelled_out(self, expr: Expr, values: Values) -> tuple[Maths, int]:
@@ -105,26 +149,21 @@ class Notation:
         return self._symbol(expr), _ATOM
 
     def _variable(self, var: Var) -> Maths:
-        base = name(var.name)
-        declared = self.scope.find(var.name)
-        if var.stretch or (var.copy and declared and declared.copies):
-            ends = (var.stretch[0], var.stretch[-1]) if var.stretch else (var.copy,)
-            below = separated(map(_digits, ends), "…")
-            base = m.Scripted(Words(var.name) if type(base) is m.Scripted else base, below)
-        return row(base, Words(f".{var.field}")) if var.field else base
+        base = name(var.field or var.name)
+        declared = self.naming.variable(var)
+        return _with_copy(base, var.copy) if declared and declared.copies else base
 
     def _function(self, key: str) -> Maths:
         return name(self.say.plain(f"notation.{key}"))
 
     def _aggregate(self, each: Aggregate) -> tuple[Maths, int]:
-        arg = each.arg
-        if each.op == "any" and type(arg) is Op and arg.op == "=":
-            return row(self(arg.args[1]), Sign("∈"), self(arg.args[0])), _COMPARE
         if each.op == "any":
             return row(self(each._replace(op="count")), Sign("≥"), _digits(1)), _COMPARE
-        return call(self._function(each.op), self(arg)), _ATOM
+        return in_maths(self.words(each)), _OR
 
     def _measure(self, measure: Measure) -> Maths:
+        if self.naming.words_key(measure):
+            return in_maths(self.words(measure))
         inside = separated(
             map(self.events if ALL_MEASURES[measure.kind].joins == "and" else self, measure.args)
         )
@@ -143,7 +182,7 @@ class Notation:
         if (
             type(event) is Op
             and event.op == "and"
-            and not (event in self.defined or _is_range(event))
+            and not (event in self._symbols or self.naming.of(event) or is_chain(event))
         ):
             return [part for arg in event.args for part in self._conjuncts(arg)]
         return [event]
@@ -162,16 +201,17 @@ class Notation:
             declared = self.scope.find(var.name)
             if isinstance(state, str) and state not in self._taken and declared:
                 is_clear = self.scope.owners(state) == [var.name] and not self.scope.find(state)
-                is_word = state[:1].isalpha() and state.lower() not in _VAGUE
+                is_word = state[:1].isalpha() and state.lower() not in VAGUE
                 return state if is_clear and is_word and declared.expr == var else None
         return None
 
     def _is_lettered(self, event: Expr) -> bool:
         """Whether an event is made of single letters, which take bars and set signs."""
-        word = self.defined.get(event) or self._alone(event)
-        if not word and type(event) is Op and event.op in ("and", "or", "not"):
+        if self.naming.of(event):
+            return True
+        if type(event) is Op and event.op in ("and", "or", "not"):
             return all(map(self._is_lettered, event.args))
-        return bool(LETTER.fullmatch(word or (event.name if type(event) is Var else "")))
+        return bool(plain_symbol(self._alone(event) or ""))
 
     def _operation(self, expr: Op, values: Values) -> tuple[Maths, int]:
         sign, args = expr
@@ -183,14 +223,14 @@ class Notation:
             return name(state), _ATOM
         if sign in SIGNS:
             return separated(parts(_SUM), SIGNS[sign]), _COMPARE
-        if _is_range(expr):
-            second: Any = args[1]
-            last = self._within(second.args[1], values, _SUM)
-            return row(
-                self._spelled_out(args[0], values)[0], Sign(SIGNS[second.op]), last
-            ), _COMPARE
+        if is_chain(expr):
+            links = [arg for arg in args if type(arg) is Op]
+            rest = [(Sign(SIGNS[k.op]), self._within(k.args[1], values, _SUM)) for k in links]
+            return row(self._within(links[0].args[0], values, _SUM), *sum(rest, ())), _COMPARE
         if sign in ("and", "or", "not"):
             return self._logic(expr, values)
+        if self.naming.words_key(expr):
+            return in_maths(self.words(expr)), _OR
         if sign == "in":
             subject, *options = parts(_SUM)
             members = abridged(options, [getattr(arg, "value", None) for arg in args[1:]])
@@ -268,6 +308,8 @@ class Notation:
         lettered = self._is_lettered(event)
         if event.op == "not":
             inner, level = self._leveled(event.args[0], values)
+            if type(inner) is m.Overline:
+                return inner.negated, _ATOM
             if lettered or (self.say.locale.juxtaposes_events and level == _ATOM):
                 return m.Overline(inner), _ATOM
             if type(denied := event.args[0]) is Op and denied.op == "=" and level == _COMPARE:
@@ -290,15 +332,19 @@ class Notation:
         return row(*[piece for part in parts for piece in (word, part)][1:]), level
 
 
-# States that say nothing without their variable's name.
-_VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
+def in_maths(text: Text) -> Maths:
+    """Words as a part of a formula."""
+    return row(*map(_in_maths, text))
 
 
-def _is_range(event: Op) -> bool:
-    """Whether it is a chain such as 2 < x ≤ 5."""
-    links = [arg for arg in event.args if type(arg) is Op and arg.op in ("<", "<=", ">", ">=")]
-    is_pair = event.op == "and" and len(links) == len(event.args) == 2
-    return is_pair and links[0].args[1] == links[1].args[0]
+def _in_maths(part: Inline) -> Maths:
+    if isinstance(part, Styled | Link):
+        return in_maths(part.text)
+    return part.maths if type(part) is Formula else Words(str(part).replace(" ", SPACE))
+
+
+def _with_copy(base: Maths, copy: int | None) -> Maths:
+    return base if copy is None else subscripted(base, _digits(copy) if copy else m.Letter("i"))
 
 
 def _follow_a_pattern(terms: tuple[Expr, ...]) -> bool:

@@ -1,12 +1,15 @@
-"""One question's working as numbered steps, less what an earlier question has shown."""
+"""One question's working as running text, less what an earlier question has shown."""
 
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from bayesspec.document.nodes import Block, Paragraph, Section, Text
-from bayesspec.document.phrases import Filling
+from bayesspec.document.maths import Bold
+from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Text
 from bayesspec.handout.narration.narrator import Narrator
+from bayesspec.handout.narration.small_steps import folded
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
+from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
 
@@ -18,44 +21,113 @@ class StepWriter:
         self._found_in: dict[Expr, str] = {}
 
     def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
-        result, narrator = working.result, self.narrator
+        """In the brief form, they end with the answer."""
+        result, narrator, say = working.result, self.narrator, self.say
+        blocks: list[Block]
         if result.subject in self._found_in:
             earlier = self._found_in[result.subject]
-            return [Paragraph(self.say("handout.found-before", question=earlier))]
-        steps = list(in_order(result, stop=lambda step: step.subject in self._found_in))
-        blocks: list[Block] = self._recalled([s for s in steps if s.subject in self._found_in])
-        new = [s for s in steps if s.subject not in self._found_in and not s.rule.silent]
-        blocks[:0] = narrator.glosses(step.subject for step in [result, *new])
-        if result.rule.silent:
-            blocks.append(Paragraph(self.say("handout.read-off")))
-        runs = [list(run) for _, run in groupby(narrator.arrange(new), lambda step: step.rule)]
-        reasons: list[Text] = []
-        for number, run in enumerate(runs, start=1):
-            title = narrator.title(run)
-            if len(runs) > 1:
-                title = self.say("handout.step", number=number, title=title)
-            reason = narrator.reason(run)
-            body: list[Block] = [Paragraph(reason)] if reason and reason not in reasons else []
-            reasons.append(reason)
-            for step in run:
-                body += self._once(step.detail) + narrator.conclusion(step, step is result, digits)
-            blocks.append(Section("step", title, tuple(body)))
-        self._found_in.update({s.subject: question for s in new if is_number(s.value)})
-        return blocks
+            blocks = [Paragraph(say("handout.found-before", question=earlier))]
+        elif result.rule.silent:
+            blocks = [Paragraph(say("handout.read-off"))]
+        else:
+            blocks = list(self._told(result, question, digits))
+        if narrator.brief and not _states_answer(blocks, result):
+            blocks.append(Paragraph(narrator.answer(result, digits)))
+        blocks = self._sifted(blocks)
+        subject = narrator.notation(result.subject) if is_number(result.value) else ()
+        opening = narrator.telling.letters.introduce([subject, blocks])
+        return self._flowed([Paragraph(opening), *blocks])
 
     def exhibits(self, working: Working) -> list[Block]:
-        return [block for exhibit in working.exhibits for block in self._once(exhibit)]
+        """What goes with the answer in the full form."""
+        if self.narrator.brief:
+            return []
+        return self._sifted(block for each in working.exhibits for block in self._once(each))
+
+    def _told(self, result: Step, question: str, digits: int) -> Iterator[Block]:
+        narrator, found = self.narrator, self._found_in
+        new = [s for s in in_order(result, lambda s: s.subject in found) if s.subject not in found]
+        telling, put_in = folded([s for s in new if not s.rule.silent], narrator.is_small)
+        order = narrator.arrange(list(telling))
+        openings = self._openings(order)
+        cited: set[str] = set()
+        for _, group in groupby(order, lambda step: step.rule):
+            run = list(group)
+            lead = narrator.lead(run)
+            for step in run:
+                yield from openings.get(step, ())
+                yield from self._lesson(run) if step is run[0] else ()
+                for each in (*put_in.get(step, ()), step):
+                    yield from self._once(each.detail)
+                ending = narrator.conclusion(telling.get(step, step), step is result, digits)
+                if ending:
+                    sources = [found[s.subject] for s in step.inputs if s.subject in found]
+                    earlier = [q for q in dict.fromkeys(sources) if q not in cited]
+                    cited.update(earlier)
+                    yield from (Paragraph(self._citing(earlier, lead)), *ending)
+                    lead = ()
+        # A table's entries count as found, but what was only put into a formula does not.
+        tables = (step for step in telling if isinstance(step.detail, DistributionTable))
+        known = [*telling, *(s for step in tables for s in step.inputs if not s.written)]
+        found.update({s.subject: question for s in known if is_number(s.value)} | found)
+
+    def _citing(self, questions: list[str], lead: Text) -> Text:
+        """“With question 1, by Bayes' formula,” or “So from question 1,”."""
+        if not questions:
+            return lead
+        say, count, listed = self.say, len(questions), self.say.series(sorted(questions), "labels")
+        if lead and str(lead[-1]).endswith((",", "，")):
+            return say.run_on(say("handout.with-earlier", n=count, questions=listed), lead)
+        return say.run_on(lead, say("handout.from-earlier", n=count, questions=listed))
+
+    def _openings(self, order: list[Step]) -> dict[Step, list[Block]]:
+        """Each step's opening, at the first of the steps that lead to it."""
+        place = {step: n for n, step in enumerate(order)}
+        openings: dict[Step, list[Block]] = {}
+        for step in order:
+            if blocks := self.narrator.opening(step):
+                first = min(place[each] for each in in_order(step) if each in place)
+                openings[order[first]] = blocks + openings.get(order[first], [])
+        return openings
+
+    def _lesson(self, run: list[Step]) -> list[Block]:
+        narrator = self.narrator
+        reason = () if narrator.brief else narrator.reason(run)
+        return [Paragraph(reason)] if reason and narrator.telling.is_first(reason) else []
 
     def _once(self, detail: Detail | None) -> list[Block]:
         return self.narrator.detail(detail) if detail and self.narrator.is_new(detail) else []
 
-    def _recalled(self, steps: list[Step]) -> list[Block]:
-        results: dict[str, list[Filling]] = {question: [] for question in self._found_in.values()}
-        for step in steps:
-            results[self._found_in[step.subject]].append(self.narrator.recalled(step))
-        sentences = [
-            self.say("handout.recall", question=question, results=self.say.series(found))
-            for question, found in results.items()
-            if found
-        ]
-        return [Paragraph(self.say.sentences(sentences))] if sentences else []
+    def _sifted(self, blocks: Iterable[Block]) -> list[Block]:
+        """No figure is shown twice, and the brief form has no figures or notes."""
+        telling = self.narrator.telling
+
+        def is_kept(block: Block) -> bool:
+            if isinstance(block, Figure):
+                return not telling.brief and telling.is_first(block.drawing.svg)
+            return not (telling.brief and isinstance(block, Section) and block.role == "note")
+
+        return list(filter(is_kept, blocks))
+
+    def _flowed(self, blocks: Iterable[Block]) -> list[Block]:
+        """Sentences run on, and each paragraph stays on a page with the formula that follows it."""
+        flowed: list[Block] = []
+        text: Text = ()
+        for block in blocks:
+            if isinstance(block, Paragraph):
+                text = self.say.run_on(text, block.text)
+                continue
+            if text and isinstance(block, Equation):
+                flowed.append(Section("step", (), (Paragraph(text), block)))
+            else:
+                flowed += [Paragraph(text), block] if text else [block]
+            text = ()
+        return [*flowed, Paragraph(text)] if text else flowed
+
+
+def _states_answer(blocks: list[Block], result: Step) -> bool:
+    """Whether the working ends in the value, or has the table of a distribution."""
+    if isinstance(result.value, dict):
+        return any(not isinstance(block, Paragraph | Equation) for block in blocks)
+    equations = [block for block in blocks if isinstance(block, Equation) and block.chain]
+    return bool(equations) and isinstance(equations[-1].chain[-1][1], Bold)

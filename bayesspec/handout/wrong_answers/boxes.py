@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping
 
-from bayesspec.document.nodes import Block, Paragraph, Section, Text
+from bayesspec.document.nodes import Block, Section, Text
 from bayesspec.handout.material import Material
 
 
 def sections(handout: Material, index: int, titles: Mapping[int, Text] = {}) -> list[Block]:
-    """A box for each answer that can be explained, and one for all the rest. Some have `titles`."""
+    """A box for each answer that has a diagnosis or a `why`. Some have `titles`."""
     question, say = handout.questions[index], handout.say
     if not question.solved or not question.wrong:
         return []
     explainer = handout.explainer(index)
     boxes: list[Block] = []
-    unexplained = []
     for n, answer in enumerate(question.wrong):
         if answer in question.not_wrong:
             continue
@@ -21,9 +20,4 @@ def sections(handout: Material, index: int, titles: Mapping[int, Text] = {}) -> 
         why = handout.prose(answer.why, key, question.solved.problem.params)
         if blocks := explainer.why_not(answer, why):
             boxes.append(Section("mistake", titles.get(n) or say("mistakes.title"), tuple(blocks)))
-        else:
-            unexplained.append(explainer.how_far(answer))
-    if unexplained:
-        title = say("mistakes.title" if len(unexplained) == 1 else "mistakes.title-several")
-        boxes.append(Section("mistake", title, (Paragraph(say.sentences(unexplained)),)))
     return boxes

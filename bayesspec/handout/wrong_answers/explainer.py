@@ -10,6 +10,8 @@ from bayesspec.document.maths import Digits, Letter, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Text
 from bayesspec.document.phrases import Filling, Phrases
 from bayesspec.handout.narration import narrator_for
+from bayesspec.handout.narration.notation import Notation
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.wrong_answers import quoting
 from bayesspec.handout.wrong_answers.comparison import side_by_side
 from bayesspec.mistakes import Diagnoser, Diagnosis
@@ -27,11 +29,17 @@ class Explainer:
     """`diagnoser` finds the mistakes; `text` and `blocks` explain any one of them."""
 
     def __init__(
-        self, solved: Solved, say: Phrases, working: Callable[[], Step] | None = None
+        self,
+        solved: Solved,
+        say: Phrases,
+        working: Callable[[], Step] | None = None,
+        notation: Notation | None = None,
     ) -> None:
         self.solved, self.say = solved, say
         self.diagnoser = Diagnoser(solved, working)
-        self.notation = narrator_for(solved.problem, say).notation
+        self.notation = notation or narrator_for(solved.problem, Telling(say)).notation
+        if not notation:
+            self.notation.naming.prepare([solved.query.expr])
 
     def why_not(self, answer: Answer, why: Sequence[Block] = ()) -> list[Block]:
         """The author's reason and then the simplest diagnosis; nothing if there is neither."""
@@ -64,6 +72,10 @@ class Explainer:
         fillings = {**mentions, **self._particulars(diagnosis, answer)}
         return say(f"mistakes.{attempt.reason}", answer=quoted, **fillings)
 
+    def alone(self, diagnosis: Diagnosis, answer: Answer | None = None) -> Text:
+        """The `text`, for a reader who has not seen the solution and its letters."""
+        return self.notation.letters.alone(self.text(diagnosis, answer))
+
     def is_coarse(self, answer: Answer) -> bool:
         """Whether all that is wrong with it is that it has too few digits."""
         figure, right = quoting.figure_of(answer), self.solved.value
@@ -77,7 +89,7 @@ class Explainer:
         return is_numeric and quoting.figure_of(answer) is not None
 
     def how_far(self, answer: Answer) -> Text:
-        """All that can be said of an answer that no mistake explains."""
+        """For an author whose `expect` fails, and no mistake explains why."""
         figure, quoted = quoting.figure_of(answer), quoting.quoted(answer)
         right: Number = self.solved.value  # type: ignore[assignment]
         if self.is_coarse(answer):

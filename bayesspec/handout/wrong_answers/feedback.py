@@ -20,7 +20,6 @@ def feedback(handout: Handout, answer: Answer, why: list[Block]) -> list[Block]:
         return [
             Section("mistake", say("mistakes.is-nearly"), (Paragraph(explainer.how_far(answer)),))
         ]
-    reasons = [*why, *explainer.why_not(answer)]
-    if not reasons and explainer.can_measure(answer):
-        reasons = [Paragraph(explainer.how_far(answer))]
+    handout.begin()
+    reasons = handout.telling.introduced([*why, *explainer.why_not(answer)])
     return [Section("mistake", say("mistakes.is-wrong", answer=quoted), ()), *reasons]

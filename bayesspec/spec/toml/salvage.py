@@ -21,7 +21,7 @@ from bayesspec.spec.toml.validation_messages import reworded
 
 _MOST_FAULTS = 50
 _UNREADABLE = (ValueError, ArithmeticError, RecursionError)
-_WORDING = ("title", "lang", "source", "tags", "statement", "expect_error", "variants")
+_WORDING = ("title", "lang", "source", "tags", "statement", "describe", "expect_error", "variants")
 _ANY_QUESTION = {"ask": "0"}
 # Each fails at its own key, where the fault is already known, and so stops what depends on it.
 _STAND_INS = {"group": {}, "table": {"given": []}, "draw": {}, "params": "", "define": ""}

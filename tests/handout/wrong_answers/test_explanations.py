@@ -35,10 +35,10 @@ def columns(box):
 def test_the_mistaken_working_stands_beside_the_right_one():
     (box,) = boxes(screening(), ASK, "[0.91]")
     assert words([box]).startswith(
-        "A common mistake. 0.91 is P(positive | ill): the condition is the wrong way round."
+        "A common mistake. 0.91 is P(B | A): the condition is the wrong way round."
     )
     mistaken, right = columns(box)
-    assert mistaken == "Mistaken. P(positive | ill) = 0.91"
+    assert mistaken == "Mistaken. P(B | A) = 0.91"
     assert right.endswith("169/1156 ≈ 0.1462")
 
 
@@ -51,7 +51,7 @@ def test_the_working_of_another_problem_says_what_it_supposes():
 
 def test_rounded_working_is_not_set_equal_to_the_probability():
     (box,) = boxes(screening(), ASK, "[0.1481]")
-    assert "P(ill) P(positive | ill) is taken as 0.012" in words([box])
+    assert "P(A) P(B | A) is taken as 0.012" in words([box])
     assert columns(box)[0] == "Mistaken, rounding early. 0.012 / 0.081 ≈ 0.1481"
 
 
@@ -60,14 +60,9 @@ def test_the_authors_reason_comes_first():
     assert said.index("That is the prior.") < said.index("the condition is ignored")
 
 
-def test_answers_without_a_reason_share_one_box():
-    explained, rest = boxes(screening(), ASK, '[0.5371, 0.91, "20.0%", 0.1]')
+def test_an_answer_without_a_reason_gets_no_box():
+    (explained,) = boxes(screening(), ASK, '[0.5371, 0.91, "20.0%", 0.1]')
     assert "0.91" in words([explained])
-    assert words([rest]) == (
-        "Common mistakes. 0.5371 is about 3.7 times the right value. "
-        "20.0% is too high by about 5.4 percentage points. "
-        "0.1 is right only to one digit: give more, or the exact value."
-    )
 
 
 @pytest.mark.parametrize("shape", SHAPES)

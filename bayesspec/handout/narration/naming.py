@@ -1,0 +1,231 @@
+"""Which events and quantities go by a letter, and by which."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from bayesspec.check.descriptions import described, plain_symbol
+from bayesspec.core.errors import Faults
+from bayesspec.handout.narration.letters import CONSTANTS, EVENTS, QUANTITIES, Letters
+from bayesspec.handout.narration.tallies import Span, span_of
+from bayesspec.query.functions import COMPARISONS, FUNCTIONS
+from bayesspec.query.measures import ALL_MEASURES
+from bayesspec.query.scope import Typed
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    assignment,
+    children,
+    conjuncts,
+    equals,
+    leaves,
+    rewrite,
+    walk,
+)
+from bayesspec.solve.problem import BuiltProblem
+
+_MOST_VARIABLES, _MOST_STATES, _MOST_CONJUNCTS = 12, 9, 3
+_CAPITALS = re.compile(r"(?<![A-Za-z\\])(?!A [a-z]{2})[A-Z]{1,3}(?![A-Za-z])")
+_RELATIONS = {"and", "or", "not", "in", "has", "any", *COMPARISONS}
+_WORDS_FOR = {Aggregate: "words.{}", Op: "words.{}-of", Measure: "words.{}-measure"}
+
+
+class Name(NamedTuple):
+    """A `symbol` for what it is `about`, or for its complement if `negated`.
+
+    A `copy` is its subscript, and 0 is any copy. `word` is the spec's own name for it.
+    """
+
+    symbol: str
+    about: Expr
+    word: str = ""
+    copy: int | None = None
+    negated: bool = False
+
+
+class Naming:
+    def __init__(self, problem: BuiltProblem, letters: Letters) -> None:
+        spec, binder = problem.spec, problem.model.binder
+        self.scope, self.letters, self.say = binder.scope, letters, letters.say
+        self.described = described(spec, binder, Faults())
+        self.definitions = {word: binder.names.definition(word) for word in spec.define}
+        declared = {**{key: d.typed for key, d in self.described.items()}, **self.definitions}
+        # The first name of each thing that has one. A description's comes before a definition's.
+        self.words = {
+            typed.expr: word
+            for word, typed in reversed(declared.items())
+            if type(typed.expr) is not Const
+        }
+        self._has_repeated_words = any(typed.copies for typed in declared.values())
+        variables = list(islice(self.scope.names(), _MOST_VARIABLES + 1))
+        # The columns of data and the nodes of a large network read best by their own names.
+        self._letters_labels = len(variables) <= _MOST_VARIABLES and not self.scope.over_rows
+        texts = [spec.statement, *(question.text for question in spec.question)]
+        own = [*self.scope.names(), *spec.define, *spec.params, *self.scope.words()]
+        letters.taken.update(*_CAPITALS.findall("\n".join(texts)))
+        letters.taken.update(plain_symbol(word)[:1] for word in own if len(word) < 8)
+        letters.taken.update(each.symbol[:1] for each in self.described.values())
+
+    def prepare(self, queries: Iterable[Expr]) -> None:
+        """Name what the questions ask about first, so that every edition has the same letters."""
+        queries = list(queries)
+        nodes = dict.fromkeys(node for query in queries for node in walk(query))
+        uses = Counter(child for node in nodes for child in children(node))
+        for query in queries:
+            self._prepare(query, uses)
+
+    def _prepare(self, expr: Expr, uses: Counter[Expr]) -> None:
+        if (span := span_of(expr)) and uses[span.tally] == 1 and not self.has(span.tally):
+            # A book calls a count of like trials X, but names any other tally's event.
+            is_of_trials = type(span.tally) is Aggregate and span.tally.op == "count"
+            if not is_of_trials and expr not in self.words:
+                self.letters.give(span, EVENTS)
+        if self._is_long(expr) and expr not in self.words:
+            self.letters.give(expr, EVENTS)
+        if not self.of(expr):
+            for child in children(expr):
+                self._prepare(child, uses)
+
+    def _is_long(self, event: Expr) -> bool:
+        """Whether it joins many statements of different kinds, as a row of letters does not."""
+        parts = conjuncts(event)
+        is_random = Measure not in map(type, leaves(event))
+        is_plain = all(assignment(part) or part in self.words for part in parts)
+        return is_random and len(parts) > _MOST_CONJUNCTS and not (is_plain or is_chain(event))
+
+    def has(self, expr: Expr) -> bool:
+        return expr in self.words or expr in self.letters.symbols
+
+    def words_key(self, expr: Expr) -> str:
+        """The message that words a function which has no notation; nothing, if it has one."""
+        if not isinstance(expr, Aggregate | Op | Measure):
+            return ""
+        key = _WORDS_FOR[type(expr)].format(expr[0])
+        return key if self.say.has(key) else ""
+
+    def variable(self, var: Var) -> Typed | None:
+        return self.scope.find(f"{var.name}.{var.field}" if var.field else var.name)
+
+    def is_event(self, expr: Expr) -> bool:
+        if type(expr) is Var:
+            return bool((typed := self.variable(expr)) and typed.sort == "event")
+        if type(expr) is Measure:
+            return ALL_MEASURES[expr.kind].gives == "event"
+        if type(expr) is Op and expr.op == "if":
+            return self.is_event(expr.args[1])
+        if isinstance(expr, Op | Aggregate):
+            return expr.op in _RELATIONS or FUNCTIONS[expr.op].gives == "event"
+        return type(expr) is Const and type(expr.value) is bool
+
+    def of_any_copy(self, expr: Expr) -> tuple[Expr, int | None]:
+        """What is said of just one copy, as it would be said of any; and the copy, or None."""
+        parts = leaves(expr)
+        repeated = [v for v in parts if type(v) is Var and (t := self.variable(v)) and t.copies]
+        if len({var.copy for var in repeated}) != 1:
+            return expr, None
+        general = {var: Var(var.name, 0, var.field) for var in repeated}
+        return rewrite(expr, general.get), repeated[0].copy  # type: ignore[arg-type]
+
+    def of_word(self, word: str) -> Name | None:
+        """The name of a definition, a parameter or anything described, by the spec's word."""
+        description = self.described.get(word)
+        typed = description.typed if description else self.definitions.get(word)
+        if not typed:
+            return None
+        key = ("word", word)
+        if own := (description and description.symbol) or self._own_symbol(word, typed):
+            self.letters.symbols[key] = own
+        pool = EVENTS if typed.sort == "event" else QUANTITIES if typed.random else CONSTANTS
+        wishes = _wishes(word, pool) if typed.sort == "event" else pool
+        return Name(self.letters.give(key, wishes), typed.expr, word, 0 if typed.copies else None)
+
+    def _own_symbol(self, word: str, typed: Typed) -> str:
+        """A repeated variable's state has a letter of its own only for being described."""
+        return plain_symbol(word) if word in self.definitions or not typed.copies else ""
+
+    def of(self, expr: Expr) -> Name | None:
+        """Its letter, unless a textbook has notation for it."""
+        if type(expr) is not Var and not children(expr):
+            return None
+        general: Expr = expr
+        copy = None
+        if expr not in self.words and (self._has_repeated_words or assignment(expr)):
+            general, copy = self.of_any_copy(expr)
+        if general in self.words:
+            name = self.of_word(self.words[general])
+            return name._replace(copy=copy) if name and copy else name
+        if type(general) is Var:
+            return self._of_variable(general, copy)
+        if (pair := assignment(general)) and isinstance(pair[1], str):
+            return self._of_state(pair[0], pair[1], copy)
+        if span := span_of(expr):
+            return self._of_span(span, expr)
+        is_claim = type(expr) is Measure and self.is_event(expr)
+        if expr in self.letters.symbols or (self.words_key(expr) and not is_claim):
+            return self._given(expr, expr)
+        is_pattern = type(expr) is Op and expr.op == "=" and _is_pattern(expr.args[1])
+        return self._given(expr, expr) if is_pattern and not self.has(children(expr)[0]) else None
+
+    def _given(self, thing: Hashable, about: Expr, word: str = "") -> Name:
+        wishes = _wishes(word, EVENTS) if self.is_event(about) else QUANTITIES
+        return Name(self.letters.give(thing, wishes), about)
+
+    def _of_variable(self, var: Var, copy: int | None) -> Name | None:
+        word, typed = var.field or var.name, self.variable(var)
+        if own := plain_symbol(word):
+            return Name(own, var, word, copy)
+        is_lettered = typed and self._letters_labels and typed.sort in ("event", "number")
+        if copy is None and not is_lettered:
+            return None
+        return self._given(var, var, word)._replace(copy=copy)
+
+    def _of_state(self, var: Var, state: str, copy: int | None) -> Name | None:
+        """One of two states is the other's complement, and more are A₁, A₂, A₃."""
+        typed, event = self.variable(var), equals(var, state)
+        if not typed or len(typed.states) > _MOST_STATES or plain_symbol(var.name):
+            return None
+        others = [equals(var, other) for other in typed.states if other != state]
+        if len(others) == 1 and self.has(others[0]) and (other := self.of(others[0])):
+            return other._replace(copy=copy, negated=True)
+        if copy is not None:
+            return self._given(event, event, state)._replace(copy=copy)
+        is_usual = self.say.locale.letters_states and self._letters_labels
+        if plain_symbol(state) or not (is_usual or any(map(self.has, others))):
+            return None
+        if len(others) < 2 or any(other in self.words for other in others):
+            return self._given(event, event, state)
+        family = self.letters.give(("states", var), EVENTS)
+        return Name(f"{family}{list(typed.states).index(state) + 1}", event)
+
+    def _of_span(self, span: Span, event: Expr) -> Name | None:
+        if span in self.letters.symbols:
+            return self._given(span, event)
+        if (opposite := span.opposite()) and opposite in self.letters.symbols:
+            return Name(self.letters.symbols[opposite], Op("not", (event,)), negated=True)
+        is_membership = type(event) is Aggregate and not self.has(span.tally)
+        return self._given(span, event) if is_membership else None
+
+
+def _wishes(word: str, pool: str) -> Iterator[str]:
+    """An event's initial, if that is a Latin letter which no quantity would want."""
+    if word[:1].isascii() and word[:1].isalpha() and word[0].upper() not in "XYZ":
+        yield word[0].upper()
+    yield from pool
+
+
+def _is_pattern(expr: Expr) -> bool:
+    return type(expr) is Const and isinstance(expr.value, tuple)
+
+
+def is_chain(event: Expr) -> bool:
+    """Whether it is a chain such as 2 < x ≤ 5."""
+    parts = children(event) if type(event) is Op and event.op == "and" else ()
+    links = [part for part in parts if type(part) is Op and part.op in ("<", "<=", ">", ">=")]
+    is_linked = all(first.args[1] == second.args[0] for first, second in pairwise(links))
+    return 1 < len(links) == len(parts) and is_linked

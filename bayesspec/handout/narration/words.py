@@ -1,0 +1,308 @@
+"""An event as a clause, and a quantity as a noun phrase.
+
+A label may be a noun, a verb or an adjective, so no sentence here inflects one or gives it an
+article.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from bayesspec.document.maths import Letter, Maths, Sign, row
+from bayesspec.document.nodes import Paragraph, TeX, Text
+from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.symbols import label, separated
+from bayesspec.document.symbols import name as named
+from bayesspec.handout.narration.letters import Meaning
+from bayesspec.handout.narration.naming import Name, Naming, is_chain
+from bayesspec.handout.narration.tallies import Span, span_of
+from bayesspec.handout.statement import Statement
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    assignment,
+    children,
+    leaves,
+    negation,
+    operands,
+    walk,
+)
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.placeholders import fill
+
+_RELATIONS = {
+    "=": "is",
+    "!=": "is-not",
+    "in": "is",
+    "<": "below",
+    "<=": "at-most",
+    ">": "above",
+    ">=": "at-least",
+}
+_OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_PLACES = ("first", "second", "third")
+# States that say nothing without their variable's name.
+VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
+Shown = Callable[[Expr], Maths]
+
+
+class Wording:
+    """`show` gives an expression's notation, and `spell` gives it without its own letter."""
+
+    def __init__(self, problem: BuiltProblem, naming: Naming, show: Shown, spell: Shown) -> None:
+        self.problem, self.naming, self.say = problem, naming, naming.say
+        self.show, self.spell = show, spell
+
+    def __call__(self, expr: Expr) -> Text:
+        """“6 occurs at least once in the 4 trials”; “the largest of the 3 values of die”."""
+        general, copy = self.naming.of_any_copy(expr)
+        if text := self.described(self.naming.words.get(expr, "")):
+            return text if copy is None else self._at(general, copy, text)
+        if text := self.described(self.naming.words.get(general, "")):
+            return self._at(general, copy or 0, text)
+        return self._clause(expr) if self.naming.is_event(expr) else self._noun(expr)
+
+    @cached_property
+    def statement(self) -> Statement:
+        return Statement(self.problem.spec.statement, self.problem.spec, self.problem.params)
+
+    def described(self, word: str) -> Text:
+        """The author's words for a key of `[describe]`."""
+        if word not in self.naming.described:
+            return ()
+        from bayesspec.document import prose
+
+        text = fill(self.naming.described[word].text, self.problem.params).strip().rstrip(".。")
+        blocks = prose.blocks(text, self.problem.setup.folders)
+        return self.say.sentences(b.text for b in blocks if isinstance(b, Paragraph)) or (
+            (text,) if text else ()
+        )
+
+    def meaning(self, name: Name, letter: Maths) -> Meaning | None:
+        """What introduces a letter; nothing, for one that its author has made plain."""
+        about, word, say = name.about, name.word, self.say
+        is_event = self.naming.is_event(about)
+        if text := self.described(word):
+            text = text if name.copy is None else self._at(about, 0, text)
+            return Meaning(letter, "event" if is_event else "quantity", say.unquoted(text))
+        is_own = label(word) == label(name.symbol) or word.replace("_", "") == name.symbol
+        is_defined = word in self.naming.definitions
+        if word and self.statement.names(name.symbol) and (is_own or word in self.naming.described):
+            return None
+        if not is_defined and (type(about) is Const or (is_own and name.copy is None)):
+            return None
+        title = say("words.quoted", words=label(word)) if is_defined and not is_own else ()
+        if is_defined and self._is_formula(about):
+            formula = row(letter, Sign("="), self.spell(about))
+            if not title:
+                return Meaning(letter, "formula", as_text(formula))
+            key = "words.titled-event" if is_event else "words.titled"
+            return Meaning(letter, "quantity", say(key, title=title, formula=formula))
+        if name.copy is None and (state := self._label_of(about)):
+            return Meaning(letter, "label", say("words.quoted", words=state))
+        if is_event:
+            return Meaning(letter, "event", say.unquoted(self._clause(about)))
+        return Meaning(letter, "quantity", self._noun(about))
+
+    def outcome(self, event: Expr) -> Text:
+        """What one trial may give, as a noun: “6”, “a value above 4”, “girl with month 3”."""
+        say, event = self.say, self.naming.of_any_copy(event)[0]
+        if text := self.described(self.naming.words.get(event, "")):
+            return say("words.quoted", words=text)
+        if state := self._label_of(event):
+            return say("words.label", name=named(state))
+        if type(event) is Op and event.op in ("and", "or"):
+            return say.series(map(self.outcome, event.args), "with" if event.op == "and" else "or")
+        if type(event) is Op and event.op == "not":
+            return say("words.other-than", outcome=self.outcome(event.args[0]))
+        var, *values = children(event) or [event]
+        is_plain = type(event) is Op and event.op in _RELATIONS
+        if not is_plain or type(var) is not Var or {*map(type, values)} != {Const}:
+            return as_text(self.show(event))
+        assert type(event) is Op
+        relation = _RELATIONS[event.op]
+        text = say(f"words.value-{relation}", value=say.series(map(self.show, values), "or"))
+        is_only = sum(1 for _ in self.naming.scope.names()) == 1
+        if is_only and all(self._is_telling(value) for value in values):
+            return text
+        return say("words.for-variable", outcome=text, name=named(var.field or var.name))
+
+    def _is_telling(self, state: Expr) -> bool:
+        return type(state) is Const and str(state.value).lower() not in VAGUE
+
+    def _label_of(self, event: Expr) -> str:
+        """The one word that says it: a yes/no variable's name, or a state of just one variable."""
+        if type(event) is Var:
+            return label(event.name) if self.naming.is_event(event) else ""
+        _, state = assignment(event) or (None, None)
+        if not isinstance(state, str) or state.lower() in VAGUE:
+            return ""
+        return label(state) if len(self.naming.scope.owners(state)) == 1 else ""
+
+    def _is_formula(self, expr: Expr) -> bool:
+        """Whether it reads best in symbols: arithmetic, or events joined by signs."""
+        if not self.naming.is_event(expr):
+            return type(expr) is not Var and not self.naming.words_key(expr)
+        if type(expr) is not Op or expr.op not in ("and", "or", "not"):
+            return False
+        parts = operands(expr, expr.op) if expr.op != "not" else list(expr.args)
+        is_nested = any(type(part) is Op and part.op in ("and", "or") for part in parts)
+        return is_nested or all(map(self._is_symbol, parts))
+
+    def _is_symbol(self, expr: Expr) -> bool:
+        """Whether the author has named it."""
+        if type(expr) is Op and expr.op == "not":
+            expr = expr.args[0]
+        return expr in self.naming.words or (type(expr) is Var and self.naming.is_event(expr))
+
+    def _of_trials(self, key: str, about: Expr, **fillings: Filling) -> Text:
+        """The message `KEY`, or `KEY-drawn` where there is one and the trials are draws."""
+        draws = self.problem.spec.draw
+        is_drawn = any(type(node) is Var and node.name in draws for node in walk(about))
+        is_special = is_drawn and self.say.has(f"{key}-drawn")
+        return self.say(f"{key}-drawn" if is_special else key, **fillings)
+
+    def _at(self, about: Expr, copy: int, text: Text) -> Text:
+        """An author's words for any copy. They may place the copy's number, as `$i$`."""
+        number: Filling = copy or Letter("i")
+        if TeX("i") in text:
+            return tuple(p for part in text for p in as_text(number if part == TeX("i") else part))
+        key = "words.in-trial" if self.naming.is_event(about) else "words.of-trial"
+        return self._of_trials(key, about, words=text, i=number)
+
+    def _part(self, event: Expr) -> Text:
+        """A clause within another, where an event that has a name keeps it."""
+        is_described = self.naming.words.get(event) in self.naming.described
+        if event in self.naming.words and not is_described:
+            return self.say("words.happens", event=self.show(event))
+        return self(event)
+
+    def _clause(self, event: Expr) -> Text:
+        say, naming = self.say, self.naming
+        if (span := span_of(event)) and span.tally not in naming.words:
+            return self._span(span)
+        if naming.words_key(event):
+            return self._call(event)
+        general, copy = naming.of_any_copy(event)
+        if copy is not None and len(leaves(event)) == 1:
+            is_denied = type(event) is Op and event.op == "not"
+            happening = negation(general) if is_denied else general
+            key = "words.happens-in" if type(happening) is Var else "words.gives"
+            return self._of_trials(
+                f"{key}-not" if is_denied else key,
+                event,
+                i=copy or Letter("i"),
+                outcome=self.outcome(happening),
+            )
+        if type(event) is not Op:
+            return say("words.happens", event=self.show(event))
+        if is_chain(event):
+            return as_text(self.spell(event))
+        if event.op in ("and", "or"):
+            parts = operands(event, event.op)
+            if any(type(part) is Op and part.op in ("and", "or") for part in parts):
+                return say("words.happens", event=self.spell(event))
+            link = "while" if event.op == "and" else "or-else"
+            return say.listed(map(self._part, parts), link)
+        if event.op == "not":
+            return self._denial(event.args[0])
+        return self._relation(event)
+
+    def _denial(self, event: Expr) -> Text:
+        if self._is_symbol(event):
+            return self.say("words.fails", event=self.show(event))
+        if type(event) is Op and event.op in _OPPOSITES:
+            return self._clause(Op(_OPPOSITES[event.op], event.args))
+        return self.say("words.is-false", clause=self(event))
+
+    def _relation(self, event: Op) -> Text:
+        say, (subject, *others) = self.say, event.args
+        sizes = others[0].value if others and type(others[0]) is Const else None
+        if event.op == "=" and isinstance(sizes, tuple) and isinstance(subject, Aggregate | Op):
+            groups = (
+                say("words.like-values", n=n, times=self._times(size))
+                for size, n in Counter(sizes).items()
+            )
+            return say("words.has-pattern", groups=say.listed(groups), **self._blanks(subject))
+        is_label = type(subject) is Var and not self.naming.of(subject)
+        is_worded = self.naming.words_key(subject) and not self.naming.has(subject)
+        if not (is_label or is_worded) or event.op not in _RELATIONS:
+            return as_text(self.spell(event))
+        return say(
+            f"words.quantity-{_RELATIONS[event.op]}",
+            quantity=self.show(subject) if is_label else self._noun(subject),
+            value=say.series(map(self.show, others), "or"),
+        )
+
+    def _times(self, count: int) -> Text:
+        return self.say("words.twice") if count == 2 else self.say("words.times", n=count)
+
+    def _span(self, span: Span) -> Text:
+        tally, function = span.tally, self.naming.words_key(span.tally)
+        if type(tally) is Aggregate and tally.op == "distinct" and type(tally.arg) is Var:
+            # With more draws than values, what matters is whether every value comes up.
+            kinds = len(((typed := self.naming.variable(tally.arg)) and typed.states) or ())
+            if 1 < kinds < tally.copies and kinds in (span.values.start, span.values.stop):
+                key = "words.covers" if kinds in span.values else "words.misses"
+                if kinds in span.values or span.values.start == 1:
+                    return self.say(key, **self._blanks(tally))
+        for way, k in span.wordings():
+            if self.say.has(key := f"{function}-{way}"):
+                return self._of_trials(key, tally, k=k, times=self._times(k), **self._blanks(tally))
+        relation = "is" if way == "exactly" else way
+        return self.say(f"words.quantity-{relation}", quantity=self._noun(tally), value=k)
+
+    def _noun(self, quantity: Expr) -> Text:
+        if self.naming.words_key(quantity):
+            return self._call(quantity)
+        if type(quantity) is not Var:
+            return as_text(self.spell(quantity))
+        text = self.say("words.value-of", name=named(quantity.field or quantity.name))
+        general, copy = self.naming.of_any_copy(quantity)
+        return text if copy is None else self._at(general, copy, text)
+
+    def _call(self, call: Expr) -> Text:
+        say, key = self.say, self.naming.words_key(call)
+        if type(call) is Op and (call.op, len(call.args)) == ("count", 1):
+            call = Op("if", (call.args[0], Const(1), Const(0)))
+        if type(call) is Op and call.op == "if":
+            cases = []
+            while type(call) is Op and call.op == "if":
+                event, value, call = call.args
+                cases.append(say("words.case", value=self.show(value), clause=self._part(event)))
+            return say("words.if-of", cases=say.clauses(cases), otherwise=self.show(call))
+        text = self._of_trials(key, call, **self._blanks(call))
+        if type(call) is Measure and call.given:
+            return say("words.given", words=text, given=self.show(call.given))
+        return text
+
+    def _blanks(self, call: Expr) -> dict[str, Filling]:
+        """What the words of any function may use. The catalogue's comments say what each is."""
+        say = self.say
+        if type(call) is not Aggregate:
+            args = call.args if isinstance(call, Op | Measure) else ()
+            parts = list(map(self.show, args))
+            every = say.series(parts)
+            places = dict(zip(_PLACES, parts, strict=False))
+            return {"all": every, "values": every, "rest": say.series(parts[1:]), **places}
+        arg, n = call.arg, call.copies
+        trials = self._of_trials("words.trials", arg, n=n)
+        if stretch := next((v.stretch for v in leaves(arg) if type(v) is Var and v.stretch), None):
+            trials = self._of_trials("words.stretch", arg, first=stretch[0], last=stretch[-1])
+        blanks: dict[str, Filling] = {"n": n, "trials": trials}
+        if self.naming.is_event(arg):
+            blanks["outcome"] = self.outcome(arg)
+        if type(arg) is Var and arg not in self.naming.words:
+            word = named(arg.field or arg.name)
+            values = say("words.values", n=n, name=word)
+            values = say("words.values-in", name=word, trials=trials) if stretch else values
+            return blanks | {"name": word, "values": values}
+        if "outcome" in blanks:
+            return blanks | {"name": blanks["outcome"], "values": blanks["trials"]}
+        copies = [self.show(self.naming.scope.at_copy(arg, k)) for k in sorted({1, 2, 3, n})[:n]]
+        listed = [copies[0], Sign("…"), copies[-1]] if n > 3 else copies
+        return blanks | {"name": self.show(arg), "values": separated(listed)}
