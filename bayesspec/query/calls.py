@@ -8,6 +8,7 @@ from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES, MEASURES, ROW_MEASURES, is_level
 from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
+from bayesspec.query.rows import bind_row_call
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.signatures import ALIASES, CALLABLE, RESERVED, arity
 from bayesspec.query.sorts import applied, bad_query, joined, mismatch, require, single
@@ -43,6 +44,8 @@ def bind_call(binder: Binding, call: Syntax) -> Typed:
         raise bad_query(Message("query.no-condition", name=name), given.at)
     _arity(call, len(args), *arity(name))
     entry = FUNCTIONS[name]
+    if entry.by_order:
+        return bind_row_call(binder, name, call)
     if entry.over_copies:
         return _aggregate(binder, name, call)
     if name == "if":

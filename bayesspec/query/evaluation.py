@@ -64,7 +64,11 @@ def _is_partial(node: Expr) -> bool:
 
 
 def may_be_undefined(exprs: Sequence[Expr]) -> bool:
-    return contains(exprs, _is_partial)
+    """`first` may be infinite, and then a difference or a product may have no value."""
+    return contains(exprs, _is_partial) or (
+        contains(exprs, lambda node: node[0] == "first")
+        and contains(exprs, lambda node: node[0] in ("+", "-", "*"))
+    )
 
 
 def contains(exprs: Sequence[Expr], test: Callable[[Expr], bool]) -> bool:

@@ -3,16 +3,18 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple
 
 from bayesspec.numbers import arithmetic, infinite
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.infinite import by_signs, if_positive, unchanged
 from bayesspec.numbers.spelling import joint_value
-from bayesspec.numbers.values import Pattern, is_number
+from bayesspec.numbers.values import INFINITE, Extended, Pattern, is_number
 from bayesspec.query.scope import Sort
+from bayesspec.query.tree import Aggregate, Expr, Op
 
 ANY_NUMBER = 10**9
 Rule = Callable[..., Any]
@@ -34,7 +36,7 @@ class Function(NamedTuple):
     A query can call it by name if it has an `arity`: the fewest and the most arguments. It `takes`
     one sort, or any. An aggregate also goes `over_copies`. If it can be taken in parts, their
     results are `joined_by` that operator. Its `limit` is its value where an argument is infinite;
-    without one, that is undefined.
+    without one, that is undefined. One that goes `by_order` changes if its terms are shuffled.
     """
 
     value: Rule
@@ -46,6 +48,7 @@ class Function(NamedTuple):
     over_copies: bool = False
     joined_by: str = ""
     limit: Rule | None = None
+    by_order: bool = False
 
 
 def _sign(
@@ -70,6 +73,18 @@ def _aggregate(
 ) -> Function:
     arity = (1, ANY_NUMBER)
     return Function(value, Shape(), arity, takes, gives, False, True, joined_by, limit or value)
+
+
+def _of_a_row(value: Rule, gives: Sort, takes: Sort = "event", joined_by: str = "") -> Function:
+    return _aggregate(value, takes, gives, joined_by)._replace(by_order=True)
+
+
+def _first(*events: bool) -> Extended:
+    return events.index(True) + 1 if True in events else INFINITE
+
+
+def _runs(events: Sequence[bool]) -> list[int]:
+    return [len(list(run)) for holds, run in groupby(events) if holds]
 
 
 def _logarithm(base: int) -> Function:
@@ -122,6 +137,15 @@ FUNCTIONS: dict[str, Function] = {
     "max": _aggregate(lambda *numbers: max(numbers, key=by_size), "number", joined_by="max"),
     "distinct": _aggregate(lambda *values: len(set(values)), None),
     "pattern": _aggregate(_pattern, None, "pattern"),
+    "first": _of_a_row(_first, "number"),
+    "run": _of_a_row(lambda *events: max(_runs(events), default=0), "number"),
+    "together": _of_a_row(lambda *events: len(_runs(events)) <= 1, "event"),
+    "apart": _of_a_row(lambda *events: max(_runs(events), default=0) <= 1, "event"),
+    "increasing": _of_a_row(
+        lambda *xs: all(compare(*two) < 0 for two in pairwise(xs)), "event", "number"
+    ),
+    # Its terms are the events that each copy is its own thing.
+    "matches": _of_a_row(lambda *events: sum(events), "number", joined_by="+"),
     "C": Function(arithmetic.choose, Shape("choose"), (2, 2), partial=True),
     "perm": Function(arithmetic.arrangements, Shape("arrange"), (2, 2), partial=True),
     "factorial": _of_one(arithmetic.factorial, Shape("postfix", "!"), True, if_positive),
@@ -142,3 +166,8 @@ FUNCTIONS: dict[str, Function] = {
     "known": Function(_always, Shape("brackets"), limit=_always),
 }
 COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+
+
+def is_by_order(node: Expr) -> bool:
+    is_call = type(node) is Op or type(node) is Aggregate
+    return is_call and node[0] != "any" and FUNCTIONS[str(node[0])].by_order

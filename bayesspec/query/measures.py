@@ -218,6 +218,10 @@ def _is_never_breached(model: Answering, relation: Measure) -> Value:
     return model.answer(op("=", Measure("P", (breach(relation),), relation.given), Const(0)))
 
 
+def _not_countable(model: Answering, measure: Measure) -> Value:
+    raise error("bad-query", Message("counting.needs-outcomes"))
+
+
 def _of_events(meaning: Callable[[Answering, Measure], Value] | Needs) -> MeasureType:
     return MeasureType(meaning, "event", arity=(1, ANY_NUMBER), joins="and")
 
@@ -251,6 +255,8 @@ MEASURES: dict[str, MeasureType] = {
     "likelihood": _of_events(Needs("naive_bayes")),
     "score": _of_events(Needs("naive_bayes")),
     "freq": _of_events(Needs("data")),
+    "chi2": MeasureType(Needs("data"), None, arity=(2, 2)),
+    "ways": MeasureType(_not_countable, "event", arity=(0, ANY_NUMBER), joins="and"),
 }
 # On data, these aggregates go over the rows, and are measures. `count` is called `rows` there.
 ROW_MEASURES: dict[str, MeasureType] = {

@@ -74,6 +74,10 @@ class Scope:
             return typed
         return typed._replace(expr=var._replace(stretch=stretch), copies=len(stretch))
 
+    def own_things(self, var: Var) -> Sequence[Scalar]:
+        """The state that belongs in each copy of a variable, from the first."""
+        return ()
+
     def each_copy(self, typed: Typed) -> list[Typed]:
         """What stands for each copy, as one thing for each; anything else by itself."""
         exprs = [self.at_copy(typed.expr, copy) for copy in range(1, typed.copies + 1)]

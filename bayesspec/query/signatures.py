@@ -3,7 +3,7 @@
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.measures import MEASURES
 
-ALIASES = {"D": "Var", "Pr": "P", "A": "perm"}
+ALIASES = {"D": "Var", "Pr": "P", "A": "perm", "position": "first"}
 CALLABLE = (*MEASURES, *(name for name, entry in FUNCTIONS.items() if entry.arity), *ALIASES)
 # These are functions whatever a spec declares. Any other gives way to an event of the same name.
 RESERVED = frozenset(

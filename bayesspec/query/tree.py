@@ -51,7 +51,7 @@ class Op(NamedTuple):
 
 
 class Aggregate(NamedTuple):
-    """`count`, `any`, `sum`, `min`, `max`, `distinct` or `pattern`, over so many copies."""
+    """`any`, or a function that goes `over_copies`, such as `count`, over so many copies."""
 
     op: str
     arg: "Expr"
@@ -195,3 +195,14 @@ def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
     if type(expr) is Aggregate:
         return Aggregate(expr.op, rewrite(expr.arg, replace), expr.copies)
     return expr
+
+
+def of_any_copy(expr: Expr, named: bool = False) -> Expr:
+    """The expression without its stretches; or without the numbers of its `named` copies."""
+
+    def plain(node: Expr) -> Expr | None:
+        if type(node) is Var and (node.stretch or named):
+            return Var(node.name, 0, node.field)
+        return node if type(node) is Aggregate else None
+
+    return rewrite(expr, plain)

@@ -40,6 +40,9 @@ class Model(ABC):
         """A distribution for a table or a figure, where rounded values will do."""
         return self.answer(Measure("dist", (quantity,), given))
 
+    def vet(self, query: Expr) -> None:  # noqa: B027 (most models have nothing to refuse)
+        """Refuse what a user may not ask, although a worked solution may need it on the way."""
+
     def answer(self, query: Expr) -> Value:
         return evaluate(query, self._leaf)
 

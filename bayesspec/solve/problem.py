@@ -70,7 +70,9 @@ class BuiltProblem:
         return BuiltProblem(self.spec, self.setup.folders, variant, memo=self.setup.memo)
 
     def bind(self, text: str) -> Typed:
-        return self.model.binder.query(text)
+        query = self.model.binder.query(text)
+        self.model.vet(query.expr)
+        return query
 
     def answer(self, query: Expr) -> Value:
         return refined(lambda: self.model.answer(query))

@@ -1,7 +1,7 @@
 """From a spec's sections to a model: names, parents, and a row for each of their states."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from copy import copy
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
@@ -15,10 +15,11 @@ from bayesspec.numbers.spelling import label_text, value_text
 from bayesspec.numbers.values import Scalar, is_number, label, truth
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import compiled
-from bayesspec.query.scope import Scope, Typed, variable
+from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import require
 from bayesspec.query.tree import Const, Expr, Measure, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.network import NetworkScope
 from bayesspec.solve.chance.tables.rows import split_key_remedy, yes_or_no
 from bayesspec.solve.chance.tables.variables import Variable, read_draw, read_table, too_many_cells
 from bayesspec.solve.kinds import Setup
@@ -28,7 +29,7 @@ from bayesspec.solve.model import BrokenModel
 def build(setup: Setup) -> ChanceModel:
     faults = Faults()
     variables = _read_variables(setup, faults)
-    scope = Scope({name: typed for v in variables.values() for name, typed in _names(v)})
+    scope = NetworkScope(variables)
     model = ChanceModel(variables, Binder(scope, setup.spec.define, setup.params))
     try:
         _link(model, faults)
@@ -104,14 +105,6 @@ def _refuse_split_keys(setup: Setup, variables: dict[str, Variable]) -> None:
     faults.raise_any()
 
 
-def _names(v: Variable) -> Iterator[tuple[str, Typed]]:
-    only, copies = (1, 0) if v.copies == 1 else (0, v.copies)
-    yield v.name, variable(Var(v.name, only), v.states, copies)
-    for field, values in v.fields.items():
-        states = dict.fromkeys(values.values())
-        yield f"{v.name}.{field}", variable(Var(v.name, only, field), states, copies)
-
-
 def _link(model: ChanceModel, faults: Faults) -> None:
     """Resolve parents, then match rows to their states, parents first."""
     parents: dict[str, list[Typed]] = {}
@@ -136,6 +129,7 @@ def _link(model: ChanceModel, faults: Faults) -> None:
             if any(type(parent) is not Var for parent in v.parents):
                 continue
         try:
+            model.vet(Measure("dist", v.parents))
             domains = [_domain(model, parent) for parent in parents[name]]
             if v.formula:
                 _rows_by_formula(v, domains, model.binder)

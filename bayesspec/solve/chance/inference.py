@@ -30,8 +30,13 @@ def _compares_copies(formula: Expr) -> bool:
 
 class Inference(Relations):
     def __init__(
-        self, model: Network, quantities: Sequence[Expr], conditions: Sequence[Expr]
+        self,
+        model: Network,
+        quantities: Sequence[Expr],
+        conditions: Sequence[Expr],
+        weighings: Sequence[tuple[Sequence[Expr], Rows]] = (),
     ) -> None:
+        """Each of the `weighings` is one more table in the product."""
         super().__init__(model)
         self.quantities = quantities
         self.contradictory = False
@@ -43,7 +48,9 @@ class Inference(Relations):
             fixed = assignment(condition)
             subject, state = fixed if fixed and not fixed[0].copy else (condition, True)
             self.contradictory |= self.evidence.setdefault(subject, state) != state
-        for expr in (*quantities, *self.evidence):
+        self._weighings = weighings
+        self._asked = [*quantities, *self.evidence, *(x for scope, _ in weighings for x in scope)]
+        for expr in self._asked:
             self.need(expr)
 
     def need(self, expr: Expr, to_compare: bool = False) -> None:
@@ -60,6 +67,9 @@ class Inference(Relations):
             self._seen.add(expr)
             parts = leaves(expr)
             copies = {leaf[:2] if type(leaf) is Var and leaf.copy else None for leaf in parts}
+            is_of_copies = any(type(leaf) is not Var or leaf.copy for leaf in parts)
+            if is_of_copies and self._repeated().add_to_scan(expr):
+                return
             if len(copies) == 1 and None not in copies:
                 self._repeated().add_view(expr)
             elif type(expr) is not Aggregate and not sought_pattern(expr):
@@ -71,7 +81,7 @@ class Inference(Relations):
         if self._copies is None:
             from bayesspec.solve.chance.repeats.copies import Copies
 
-            self._copies = Copies(self)
+            self._copies = Copies(self, self._asked)
         return self._copies
 
     def _add_operation(self, result: Expr, formula: Expr, inputs: list[Expr]) -> None:
@@ -101,17 +111,18 @@ class Inference(Relations):
 
     def _product(self) -> tuple[list[Factor], list[BitField], int]:
         """The factors under the evidence, the quantities' fields, and the evidence as a key."""
-        while self._unvisited or (self._copies and self._copies.parents):
+        while self._unvisited or (self._copies and self._copies.needed):
             while self._unvisited:
                 self.need(self._unvisited.pop())
             if self._copies:
-                parents, self._copies.parents = self._copies.parents, []
-                for parent in parents:
-                    self.need(parent)
+                needed, self._copies.needed = self._copies.needed, []
+                for expr in needed:
+                    self.need(expr)
         if self._copies:
             self._copies.relate()
         for operation in self._operations:
             self._tabulate(*operation)
+        self.relations += self._weighings
         factors, fields = self._factors()
         mask = key = 0
         for subject, state in self.evidence.items():

@@ -1,17 +1,34 @@
 """A network of variables, answered by eliminating those that a query depends on."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
+from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import cost_of_reducing, divide, rough_ratio, total
 from bayesspec.numbers.values import UNDEFINED, Value, rational
-from bayesspec.query.evaluation import may_be_undefined
-from bayesspec.query.tree import Expr, assignment, conjuncts
+from bayesspec.query.evaluation import apply, may_be_undefined
+from bayesspec.query.functions import is_by_order
+from bayesspec.query.tree import (
+    Aggregate,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    all_of,
+    assignment,
+    children,
+    conjuncts,
+    leaves,
+    op,
+    walk,
+)
 from bayesspec.solve.chance.inference import Inference
 from bayesspec.solve.chance.network import Network
 from bayesspec.solve.finite import Joint
 
 _MOST_WORK_ON_FRACTIONS = 1_000_000
+_WORK_OF_A_TERM = 2_000
 
 
 class ChanceModel(Network):
@@ -31,6 +48,37 @@ class ChanceModel(Network):
             return UNDEFINED
         return divide(Inference(self, (), events + conditions).chance_of_evidence(), evidence)
 
+    def expectation(self, quantity: Expr, given: Expr | None) -> Value:
+        if len(terms := _terms_about_order(self, quantity)) > 1:
+            Budget().spend(_WORK_OF_A_TERM * len(terms))
+            return apply("+", [self.expectation(term, given) for term in terms])
+        return super().expectation(quantity, given)
+
+    def measure(self, measure: Measure) -> Value:
+        if measure.kind != "ways":
+            return super().measure(measure)
+        from bayesspec.solve.chance.ways import ways
+
+        events = children(measure)
+        return ways(self.even, all_of(events) if events else None)
+
+    @cached_property
+    def even(self) -> "ChanceModel":
+        """The model in which each variable's outcomes are equally likely."""
+        from bayesspec.solve.chance.ways import evenly
+
+        return ChanceModel(evenly(self), self.binder)
+
+    def vet(self, query: Expr) -> None:
+        if self._has_unordered:
+            from bayesspec.solve.chance.unordered import check_order
+
+            check_order(self, query)
+
+    @cached_property
+    def _has_unordered(self) -> bool:
+        return any(v.ordered is False for v in self.variables.values())
+
     def rounded_distribution(self, quantity: Expr, given: Expr | None) -> Value:
         joint = self.joint_of(quantity, given)
         whole = total(joint.values())
@@ -41,3 +89,16 @@ class ChanceModel(Network):
             value: rough_ratio(weight, rational(whole).numerator)
             for value, weight in weights.items()
         }
+
+
+def _terms_about_order(model: Network, total: Expr) -> list[Expr]:
+    """A sum's terms, where their means are far easier to find than its whole distribution."""
+    if type(total) is Op and total.op in ("count", "+"):
+        terms = total.args if sum(any(map(is_by_order, walk(x))) for x in total.args) > 1 else ()
+    elif type(total) is Aggregate and total.op in ("count", "sum"):
+        shifted = {leaf.stretch for leaf in leaves(total.arg) if type(leaf) is Var and leaf.stretch}
+        turns = range(1, total.copies + 1) if len(shifted) > 1 else ()
+        terms = tuple([model.at_copy(total.arg, turn) for turn in turns])
+    else:
+        return []
+    return [op("count", term) if total.op == "count" else term for term in terms]

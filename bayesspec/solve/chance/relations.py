@@ -41,6 +41,10 @@ class Relations:
         """Whether the states of its named copies matter only for being equal to each other's."""
         return self._only_compared.get(name, False)
 
+    def tell_states_apart(self, name: str) -> None:
+        """Copies that are in different tables can be compared only by their states."""
+        self._only_compared[name] = False
+
     def domain(self, expr: Expr) -> list[Any]:
         values = self.domains[expr] if expr in self.domains else self._plain[expr].states
         if expr in self.evidence:

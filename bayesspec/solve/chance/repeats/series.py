@@ -15,14 +15,14 @@ Series = list[Polynomial]
 
 
 def draws(
-    cells: Mapping[UrnCell, int], n: int, replace: bool, packing: Packing, budget: Budget
+    cells: Mapping[UrnCell, int], n: int, growth: int, packing: Packing, budget: Budget
 ) -> Polynomial:
     """The ways to draw n things, by their exponents' sum plus each cell's `occupancy`."""
     weight = sum(w * alike for cell, alike in cells.items() for _, w in cell.kinds)
     bits = n * weight.bit_length()
-    if replace and not packing.occupancy(1):
+    if not growth and not packing.occupancy(1):
         return _power({e: w for cell in cells for e, w in cell.kinds}, n, bits, budget)
-    urn = _Urn(n, replace, packing, budget, bits if replace else min(bits, weight))
+    urn = _Urn(n, growth, packing, budget, min(bits, weight + n * (growth > 0)) if growth else bits)
     result: Series = [{0: 1}]
     for done, (cell, alike) in enumerate(cells.items(), start=1):
         result = urn.times(result, urn.alike(cell, alike), len(cells) - done)
@@ -55,8 +55,8 @@ def _power(base: Polynomial, n: int, bits: int, budget: Budget) -> Polynomial:
 
 
 class _Urn:
-    def __init__(self, n: int, replace: bool, packing: Packing, budget: Budget, bits: int) -> None:
-        self.n, self.replace, self.packing, self.budget = n, replace, packing, budget
+    def __init__(self, n: int, growth: int, packing: Packing, budget: Budget, bits: int) -> None:
+        self.n, self.growth, self.packing, self.budget = n, growth, packing, budget
         self.occupancy = packing.occupancy
         self.cost = 1 + (bits / 1000) ** 1.6
 
@@ -73,7 +73,7 @@ class _Urn:
         for i, left in enumerate(a):
             for j in range(0 if to_come else n - i, min(len(b), n - i + 1) if left else 0):
                 if right := b[j]:
-                    orders = math.comb(i + j, j) if self.replace else 1
+                    orders = 1 if self.growth else math.comb(i + j, j)
                     _add_product(result[i + j], left, right, orders)
         return self._pruned(result)
 
@@ -88,11 +88,11 @@ class _Urn:
     def one(self, cell: UrnCell) -> Series:
         series: Series = [{0: 1}]
         for exponent, w in cell.kinds:
-            most = self.n if self.replace else min(self.n, w)
+            most = min(self.n, w) if self.growth < 0 else self.n
             self.budget.spend(most * self.cost)
             ways = accumulate(
                 range(most),
-                lambda so_far, k: so_far * w if self.replace else so_far * (w - k) // (k + 1),  # noqa: B023
+                lambda ways, k: ways * (w + self.growth * k) // (k + 1 if self.growth else 1),  # noqa: B023
                 initial=1,
             )
             series = self.times(series, [{k * exponent: way} for k, way in enumerate(ways)])
@@ -131,12 +131,11 @@ class _Urn:
         unit, ways, orders = self.occupancy(1), [1], 1
         series: Series = [{0: 1}]
         for k in range(self.n):
-            gone = 0 if self.replace else k
             ways = [
-                joins * (j * w - gone) + opens * (count - j + 1) * w
+                joins * (j * w + self.growth * k) + opens * (count - j + 1) * w
                 for j, (joins, opens) in enumerate(zip([*ways, 0], [0, *ways], strict=True))
             ][: count + 1]
-            orders *= 1 if self.replace else k + 1
+            orders *= k + 1 if self.growth else 1
             start = (k + 1) * exponent
             series.append({start + j * unit: way // orders for j, way in enumerate(ways) if way})
         return series

@@ -12,6 +12,7 @@ from typing import Any
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import error
 from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.values import UNDEFINED
 from bayesspec.solve.chance.repeats.packing import ColumnTotal, Packing, Values
 from bayesspec.solve.chance.repeats.series import Polynomial, draws
@@ -20,17 +21,17 @@ Totals = dict[Values, int]
 
 
 class Tally:
-    """Ways are ordered draws with replacement, and unordered ones without."""
+    """Ways are ordered draws with replacement, and unordered ones where the urn has `growth`."""
 
-    def __init__(self, aggregates: list[ColumnTotal], replace: bool, budget: Budget) -> None:
-        self.aggregates, self.replace, self.budget = aggregates, replace, budget
+    def __init__(self, aggregates: list[ColumnTotal], growth: int, budget: Budget) -> None:
+        self.aggregates, self.growth, self.budget = aggregates, growth, budget
         self._known: dict[object, Polynomial] = {}
 
     def __call__(self, stock: Mapping[Values, int], held: Sequence[Values], count: int) -> Totals:
         """The totals of what is `held` already and `count` more things from the stock."""
         left = dict(stock)
-        for kind in () if self.replace else held:
-            left[kind] -= 1
+        for kind in held:
+            left[kind] += self.growth
         self.budget.spend(8 * len(left))
         for operation, column, _ in self.aggregates:
             if operation == "sum" and not all(isinstance(k[column], int | Fraction) for k in left):
@@ -74,7 +75,7 @@ class Tally:
         cells = packing.cells(stock, held)
         key = (frozenset(cells.items()), n, packing.unit, packing.by_size, packing.sought)
         if key not in self._known:
-            self._known[key] = draws(cells, n, self.replace, packing, self.budget)
+            self._known[key] = draws(cells, n, self.growth, packing, self.budget)
         start = sum(map(packing.exponent, held))
         self.budget.spend(4 * len(self._known[key]) * len(aggregates))
         totals: Totals = {}
@@ -104,12 +105,12 @@ class Tally:
         allowed: dict[Values, int] = {}
         totals: Counter[Values] = Counter()
         before: Totals = {}
-        for level in self.budget.paced(sorted(levels, reverse=operation == "min")):
+        for level in self.budget.paced(sorted(levels, key=by_size, reverse=operation == "min")):
             for kind in levels[level]:
                 merged = tuple([value if c in used else None for c, value in enumerate(kind)])
                 allowed[merged] = allowed.get(merged, 0) + stock[kind]
             within = self._totals(others, allowed, held, n)
-            extreme = pick([level, *(kind[column] for kind in held)])
+            extreme = pick([level, *(kind[column] for kind in held)], key=by_size)
             for values, ways in within.items():
                 if new := ways - before.get(values, 0):
                     totals[(*values[:position], extreme, *values[position:])] += new

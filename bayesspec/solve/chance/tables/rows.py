@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from bayesspec.core import limits
@@ -26,13 +27,20 @@ class ProbabilityRow(NamedTuple):
     """A state's probability is its weight over `total`.
 
     `written` has the author's own numbers, where they are probabilities; a state that is not
-    there is the rest. If `scaled`, they did not sum to 1 and were divided by their sum.
+    there is the rest. If `scaled`, they did not sum to 1 and were divided by their sum. A
+    `listing` keeps the order of things where the weights alone would lose it.
     """
 
     weights: dict[Label, int]
     total: int
     written: Mapping[Label, Const] = {}
     scaled: bool = False
+    listing: Sequence[Label] = ()
+
+    def things(self) -> Sequence[Label]:
+        """Its first things in order: as many as there can be copies."""
+        every = (repeat(state, min(n, limits.COPIES)) for state, n in self.weights.items())
+        return self.listing or list(islice(chain.from_iterable(every), limits.COPIES))
 
     def probability(self, state: Label) -> Exact:
         share = Fraction(self.weights.get(state, 0), self.total)
@@ -177,7 +185,8 @@ def listed(raw: object, params: Params, key: KeyPath) -> ProbabilityRow:
     for position, cell in enumerate(raw):
         if not isinstance(cell, str | int | Decimal):
             raise error("schema", Message("tables.bad-state"), (*key, position))
-    return ProbabilityRow(dict(Counter(map(label, raw))), len(raw))
+    things = list(map(label, raw))
+    return ProbabilityRow(dict(Counter(things)), len(things), listing=things)
 
 
 def _range(text: str, params: Params, key: KeyPath) -> range:

@@ -16,6 +16,7 @@ from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.spec.numbers import Params, read_whole
 from bayesspec.spec.schema import Draw, Group
 
+ALL = ("all", "全部")
 DeclaredAs = Literal["p", "counts", "outcomes", "formula", "urn", "network", "joint"]
 
 
@@ -57,6 +58,17 @@ class Variable:
         # For a deck: each field's value on each card.
         self.fields: dict[str, dict[Label, Label]] = {}
         self.joint: JointSection | None = None
+        # A draw's own keys, which change only `ways`.
+        self.ordered: bool | None = None
+        self.alike = False
+        # For `ways`, the outcomes that are equally likely may be `multisets`; or be those that
+        # differ where things are alike, from an urn that can run out.
+        self.multisets = self.alike_only = False
+
+    @property
+    def growth(self) -> int:
+        """How each draw changes the number of things that are like the one drawn."""
+        return 0 if self.replace else 1 if self.multisets else -1
 
 
 def _settle_states(rows: dict[tuple[Any, ...], ProbabilityRow]) -> dict[Label, int]:
@@ -192,14 +204,16 @@ def read_draw(name: str, draw: Draw, key: KeyPath, params: Params, faults: Fault
         raise error("schema", Message("tables.needs-contents", name=name), key)
     given = _parents(draw.given, key)
     each = read_whole(draw.copies, params, (*key, "copies"), 1, 10**18)
-    take = read_whole(draw.take, params, (*key, "take"), 1, limits.COPIES)
+    takes_all = str(draw.take).strip().lower() in ALL and draw.take not in params
+    take = 1 if takes_all else read_whole(draw.take, params, (*key, "take"), 1, limits.COPIES)
 
     def stocked(row: ProbabilityRow) -> ProbabilityRow:
         if take > row.total * each and not draw.replace:
             message = Message("tables.take-too-many", take=take, total=row.total * each)
             raise error("schema", message, (*key, "take"))
+        weights = {state: n * each for state, n in row.weights.items()}
         return ProbabilityRow(
-            {state: n * each for state, n in row.weights.items()}, row.total * each
+            weights, row.total * each, listing=row.things() if each > 1 else row.listing
         )
 
     if draw.deck is None:
@@ -214,7 +228,13 @@ def read_draw(name: str, draw: Draw, key: KeyPath, params: Params, faults: Fault
         cards, fields = _deck(draw.deck, params, (*key, "deck"))
         variable = Variable(name, "urn", (*key, "deck"), (), {(): stocked(cards)})
         variable.fields = fields
+    if takes_all:
+        size, *others = {row.total for row in variable.rows.values()}
+        if others:
+            raise error("schema", Message("counting.all-differs"), (*key, "take"))
+        take = read_whole(size, params, (*key, "take"), 1, limits.COPIES)
     variable.copies, variable.replace = take, draw.replace or take == 1
+    variable.ordered, variable.alike = draw.ordered, draw.alike
     return variable
 
 
