@@ -39,7 +39,7 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
             assert [line for line in shown.splitlines() if line not in run.out] == []
 
 
-@pytest.mark.parametrize("name", ["format", "answers", "facts", "data"])
+@pytest.mark.parametrize("name", ["format", "counting", "answers", "facts", "data"])
 def test_whole_specs_pass(name):
     specs = [text for language, _, text in examples(ROOT / f"docs/{name}.md") if language == "toml"]
     assert {bayesspec.loads(text).check().status for text in specs} == {"passed"}

@@ -84,8 +84,10 @@ class Draw(SpecSection):
     contents: Contents = Field(None, alias="from", description="What the urn holds.")
     deck: dict[str, Contents] | None = Field(None, description="One thing for each combination.")
     copies: Numeric = Field(1, description="So many of each thing.")
-    take: Numeric = Field(1, description="How many are drawn.")
+    take: Numeric = Field(1, description='How many are drawn, or "all".')
     replace: bool = Field(False, description="Put each back before the next.")
+    ordered: bool | None = Field(None, description="Whether `ways` counts each order of a draw.")
+    alike: bool = Field(False, description="For `ways`, things of one kind cannot be told apart.")
     given: Names = Field(
         default_factory=list, description="`from` is nested by these parents' states."
     )

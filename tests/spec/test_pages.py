@@ -32,6 +32,11 @@ def test_query(query, value):
     assert value_text(asker(example("queries", "toml"))(query)) == value
 
 
+@pytest.mark.parametrize(("query", "value"), rows(page("counting")))
+def test_count(query, value):
+    assert value_text(asker(example("counting", "toml"))(query)) == value
+
+
 @pytest.mark.parametrize(("typed", "mended"), rows(page("errors").partition("## Slips")[2]))
 def test_slip(typed, mended):
     assert any(f"write `{mended}`" in fault.message for fault in faults_of(typed))

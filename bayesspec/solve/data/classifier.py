@@ -41,7 +41,7 @@ from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.finite import FiniteModel, Joint
 
 # What is always of the rows themselves, whatever the model.
-_OF_ROWS = ("freq", *ROW_MEASURES)
+_OF_ROWS = ("freq", "chi2", *ROW_MEASURES)
 MOMENTS = ("E", "Var", "SD", "Cov")
 
 

@@ -27,6 +27,7 @@ from bayesspec.query.tree import (
     square_root_of,
     walk,
 )
+from bayesspec.solve.contingency import chi_square
 from bayesspec.solve.data.scope import columns_in, cuts_in
 from bayesspec.solve.data.settings import Settings
 from bayesspec.solve.finite import FiniteModel, Joint
@@ -120,6 +121,8 @@ class Frequencies(FiniteModel):
         kind, args, given = measure
         if kind == "freq":
             return self.probability(args[0], given)
+        if kind == "chi2":
+            return chi_square(self.joint(args, given))
         if kind == "rows":
             return self._count(all_of([*args, *conjuncts(given)]))
         if kind == "sum":
