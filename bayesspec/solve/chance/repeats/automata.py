@@ -21,7 +21,7 @@ Look = Mapping[int, Any]
 Bounds = tuple[float | Fraction, float | Fraction]
 
 
-class Node(ABC):
+class Automaton(ABC):
     """`start` is the first place that it reads."""
 
     start: float
@@ -35,7 +35,7 @@ class Node(ABC):
         return None
 
 
-class Reading(Node):
+class Reading(Automaton):
     """One view of the thing at one place."""
 
     def __init__(self, view: int, place: float) -> None:
@@ -45,12 +45,12 @@ class Reading(Node):
         return Const(look[self.view])
 
 
-class Operation(Node):
+class Operation(Automaton):
     """It waits for its operands; but if it is `eager`, a comparison may go by their bounds."""
 
-    def __init__(self, name: str, operands: Sequence[Node | Const], eager: bool) -> None:
+    def __init__(self, name: str, operands: Sequence[Automaton | Const], eager: bool) -> None:
         self.name, self.operands = name, operands
-        self.start = min(each.start for each in operands if isinstance(each, Node))
+        self.start = min(each.start for each in operands if isinstance(each, Automaton))
         self.initial = tuple([each if type(each) is Const else None for each in operands])
         self.by_sign = (
             [apply(name, [sign, 0]) for sign in (-1, 0, 1)] if eager and name in COMPARISONS else []
@@ -78,7 +78,7 @@ class Operation(Node):
         if type(state) is Const:
             value = math.inf if state.value is INFINITE else state.value
             return (value, value) if isinstance(value, int | Fraction | float) else None
-        return node.bounds(state) if state and isinstance(node, Node) else None
+        return node.bounds(state) if state and isinstance(node, Automaton) else None
 
 
 class Folding(NamedTuple):
@@ -151,18 +151,18 @@ FOLDINGS = {
 }
 
 
-class Fold(Node):
+class Fold(Automaton):
     """A function of many terms. Its state is its memory, and the terms that are under way.
 
     Unless it is `eager`, it reads every term, since any of them may be undefined.
     """
 
-    def __init__(self, name: str, terms: Sequence[Node | Const], eager: bool) -> None:
+    def __init__(self, name: str, terms: Sequence[Automaton | Const], eager: bool) -> None:
         self.folding, self.terms, self.eager = FOLDINGS[name], terms, eager
         self.in_order = FUNCTIONS["or" if name == "any" else name].by_order and name != "matches"
-        self.start = min(term.start for term in terms if isinstance(term, Node))
+        self.start = min(term.start for term in terms if isinstance(term, Automaton))
         self.starting: dict[float, list[tuple[int, Const | None]]] = {}
-        begins = [term.start if isinstance(term, Node) else self.start for term in terms]
+        begins = [term.start if isinstance(term, Automaton) else self.start for term in terms]
         for n in reversed(range(len(terms) - 1)) if self.in_order else ():
             # A term must be under way before any later one is taken.
             begins[n] = min(begins[n], begins[n + 1])

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import Aggregate, Expr, Var, leaves, of_any_copy
 from bayesspec.solve.chance.relations import Relations, Rows, sought_pattern
-from bayesspec.solve.chance.repeats.drawing import Drawing
 from bayesspec.solve.chance.repeats.formulas import rising
 from bayesspec.solve.chance.repeats.packing import ColumnTotal, Values
 from bayesspec.solve.chance.repeats.tally import Tally
+from bayesspec.solve.chance.repeats.together import DrawnTogether
 from bayesspec.solve.chance.tables.variables import Variable
 
 
@@ -40,7 +40,7 @@ def each_of(total: Expr) -> Aggregate:
     return each
 
 
-class CopyBlock(Drawing):
+class CopyBlock(DrawnTogether):
     def __init__(
         self,
         relations: Relations,

@@ -19,7 +19,7 @@ from bayesspec.query.tree import (
     rewrite,
     walk,
 )
-from bayesspec.solve.chance.repeats.automata import FOLDINGS, Fold, Node, Operation, Reading
+from bayesspec.solve.chance.repeats.automata import FOLDINGS, Automaton, Fold, Operation, Reading
 
 # The place after all the others, at which the matches that were put off are read as one number.
 END = math.inf
@@ -54,7 +54,9 @@ class Machine:
         self._put_off = self._unread_matches(results, self._matches) if self._matches else {}
         self.own_places.update(self._put_off.values())
         self._is_safe = cache(lambda expr: not may_be_undefined([expr]))
-        self.nodes = [node for result in results if isinstance(node := self._node(result, 0), Node)]
+        self.nodes = [
+            node for result in results if isinstance(node := self._node(result, 0), Automaton)
+        ]
 
     def _unread_matches(self, results: Sequence[Expr], matches: Op) -> dict[Expr, Scalar]:
         busy: set[int] = set()
@@ -73,7 +75,7 @@ class Machine:
             return {var.copy for var in own}
         return {var.stretch[turn - 1] if var.stretch else turn for var in own if not var.copy}
 
-    def _node(self, expr: Expr, turn: int, place: int = 0) -> Node | Const:
+    def _node(self, expr: Expr, turn: int, place: int = 0) -> Automaton | Const:
         """In an aggregate, whatever is the same for every copy is read along with `place`."""
         if not (parts := leaves(expr)):
             return Const(scalar(evaluate(expr)))
@@ -99,5 +101,5 @@ class Machine:
             return Fold("+", [self._counted(operands), Reading(-1, END)], True)
         return (Fold if expr.op in FOLDINGS else Operation)(expr.op, operands, self._is_safe(expr))
 
-    def _counted(self, events: list[Node | Const]) -> Node | Const:
+    def _counted(self, events: list[Automaton | Const]) -> Automaton | Const:
         return Fold("count", events, True) if events else Const(0)

@@ -15,18 +15,18 @@ from bayesspec.query.evaluation import compiled, may_be_undefined
 from bayesspec.query.tree import TRUE, Aggregate, Expr, Var, leaves, operands, rewrite, walk
 from bayesspec.solve.chance.relations import EVALUATION, Relations, Rows
 from bayesspec.solve.chance.repeats import formulas
-from bayesspec.solve.chance.repeats.drawing import Drawing
 from bayesspec.solve.chance.repeats.machine import Machine
 from bayesspec.solve.chance.repeats.packing import Values
 from bayesspec.solve.chance.repeats.plan import is_ranking
-from bayesspec.solve.chance.repeats.transfer import Sort, Transfer
+from bayesspec.solve.chance.repeats.together import DrawnTogether
+from bayesspec.solve.chance.repeats.transfer import ThingSort, Transfer
 from bayesspec.solve.chance.tables.variables import Variable
 
 # With ties, each of the 2ⁿ⁻¹ sizes of the ties has a scan of its own.
 _MOST_RANKED = 8
 
 
-class Scan(Drawing):
+class Scan(DrawnTogether):
     def __init__(
         self,
         relations: Relations,
@@ -61,14 +61,14 @@ class Scan(Drawing):
         return self._transfer(sorts, self.growth, required)
 
     def _transfer(
-        self, sorts: list[Sort], growth: int, required: list[tuple[int, Any]]
+        self, sorts: list[ThingSort], growth: int, required: list[tuple[int, Any]]
     ) -> tuple[Rows, int]:
         transfer = Transfer(self.machine, self.places, sorts, growth, required, self.budget)
         if self.urn and self.is_bounded:
             return transfer.of_things_alike(bool(self.urn.ordered))
         return transfer.of_draws()
 
-    def _sorts(self, kinds: Mapping[Values, int], context: Values) -> list[Sort]:
+    def _sorts(self, kinds: Mapping[Values, int], context: Values) -> list[ThingSort]:
         """Without an urn that empties, there is one sort, of which there is always one more."""
         stock: Mapping[Any, int] = {None: 1}
         if self.urn:
@@ -79,15 +79,15 @@ class Scan(Drawing):
             thing = kind[slot] if self.urn else None
             look = tuple([view(kind) for view in self.views])
             looks.setdefault(thing, Counter())[look] += weight // stock[thing]
-        sorts: dict[object, Sort] = {}
+        sorts: dict[object, ThingSort] = {}
         for thing, seen in looks.items():
             places = self.machine.own_places[thing]
             likeness = (thing,) if places and places * stock[thing] > 1 else places
-            sort = Sort([], list(seen.items()), places)
+            sort = ThingSort([], list(seen.items()), places)
             sorts.setdefault((frozenset(sort.looks), likeness), sort).stocks.append(stock[thing])
         return list(sorts.values())
 
-    def _longest_run(self, sort: Sort) -> Expr | None:
+    def _longest_run(self, sort: ThingSort) -> Expr | None:
         """The longest run, or the longest of several kinds, if the results need nothing else."""
         nodes = (node for result in self.results for node in walk(result))
         longest = next((node for node in nodes if node[0] in ("max", "run")), TRUE)
@@ -101,7 +101,7 @@ class Scan(Drawing):
             return None
         return longest if all(sum(look) <= 1 for look, _ in sort.looks) else None
 
-    def _by_runs(self, longest: Expr, sort: Sort) -> Rows:
+    def _by_runs(self, longest: Expr, sort: ThingSort) -> Rows:
         """Lengths that give the same results need only one count between them."""
         parts, n = [compiled(result, [longest]) for result in self.results], len(self.places)
         hits, total = [w for look, w in sort.looks if any(look)], sum(w for _, w in sort.looks)
@@ -114,20 +114,22 @@ class Scan(Drawing):
             table[values], before = table[values] + within - before, within
         return +table
 
-    def _is_worth_ranking(self, sorts: list[Sort]) -> bool:
+    def _is_worth_ranking(self, sorts: list[ThingSort]) -> bool:
         n, values = len(self.places), sum(len(sort.looks) for sort in sorts)
         has_no_ties = self.growth < 0 and all(sort.stocks == [1] for sort in sorts)
         if values <= n or self.is_bounded or not (has_no_ties or n <= _MOST_RANKED):
             return False
         return len(self.variables) == len(self.views) == 1 and is_ranking(self.results)
 
-    def _by_ranks(self, sorts: list[Sort], required: list[tuple[int, Any]]) -> tuple[Rows, int]:
+    def _by_ranks(
+        self, sorts: list[ThingSort], required: list[tuple[int, Any]]
+    ) -> tuple[Rows, int]:
         """Where only the copies' order of size matters, 0, 1, 2, … can stand for their values."""
         stocks = {value: sum(s.stocks) * w for s in sorts for (value,), w in s.looks}
         rising = [stocks[value] for value in sorted(stocks, key=by_size)]
         n, table = len(self.places), Counter[Values]()
         for sizes, weight in formulas.ties(rising, n, self.growth, self.budget).items():
-            ranks = [Sort([size], [((rank,), 1)]) for rank, size in enumerate(sizes)]
+            ranks = [ThingSort([size], [((rank,), 1)]) for rank, size in enumerate(sizes)]
             orders = math.prod(map(math.factorial, sizes))
             for values, ways in self._transfer(ranks, -1, required)[0].items():
                 table[values] += ways // orders * weight

@@ -23,7 +23,7 @@ _READING = 50
 States = dict[Values, dict[int, int]]
 
 
-class Sort(NamedTuple):
+class ThingSort(NamedTuple):
     """Things that look alike: how many of each kind, and each look with its weight.
 
     A thing has several looks if other variables are drawn along with it. It has `own_places`
@@ -42,7 +42,7 @@ class Transfer:
         self,
         machine: Machine,
         places: list[float],
-        sorts: list[Sort],
+        sorts: list[ThingSort],
         growth: int,
         required: list[tuple[int, Any]],
         budget: Budget,

@@ -12,7 +12,7 @@ from bayesspec.solve.chance.repeats.packing import Values
 from bayesspec.solve.chance.tables.variables import Variable
 
 
-class Drawing(ABC):
+class DrawnTogether(ABC):
     """Variables whose copies are drawn together, given the values of what is `outside` them.
 
     A kind of copy is a value for each of `slots`. A copy that is drawn `alone` has its parents'
