@@ -14,7 +14,7 @@ from bayesspec.datasets.source import Cells, Moments, is_blank
 from bayesspec.numbers.values import Exact
 
 Array = np.ndarray[Any, Any]
-# CodedNumerals as programs save them. Any other cell is read by itself.
+# Numerals as programs save them. Any other cell is read by itself.
 _NUMERAL = r"^ *([+-]?(\d+(MARK\d*)?|MARK\d+)([eE]-\d\d?)?)? *$"
 _MOST_DIGITS = 38
 _DENSE = 1 << 21
