@@ -69,16 +69,14 @@ class Phrases:
     def series(self, items: Iterable[Filling], last: str = "and") -> Text:
         """`a, b and c`, or `甲、乙和丙`. `last` is `and`, `or`, `nor` or `comma`."""
         texts = [self._in_sentence(item) for item in items]
-        if self.locale.ideographic and last != "or" and any(map(_is_equation, texts)):
+        if self.locale.ideographic and last != "or" and any(map(is_equation, texts)):
             return self.clauses(texts)
         joined: list[Inline] = []
         for position, text in enumerate(texts):
             link = last if position == len(texts) - 1 else "comma"
             # Quotation marks keep Chinese labels apart by themselves.
-            if position and not (
-                link in ("comma", "labels")
-                and all(map(_is_quoted, texts[position - 1 : position + 1]))
-            ):
+            is_apart = self.locale.ideographic and link in ("comma", "labels")
+            if position and not (is_apart and all(map(_is_quoted, (texts[position - 1], text)))):
                 joined.extend(self(f"common.{link}"))
             joined.extend(text)
         return _spaced(joined) if self.locale.ideographic else tuple(joined)
@@ -108,7 +106,7 @@ class Phrases:
         return tuple(part for item in items for part in (*comma, *as_text(item)))[len(comma) :]
 
 
-def _is_equation(text: Text) -> bool:
+def is_equation(text: Text) -> bool:
     maths = [item.maths for item in text if isinstance(item, Formula)]
     return any(part in _RELATIONS for row in maths if isinstance(row, Row) for part in row.parts)
 

@@ -36,14 +36,14 @@
   if needed > room.width { scale(room.width / needed * 100%, reflow: true, box(width: needed, body)) } else { body }
 })
 
-#let equation(body) = block(inset: (left: 1.6em), above: 0.95em, below: 0.95em, fit(math.equation(block: true, body)))
+#let equation(body) = block(inset: (left: 1.6em), above: 0.7em, below: 0.7em, fit(math.equation(block: true, body)))
 
 // On one page, unless it is so long that this would leave most of a page empty.
 #let together(body, ..style) = layout(room => block(
-  width: 100%, breakable: measure(body, width: room.width).height > 16cm, ..style, body,
+  width: 100%, breakable: measure(body, width: room.width).height > 7cm, ..style, body,
 ))
 
-#let panel(colour, fill, body) = together(body, fill: fill, stroke: (left: 2pt + colour), inset: (x: 0.9em, y: 0.75em))
+#let panel(colour, fill, body) = together(body, fill: fill, stroke: (left: 2pt + colour), inset: (x: 0.8em, y: 0.55em))
 #let roles = (
   step: together,
   answer: panel.with(accent, wash),
@@ -51,18 +51,18 @@
   note: panel.with(rule, none),
   quote: panel.with(rule, none),
 )
-#let section(role, body) = block(above: 1.25em, below: 1.25em, roles.at(role)(body))
+#let section(role, body) = block(above: 0.8em, below: 0.8em, roles.at(role)(body))
 // An answer never opens a page without the step that leads to it.
-#let leading(body) = block(sticky: true, width: 100%, above: 1.25em, below: 1.25em, body)
+#let leading(body) = block(sticky: true, width: 100%, above: 0.8em, below: 0.8em, body)
 #let run-in(role, title) = text(fill: (answer: accent, mistake: warning).at(role, default: black), strong(title))
 
 #let headed(role, level, title, aside) = block(
-  sticky: true, width: 100%, above: if role == "problem" { 2.4em } else { 1.8em }, below: 0.9em,
-  ..if role == "question" { (stroke: (top: 0.5pt + rule), inset: (top: 1em)) },
+  sticky: true, width: 100%, above: if role == "problem" { 1.7em } else { 1.1em }, below: 0.65em,
+  ..if role == "question" { (stroke: (top: 0.5pt + rule), inset: (top: 0.65em)) },
   grid(
     columns: (1fr, auto), column-gutter: 1em,
     {
-      show heading: set text(size: if role == "problem" { 14pt } else { 12pt }, fill: if role == "problem" { black } else { accent })
+      show heading: set text(size: if role == "problem" { 12.5pt } else { 10.5pt }, fill: if role == "problem" { black } else { accent })
       heading(level: level, title)
     },
     layout(room => box(width: calc.min(measure(aside).width, 5cm), text(size: 0.9em, fill: faint, aside))),
@@ -70,7 +70,7 @@
 )
 
 #let caption(body) = if body != [] { align(center, text(size: 0.88em, fill: faint, body)) }
-#let drawing(name, width, words) = block(breakable: false, width: 100%, above: 1.5em, below: 1.5em, {
+#let drawing(name, width, words) = block(breakable: false, width: 100%, above: 0.9em, below: 0.9em, {
   layout(room => align(center, text(font: sans, image(name, width: calc.min(width, room.width), alt: words))))
   v(-0.4em)
   caption(seq(words))
@@ -80,13 +80,13 @@
   box(image(name, alt: words, width: natural.width * calc.min(1, widest / natural.width, 18cm / natural.height)))
 }
 
-#let tabulate(title, size, columns, sides, marked, header, rows, footer) = block(above: 1.4em, below: 1.4em, together({
+#let tabulate(title, size, columns, sides, marked, header, rows, footer) = block(above: 0.8em, below: 0.8em, together({
   set align(center)
   block(sticky: true, below: 0.7em, caption(title))
   set text(size: size)
   set par(justify: false)
   table(
-    columns: columns, align: sides.map(side => side + horizon), stroke: none, inset: (x: 0.6em, y: 0.5em),
+    columns: columns, align: sides.map(side => side + horizon), stroke: none, inset: (x: 0.6em, y: 0.38em),
     fill: (_, y) => if y in marked { wash },
     table.hline(stroke: 0.9pt),
     ..if header != () { (table.header(..header.map(title => { show math.equation: set text(weight: 400); text(weight: 700, title) }), table.hline(stroke: 0.5pt)),) },
@@ -103,18 +103,18 @@
 #let handout(title, subtitle, colophon, language, page-label, body) = {
   let latin = if language == "zh" { (name: "New Computer Modern", covers: "latin-in-cjk") } else { "New Computer Modern" }
   set document(title: title, date: none)
-  set text(font: (latin, ..chinese-serif), size: 10.5pt, lang: language, region: if language == "zh" { "cn" })
-  set par(leading: if language == "zh" { 0.85em } else { 0.7em }, spacing: 1em)
-  set page(paper: "a4", margin: (x: 22mm, top: 22mm, bottom: 24mm), footer: context caption(
+  set text(font: (latin, ..chinese-serif), size: 10pt, lang: language, region: if language == "zh" { "cn" })
+  set par(leading: if language == "zh" { 0.75em } else { 0.6em }, spacing: 0.8em)
+  set page(paper: "a4", margin: (x: 20mm, top: 17mm, bottom: 19mm), footer: context caption(
     page-label(counter(page).display(), str(counter(page).final().first())),
   ))
   show math.equation: set text(font: ("New Computer Modern Math", ..chinese-serif))
   show math.equation.where(block: true): set align(left)
   show math.equation.where(block: true): set block(breakable: true)
-  show math.equation.where(block: true): set par(leading: 0.8em)
+  show math.equation.where(block: true): set par(leading: 0.6em)
   show selector.or(heading, strong): set text(font: (latin, ..chinese-sans))
-  show heading: set text(size: 10.5pt)
-  show heading: set block(above: 1.6em, below: 0.9em)
+  show heading: set text(size: 10pt)
+  show heading: set block(above: 1.2em, below: 0.7em)
   show link: set text(fill: accent)
   show raw: set text(font: ("DejaVu Sans Mono", ..chinese-sans))
   show raw: wrapping
@@ -126,12 +126,12 @@
   }
   set list(indent: 0.6em, spacing: 0.9em)
   set enum(indent: 0.6em, spacing: 0.9em)
-  block(width: 100%, stroke: (bottom: 1.2pt + accent), inset: (bottom: 0.9em), below: 1.4em, {
-    text(size: 18pt, strong(title))
-    if subtitle != "" { block(above: 1em, text(fill: faint, subtitle)) }
+  block(width: 100%, stroke: (bottom: 1.2pt + accent), inset: (bottom: 0.7em), below: 1em, {
+    text(size: 16pt, strong(title))
+    if subtitle != "" { block(above: 0.7em, text(fill: faint, subtitle)) }
   })
   body
   if colophon != "" {
-    block(width: 100%, above: 2em, stroke: (top: 0.5pt + rule), inset: (top: 0.7em), text(size: 0.8em, fill: faint, colophon))
+    block(width: 100%, above: 1.2em, stroke: (top: 0.5pt + rule), inset: (top: 0.7em), text(size: 0.8em, fill: faint, colophon))
   }
 }

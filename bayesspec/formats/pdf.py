@@ -22,7 +22,7 @@ from bayesspec.formats.typography import (
 )
 from bayesspec.language import Language, locale
 
-LINE = 44.0  # ems across the page
+LINE = 48.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
 _UNBROKEN = re.compile(r"[!-~]{30,}")
 
@@ -190,7 +190,7 @@ class _TypstWriter:
                 return _seq(map(self.table, bands(block, self.room / SMALLEST, widths)))
             case d.Figure(drawing, caption):
                 name = self.file(d.Picture(drawing.svg.encode(), "image/svg+xml", caption))
-                scale = min(0.66, 560 / drawing.height)  # points a pixel; it must fit a page
+                scale = min(0.6, 560 / drawing.height)  # points a pixel; it must fit a page
                 return f"drawing({name},{drawing.width * scale:.1f}pt,{string(caption)})"
             case d.Listing(items, marker, start):
                 body = ",".join(self.blocks(item, level) for item in items)

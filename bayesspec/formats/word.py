@@ -204,7 +204,7 @@ class _WordWriter:
         paragraph = self.add((), _Place())
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         paragraph.paragraph_format.keep_with_next = bool(figure.caption)
-        self.picture(paragraph, figure.as_picture(), 0.88)
+        self.picture(paragraph, figure.as_picture(), 0.8)
         if figure.caption:
             self.add((figure.caption,), _Place(style="Caption"))
 

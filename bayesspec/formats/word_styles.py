@@ -12,7 +12,7 @@ from docx.styles.style import ParagraphStyle
 
 from bayesspec.language import Language, locale
 
-TEXT_WIDTH, EM = Mm(166), Pt(11)
+TEXT_WIDTH, EM = Mm(170), Pt(10.5)
 ACCENT, WARNING, FAINT, RULE, WASH = "17548C", "9A4A00", "5A626D", "C5CBD3", "EDF4FB"
 PANELS = {
     "answer": ("Answer", ACCENT, WASH),
@@ -35,16 +35,17 @@ def blank(language: Language) -> File:
     file = Document()
     page = file.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(22)
+    page.left_margin = page.right_margin = Mm(20)
+    page.top_margin, page.bottom_margin, page.footer_distance = Mm(17), Mm(19), Mm(9)
     for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
         spoken = locale(language).word_tag
         setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
-    _style(file, "Normal", 11).paragraph_format.line_spacing = 1.15
-    _boxed(_style(file, "Title", 19, "000000", heading=True), border("bottom", ACCENT, 12, 4))
+    _style(file, "Normal", 10.5).paragraph_format.line_spacing = 1.05
+    _boxed(_style(file, "Title", 16, "000000", heading=True), border("bottom", ACCENT, 12, 4))
     _style(file, "Subtitle", 10, FAINT)
     for level in range(1, 7):
-        heading = _style(file, f"Heading {level}", max(14 - level, 11), ACCENT, heading=True)
-        heading.paragraph_format.space_before = Pt(14)
+        heading = _style(file, f"Heading {level}", max(13 - level, 10.5), ACCENT, heading=True)
+        heading.paragraph_format.space_before = Pt(9)
         heading.paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     for name in ("Caption", "Footer"):
         _style(file, name, 9, FAINT).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
@@ -52,9 +53,9 @@ def blank(language: Language) -> File:
         top, bottom = (
             border(side, fill.replace("auto", "FFFFFF"), 4, 4) for side in ("top", "bottom")
         )
-        _boxed(_style(file, name, 11), top + border("left", colour, 18, 6) + bottom, fill)
+        _boxed(_style(file, name, 10.5), top + border("left", colour, 18, 6) + bottom, fill)
     _boxed(_style(file, "Colophon", 8.5, FAINT), border("top", RULE, 4, 6))
-    file.styles["Colophon"].paragraph_format.space_before = Pt(20)
+    file.styles["Colophon"].paragraph_format.space_before = Pt(10)
     ruled = _style(file, "Writing Line", 10.5)
     _boxed(ruled, border("bottom", RULE, 4) + border("between", RULE, 4))
     ruled.paragraph_format.line_spacing, ruled.paragraph_format.space_after = Pt(25), Pt(0)
@@ -78,7 +79,7 @@ def _style(
     style.font.size, style.font.bold = Pt(size), heading or None
     if colour:
         style.font.color.rgb = RGBColor.from_string(colour)
-    style.paragraph_format.space_after = Pt(6)
+    style.paragraph_format.space_after = Pt(4)
     return style
 
 

@@ -6,15 +6,17 @@ from typing import Any
 
 from bayesspec.core.errors import SpecError
 from bayesspec.document.maths import Letter, Sign, row
-from bayesspec.document.nodes import Block, Paragraph, Table
+from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.document.numerals import numeral
 from bayesspec.document.phrases import Filling, Phrases
 from bayesspec.document.symbols import call, label, name, separated
+from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.narrator import cells
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.statement import Statement, numbers_in
 from bayesspec.numbers.values import is_number
 from bayesspec.solve.chance.tables.rows import REST
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.loader import Source
 from bayesspec.spec.numbers import Params, read_number
 
@@ -67,13 +69,29 @@ def givens(source: Source, params: Params, telling: Telling, for_student: bool) 
 
         blocks.append(inconsistent_facts.listed(spec.facts.known, source, telling))
     if spec.data and spec.data.columns and spec.data.rows and is_shown("data"):
-        header = cells(*spec.data.columns)
+        header = cells(*map(label, spec.data.columns))
         rows = [line for line in spec.data.rows if len(line) == len(header)]
         body = tuple(cells(*(_label(cell, say) for cell in line)) for line in rows)
         blocks.append(Table(header, body, "c" * len(header)))
         if left_out := len(spec.data.rows) - len(rows):
             blocks.append(Paragraph(say("chance.more-rows", n=left_out)))
     return blocks
+
+
+def task(ask: str, source: Source, telling: Telling) -> Text:
+    """What a question asks, in the notation of the nearest model that is sound."""
+    spec = source.spec
+    scaled = {
+        key: {word: t.model_copy(update={"normalize": True}) for word, t in tables.items()}
+        for key, tables in (("group", spec.group), ("table", spec.table))
+    }
+    facts = spec.facts and spec.facts.model_copy(update={"known": []})
+    for changes in ({}, {**scaled, "facts": facts}):
+        with suppress(SpecError):
+            problem = BuiltProblem(spec.model_copy(update=changes), source.folders)
+            query = problem.bind(ask)
+            return narrator_for(problem, telling).task(query.expr, query.sort == "event")
+    return telling.say("handout.find", query=ask.replace("_", " "))
 
 
 def _table(

@@ -9,7 +9,7 @@ from bayesspec.document.maths import Digits
 from bayesspec.document.nodes import Block, Equation, Paragraph, Section
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.document.phrases import Phrases
-from bayesspec.document.symbols import name, separated
+from bayesspec.document.symbols import label, name, separated
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.spelling import label_text
 from bayesspec.query.tree import Const
@@ -40,15 +40,19 @@ def explain_flaw(fault: Fault, source: Source, telling: Telling) -> Section:
     elif fault.code == "zero-variance" and "feature" in details:
         blocks = [Paragraph(say("flaws.zero-variance-in", **_texts(details, "feature", "group")))]
     elif fault.code == "missing-row" and "variable" in details:
-        rows = say.series((", ".join(map(label_text, row)) for row in details["rows"][:8]), "or")
-        blocks = [Paragraph(say("flaws.missing-row-in", variable=details["variable"], rows=rows))]
+        rows = say.series(
+            (label(", ".join(map(label_text, row))) for row in details["rows"][:8]), "or"
+        )
+        blocks = [
+            Paragraph(say("flaws.missing-row-in", variable=label(details["variable"]), rows=rows))
+        ]
     else:
         blocks = [Paragraph(say(f"flaws.{fault.code}"))]
     return Section("mistake", say("flaws.title"), tuple(blocks))
 
 
 def _texts(details: Mapping[str, Any], *keys: str) -> dict[str, str]:
-    return {key: label_text(details[key]) for key in keys}
+    return {key: label(label_text(details[key])) for key in keys}
 
 
 def _shown(number: Const) -> Numeral:
@@ -64,7 +68,7 @@ def _not_a_partition(
     links = [(form.relation, form.maths) for form in forms]
     excess = "over" if total > 1 else "under"
     return [
-        Paragraph(say("flaws.must-sum", states=states, variable=str(fault.key[1]))),
+        Paragraph(say("flaws.must-sum", states=states, variable=label(str(fault.key[1])))),
         Equation(
             separated((_shown(term).maths for term in terms.values()), "+"),
             (*links, (">" if total > 1 else "<", Digits("1"))),

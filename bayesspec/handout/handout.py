@@ -9,7 +9,7 @@ from bayesspec.document.nodes import Block, Document, Paragraph, Section, Table,
 from bayesspec.handout import options, student
 from bayesspec.handout.expected_errors import explain_flaw
 from bayesspec.handout.material import Material, digits_wanted
-from bayesspec.handout.narration.narrator import cells
+from bayesspec.handout.narration.narrator import MOST_EQUATIONS, cells
 from bayesspec.language import Language
 from bayesspec.numbers.spelling import label_text
 from bayesspec.solve.steps.step import in_order
@@ -81,14 +81,26 @@ class Handout(Material):
             return blocks + self._given(givens)
         narrator = self.step_writer(self.verdict.problem).narrator
         if not for_student:
-            givens = student.givens_for_solution(narrator)
-            return blocks + self._given(givens) + self.telling.introduced(narrator.groundwork())
+            return blocks + self._givens_of_solution() + self._groundwork()
         with self._placing():
             asked = {n: q.solved.query.expr for n, q in self.questions.items() if q.solved}
             shown = [
                 query for n, query in asked.items() if student.shows_query(self.spec, n, query)
             ]
             return blocks + self._given(student.givens(narrator, list(asked.values()), shown))
+
+    def _givens_of_solution(self) -> list[Block]:
+        assert self.verdict.problem
+        writer = self.step_writer(self.verdict.problem)
+        narrator = writer.narrator
+        if self.spec.givens is True or not self.spec.statement.strip():
+            return self._given(self.telling.sifted(narrator.givens()))
+        writer.premises = narrator.premises(lacking := student.lacking_in_solution(narrator))
+        return self._given(self.telling.sifted(narrator.lacking_givens(lacking)))
+
+    def _groundwork(self) -> list[Block]:
+        assert self.verdict.problem
+        return self.telling.introduced(self.step_writer(self.verdict.problem).narrator.groundwork())
 
     def _given(self, blocks: list[Block]) -> list[Block]:
         title = self.say("handout.given")
@@ -107,12 +119,13 @@ class Handout(Material):
         question, solved = self.spec.question[index], self._solved(index)
         blocks = self._text(index, "text")
         if not solved:
-            return blocks or [Paragraph(self.say("handout.find", query=question.ask))]
+            return blocks or self._task_as_written(question.ask)
         narrator = self.step_writer(solved.problem).narrator
         query = solved.query
         assert self.verdict.problem
         with self._placing():
             supposed = student.suppositions(self.verdict.problem, narrator, question, for_student)
+            supposed += student.meanings(narrator, question) if for_student else []
             if blocks or (for_student and not student.shows_query(self.spec, index, query.expr)):
                 return self.telling.introduced(supposed) + (
                     blocks or [Paragraph(self.say("handout.above"))]
@@ -120,20 +133,28 @@ class Handout(Material):
         task = narrator.task(query.expr, query.sort == "event")
         return self.telling.introduced([*supposed, Paragraph(task)])
 
+    def _task_as_written(self, ask: str) -> list[Block]:
+        from bayesspec.handout import as_written
+
+        return self.telling.introduced([Paragraph(as_written.task(ask, self.source, self.telling))])
+
     def solution(self, index: int, lettered: bool = True) -> list[Block]:
         """The steps, the answer, what goes with it, the author's remark and the known mistakes."""
         is_brief = self.telling.brief
         remark = [] if is_brief else self._authors(index, "remark")
         if not (solved := self._solved(index)):
             own = self._text(index, "solution")
-            return (own or [Paragraph(self.no_answer(index))]) + remark
+            return (self._opened(own) or [Paragraph(self.no_answer(index))]) + remark
         verdict, working = self.questions[index], self.working(index)
         step_writer = self.step_writer(solved.problem)
-        steps = step_writer.steps(working, verdict.id, digits_wanted(verdict))
+        steps = self._opened(step_writer.steps(working, verdict.id, digits_wanted(verdict)))
         offered = self.options(index) if lettered else []
         if is_brief:
             return steps + options.chosen(self.say, offered)
-        answer = options.lettered(self.say, offered, self.answer(index))
+        answer = self.answer(index)
+        if isinstance(solved.value, dict) and len(solved.value) > MOST_EQUATIONS:
+            answer = step_writer.narrator.see_table(working.result) or answer
+        answer = options.lettered(self.say, offered, answer)
         box = Section("answer", self.say("handout.answer"), (Paragraph(answer),))
         return [
             *steps,
@@ -143,12 +164,19 @@ class Handout(Material):
             *self.telling.introduced(options.why_not(self, index, offered)),
         ]
 
+    def _opened(self, blocks: list[Block]) -> list[Block]:
+        """“Solution.” sets the working apart from the question above it."""
+        if not blocks:
+            return []
+        first, *rest = blocks
+        is_step = isinstance(first, Section) and first.role == "step" and not first.title
+        opening = first.blocks if is_step and isinstance(first, Section) else (first,)
+        return [Section("step", self.say("handout.working"), opening), *rest]
+
     def solution_alone(self, index: int) -> list[Block]:
         """The solution for a quiz site, which shows no other question and shuffles the options."""
         self.begin()
-        assert self.verdict.problem
-        groundwork = self.step_writer(self.verdict.problem).narrator.groundwork()
-        return self.telling.introduced(groundwork) + self.solution(index, lettered=False)
+        return self._groundwork() + self.solution(index, lettered=False)
 
     def hint(self, index: int) -> list[Block]:
         return self._authors(index, "hint")

@@ -22,12 +22,14 @@ _NUMBER = re.compile(
     rf"(?: ?/ ?(?P<bottom>{_DIGITS}))?(?P<unit> ?(?:%|‰|per ?cent))?"
 )
 _TEX_FRACTION = re.compile(r"\\[dt]?frac\s*(?:\{([\d.]+)\}|(\d))\s*(?:\{([\d.]+)\}|(\d))")
+_ONE_IN = re.compile(r"(\d+) (?:\w+ ){0,2}(?:in|out of) (?:every )?(\d[\d,]*)")
 _COUNTING = "one two three four five six seven eight nine ten eleven twelve"
-_IN_WORDS = {
+_IN_WORDS: dict[str, Fraction | int] = {
     **{word: n for n, word in enumerate(_COUNTING.split(), start=1)},
     **{word: n for n, word in enumerate("一二三四五六七八九十", start=1)},
     "twice": 2,
     "两": 2,
+    "half": Fraction(1, 2),
 }
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*|[〇零一二两三四五六七八九十百千万]+")
 
@@ -45,6 +47,11 @@ class Statement:
         pairs = (n if isinstance(n, tuple) else (n, None) for n in numbers)
         said = self._numbers
         return all(value in said or (parts and parts <= said) for value, parts in pairs)
+
+    def has_most(self, numbers: Iterable[object]) -> bool:
+        """Whether it has at least half of them. Words often stand for a 0 or a 1."""
+        others = [n for n in numbers if (n[0] if isinstance(n, tuple) else n) not in (0, 1)]
+        return 2 * sum(self.has([number]) for number in others) >= len(others)
 
     def names(self, word: str) -> bool:
         """Whether it uses this name. `A_1` is `A1`, and the article in “A coin” is no name."""
@@ -86,6 +93,7 @@ def numbers_in(
 
 def _numbers(text: str) -> Iterator[Fraction | int]:
     yield from (_IN_WORDS[word] for word in _WORD.findall(text.lower()) if word in _IN_WORDS)
+    text = _ONE_IN.sub(r"\g<0> \1/\2", text)
     text = _TEX_FRACTION.sub(r"\1\2/\3\4", text.replace("{,}", ",").replace("\\%", "%"))
     for number in _NUMBER.finditer(text.translate(str.maketrans("−⁄", "-/", "{}"))):
         top, bottom = (

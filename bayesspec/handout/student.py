@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from bayesspec.check.descriptions import plain_symbol
 from bayesspec.core.errors import error
 from bayesspec.document.maths import Sign, row
 from bayesspec.document.nodes import Block, Paragraph
-from bayesspec.document.phrases import Filling
+from bayesspec.document.phrases import Filling, Phrases, is_equation
 from bayesspec.document.symbols import LETTER
 from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.narrator import Given, Narrator
@@ -48,17 +49,36 @@ def givens(narrator: Narrator, asked: list[Expr], queries: list[Expr]) -> list[B
         elif about and not (states and all(map(statement.names, states))):
             meanings += narrator.meaning(word)
     defined = [word for word in names.definitions if word in defined or word in needed]
-    return narrator.some_givens(kept) + meanings + narrator.definitions(defined)
+    blocks = narrator.some_givens(kept) + meanings
+    return narrator.definitions(defined, blocks) + blocks
 
 
-def givens_for_solution(narrator: Narrator) -> list[Block]:
-    """A solution shows each number where it is used, so it repeats none that the statement has."""
-    spec, stated = narrator.problem.spec, narrator.stated()
-    statement = Statement(spec.statement, spec, narrator.problem.params)
-    is_told = spec.statement.strip() and spec.givens is not True
-    if is_told and not any(_is_lacking(given, statement, narrator.problem) for given in stated):
+def lacking_in_solution(narrator: Narrator) -> list[Given]:
+    """A solution shows each number where it is used, so a statement need only have most of them."""
+    problem = narrator.problem
+    statement = Statement(problem.spec.statement, problem.spec, problem.params)
+    return [
+        given
+        for given in narrator.stated()
+        if _is_lacking(given, statement, problem)
+        and not (given.numbers and statement.has_most(given.numbers) and not problem.variant)
+    ]
+
+
+def meanings(narrator: Narrator, question: Question) -> list[Block]:
+    """What the letters in a question's text stand for, unless it or the statement says so."""
+    problem, naming = narrator.problem, narrator.notation.naming
+    if problem.spec.givens is not None or not (naming.described or naming.definitions):
         return []
-    return narrator.givens()
+    text = Statement(question.text, problem.spec, problem.params)
+    cues = narrator.say.plain("words.defining").split()
+    untold = []
+    for word in {**naming.definitions, **naming.described}:
+        description = naming.described.get(word)
+        symbol = (description and description.symbol) or plain_symbol(word)
+        is_explained = narrator.notation.words.statement.names(symbol) or any(map(text.names, cues))
+        untold += [word] if symbol and text.names(symbol) and not is_explained else []
+    return narrator.definitions(untold)
 
 
 def _is_lacking(given: Given, statement: Statement, problem: BuiltProblem) -> bool:
@@ -123,8 +143,18 @@ def suppositions(
             _all_givens(n, for_student) for n in (narrator_for(base, narrator.telling), narrator)
         )
         if changed := [block for block in after if block not in before]:
-            blocks += [Paragraph(say("handout.changed")), *changed]
+            blocks += _changes(changed, before, say)
     return blocks
+
+
+def _changes(changed: list[Block], before: list[Block], say: Phrases) -> list[Block]:
+    """Of a sentence that lists equations, only those that differ are said again."""
+    texts = [block.text for block in changed if isinstance(block, Paragraph)]
+    old = {part for block in before if isinstance(block, Paragraph) for part in block.text}
+    new = [part for text in texts for part in text if part not in old]
+    if new and len(texts) == len(changed) and all(is_equation((part,)) for part in new):
+        return [Paragraph(say("handout.changed-to", facts=say.listed(new)))]
+    return [Paragraph(say("handout.changed")), *changed]
 
 
 def _all_givens(narrator: Narrator, for_student: bool) -> list[Block]:

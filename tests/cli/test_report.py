@@ -19,7 +19,7 @@ def test_the_solution_has_each_part_that_a_student_needs(write_spec, command, fo
     write_spec(RIGHT)
     assert command("report").status == 0
     text = text_of(folder / "reports/problem.html")
-    parts = ["complete group", "total probability", "Bayes' formula", "0.0782", "0.3798", "10,000"]
+    parts = ["0.03", "total probability", "Bayes' formula", "0.0782", "0.3798", "10,000"]
     assert [part for part in parts if part not in text] == []
     assert "problem.md" in (folder / "reports/index.md").read_text("utf-8")
 
@@ -102,7 +102,7 @@ def test_a_title_or_a_label_stays_text(write_spec, command, folder, label):
     write_spec(f"title = '{label}'\n{statement}\n{model}" + question(f'P("{label}" | positive)'))
     assert command("report").status == 0
     page = folder / "reports/problem.html"
-    assert text_of(page).count(label.replace("_", " ") if label.isidentifier() else label) > 4
+    assert text_of(page).count(label.replace("_", " ") if label.isidentifier() else label) > 3
     assert "{{ 7 * 7 }}" in text_of(page)
     assert not re.search("<script|<img", page.read_text("utf-8"))
 

@@ -35,7 +35,7 @@ def test_text_never_becomes_typst_code():
 
 def test_nothing_crosses_the_margin():
     boxes = pdf_text(SAMPLES["oversized"], "-bbox")
-    assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) < (210 - 21) / 25.4 * 72
+    assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) < (210 - 19) / 25.4 * 72
 
 
 def test_no_step_is_torn_and_pages_are_numbered():

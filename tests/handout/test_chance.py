@@ -96,7 +96,7 @@ def test_a_long_distribution_is_shown_where_the_event_starts(handout):
 @pytest.mark.parametrize(
     ("ask", "prompt"),
     [
-        ("argmax(bowl | plain)", "Given A, which value of Y is the most probable?"),
+        ("argmax(bowl | plain)", "Given A, which value of X is the most probable?"),
         ("dist(plain)", "Find the distribution of A."),
         ("independent(plain, bowl > 3)", "Are A and X > 3 independent?"),
     ],

@@ -67,11 +67,11 @@ def test_the_library_is_worked_in_full(path, language):
     ("model", "query", "expected"),
     [
         ("", "P(x > 2 | a)", "Of these, row 2 satisfies x > 2."),
-        ("", "P(a | x > 9)", "No case in the data meets the condition"),
+        ("", "P(a | x > 9)", "There are no cases to go by."),
         ("", "Var(x | round)", "it needs more than one"),
         ("", "SD(x | a)", "((1 − 2)² + (3 − 2)²) / (2 − 1)"),
         ("", 'count(words = "p")', "One case lacks a value"),
-        ("", 'P(b, words = "p") / P(b)', "P(b | words known) = N(b, words known)"),
+        ("", 'P(b, words = "p") / P(b)', "P(b | words known) = 1/3"),
         ("", 'E(x | words = "p")', "One case lacks a value"),
         (MODEL, "E(if(a, 6, 0) | x = 4)", "0 × 0.5 + 6 × 0.5"),
         (MODEL, "E(x | flat)", "law of total expectation"),

@@ -49,7 +49,7 @@ def test_the_working_is_shown(handout, known, query, shown):
 
 def test_a_student_sees_the_facts_and_assumptions_and_no_result(handout):
     page = handout(TWO, "P(AB)", edition="student", more='assume = ["independent(A, B)"]')
-    assert "P(A) = 0.6, P(B) = 0.7" in page
+    assert "P(A) = 0.6 and P(B) = 0.7" in page
     assert "suppose that A and B are independent" in page
     assert "0.42" not in page
 
@@ -57,4 +57,4 @@ def test_a_student_sees_the_facts_and_assumptions_and_no_result(handout):
 def test_a_rule_is_told_once_where_it_can_be(handout):
     known = "independent(A, B, C); P(A) = P(B) = P(C); P(A or B or C) = 19/27"
     page = handout(known, "P(count(A, B, C) >= 2)")
-    assert page.count("probabilities multiply") == 1
+    assert page.count("By independence,") == 2

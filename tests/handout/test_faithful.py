@@ -71,7 +71,11 @@ def test_a_table_has_its_rows_and_columns_in_one_order():
         table.next = { given = "now", p = { down = { up = 1 }, up = { down = 1 } } }
         table.last = { given = "next", p = { up = { down = 1 }, down = { up = 1 } } }
     """
-    page = solution(spec).replace("─", "").replace("  ", " ")
+    page = (
+        " ".join(text.render(handout(spec).document("student")).split())
+        .replace("─", "")
+        .replace("  ", " ")
+    )
     assert "now up down up 0 1 down 1 0" in page and "next up down up 0 1 down 1 0" in page
 
 

@@ -112,7 +112,7 @@ def test_a_distractor_is_explained_by_its_mistake():
         for option in Handout(checked(SCREENING), None, str(key), 5).options(1):
             if option.value == Decimal("0.99"):
                 seen.add(text.blocks(option.feedback, "en"))
-    assert len(seen) == 1 and "P(positive | carrier)" in " ".join(seen.pop().split())
+    assert len(seen) == 1 and "P(B | A)" in " ".join(seen.pop().split())
 
 
 def test_the_authors_wrong_answer_is_an_option_with_their_reason():

@@ -100,6 +100,7 @@ def _item(handout: Handout, index: int, name: str, most_places: int, as_choice: 
     options = handout.options(index) or (
         [] if is_numeric and not as_choice else choices(handout, index, None)
     )
+    options = [each._replace(feedback=handout.telling.alone(each.feedback)) for each in options]
     response: Numeric | list[WrittenOption] = options
     if options:
         text.append(instruction(handout, options))
@@ -150,4 +151,4 @@ def _mistakes(
             continue
         if feedback := distractors.feedback(known):
             taken.append(typed)
-            yield typed, feedback
+            yield typed, distractors.handout.telling.alone(feedback)

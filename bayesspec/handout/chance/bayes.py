@@ -5,12 +5,14 @@ from fractions import Fraction
 from bayesspec.document.maths import Digits
 from bayesspec.document.nodes import Block, Paragraph, Section, Table
 from bayesspec.document.numerals import Numeral, numeral, rounded, size_of, tabulated
-from bayesspec.document.phrases import Filling
 from bayesspec.handout.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.numbers.values import Exact
-from bayesspec.query.tree import Const, Expr, Var, equals, negation, probability
+from bayesspec.query.tree import Const, Expr, Var, equals, negation
 from bayesspec.solve.chance.steps.dependence import as_equality
 from bayesspec.solve.chance.steps.details import BayesTable, Partition, Paths, WholeNumbers
+
+# A problem gets one figure: a tree, or the area diagram if it has more cases than this.
+_MOST_BRANCHES = 3
 
 
 def _exact(number: Const) -> Exact:
@@ -36,6 +38,8 @@ def tree(narrator: Narrator, paths: Paths) -> list[Block]:
     from bayesspec.figures.tree import Branch, Tree, draw
 
     partition, text = paths.partition, narrator.notation.text
+    if len(partition.cases) > _MOST_BRANCHES or not narrator.telling.may_draw("partition"):
+        return []
     effect, otherwise = text(partition.effect), text(_opposite(narrator, partition))
     branches = []
     for n, case in enumerate(partition.cases):
@@ -68,16 +72,13 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
     from bayesspec.figures.area import Area, AreaColumn, draw
 
     partition, notation, say = bayes.partition, narrator.notation, narrator.say
-    if not narrator.is_new(("table", partition)):
+    # With two cases, the formula has already shown every number that the table would.
+    if (len(partition.cases) == 2 and bayes.asked) or not narrator.telling.may_draw("posteriors"):
         return []
-    cause = as_equality(partition.cases[0].event)[0]
-    likelihood: Filling = notation(probability(partition.effect, [*partition.context, cause]))
-    if type(cause) is Var and type(as_equality(partition.cases[0].event)[1]) is bool:
-        likelihood = say("chance.likelihood")
     header = cells(
         say("chance.case"),
         say("chance.prior"),
-        likelihood,
+        say("chance.likelihood"),
         say("chance.product"),
         say("chance.posterior"),
     )
@@ -103,27 +104,40 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
         for n, case in enumerate(partition.cases)
     )
     effect = notation.text(partition.effect)
+    area = draw(Area(columns, effect)) if narrator.telling.may_draw("partition") else None
     return [
         Table(header, rows, "lcccc", footer, bayes.asked, say("chance.bayes-table")),
-        *figure(draw(Area(columns, effect)), say.plain("chance.area", event=effect)),
+        *figure(area, say.plain("chance.area", event=effect)),
     ]
 
 
 def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
     """The wording never makes a label a noun or an adjective, as it could be either."""
     partition, say, notation = numbers.partition, narrator.say, narrator.notation
-    if not narrator.is_new(("whole numbers", partition)):
+    if not narrator.telling.is_first("whole numbers"):
         return []
-    effect = notation(partition.effect)
+    effect = notation.words.briefly(partition.effect)
     sentences = [say("chance.imagine", n=numbers.population)]
     sentences += [
-        say("chance.of-them", case=notation(case.event), members=members, effect=effect, hits=hits)
+        say(
+            "chance.of-them",
+            case=notation.words.briefly(case.event),
+            members=members,
+            effect=effect,
+            hits=hits,
+        )
         for case, members, hits in zip(
             partition.cases, numbers.members, numbers.affected, strict=True
         )
     ]
     asked, hits = partition.cases[numbers.asked].event, numbers.affected[numbers.asked]
     sentences.append(
-        say("chance.so-of", effect=effect, n=sum(numbers.affected), case=notation(asked), hits=hits)
+        say(
+            "chance.so-of",
+            effect=effect,
+            n=sum(numbers.affected),
+            case=notation.words.briefly(asked),
+            hits=hits,
+        )
     )
     return [Section("note", say("chance.whole-numbers"), (Paragraph(say.sentences(sentences)),))]

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from bayesspec.core.limits import PRINTED_ROWS, STATES
-from bayesspec.document.maths import Digits, Letter, Sign, row
+from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.document.numerals import numeral
 from bayesspec.document.phrases import Filling
-from bayesspec.document.symbols import abridged, call, is_progression, name, separated
+from bayesspec.document.symbols import abridged, call, is_progression, label, name, separated
 from bayesspec.handout.chance import joint
 from bayesspec.handout.narration.narrator import Narrator, cells, check_size, figure, in_cell
 from bayesspec.numbers.values import Label
@@ -24,6 +24,7 @@ from bayesspec.solve.chance.tables.variables import Variable
 
 _MOST_ROWS = 18
 _MOST_STATES = 12
+_MOST_EQUATIONS, _MOST_OF_ONE = 10, 4
 
 
 def model_of(narrator: Narrator) -> ChanceModel:
@@ -31,27 +32,27 @@ def model_of(narrator: Narrator) -> ChanceModel:
     return narrator.problem.model
 
 
-def blocks(narrator: Narrator, kept: Collection[str] | None = None) -> list[Block]:
-    """The whole model for a solution; or for a student, the variables that are `kept`."""
+def blocks(
+    narrator: Narrator, kept: Collection[str] | None = None, for_student: bool = False
+) -> list[Block]:
+    """The whole model, or the variables that are `kept`."""
     every, say = model_of(narrator).variables, narrator.say
     variables = [v for word, v in every.items() if kept is None or word in kept]
     scaled = any(v.form == "network" and r.scaled for v in variables for r in v.rows.values())
     note: list[Block] = [Paragraph(say("chance.network-scaled"))] if scaled else []
-    if kept is None and len(variables) > SHOWN_WHOLE:
-        return [Paragraph(say("chance.large-network", n=len(variables))), *note]
+    if not for_student and len(every) > SHOWN_WHOLE:
+        return [Paragraph(say("chance.large-network", n=len(every))), *note]
     rows = size = 0
-    for v in variables if kept is not None else ():
+    for v in variables if for_student else ():
         listed = [4 if _is_short(r, v) else len(r.weights) for r in v.rows.values()]
         if not v.formula and not v.fields:
             rows, size = rows + len(listed), size + sum(listed)
             check_size(rows, size, ("network",) if v.form == "network" else v.key)
-    writer = _Givens(narrator, for_student=kept is not None)
-    events = [v for v in variables if _is_one_number(v)]
-    found = writer.events(events)
-    found += [block for v in variables if v not in events for block in writer.variable(v)]
+    writer = _Givens(narrator, for_student)
+    found = writer.variables(variables)
     if writer.has_blanks:
         found.append(Paragraph(say("chance.blanks")))
-    roots = [name(v.name) for v in variables if not v.parents]
+    roots = [writer.name(v) for v in variables if not v.parents]
     if len(roots) > 1:
         found.append(Paragraph(say("chance.roots", names=say.series(roots))))
     if len(variables) == len(every) and any(v.parents and not v.joint for v in variables):
@@ -59,12 +60,28 @@ def blocks(narrator: Narrator, kept: Collection[str] | None = None) -> list[Bloc
     return found + note
 
 
+def scaled(narrator: Narrator) -> set[str]:
+    """The variables whose probabilities are not the author's numbers, but in proportion to them."""
+    variables = model_of(narrator).variables.values()
+    return {v.name for v in variables if v.form == "p" and any(r.scaled for r in v.rows.values())}
+
+
+def in_symbols(narrator: Narrator) -> list[Maths]:
+    """The whole model as a few equations, if it has a table and is that small."""
+    variables = model_of(narrator).variables.values()
+    if len(variables) > _MOST_EQUATIONS or not any(v.parents for v in variables):
+        return []
+    each = list(map(_Givens(narrator, for_student=False).equations, variables))
+    equations = [equation for some in each for equation in some]
+    return equations if all(each) and len(equations) <= _MOST_EQUATIONS else []
+
+
 def meaning(narrator: Narrator, word: str) -> list[Block]:
     v, say = model_of(narrator).variables[word], narrator.say
     if _is_yes_or_no(v):
         return []
     fields: dict[str, Collection[Label]] = {
-        f"{word}.{field}": dict.fromkeys(values.values()) for field, values in v.fields.items()
+        field: dict.fromkeys(values.values()) for field, values in v.fields.items()
     }
     writer, key = _Givens(narrator, for_student=True), "each-one-of" if v.copies > 1 else "one-of"
     sentences = (
@@ -78,11 +95,6 @@ def _is_short(entries: ProbabilityRow, v: Variable) -> bool:
     """Whether a row can be written with dots."""
     is_even = v.form in ("outcomes", "urn") and len(set(entries.weights.values())) == 1
     return is_even and is_progression(list(entries.weights))
-
-
-def _is_one_number(variable: Variable) -> bool:
-    is_plain = not variable.parents and not variable.copies and variable.form in ("p", "network")
-    return is_plain and True in variable.rows[()].written and _is_yes_or_no(variable)
 
 
 def _is_yes_or_no(variable: Variable) -> bool:
@@ -99,14 +111,40 @@ class _Givens:
         self.most_rows = None if for_student else _MOST_ROWS
         self.most_states = STATES if for_student else _MOST_STATES
 
-    def events(self, variables: list[Variable]) -> list[Block]:
-        stated = [
-            row(self.notation(probability(Var(v.name))), Sign("="), self.notation(number))
-            for v in variables
-            for number in [v.rows[()].written[True]]
+    def name(self, v: Variable) -> Maths:
+        """Its letter, unless it is repeated, and so has a letter for each copy."""
+        return name(v.name) if v.copies > 1 else self.notation.name(v.name)
+
+    def variables(self, variables: Sequence[Variable]) -> list[Block]:
+        """Those with few numbers share one sentence."""
+        equations = {v.name: self.equations(v) for v in variables}
+        stated = [equation for some in equations.values() for equation in some]
+        text = self.say("chance.sentence", text=self.say.listed(stated)) if stated else ()
+        found: list[Block] = [Paragraph(text)] if text else []
+        for v in variables:
+            found += self._repeats(v) if equations[v.name] else self.variable(v)
+        return found
+
+    def equations(self, v: Variable) -> list[Maths]:
+        """P(B | A) = 0.9 for each row. Of two states one will do, but a student needs them all."""
+        is_event = _is_yes_or_no(v)
+        is_plain = v.form in ("p", "network") and not any(r.scaled for r in v.rows.values())
+        if not is_plain or v.joint or v.formula or (self.for_student and not is_event):
+            return []
+        states = list(v.states)[: 1 if len(v.states) == 2 else None]
+        if len(states) * len(v.rows) > _MOST_OF_ONE or not isinstance(states[0], str | bool):
+            return []
+        if self.for_student and not all(True in r.written for r in v.rows.values()):
+            return []
+        return [
+            row(
+                self.notation(probability(equals(Var(v.name), state), map(equals, v.parents, key))),
+                Sign("="),
+                self.notation(entry(v, entries, state)),
+            )
+            for key, entries in v.rows.items()
+            for state in states
         ]
-        sentence = Paragraph(self.say("chance.sentence", text=self.say.series(stated)))
-        return [sentence] if stated else []
 
     def variable(self, v: Variable) -> list[Block]:
         if v.joint:
@@ -114,13 +152,14 @@ class _Givens:
             return joint.given(self.narrator, v.joint, self.for_student) if is_new else []
         if v.form == "urn":
             return self._urn(v)
-        found = self._table(v) if v.parents else self._group(v)
-        if v.copies > 1:
-            key = "chance.repeated-given" if v.parents else "chance.repeated"
-            parents = self.say.series(map(self.notation, v.parents))
-            text = self.say(key, name=name(v.name), n=v.copies, parents=parents)
-            found.append(Paragraph(text))
-        return found
+        return (self._table(v) if v.parents else self._group(v)) + self._repeats(v)
+
+    def _repeats(self, v: Variable) -> list[Block]:
+        if v.copies < 2:
+            return []
+        key = "chance.repeated-given" if v.parents else "chance.repeated"
+        parents = self.say.series(map(self.notation, v.parents))
+        return [Paragraph(self.say(key, name=name(v.name), n=v.copies, parents=parents))]
 
     def states(self, states: Collection[Any], last: str = "and") -> Filling:
         values, state = list(states), self.notation.state
@@ -151,30 +190,29 @@ class _Givens:
         entries, say = v.rows[()], self.say
         states = list(entries.weights)
         if v.form == "outcomes" and len(set(entries.weights.values())) == 1:
-            text = say("chance.equally-likely", name=name(v.name), states=self.states(states))
+            text = say("chance.equally-likely", name=self.name(v), states=self.states(states))
             return [Paragraph(text)]
         if len(states) > self.most_states:
-            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(states)))]
+            return [Paragraph(say("chance.many-states", name=self.name(v), n=len(states)))]
         heading = say("chance.count" if self._shows_counts(v) else "general.probability")
         heading = say("chance.weight") if entries.scaled and self.for_student else heading
         table = Table(
-            cells(name(v.name), *map(self.notation.state, states)),
+            cells(self.name(v), *map(self.notation.state, states)),
             (cells(heading, *(self._entry(v, entries, state) for state in states)),),
             "l" + "c" * len(states),
         )
         if self._shows_counts(v):
-            return [Paragraph(say("chance.in-proportion", name=name(v.name))), table]
-        return [table] if self.for_student else [Paragraph(self._complete(v, entries)), table]
+            return [Paragraph(say("chance.in-proportion", name=self.name(v))), table]
+        if self.for_student or not entries.scaled or v.form != "p":
+            return [table]
+        return [Paragraph(self._normalized(v, entries)), table]
 
-    def _complete(self, v: Variable, entries: ProbabilityRow) -> Text:
+    def _normalized(self, v: Variable, entries: ProbabilityRow) -> Text:
         states = self.say.series(self.notation(equals(Var(v.name), s)) for s in entries.weights)
-        if entries.scaled and v.form == "p":
-            weights: list[Any] = list(entries.written.values())
-            total = numeral(sum(weight.value for weight in weights), decimal=True).maths
-            sums = row(separated(map(self.notation, weights), "+"), Sign("="), total)
-            return self.say("chance.normalized", states=states, sum=sums, total=total)
-        terms = separated((self.notation(entry(v, entries, s)) for s in entries.weights), "+")
-        return self.say("chance.complete", states=states, sum=row(terms, Sign("="), Digits("1")))
+        weights: list[Any] = list(entries.written.values())
+        total = numeral(sum(weight.value for weight in weights), decimal=True).maths
+        sums = row(separated(map(self.notation, weights), "+"), Sign("="), total)
+        return self.say("chance.normalized", states=states, sum=sums, total=total)
 
     def _table(self, v: Variable) -> list[Block]:
         notation, say = self.notation, self.say
@@ -189,10 +227,10 @@ class _Givens:
                 cells(*map(notation.state, combination), self.states(r.weights, "comma"))
                 for combination, r in v.rows.items()
             )
-            header = cells(*map(notation, v.parents), say("chance.even-values", name=name(v.name)))
+            header = cells(*map(notation, v.parents), say("chance.even-values", name=self.name(v)))
             return [Table(header, listed, "l" * len(header))]
         if len(v.states) > self.most_states:
-            return [Paragraph(say("chance.many-states", name=name(v.name), n=len(v.states)))]
+            return [Paragraph(say("chance.many-states", name=self.name(v), n=len(v.states)))]
         is_event = _is_yes_or_no(v) and all(True in r.written for r in v.rows.values())
         states: list[Label] = [True] if is_event else list(v.states)
         is_counts = self._shows_counts(v)
@@ -203,7 +241,7 @@ class _Givens:
         )
         caption = say(
             "chance.table-of-counts" if is_counts else "chance.table",
-            name=name(v.name),
+            name=self.name(v),
             title=title,
         )
         align = "l" * len(v.parents) + "c" * len(states)
@@ -226,7 +264,11 @@ class _Givens:
         say, sizes = self.say, set(stock.weights.values())
         if v.fields:
             fields = [
-                say("chance.field", name=field, values=self.states(dict.fromkeys(values.values())))
+                say(
+                    "chance.field",
+                    name=label(field),
+                    values=self.states(dict.fromkeys(values.values())),
+                )
                 for field, values in v.fields.items()
             ]
             return say("chance.deck", n=stock.total, fields=say.series(fields))
@@ -253,14 +295,14 @@ class _Givens:
         if not v.parents:
             contents = self._contents(v, v.rows[()])
             return [
-                Paragraph(say("chance.urn", name=name(v.name), taking=taking, contents=contents))
+                Paragraph(say("chance.urn", name=self.name(v), taking=taking, contents=contents))
             ]
         rows = tuple(
             cells(*map(self.notation.state, combination), self._contents(v, stock))
             for combination, stock in islice(v.rows.items(), self.most_rows)
         )
         header = cells(*map(self.notation, v.parents), say("chance.contents"))
-        text = say("chance.urn-given", name=name(v.name), taking=taking)
+        text = say("chance.urn-given", name=self.name(v), taking=taking)
         return [Paragraph(text), Table(header, rows, "l" * len(header)), *self._left_out(v)]
 
 
@@ -276,7 +318,7 @@ def subnetwork(narrator: Narrator, part: Subnetwork) -> list[Block]:
         graph = _graph(narrator, names, part.asked, part.observed, "chance.graph-near")
     if len(part.names) <= 6:
         writer = _Givens(narrator, for_student=False)
-        found += [block for each in part.names for block in writer.variable(variables[each])]
+        found += writer.variables([variables[each] for each in part.names])
     return found + graph
 
 
@@ -300,7 +342,7 @@ def _graph(
     place = {each: n for n, each in enumerate(names)}
     nodes = tuple(
         network.Node(
-            each,
+            narrator.notation.text(Var(each)) if not variables[each].copies else label(each),
             tuple(place[parent] for parent in parent_names(variables[each]) if parent in place),
             each in asked,
             each in observed,

@@ -38,7 +38,15 @@ class ChanceNarrator(Narrator):
         return list(needs.stated(self, asked))
 
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
-        return givens.blocks(self, {word for given in kept for word in given.names})
+        return givens.blocks(self, {word for given in kept for word in given.names}, True)
+
+    def lacking_givens(self, lacking: Collection[Given]) -> list[Block]:
+        names = {word for given in lacking for word in given.names} | givens.scaled(self)
+        return givens.blocks(self, names) if names and not givens.in_symbols(self) else []
+
+    def premises(self, lacking: Collection[Given]) -> Text:
+        equations = givens.in_symbols(self) if lacking or not self.brief else []
+        return self.say("general.premises", facts=self.say.listed(equations)) if equations else ()
 
     def meaning(self, word: str) -> list[Block]:
         return givens.meaning(self, word)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
-from bayesspec.document.maths import Maths, Ratio, Row, Sign, row
+from bayesspec.document.maths import Maths, Ratio, Row, Sign, Words, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.phrases import Filling
 from bayesspec.handout.data.formulas import ONE_FEWER, SIZE
@@ -19,8 +19,8 @@ from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.statement import numbers_in
 from bayesspec.numbers.arithmetic import approximate
 from bayesspec.numbers.rounding import terminating
-from bayesspec.numbers.values import is_number
-from bayesspec.query.tree import Expr, Measure, leaves
+from bayesspec.numbers.values import Number, is_number
+from bayesspec.query.tree import TRUE, Expr, conjuncts, leaves, operands
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps import rules
@@ -109,15 +109,38 @@ class RowNarrator(Narrator):
         rule = steps[0].rule
         if rule in (rules.VARIANCE, rules.COVARIANCE):
             return self.say(f"{rule.key}-{self.settings.variance}-why")
-        if rule == rules.FREQUENCY and not any(_condition(step) for step in steps):
-            return self.say("data.frequency-plain-why")
         return super().reason(steps)
 
+    def is_small(self, step: Step) -> bool:
+        return step.rule not in _NUMBERS_ONLY and super().is_small(step)
+
     def _counted(self, detail: CountedRows) -> list[Block]:
-        words: list[Block] = []
-        if self.tables.numbers_rows():
-            words.append(Paragraph(self._row_numbers(detail)))
-        return words + self.tables.contingency(detail)
+        if detail.event == TRUE:
+            return []
+        words = self._row_numbers(detail) if self.tables.numbers_rows() else self._counts(detail)
+        has_figure = detail.given and self.telling.may_draw("grid")
+        return [Paragraph(words), *(self.tables.contingency(detail) if has_figure else [])]
+
+    def _counts(self, counted: CountedRows) -> Text:
+        """“Of the 248 cases that are male, 162 are smokers.”"""
+        say, number = self.say, self.tables.number
+
+        def saying(key: str, event: Expr, count: Number, **fillings: Filling) -> Text:
+            parts = list(map(self.notation, conjuncts(event)))
+            is_label = all(type(part) is Words for part in parts)
+            shown = say.series(parts, "both") if is_label else self.notation.events(event)
+            size = 1 if count == 1 else number(count)
+            return say(f"{key}-label" if is_label else key, n=size, event=shown, **fillings)
+
+        if not counted.sizes:
+            return ()
+        parts = operands(counted.event, "or") if counted.sizes[1:] else [counted.event]
+        found = [saying("data.having", *pair) for pair in zip(parts, counted.sizes, strict=False)]
+        found += [say("data.having-both", n=1 if n == 1 else number(n)) for n in counted.sizes[2:]]
+        counts = say.listed(found)
+        if counted.given:
+            return saying("data.of-those", counted.given, counted.whole, counts=counts)
+        return say("data.of-all", n=number(counted.whole), counts=counts)
 
     def _row_numbers(self, counted: CountedRows) -> Text:
         listed = self.rows.listed([counted.event], counted.given)
@@ -173,7 +196,3 @@ def in_decimals(step: Step) -> Step:
     value = step.value
     is_endless = isinstance(value, Fraction) and terminating(value) is None
     return replace(step, value=approximate(value)) if is_endless else step  # type: ignore[arg-type]
-
-
-def _condition(step: Step) -> Expr | None:
-    return step.subject.given if type(step.subject) is Measure else None

@@ -11,6 +11,7 @@ from bayesspec.datasets.source import tidy
 from bayesspec.document import nodes
 from bayesspec.document.nodes import Block, Paragraph
 from bayesspec.document.numerals import as_written
+from bayesspec.document.symbols import label
 from bayesspec.figures import grid
 from bayesspec.handout.data.notation import DataNotation, excerpt
 from bayesspec.handout.narration.narrator import cells, check_size, figure
@@ -55,7 +56,7 @@ class DataTables:
         )
         notes = [self.say("data.weighted", column=count)]
         notes += [self.say("data.dash")] if any(None in values for values in counts) else []
-        listing = nodes.Table(cells(*names, count), rows, "l" * len(names) + "r")
+        listing = nodes.Table(cells(*map(label, names), count), rows, "l" * len(names) + "r")
         return [listing, Paragraph(self.say.sentences(notes))]
 
     def is_crossed(self) -> bool:
@@ -90,14 +91,18 @@ class DataTables:
             line: [counts.get((*line, state), 0) for state in self._states(across)]
             for line in product(*map(self._states, down))
         }
-        header = cells(*down, *map(text, self._states(across)), *([word] if with_totals else []))
+        header = cells(
+            *map(label, down), *map(text, self._states(across)), *([word] if with_totals else [])
+        )
         if with_totals:
             lines = {line: [*numbers, total(numbers)] for line, numbers in lines.items()}
         rows = tuple(cells(*map(text, line), *map(self.number, ns)) for line, ns in lines.items())
         sums = [self.number(total(column)) for column in zip(*lines.values(), strict=True)]
         footer = cells(word, *[""] * (len(down) - 1), *sums) if with_totals else ()
         align = "l" * len(down) + "r" * len(sums)
-        caption = self.say("data.crossed", down=self.say.series(down), across=across)
+        caption = self.say(
+            "data.crossed", down=self.say.series(map(label, down)), across=label(across)
+        )
         return nodes.Table(header, rows, align, footer, caption=caption)
 
     def _rows(self, whole: bool) -> list[Block]:
@@ -108,7 +113,7 @@ class DataTables:
             check_size(table.size, table.size * len(columns), ("data",))
         elif len(columns) > _MOST_COLUMNS:
             shown = [c for n, c in enumerate(columns) if n < _EXCERPT or c.role == "class"]
-        header = [column.name for column in shown]
+        header = [label(column.name) for column in shown]
         positions = [column.position for column in shown]
         align = "".join("r" if column.sort == "number" else "l" for column in shown)
         if weight is not None:
@@ -148,7 +153,7 @@ class DataTables:
         if column and column.sort == "event":
             return self.notation.state_text(self.table.meaning(column.name)(cell))
         if isinstance(value, str):
-            return cut(value)
+            return cut(label(value))
         written = reader.numeral(tidy(cell))
         return as_written(written).text if "e" in written.lower() else written
 
@@ -179,8 +184,8 @@ class DataTables:
             tuple(comma.join(map(text, line)) for line in lines),
             tuple(map(text, across)),
             tuple(tuple(cell((*line, state)) for state in across) for line in lines),
-            comma.join(names[:-1]),
-            names[-1],
+            comma.join(map(label, names[:-1])),
+            label(names[-1]),
             self.notation.text(counted.event),
             self.notation.text(counted.given) if counted.given else "",
         )

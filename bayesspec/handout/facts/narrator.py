@@ -1,7 +1,7 @@
 """Facts, the rules that lead from them, and the distributions that show what they leave open."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
 from typing import ClassVar
 
 from bayesspec.document import numerals
@@ -11,7 +11,7 @@ from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import ratio
 from bayesspec.handout.facts.notation import FactsNotation
 from bayesspec.handout.narration import distributions
-from bayesspec.handout.narration.equations import chain, equation
+from bayesspec.handout.narration.equations import chain, equation, value_of
 from bayesspec.handout.narration.narrator import (
     Given,
     Narrator,
@@ -44,7 +44,8 @@ from bayesspec.solve.steps.step import TABULATED, Rule, Step
 from bayesspec.spec.parameter_space import words
 
 _SIDES = {-1: "≥", 0: "=", 1: "≤"}
-_MOST_IN_A_LINE = 4
+_MOST_IN_A_SENTENCE, _MOST_ACROSS = 12, 4
+_PROBABILITY = re.compile(r"P\s*(\\left)?[(（]")
 
 
 class FactsNarrator(Narrator):
@@ -91,19 +92,30 @@ class FactsNarrator(Narrator):
     def givens(self) -> list[Block]:
         return self._known([fact.expr for fact in self.model.facts if fact.key[0] == "facts"])
 
+    def lacking_givens(self, lacking: Collection[Given]) -> list[Block]:
+        return self.givens() if lacking and len(self.stated()) > _MOST_IN_A_SENTENCE else []
+
+    def premises(self, lacking: Collection[Given]) -> Text:
+        """Putting a statement's words into symbols is the first step, unless it is in symbols."""
+        facts = [self.notation.claim(given.uses[0]) for given in self.stated()]
+        is_in_symbols = not lacking and _PROBABILITY.search(self.problem.spec.statement)
+        if is_in_symbols or not 0 < len(facts) <= _MOST_IN_A_SENTENCE:
+            return ()
+        return self.say("general.premises", facts=self._listed(facts))
+
+    def _listed(self, claims: list[Text]) -> Text:
+        """A claim in words may have an “and” of its own."""
+        return self.say.listed(claims, "also" if max(map(len, claims)) > 1 else "list")
+
     def _known(self, facts: list[Expr], opening: str = "facts.known") -> list[Block]:
-        events = self.say.series(map(self.notation, self.model.regions.events), "comma")
+        say, claims = self.say, list(map(self.notation.claim, facts))
+        events = say.listed(map(self.notation, self.model.regions.events))
         if not facts:
-            return [Paragraph(self.say("facts.events", events=events))]
-        # Facts of one shape share a line: the single events, then their overlaps.
-        runs = [list(run) for _, run in groupby(facts, _shape)]
-        lines = [
-            self.say.clauses(map(self.notation.claim, run[start : start + _MOST_IN_A_LINE]))
-            for run in runs
-            for start in range(0, len(run), _MOST_IN_A_LINE)
-        ]
-        items = tuple((Paragraph(line),) for line in lines)
-        return [Paragraph(self.say(opening, events=events)), Listing(items)]
+            return [Paragraph(say("facts.events", events=events))]
+        if len(facts) <= _MOST_IN_A_SENTENCE:
+            return [Paragraph(say(opening, events=events, facts=self._listed(claims)))]
+        items = tuple((Paragraph(claim),) for claim in claims)
+        return [Paragraph(say(f"{opening}-list", events=events)), Listing(items)]
 
     def suppositions(self) -> list[Filling]:
         assumed = [fact.expr for fact in self.model.facts if fact.key[0] != "facts"]
@@ -147,8 +159,9 @@ class FactsNarrator(Narrator):
             ]
             return [*both, Paragraph(say("facts.hence")), *blocks]
         if isinstance(detail, Rearranged):
-            rule = row(self.notation(detail.left), Sign("="), self.notation(detail.right))
-            return [Paragraph(say("facts.rearranged", rule=rule)), *blocks]
+            return self._rearranged(step, detail, final, digits)
+        if step.rule == rules.ROOT:
+            return [Paragraph(say("facts.therefore")), *blocks]
         if isinstance(detail, Examples):
             return [Paragraph(say("facts.one-solution")), self._table(detail), *blocks]
         return blocks
@@ -177,6 +190,21 @@ class FactsNarrator(Narrator):
             return say(key, claim=self.notation.claim(subject))
         return super().answer(step, digits)
 
+    def _rearranged(self, step: Step, rule: Rearranged, final: bool, digits: int) -> list[Block]:
+        """The rule as it is known, then with its numbers, and so the unknown."""
+        notation = self.notation
+        known = {each.subject: value_of(each, notation) for each in step.inputs}
+        if not all(form.exact for form in known.values()):
+            known = {}
+        values = {subject: form.maths for subject, form in known.items()}
+        put_in = row(notation(rule.left, values), Sign("="), notation(rule.right, values))
+        worked = equation(step, notation, final, digits)
+        return [
+            Equation(notation(rule.left), (("=", notation(rule.right)),)),
+            Paragraph(self.say("facts.that-is", rule=put_in) if known else self.say("facts.hence")),
+            Equation(worked.left, worked.chain[1:]),
+        ]
+
     def _numeral(self, value: Number) -> numerals.Numeral:
         return numerals.numeral(value, self.decimal)
 
@@ -192,14 +220,14 @@ class FactsNarrator(Narrator):
             cells(self.notation.events(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows
         )
         first = say("facts.event" if examples.shown == "events" else "facts.region")
-        return Table(
-            cells(first, *(heads if count > 1 else [say("general.probability")])),
-            rows,
-            "l" + "c" * count,
-            cells(self.notation(examples.subject), *map(self._cell, examples.values)),
-            frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted),
-            () if examples.shown == "all" else say(f"facts.rows-{examples.shown}"),
-        )
+        header = cells(first, *(heads if count > 1 else [say("general.probability")]))
+        footer = cells(self.notation(examples.subject), *map(self._cell, examples.values))
+        caption = () if examples.shown == "all" else say(f"facts.rows-{examples.shown}")
+        if len(rows) <= _MOST_ACROSS:
+            top, *lines = zip(header, *rows, footer, strict=True)
+            return Table(top, tuple(lines), "l" + "c" * (len(top) - 1), caption=caption)
+        marked = frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted)
+        return Table(header, rows, "l" + "c" * count, footer, marked, caption)
 
     def _restated(self, identity: Identity) -> list[Block]:
         premises = [
@@ -291,6 +319,8 @@ class FactsNarrator(Narrator):
     def _diagram(self, diagram: Diagram) -> list[Block]:
         from bayesspec.figures import venn
 
+        if not self.telling.may_draw("venn"):
+            return []
         regions = []
         for inside, p, shaded in diagram.regions:
             form = None if p is None else self._numeral(p)
@@ -319,13 +349,6 @@ def _numbers(expr: Expr) -> Iterator[object]:
             yield from _numbers(child)
     elif is_number(value := evaluate(expr)):
         yield value
-
-
-def _shape(fact: Expr) -> object:
-    """What facts that share a line have in common."""
-    if type(fact) is Op and fact.op == "=" and type(p := fact.args[0]) is Measure:
-        return fact if leaves(fact.args[1]) else (bool(p.given), len(leaves(p.args[0])))
-    return fact
 
 
 def _without_repeats(left: Maths, links: list[tuple[str, Maths]]) -> Equation:

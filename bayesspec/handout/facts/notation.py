@@ -79,6 +79,8 @@ class FactsNotation(Notation):
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
         """2P(B), 2x and x(1 − x), with no sign between the factors."""
+        if len(set(args)) == 1 and Symbol in map(type, leaves(args[0])):
+            return self(Op("^", (args[0], Const(len(args)))))
         whole = super()._product(args, values)
         varying = leaves(Op("*", args))
         has_numbers = any(type(maths) is not m.Fenced for maths in values.values())

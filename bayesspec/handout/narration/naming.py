@@ -10,6 +10,7 @@ from bayesspec.check.descriptions import described, plain_symbol
 from bayesspec.core.errors import Faults
 from bayesspec.handout.narration.letters import CONSTANTS, EVENTS, QUANTITIES, Letters
 from bayesspec.handout.narration.tallies import Span, span_of
+from bayesspec.numbers.values import Scalar
 from bayesspec.query.functions import COMPARISONS, FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.scope import Typed
@@ -77,8 +78,19 @@ class Naming:
         queries = list(queries)
         nodes = dict.fromkeys(node for query in queries for node in walk(query))
         uses = Counter(child for node in nodes for child in children(node))
+        self._letter_in_order({pair for node in nodes if (pair := assignment(node))})
         for query in queries:
             self._prepare(query, uses)
+
+    def _letter_in_order(self, mentioned: set[tuple[Var, Scalar]]) -> None:
+        """Causes come before effects in the alphabet, as they do in the model."""
+        for word in self.scope.names() if self._letters_labels else ():
+            typed = self.scope.variables[word]
+            if typed.sort == "event":
+                self.of(typed.expr)
+            elif typed.sort == "label" and not typed.copies:
+                states = [state for state in typed.states if (typed.expr, state) in mentioned]
+                self.of(equals(typed.expr, next(iter(states or typed.states))))
 
     def _prepare(self, expr: Expr, uses: Counter[Expr]) -> None:
         if (span := span_of(expr)) and uses[span.tally] == 1 and not self.has(span.tally):
@@ -151,7 +163,7 @@ class Naming:
 
     def of(self, expr: Expr) -> Name | None:
         """Its letter, unless a textbook has notation for it."""
-        if type(expr) is not Var and not children(expr):
+        if type(expr) not in (Var, Measure) and not children(expr):
             return None
         general: Expr = expr
         copy = None
@@ -166,14 +178,15 @@ class Naming:
             return self._of_state(pair[0], pair[1], copy)
         if span := span_of(expr):
             return self._of_span(span, expr)
-        is_claim = type(expr) is Measure and self.is_event(expr)
+        is_claim = type(expr) is Measure and ALL_MEASURES[expr.kind].gives != "number"
         if expr in self.letters.symbols or (self.words_key(expr) and not is_claim):
             return self._given(expr, expr)
         is_pattern = type(expr) is Op and expr.op == "=" and _is_pattern(expr.args[1])
         return self._given(expr, expr) if is_pattern and not self.has(children(expr)[0]) else None
 
     def _given(self, thing: Hashable, about: Expr, word: str = "") -> Name:
-        wishes = _wishes(word, EVENTS) if self.is_event(about) else QUANTITIES
+        pool = CONSTANTS if type(about) is Measure else QUANTITIES
+        wishes = _wishes(word, EVENTS) if self.is_event(about) else pool
         return Name(self.letters.give(thing, wishes), about)
 
     def _of_variable(self, var: Var, copy: int | None) -> Name | None:

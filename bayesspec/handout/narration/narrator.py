@@ -26,7 +26,7 @@ from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import GIVEN, Detail, Step
 
 MOST_ROWS = 16
-_MOST_EQUATIONS = 4
+MOST_EQUATIONS = 4
 
 
 class Given(NamedTuple):
@@ -93,6 +93,14 @@ class Narrator(ABC):
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
         """These parts of the model, whole, for a student."""
 
+    def lacking_givens(self, lacking: Collection[Given]) -> list[Block]:
+        """The givens of a solution whose statement lacks these parts."""
+        return self.givens() if lacking else []
+
+    def premises(self, lacking: Collection[Given]) -> Text:
+        """The statement's numbers in symbols, to open the first working: “We are given …”."""
+        return ()
+
     def named_states(self, word: str) -> list[str]:
         variable = self.notation.scope.find(word)
         return [state for state in variable.states if isinstance(state, str)] if variable else []
@@ -113,7 +121,9 @@ class Narrator(ABC):
         """What a question asks, for an author who has not put it in words."""
         say, notation = self.say, self.notation
         if type(query) is not Measure or not say.has(key := f"handout.ask-{query.kind}"):
-            return say("handout.decide" if is_claim else "handout.find", query=notation(query))
+            is_worded = not is_claim and notation.naming.words_key(query)
+            shown = notation.words(query) if is_worded else notation(query)
+            return say("handout.decide" if is_claim else "handout.find", query=shown)
         if query.kind == "independent" and len(query.args) > 2:
             key = "handout.ask-mutual"
         about = say.series(map(notation, query.args))
@@ -121,9 +131,9 @@ class Narrator(ABC):
             return say(f"{key}-given", about=about, given=notation(query.given))
         return say(key, about=about)
 
-    def definitions(self, words: Collection[str]) -> list[Block]:
-        """What these names stand for, unless that has been said."""
-        text = self.telling.letters.introduce(list(map(self.notation.name, words)))
+    def definitions(self, words: Collection[str], blocks: Sequence[Block] = ()) -> list[Block]:
+        """What these names and the letters in the `blocks` stand for, unless that has been said."""
+        text = self.telling.letters.introduce([blocks, *map(self.notation.name, words)])
         return [Paragraph(text)] if text else []
 
     def is_small(self, step: Step) -> bool:
@@ -141,6 +151,8 @@ class Narrator(ABC):
             return []
         values = list(table.distribution)
         if len(values) < 2 or not all(map(is_number, values)):
+            return []
+        if not self.is_new(("values", table.quantity, table.given)):
             return []
         shown = [self.notation.state(value) for value in values]
         if len(values) > MOST_ROWS and not is_progression(values):
@@ -196,6 +208,12 @@ class Narrator(ABC):
             return as_text(row(subject, *links))
         return say("general.is", subject=subject, value=self.notation.state_text(value))
 
+    def see_table(self, step: Step) -> Text:
+        """The answer, for a distribution that the working has just tabulated."""
+        if not isinstance(step.detail, DistributionTable):
+            return ()
+        return self.say("general.see-table", about=self.notation(step.detail.quantity))
+
     def _distribution(self, step: Step, chances: Distribution, digits: int) -> Text:
         assert type(step.subject) is Measure
         say, notation, (_, (quantity,), given) = self.say, self.notation, step.subject
@@ -203,11 +221,11 @@ class Narrator(ABC):
             return say("general.see-distribution", about=notation(quantity))
         decimal = step.decimal or _is_decimal(step.detail)
         forms = {state: numerals.result(p, decimal, digits) for state, p in chances.items()}
-        if len(forms) <= _MOST_EQUATIONS and len(conjuncts(given)) <= 2:
+        if len(forms) <= MOST_EQUATIONS and len(conjuncts(given)) <= 2:
             lines = [
                 row(
                     notation(probability(equals(quantity, state), conjuncts(given))),
-                    *(part for form in shown for part in (Sign(form.relation), form.maths)),
+                    *(part for form in shown[:1] for part in (Sign(form.relation), form.maths)),
                 )
                 for state, shown in forms.items()
             ]

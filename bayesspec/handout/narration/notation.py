@@ -300,7 +300,9 @@ class Notation:
             symbolic = type(arg) is type(before) is Measure and values.keys().isdisjoint(
                 (arg, before)
             )
-            joins = symbolic or arg == Op("pi", ())
+            is_letter = arg not in values and _is_letter(maths)
+            is_multiple = is_letter and (type(before) is Const or _is_letter(pieces[-1]))
+            joins = symbolic or (is_multiple and before not in values) or arg == Op("pi", ())
             pieces += [maths] if joins else [Sign("×"), maths]
         return row(*pieces)
 
@@ -341,6 +343,13 @@ def _in_maths(part: Inline) -> Maths:
     if isinstance(part, Styled | Link):
         return in_maths(part.text)
     return part.maths if type(part) is Formula else Words(str(part).replace(" ", SPACE))
+
+
+def _is_letter(maths: Maths) -> bool:
+    """Whether it is X, X₁ or X², and not C with its two indices."""
+    if type(maths) is m.Scripted and not (maths.below and maths.above):
+        return _is_letter(maths.base)
+    return type(maths) is m.Letter
 
 
 def _with_copy(base: Maths, copy: int | None) -> Maths:

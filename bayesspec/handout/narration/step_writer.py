@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from bayesspec.document.maths import Bold
-from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Text
+from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Table, Text
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.handout.narration.small_steps import folded
 from bayesspec.numbers.values import is_number
@@ -12,12 +12,17 @@ from bayesspec.query.tree import Expr
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
+_FULL_STOPS = (".", "。")
+_BEFORE_CITING = ("so", "So", "所以", *_FULL_STOPS)
+
 
 class StepWriter:
     """Tells the workings of one problem's questions in turn, remembering what it has shown."""
 
     def __init__(self, narrator: Narrator) -> None:
         self.narrator, self.say = narrator, narrator.say
+        # What the first working opens with.
+        self.premises: Text = ()
         self._found_in: dict[Expr, str] = {}
 
     def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
@@ -33,16 +38,18 @@ class StepWriter:
             blocks = list(self._told(result, question, digits))
         if narrator.brief and not _states_answer(blocks, result):
             blocks.append(Paragraph(narrator.answer(result, digits)))
-        blocks = self._sifted(blocks)
+        blocks = narrator.telling.sifted([Paragraph(self.premises), *blocks])
+        self.premises = ()
         subject = narrator.notation(result.subject) if is_number(result.value) else ()
-        opening = narrator.telling.letters.introduce([subject, blocks])
+        opening = narrator.telling.letters.introduce([blocks[0], subject, blocks])
         return self._flowed([Paragraph(opening), *blocks])
 
     def exhibits(self, working: Working) -> list[Block]:
         """What goes with the answer in the full form."""
         if self.narrator.brief:
             return []
-        return self._sifted(block for each in working.exhibits for block in self._once(each))
+        blocks = (block for each in working.exhibits for block in self._once(each))
+        return self.narrator.telling.sifted(blocks)
 
     def _told(self, result: Step, question: str, digits: int) -> Iterator[Block]:
         narrator, found = self.narrator, self._found_in
@@ -57,15 +64,16 @@ class StepWriter:
             for step in run:
                 yield from openings.get(step, ())
                 yield from self._lesson(run) if step is run[0] else ()
-                for each in (*put_in.get(step, ()), step):
-                    yield from self._once(each.detail)
+                shown = [b for s in (*put_in.get(step, ()), step) for b in self._once(s.detail)]
+                yield from (block for block in shown if not isinstance(block, Figure))
                 ending = narrator.conclusion(telling.get(step, step), step is result, digits)
-                if ending:
+                if ending or (lead and str(lead[-1]).endswith(_FULL_STOPS)):
                     sources = [found[s.subject] for s in step.inputs if s.subject in found]
                     earlier = [q for q in dict.fromkeys(sources) if q not in cited]
                     cited.update(earlier)
                     yield from (Paragraph(self._citing(earlier, lead)), *ending)
                     lead = ()
+                yield from (block for block in shown if isinstance(block, Figure))
         # A table's entries count as found, but what was only put into a formula does not.
         tables = (step for step in telling if isinstance(step.detail, DistributionTable))
         known = [*telling, *(s for step in tables for s in step.inputs if not s.written)]
@@ -76,7 +84,7 @@ class StepWriter:
         if not questions:
             return lead
         say, count, listed = self.say, len(questions), self.say.series(sorted(questions), "labels")
-        if lead and str(lead[-1]).endswith((",", "，")):
+        if lead and not str(lead[-1]).endswith(_BEFORE_CITING):
             return say.run_on(say("handout.with-earlier", n=count, questions=listed), lead)
         return say.run_on(lead, say("handout.from-earlier", n=count, questions=listed))
 
@@ -98,17 +106,6 @@ class StepWriter:
     def _once(self, detail: Detail | None) -> list[Block]:
         return self.narrator.detail(detail) if detail and self.narrator.is_new(detail) else []
 
-    def _sifted(self, blocks: Iterable[Block]) -> list[Block]:
-        """No figure is shown twice, and the brief form has no figures or notes."""
-        telling = self.narrator.telling
-
-        def is_kept(block: Block) -> bool:
-            if isinstance(block, Figure):
-                return not telling.brief and telling.is_first(block.drawing.svg)
-            return not (telling.brief and isinstance(block, Section) and block.role == "note")
-
-        return list(filter(is_kept, blocks))
-
     def _flowed(self, blocks: Iterable[Block]) -> list[Block]:
         """Sentences run on, and each paragraph stays on a page with the formula that follows it."""
         flowed: list[Block] = []
@@ -117,7 +114,7 @@ class StepWriter:
             if isinstance(block, Paragraph):
                 text = self.say.run_on(text, block.text)
                 continue
-            if text and isinstance(block, Equation):
+            if text and isinstance(block, Equation | Table):
                 flowed.append(Section("step", (), (Paragraph(text), block)))
             else:
                 flowed += [Paragraph(text), block] if text else [block]

@@ -7,8 +7,9 @@ article.
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 
-from bayesspec.document.maths import Letter, Maths, Sign, row
+from bayesspec.document.maths import Letter, Maths, Sign, Words, row
 from bayesspec.document.nodes import Paragraph, TeX, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import label, separated
@@ -29,6 +30,7 @@ from bayesspec.query.tree import (
     leaves,
     negation,
     operands,
+    product_of,
     walk,
 )
 from bayesspec.solve.problem import BuiltProblem
@@ -60,9 +62,9 @@ class Wording:
     def __call__(self, expr: Expr) -> Text:
         """“6 occurs at least once in the 4 trials”; “the largest of the 3 values of die”."""
         general, copy = self.naming.of_any_copy(expr)
-        if text := self.described(self.naming.words.get(expr, "")):
+        if text := self._authors(expr):
             return text if copy is None else self._at(general, copy, text)
-        if text := self.described(self.naming.words.get(general, "")):
+        if text := self._authors(general):
             return self._at(general, copy or 0, text)
         return self._clause(expr) if self.naming.is_event(expr) else self._noun(expr)
 
@@ -103,15 +105,24 @@ class Wording:
             key = "words.titled-event" if is_event else "words.titled"
             return Meaning(letter, "quantity", say(key, title=title, formula=formula))
         if name.copy is None and (state := self._label_of(about)):
-            return Meaning(letter, "label", say("words.quoted", words=state))
+            return Meaning(letter, "label", (say.plain("words.quoted", words=state),))
+        if type(about) is Var and is_event:
+            text = say("words.label-in-trial", words=label(about.name), i=Letter("i"))
+            return Meaning(letter, "quantity", text)
         if is_event:
             return Meaning(letter, "event", say.unquoted(self._clause(about)))
         return Meaning(letter, "quantity", self._noun(about))
 
+    def briefly(self, event: Expr) -> Text:
+        """An event as a noun: its label or its description if it has one, and else its notation."""
+        is_single = self.naming.of_any_copy(event)[1] is None
+        has_words = is_single and (self._label_of(event) or self._authors(event))
+        return self.outcome(event) if has_words else as_text(self.show(event))
+
     def outcome(self, event: Expr) -> Text:
         """What one trial may give, as a noun: “6”, “a value above 4”, “girl with month 3”."""
         say, event = self.say, self.naming.of_any_copy(event)[0]
-        if text := self.described(self.naming.words.get(event, "")):
+        if text := self._authors(event):
             return say("words.quoted", words=text)
         if state := self._label_of(event):
             return say("words.label", name=named(state))
@@ -124,12 +135,11 @@ class Wording:
         if not is_plain or type(var) is not Var or {*map(type, values)} != {Const}:
             return as_text(self.show(event))
         assert type(event) is Op
-        relation = _RELATIONS[event.op]
-        text = say(f"words.value-{relation}", value=say.series(map(self.show, values), "or"))
+        relation, value = _RELATIONS[event.op], say.series(map(self.show, values), "or")
         is_only = sum(1 for _ in self.naming.scope.names()) == 1
         if is_only and all(self._is_telling(value) for value in values):
-            return text
-        return say("words.for-variable", outcome=text, name=named(var.field or var.name))
+            return say(f"words.value-{relation}", value=value)
+        return say(f"words.named-{relation}", value=value, name=named(var.field or var.name))
 
     def _is_telling(self, state: Expr) -> bool:
         return type(state) is Const and str(state.value).lower() not in VAGUE
@@ -146,7 +156,7 @@ class Wording:
     def _is_formula(self, expr: Expr) -> bool:
         """Whether it reads best in symbols: arithmetic, or events joined by signs."""
         if not self.naming.is_event(expr):
-            return type(expr) is not Var and not self.naming.words_key(expr)
+            return type(expr) is not Var and not self._terms(expr)
         if type(expr) is not Op or expr.op not in ("and", "or", "not"):
             return False
         parts = operands(expr, expr.op) if expr.op != "not" else list(expr.args)
@@ -159,12 +169,19 @@ class Wording:
             expr = expr.args[0]
         return expr in self.naming.words or (type(expr) is Var and self.naming.is_event(expr))
 
-    def _of_trials(self, key: str, about: Expr, **fillings: Filling) -> Text:
-        """The message `KEY`, or `KEY-drawn` where there is one and the trials are draws."""
-        draws = self.problem.spec.draw
+    def _variant(self, key: str, about: Expr) -> str:
+        """The message's form for a described outcome or for draws, if there is one."""
+        draws, naming = self.problem.spec.draw, self.naming
         is_drawn = any(type(node) is Var and node.name in draws for node in walk(about))
-        is_special = is_drawn and self.say.has(f"{key}-drawn")
-        return self.say(f"{key}-drawn" if is_special else key, **fillings)
+        each = naming.of_any_copy(about.arg)[0] if type(about) is Aggregate else None
+        forms = {f"{key}-described": each and self._authors(each), f"{key}-drawn": is_drawn}
+        return next((form for form, fits in forms.items() if fits and self.say.has(form)), key)
+
+    def _of_trials(self, key: str, about: Expr, **fillings: Filling) -> Text:
+        return self.say(self._variant(key, about), **fillings)
+
+    def _authors(self, expr: Expr) -> Text:
+        return self.described(self.naming.words.get(expr, ""))
 
     def _at(self, about: Expr, copy: int, text: Text) -> Text:
         """An author's words for any copy. They may place the copy's number, as `$i$`."""
@@ -191,9 +208,8 @@ class Wording:
         if copy is not None and len(leaves(event)) == 1:
             is_denied = type(event) is Op and event.op == "not"
             happening = negation(general) if is_denied else general
-            key = "words.happens-in" if type(happening) is Var else "words.gives"
             return self._of_trials(
-                f"{key}-not" if is_denied else key,
+                "words.gives-not" if is_denied else "words.gives",
                 event,
                 i=copy or Letter("i"),
                 outcome=self.outcome(happening),
@@ -250,20 +266,42 @@ class Wording:
                 key = "words.covers" if kinds in span.values else "words.misses"
                 if kinds in span.values or span.values.start == 1:
                     return self.say(key, **self._blanks(tally))
+        blanks = self._blanks(tally)
         for way, k in span.wordings():
-            if self.say.has(key := f"{function}-{way}"):
-                return self._of_trials(key, tally, k=k, times=self._times(k), **self._blanks(tally))
+            if self.say.has(key := self._variant(f"{function}-{way}", tally)):
+                return self.say(key, **{"n": k, "k": k, "times": self._times(k), **blanks})
         relation = "is" if way == "exactly" else way
         return self.say(f"words.quantity-{relation}", quantity=self._noun(tally), value=k)
 
     def _noun(self, quantity: Expr) -> Text:
         if self.naming.words_key(quantity):
             return self._call(quantity)
+        if terms := self._terms(quantity):
+            parts = [self._multiple(*term) for term in terms]
+            return tuple(chain(parts[0], *(self.say("words.plus", words=p) for p in parts[1:])))
         if type(quantity) is not Var:
             return as_text(self.spell(quantity))
         text = self.say("words.value-of", name=named(quantity.field or quantity.name))
         general, copy = self.naming.of_any_copy(quantity)
         return text if copy is None else self._at(general, copy, text)
+
+    def _terms(self, quantity: Expr) -> list[tuple[Expr, Expr]]:
+        """The multiples that it is the sum of, if each is of a function that needs words."""
+        terms = []
+        for term in operands(quantity, "+"):
+            *numbers, last = sorted(operands(term, "*"), key=lambda f: type(f) is not Const)
+            is_named = last != quantity and last in self.naming.words
+            if is_named or not self.naming.words_key(last) or leaves(product_of(numbers)):
+                return []
+            terms.append((product_of(numbers), last))
+        return terms
+
+    def _multiple(self, times: Expr, call: Expr) -> Text:
+        if type(call) is Op and (call.op, len(call.args)) == ("count", 1):
+            return self.say("words.case", value=self.show(times), clause=self._part(call.args[0]))
+        text = self._call(call)
+        is_once = times == Const(1)
+        return text if is_once else self.say("words.multiple", times=self.show(times), words=text)
 
     def _call(self, call: Expr) -> Text:
         say, key = self.say, self.naming.words_key(call)
@@ -275,7 +313,8 @@ class Wording:
                 event, value, call = call.args
                 cases.append(say("words.case", value=self.show(value), clause=self._part(event)))
             return say("words.if-of", cases=say.clauses(cases), otherwise=self.show(call))
-        text = self._of_trials(key, call, **self._blanks(call))
+        is_bare = not children(call) and say.has(f"{key}-bare")
+        text = self._of_trials(f"{key}-bare" if is_bare else key, call, **self._blanks(call))
         if type(call) is Measure and call.given:
             return say("words.given", words=text, given=self.show(call.given))
         return text
@@ -286,7 +325,9 @@ class Wording:
         if type(call) is not Aggregate:
             args = call.args if isinstance(call, Op | Measure) else ()
             parts = list(map(self.show, args))
-            every = say.series(parts)
+            every = (
+                say.listed(parts) if parts and Words not in map(type, parts) else say.series(parts)
+            )
             places = dict(zip(_PLACES, parts, strict=False))
             return {"all": every, "values": every, "rest": say.series(parts[1:]), **places}
         arg, n = call.arg, call.copies
@@ -295,7 +336,8 @@ class Wording:
             trials = self._of_trials("words.stretch", arg, first=stretch[0], last=stretch[-1])
         blanks: dict[str, Filling] = {"n": n, "trials": trials}
         if self.naming.is_event(arg):
-            blanks["outcome"] = self.outcome(arg)
+            words = self._authors(self.naming.of_any_copy(arg)[0])
+            blanks |= {"outcome": self.outcome(arg), "words": words}
         if type(arg) is Var and arg not in self.naming.words:
             word = named(arg.field or arg.name)
             values = say("words.values", n=n, name=word)

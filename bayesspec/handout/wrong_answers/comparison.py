@@ -26,9 +26,13 @@ Columns = tuple[list[Block], list[Block]]
 
 
 def side_by_side(
-    diagnoser: Diagnoser, notation: Notation, diagnosis: Diagnosis, answer: Answer | None
+    diagnoser: Diagnoser,
+    notation: Notation,
+    diagnosis: Diagnosis,
+    answer: Answer | None,
+    is_solved: bool,
 ) -> list[Block]:
-    """The mistaken working beside the right one, unless the sentence has said it all."""
+    """The two workings, less what the sentence has said or, if it `is_solved`, the solution."""
     attempt, say = diagnosis.attempt, notation.say
     if (diagnosis.is_slip and not diagnosis.replay) or not is_number(diagnosis.value):
         return []
@@ -40,6 +44,10 @@ def side_by_side(
     title = say("mistakes.mistaken")
     if not attempt.swaps:
         title = say("mistakes.mistaken-if", supposing=say(f"mistakes.{attempt.reason}-if"))
+    if is_solved and not diagnosis.replay and len(columns[0]) == 1:
+        results = len(numerals.result(diagnosis.value))
+        is_worked = any(type(b) is Equation and len(b.chain) > results for b in columns[0])
+        return [Section("step", title, tuple(columns[0]))] if is_worked else []
     titles = (title, say("mistakes.right"))
     sections = (
         Section("step", t, tuple(blocks)) for t, blocks in zip(titles, columns, strict=True)

@@ -41,7 +41,9 @@ class Explainer:
         if not notation:
             self.notation.naming.prepare([solved.query.expr])
 
-    def why_not(self, answer: Answer, why: Sequence[Block] = ()) -> list[Block]:
+    def why_not(
+        self, answer: Answer, why: Sequence[Block] = (), is_solved: bool = False
+    ) -> list[Block]:
         """The author's reason and then the simplest diagnosis; nothing if there is neither."""
         blocks = list(why)
         if blocks:
@@ -50,14 +52,16 @@ class Explainer:
             rest = [start.text] if isinstance(start, Paragraph) else []
             blocks.insert(0, Paragraph(self.say.sentences([lead, *rest])))
         for diagnosis in self.diagnoser.diagnose(answer)[:1]:
-            blocks += self.blocks(diagnosis, answer)
+            blocks += self.blocks(diagnosis, answer, is_solved)
         return blocks
 
-    def blocks(self, diagnosis: Diagnosis, answer: Answer | None = None) -> list[Block]:
-        """The explanation, and under it the mistaken working beside the right one."""
+    def blocks(
+        self, diagnosis: Diagnosis, answer: Answer | None = None, is_solved: bool = False
+    ) -> list[Block]:
+        """The explanation and the mistaken working, beside the right one unless it `is_solved`."""
         return [
             Paragraph(self.text(diagnosis, answer)),
-            *side_by_side(self.diagnoser, self.notation, diagnosis, answer),
+            *side_by_side(self.diagnoser, self.notation, diagnosis, answer, is_solved),
         ]
 
     def text(self, diagnosis: Diagnosis, answer: Answer | None = None) -> Text:

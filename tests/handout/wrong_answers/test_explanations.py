@@ -23,6 +23,12 @@ def boxes(model, ask, wrong, language="en"):
     return [block for block in blocks if isinstance(block, Section) and block.role == "mistake"]
 
 
+def feedback(model, ask, wrong):
+    """What a student is told, who has no solution to look at."""
+    handout = Handout(verdict_of(model, ask, wrong=wrong))
+    return Section("mistake", (), tuple(handout.explainer(0).why_not(*handout.questions[0].wrong)))
+
+
 def words(blocks):
     return " ".join(text.blocks(blocks).split())
 
@@ -37,13 +43,14 @@ def test_the_mistaken_working_stands_beside_the_right_one():
     assert words([box]).startswith(
         "A common mistake. 0.91 is P(B | A): the condition is the wrong way round."
     )
-    mistaken, right = columns(box)
+    assert len(box.blocks) == 1
+    mistaken, right = columns(feedback(screening(), ASK, "[0.91]"))
     assert mistaken == "Mistaken. P(B | A) = 0.91"
     assert right.endswith("169/1156 ≈ 0.1462")
 
 
 def test_the_working_of_another_problem_says_what_it_supposes():
-    mistaken, right = columns(*boxes(URN, "P(count(ball = red) = 2)", '["225/512"]'))
+    mistaken, right = columns(feedback(URN, "P(count(ball = red) = 2)", '["225/512"]'))
     assert mistaken.startswith("Mistaken, with replacement.")
     assert "225/512" in mistaken
     assert "15/28" in right

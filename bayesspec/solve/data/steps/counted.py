@@ -7,23 +7,28 @@ from typing import Any
 from bayesspec.numbers.arithmetic import divide, multiply, subtract, total
 from bayesspec.numbers.values import UNDEFINED, Number
 from bayesspec.query.evaluation import may_be_undefined
-from bayesspec.query.tree import Const, Expr, Measure, Symbol, all_of, conjuncts, op, sum_of
+from bayesspec.query.tree import Const, Expr, Measure, all_of, conjuncts, op, operands, sum_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps import rules
 from bayesspec.solve.model import Model
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive
+from bayesspec.solve.steps.step import Detail, Rule, Step, Working, derive
 
 _MOST_TERMS = 12
 
 
 @dataclass(frozen=True)
 class CountedRows(Detail):
-    """Which rows a frequency or a count is of."""
+    """Which rows a frequency or a count is of.
+
+    `sizes` has the event's rows among the `whole`; of a union, each part's and then those in both.
+    """
 
     event: Expr
     given: Expr | None = None
+    whole: Number = 0
+    sizes: tuple[Number, ...] = ()
 
 
 class RowDeriver(Deriver):
@@ -60,12 +65,17 @@ class RowDeriver(Deriver):
         if not joint:
             rule = general.UNDEFINED if may_be_undefined([event]) else rules.NO_ROWS
             return Step(rule, measure, UNDEFINED)
-        both = all_of(dict.fromkeys([*conjuncts(event), *conjuncts(given)]))
-        part = Step(TABULATED, Symbol("N", arguments=(both,)), joint.get((True,), 0))
-        among = Symbol("N", arguments=(given,) if given else ())
-        whole = Step(TABULATED, among, total(joint.values()))
-        formula, counted = op("/", part.subject, among), CountedRows(event, given)
-        return derive(rules.FREQUENCY, measure, formula, [part, whole], counted)
+        hits: Expr = Const(joint.get((True,), 0))
+        sizes: tuple[Number, ...] = (joint.get((True,), 0),)
+        parts = operands(event, "or")
+        pairs = self.rows.joint(parts, given) if len(parts) == 2 else {}
+        if total(pairs.values()) == total(joint.values()):
+            first, second = (total(n for key, n in pairs.items() if key[at]) for at in (0, 1))
+            sizes = first, second, pairs.get((True, True), 0)
+            hits = op("-", op("+", Const(first), Const(second)), Const(sizes[2]))
+        whole = total(joint.values())
+        counted = CountedRows(event, given, whole, sizes)
+        return derive(rules.FREQUENCY, measure, op("/", hits, Const(whole)), detail=counted)
 
     def _statistic(self, measure: Measure) -> Step:
         kind, args, given = measure

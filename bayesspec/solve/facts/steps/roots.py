@@ -23,7 +23,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.facts.polytope import proportion
 from bayesspec.solve.facts.reading import Chance
-from bayesspec.solve.facts.steps.details import RootFinding
+from bayesspec.solve.facts.steps.details import Premise, RootFinding
 from bayesspec.solve.facts.steps.identities import Prover
 from bayesspec.solve.facts.steps.sums import added, scaled, written
 from bayesspec.solve.facts.unknown import LinearSystem, UnknownChance
@@ -101,10 +101,31 @@ class RootSteps:
             seen.append(primitive(gap))
             expanded = in_x(gap + polynomial([rational(evaluate(value))]), prover.decimal)
             formula = self._by_independence(left)
+            if not formula and (ratio := self._as_ratio(known.premise, lines)):
+                yield ratio
+                continue
             if formula and all(leaf in lines for leaf in leaves(formula)):
                 yield left, formula, rewrite(formula, lines.get), expanded, value
             else:
                 yield left, expanded, value
+
+    def _as_ratio(self, premise: Premise, lines: Mapping[Expr, Expr]) -> tuple[Expr, ...]:
+        """A conditional probability as it was stated, and not as P(AB) − c P(B) = 0."""
+        parts = leaves(premise.left)
+        facts = (fact.expr for fact in self.model.facts)
+        for fact in (f for f in facts if type(f) is Op and f.op == "=" and not leaves(f.args[1])):
+            subject, value = fact.args
+            if type(subject) is Measure and subject.given and len(parts) == 2:
+                top, bottom = map(self._in_unknowns, parts)
+                both, mask = op("and", subject.args[0], subject.given), self.model.regions.mask
+                regions = [mask(part.args[0]) for part in parts if type(part) is Measure]
+                if regions == [mask(both), mask(subject.given)] and top and bottom:
+                    return subject, op("/", *parts), rewrite(op("/", top, bottom), lines.get), value
+        return ()
+
+    def _in_unknowns(self, subject: Expr) -> Expr | None:
+        formula = subject if subject in self.lines else self._by_independence(subject)
+        return formula if formula and all(leaf in self.lines for leaf in leaves(formula)) else None
 
     def _by_independence(self, subject: Expr) -> Expr | None:
         if type(subject) is not Measure or type(event := subject.args[0]) is not Op:
