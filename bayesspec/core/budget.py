@@ -1,6 +1,7 @@
 """Work is counted and not timed, so that every machine refuses the same queries."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -45,16 +46,24 @@ class Budget:
             if done > 2:
                 self.foresee(cheapest * (len(items) - done))
 
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Within this block, every other budget draws on this one too."""
+        token = _enclosing.set((*_enclosing.get(), self))
+        try:
+            yield
+        finally:
+            _enclosing.reset(token)
+
     def attempt(self, job: Callable[[], T]) -> T | None:
         """The job's result, or None if it is refused. It may use half of what is left."""
         share = Budget(start := self.left / 2)
-        token = _enclosing.set((*_enclosing.get(), share))
         try:
-            return job()
+            with share.shared():
+                return job()
         except SpecError:
             return None
         finally:
-            _enclosing.reset(token)
             self.left -= start - share.left
 
 

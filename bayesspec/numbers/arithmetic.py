@@ -305,13 +305,13 @@ def modulo(a: Number, b: Number) -> Number:
 
 
 def pi() -> Decimal:
-    return approximate(_pi())
+    return _working.get()[0].plus(pi_to(working_digits()))
 
 
 @cache
-def _pi() -> Fraction:
-    """π to more digits than any precision in use, by Machin's formula."""
-    scale = 10 ** (_CONTEXTS[-1].prec + 10)
+def pi_to(digits: int) -> Decimal:
+    """π to a few more digits than these, by Machin's formula."""
+    scale = 10 ** (digits + 10)
 
     def arctangent_of_one_over(n: int) -> int:
         result, term, odd = 0, scale // n, 1
@@ -320,7 +320,8 @@ def _pi() -> Fraction:
             term, odd = term // (n * n), odd + 2
         return result
 
-    return Fraction(16 * arctangent_of_one_over(5) - 4 * arctangent_of_one_over(239), scale)
+    scaled = 16 * arctangent_of_one_over(5) - 4 * arctangent_of_one_over(239)
+    return Context(digits + 5).divide(scaled, scale)
 
 
 by_size = cmp_to_key(compare)

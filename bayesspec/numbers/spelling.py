@@ -11,6 +11,7 @@ from bayesspec.numbers.rounding import (
     terminating,
 )
 from bayesspec.numbers.values import (
+    EndlessDistribution,
     Exact,
     Infinite,
     JointValue,
@@ -60,6 +61,10 @@ def value_text(value: Value) -> str:
         return str(value.value)
     if isinstance(value, Decimal | Symbolic):
         return decimal_text(value)
+    if isinstance(value, EndlessDistribution):
+        if isinstance(law := value.spelled(), str):
+            return law
+        return "{ " + ", ".join(f'"{where}" = "{formula}"' for where, formula in law.items()) + " }"
     if isinstance(value, dict):
         entries = (f"{label_text(state)} = {value_text(p)}" for state, p in value.items())
         return "{ " + ", ".join(entries) + " }"

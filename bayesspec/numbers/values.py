@@ -123,7 +123,15 @@ class Tie(NamedTuple):
     states: tuple["Scalar", ...]
 
 
-Scalar = Number | Label | Pattern | NoValue | Infinite
+class EndlessDistribution:
+    """The distribution of a variable with endless values."""
+
+    @abstractmethod
+    def spelled(self) -> str | dict[str, str]:
+        """In the language of queries: its named law, or a formula for each of its pieces."""
+
+
+Scalar = Number | Label | Pattern | NoValue | Infinite | EndlessDistribution
 Distribution = dict[Scalar, Number]
 Value = Scalar | Tie | Distribution
 

@@ -12,7 +12,7 @@ from bayesspec.numbers import arithmetic, infinite
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.infinite import by_signs, if_positive, unchanged
 from bayesspec.numbers.spelling import joint_value
-from bayesspec.numbers.values import INFINITE, Extended, Pattern, is_number
+from bayesspec.numbers.values import INFINITE, Extended, Number, Pattern, is_number
 from bayesspec.query.scope import Sort
 from bayesspec.query.tree import Aggregate, Expr, Op
 
@@ -92,6 +92,17 @@ def _logarithm(base: int) -> Function:
     return _of_one(lambda a: arithmetic.logarithm(a, base), shape, True, if_positive)
 
 
+def _special(name: str, text: str = "", limit: Rule | None = None) -> Function:
+    """A function that is a closed form first, and so is exact wherever it is rational."""
+
+    def value(number: Number) -> Number:
+        from bayesspec.numbers.closed.functions import special_value
+
+        return special_value(name, number)
+
+    return _of_one(value, Shape("call", text or name), True, limit)
+
+
 def _always(*values: object) -> bool:
     return True
 
@@ -158,6 +169,10 @@ FUNCTIONS: dict[str, Function] = {
     "ln": _of_one(arithmetic.ln, Shape("call", "ln"), True, if_positive),
     "log2": _logarithm(2),
     "log10": _logarithm(10),
+    **{name: _special(name) for name in ("sin", "cos", "tan", "arcsin", "arctan")},
+    "Phi": _special("Phi", "Φ", lambda end: int(end is INFINITE)),
+    "invPhi": _special("invPhi", "Φ⁻¹"),
+    "Gamma": _special("Gamma", "Γ"),
     "pi": Function(arithmetic.pi, Shape("letter", "π")),
     "if": Function(_choice, arity=(3, 3), limit=_choice),
     # Several quantities as one, as in dist(X, Y).

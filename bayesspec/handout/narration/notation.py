@@ -27,7 +27,15 @@ from bayesspec.document.symbols import (
 from bayesspec.handout.narration.letters import Letters, Meaning
 from bayesspec.handout.narration.naming import Name, Naming, is_chain
 from bayesspec.handout.narration.words import VAGUE, Wording
-from bayesspec.numbers.values import INFINITE, Infinite, JointValue, NoValue, Scalar
+from bayesspec.numbers.spelling import value_text
+from bayesspec.numbers.values import (
+    INFINITE,
+    EndlessDistribution,
+    Infinite,
+    JointValue,
+    NoValue,
+    Scalar,
+)
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.tree import Aggregate, Const, Expr, Measure, Op, Symbol, Var, leaves, walk
@@ -116,6 +124,8 @@ class Notation:
             return self.say.plain(f"general.{value.value}-word")
         if isinstance(value, tuple):
             return "[" + ", ".join(map(str, value)) + "]"
+        if isinstance(value, EndlessDistribution):
+            return value_text(value)
         return label(value) if isinstance(value, str) else numeral(value, decimal=True).text
 
     def _within(self, expr: Expr, values: Values, tightest: int) -> Maths:

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
 from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import add
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Exact, Label, label
+from bayesspec.numbers.values import Exact, Label, label, rational
 from bayesspec.query.tree import Const
 from bayesspec.spec.numbers import Params, read_exact, read_number
 
 REST = ("rest", "其余")
+_BY = re.compile(r"\s+by\s+|\s*步长\s*")
 _RANGE = re.compile(r"\.\.\.?|。。|．．|…+")
 # A state, its number as written, and where that stands.
 Entry = tuple[Label, Any, KeyPath]
@@ -47,7 +49,7 @@ class ProbabilityRow(NamedTuple):
         return share.numerator if share.denominator == 1 else share
 
 
-def _over_common_denominator(shares: Mapping[Label, Any]) -> tuple[dict[Label, int], int]:
+def over_common_denominator(shares: Mapping[Label, Any]) -> tuple[dict[Label, int], int]:
     whole = math.lcm(*[share.denominator for share in shares.values()])
     return {s: p.numerator * (whole // p.denominator) for s, p in shares.items()}, whole
 
@@ -129,7 +131,7 @@ def from_probabilities(
     faults.raise_any()
     if len(rest) > 1:
         raise error("schema", Message("tables.one-rest"), key)
-    weights, whole = _over_common_denominator(shares)
+    weights, whole = over_common_denominator(shares)
     reached = sum(weights.values())
     if rest and reached <= whole:
         weights[rest[0]] = whole - reached
@@ -169,7 +171,7 @@ def from_counts(
         if whole and not isinstance(count, int):
             message = Message("tables.fractional-count", count=label_text(count))
             raise error("schema", message, place)
-    weights, _ = _over_common_denominator(shares)
+    weights, _ = over_common_denominator(shares)
     if not any(weights.values()):
         raise error("bad-probability", Message("tables.zero-counts"), key)
     return ProbabilityRow(weights, sum(weights.values()))
@@ -189,14 +191,20 @@ def listed(raw: object, params: Params, key: KeyPath) -> ProbabilityRow:
     return ProbabilityRow(dict(Counter(things)), len(things), listing=things)
 
 
-def _range(text: str, params: Params, key: KeyPath) -> range:
-    ends = [read_exact(end, params, key) for end in _RANGE.split(text) if _RANGE.search(text)]
-    first, last = ends if len(ends) == 2 else (None, None)
-    if not isinstance(first, int) or not isinstance(last, int) or first > last:
+def _range(text: str, params: Params, key: KeyPath) -> Sequence[Exact]:
+    """`1..6`, or with a step `0..1 by 0.01`, which must lead to the last."""
+    span, *steps = _BY.split(text)
+    ends = [read_exact(end, params, key) for end in _RANGE.split(span) if _RANGE.search(span)]
+    if len(ends) != 2 or ends[0] > ends[1] or (not steps and Fraction in map(type, ends)):
         raise error("schema", Message("tables.bad-range", text=text), key)
-    if last - first >= limits.STATES:
+    (first, last), step = ends, read_exact(steps[0], params, key) if steps else 1
+    if len(steps) > 1 or step <= 0 or (last - first) % step:
+        raise error("schema", Message("tables.bad-step", text=text), key)
+    if (count := (last - first) // step + 1) > limits.STATES:
         raise too_many_states().at(key)
-    return range(first, last + 1)
+    if type(first) is int and type(step) is int:
+        return range(first, int(last) + 1, step)
+    return [rational(add(first, n * step)) for n in range(count)]
 
 
 def too_many_states() -> SpecError:

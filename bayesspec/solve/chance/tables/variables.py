@@ -17,7 +17,7 @@ from bayesspec.spec.numbers import Params, read_whole
 from bayesspec.spec.schema import Draw, Group
 
 ALL = ("all", "全部")
-DeclaredAs = Literal["p", "counts", "outcomes", "formula", "urn", "network", "joint"]
+DeclaredAs = Literal["p", "counts", "outcomes", "formula", "urn", "network", "joint", "law"]
 
 
 class JointSection(NamedTuple):
@@ -94,7 +94,7 @@ def _by_truth(entries: Mapping[Label, Any]) -> dict[Label, Any]:
     return converted
 
 
-def _parents(given: str | list[Any], key: KeyPath) -> tuple[str, ...]:
+def parent_names(given: str | list[Any], key: KeyPath) -> tuple[str, ...]:
     names = (given,) if isinstance(given, str) else tuple(given)
     if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
         raise error("schema", Message("tables.given-form"), (*key, "given"))
@@ -185,7 +185,7 @@ def read_table(name: str, table: Group, key: KeyPath, params: Params, faults: Fa
             else Message("tables.has-none")
         )
         raise error("schema", Message("tables.one-form", name=name, has=has), key)
-    form, given = forms[0], _parents(getattr(table, "given", []), key)
+    form, given = forms[0], parent_names(getattr(table, "given", []), key)
     raw, place = getattr(table, form), (*key, form)
     if given and form == "p" and isinstance(raw, str):
         variable = Variable(name, "formula", place, given, {})
@@ -202,7 +202,7 @@ def read_table(name: str, table: Group, key: KeyPath, params: Params, faults: Fa
 def read_draw(name: str, draw: Draw, key: KeyPath, params: Params, faults: Faults) -> Variable:
     if (draw.contents is None) == (draw.deck is None):
         raise error("schema", Message("tables.needs-contents", name=name), key)
-    given = _parents(draw.given, key)
+    given = parent_names(draw.given, key)
     each = read_whole(draw.copies, params, (*key, "copies"), 1, 10**18)
     takes_all = str(draw.take).strip().lower() in ALL and draw.take not in params
     take = 1 if takes_all else read_whole(draw.take, params, (*key, "take"), 1, limits.COPIES)

@@ -1,1 +1,0 @@
-"""What a handout says of a chain or a process."""

@@ -1,1 +1,0 @@
-"""Markov chains, and processes that run until something happens."""

@@ -1,1 +1,0 @@
-"""Exact answers from the graph of reachable states, with weights in any field."""
