@@ -1,7 +1,7 @@
 """The value of a tree. Solvers, steps and expected answers all evaluate through here."""
 
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from operator import add, eq, ge, gt, itemgetter, le, lt, ne, sub
 from typing import Any
 
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Infinite, NoValue, Value
@@ -9,6 +9,7 @@ from bayesspec.query.functions import COMPARISONS, FUNCTIONS
 from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves
 
 _SPECIAL = frozenset([NoValue, Infinite])
+_OF_WHOLE_NUMBERS = {"+": add, "-": sub, "=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def apply(name: str, values: Sequence[Value]) -> Value:
@@ -45,10 +46,26 @@ def compiled(expr: Expr, slots: Sequence[Expr]) -> Callable[[Sequence[Any]], Any
     if expr in slots:
         return itemgetter(slots.index(expr))
     if type(expr) is Op:
-        name, parts = expr.op, [compiled(arg, slots) for arg in expr.args]
-        return lambda row: apply(name, [part(row) for part in parts])
+        return _applying(expr.op, [compiled(arg, slots) for arg in expr.args])
     value = evaluate(expr)
     return lambda row: value
+
+
+def _applying(name: str, parts: list[Callable[..., Any]]) -> Callable[[Sequence[Any]], Any]:
+    """Most of a long job is choices, and pairs of whole numbers. Both have a short way."""
+
+    def choice(row: Sequence[Any]) -> Any:
+        test = parts[0](row)
+        return test if type(test) is NoValue else parts[1 if test else 2](row)
+
+    def pair(row: Sequence[Any]) -> Any:
+        a, b = parts[0](row), parts[1](row)
+        return plain(a, b) if type(a) is type(b) is int else apply(name, (a, b))
+
+    if len(parts) == 2 and name in _OF_WHOLE_NUMBERS:
+        plain: Callable[[int, int], object] = _OF_WHOLE_NUMBERS[name]
+        return pair
+    return choice if name == "if" else lambda row: apply(name, [part(row) for part in parts])
 
 
 def _is_partial(node: Expr) -> bool:

@@ -58,6 +58,18 @@ class Aggregate(NamedTuple):
     copies: int
 
 
+class Timed(NamedTuple):
+    """What a process's path gives, where `arg` is about the state at one time.
+
+    The `kind` is "at" the index `when`, "each" of a stretch from it, "ever" or "time" after it,
+    "visits", "steps" or "stationary".
+    """
+
+    kind: str
+    arg: "Expr"
+    when: "Expr" = Const(0)
+
+
 class Measure(NamedTuple):
     """What the model says about events or quantities: the result is no longer random.
 
@@ -78,9 +90,10 @@ class Symbol(NamedTuple):
     arguments: tuple["Expr", ...] = ()
 
 
-Expr = Const | Var | Op | Aggregate | Measure | Symbol
+Expr = Const | Var | Op | Aggregate | Timed | Measure | Symbol
 TRUE = Const(True, "true")
 FALSE = Const(False, "false")
+STEPS = Timed("steps", TRUE)
 
 
 def op(name: str, *args: Expr) -> Op:
@@ -165,7 +178,7 @@ def children(expr: Expr) -> tuple[Expr, ...]:
         return expr.args
     if type(expr) is Measure:
         return expr.args if expr.given is None else (*expr.args, expr.given)
-    return (expr.arg,) if type(expr) is Aggregate else ()
+    return (expr.arg,) if type(expr) is Aggregate or type(expr) is Timed else ()
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -194,6 +207,8 @@ def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
         return Measure(expr.kind, args, expr.given and rewrite(expr.given, replace))
     if type(expr) is Aggregate:
         return Aggregate(expr.op, rewrite(expr.arg, replace), expr.copies)
+    if type(expr) is Timed:
+        return expr._replace(arg=rewrite(expr.arg, replace))
     return expr
 
 

@@ -35,12 +35,14 @@ class ModelKind(NamedTuple):
 
     `solve.NAME.build` has its `build`, `solve.NAME.steps` its `derivers` and any `ROUTES`,
     and `handout.NAME.narrator` its `narrator`. Each is imported only for a spec that needs it.
-    `files` are the sections that name a file, with what it holds.
+    `files` are the sections that name a file, with what it holds. It may also have the sections of
+    the kinds that it `includes`.
     """
 
     name: str
     sections: tuple[str, ...]
     files: Mapping[str, FileKind] = {}
+    includes: tuple[str, ...] = ()
 
     def part(self, module: str) -> ModuleType:
         return import_module(f"bayesspec.{module.format(self.name)}")
@@ -48,6 +50,7 @@ class ModelKind(NamedTuple):
 
 KINDS = (
     ModelKind("chance", ("group", "table", "draw", "joint", "network"), {"network": "network"}),
+    ModelKind("process", ("chain", "process"), includes=("chance",)),
     ModelKind("facts", ("facts",)),
     ModelKind("data", ("data",), {"data": "table"}),
 )
@@ -57,6 +60,8 @@ def kind_of(setup: Setup) -> ModelKind:
     """A spec of bare arithmetic has the first kind."""
     spec = setup.spec
     found = [(kind, name) for kind in KINDS for name in kind.sections if getattr(spec, name)]
+    included = {name for kind, _ in found for name in kind.includes}
+    found = [(kind, name) for kind, name in found if kind.name not in included]
     for kind, name in found:
         if kind is not found[0][0]:
             raise error("schema", Message("spec.one-model", found=found[0][1], name=name), (name,))

@@ -106,8 +106,10 @@ class BuiltProblem:
 def _split(
     spec: Spec, suppose: Mapping[str, Any], key: KeyPath
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A question's `with`, as parameters and as settings of the data."""
+    """A question's `with`, as parameters and as settings of the model."""
+    allowed: tuple[str, ...]
     allowed = SETTINGS if spec.naive_bayes else ("variance",) if spec.data else ()
+    allowed = ("start",) if spec.chain or spec.process else allowed
     for name in suppose:
         if name not in spec.params and name not in allowed:
             remedy = nearest(name, [*spec.params, *allowed])

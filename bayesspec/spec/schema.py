@@ -42,6 +42,10 @@ LanguageCode = Annotated[
 Names = Annotated[str | list[Any], _one_of("keys.names", ["string", "array"], str, list)]
 Givens = Annotated[bool | list[Any], _one_of("keys.givens", ["boolean", "array"], bool, list)]
 Prior = Annotated[str | dict[str, Any], _one_of("keys.prior", ["string", "object"], str, dict)]
+Start = Annotated[
+    Any,
+    _one_of("keys.start", ["string", "number", "boolean", "object"], str, Decimal, bool, int, dict),
+]
 MethodName = Annotated[
     str | dict[str, Any], _one_of("methods.wanted", ["string", "object"], str, dict)
 ]
@@ -100,6 +104,36 @@ class Joint(SpecSection):
     p: Rows = Field(None, description='A probability for each cell; one may be "rest".')
     counts: Rows = Field(None, description="Cells in these proportions.")
     normalize: bool = Field(False, description="Scale the table to sum to 1.")
+
+
+class Stepwise(SpecSection):
+    until: str = Field("", description="It stops as soon as this event holds.")
+    given: Names = Field(default_factory=list, description="Variables settled before the start.")
+    first: int = Field(0, ge=0, description="The index of the start.")
+
+
+class Chain(Stepwise):
+    """A Markov chain."""
+
+    start: Start = Field(None, description="The first state, or its distribution.")
+    p: Rows = Field(description="For each state, the probability of each next state.")
+
+
+class Move(SpecSection):
+    label: str = Field("", description="What the solution calls it.")
+    when: str = Field("", description="It can be made only where this event holds.")
+    p: Numeric = Field(1, description='Its probability, which may be a formula or "rest".')
+    changes: dict[str, Cell] = Field(
+        default_factory=dict, alias="set", description="New values, all set at once."
+    )
+
+
+class Process(Stepwise):
+    """A state of named values, and the moves that change it."""
+
+    start: dict[str, Cell] = Field(description="Each value at the start: a number or a label.")
+    fresh: Names = Field(default_factory=list, description="Variables drawn anew at every step.")
+    move: list[Move]
 
 
 class NetworkFile(SpecSection):
@@ -212,7 +246,7 @@ class Question(SpecSection):
     suppose: dict[str, Any] = Field(
         default_factory=dict,
         alias="with",
-        description="Parameters or naive Bayes settings for this question alone.",
+        description="Parameters, a `start` or naive Bayes settings for this question alone.",
     )
     assume: list[str] = Field(
         default_factory=list, description="More facts for this question alone."
@@ -267,6 +301,8 @@ class Spec(SpecSection):
     draw: dict[str, Draw] = Field(default_factory=dict)
     joint: dict[str, Joint] = Field(default_factory=dict)
     network: NetworkFile | None = None
+    chain: dict[str, Chain] = Field(default_factory=dict)
+    process: Process | None = None
     define: dict[str, str] = Field(
         default_factory=dict, description="Names for events and quantities."
     )

@@ -134,7 +134,7 @@ def _link(model: ChanceModel, faults: Faults) -> None:
             if v.formula:
                 _rows_by_formula(v, domains, model.binder)
             else:
-                _match_rows(v, parents[name], domains)
+                match_rows(v, parents[name], domains)
         except SpecError as failure:
             faults.add(failure, v.key)
             unusable.add(name)
@@ -173,7 +173,7 @@ def _domain(model: ChanceModel, parent: Typed) -> Collection[Scalar]:
     return dict.fromkeys(model.support(model.at_copy(parent.expr, 1)))
 
 
-def _match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scalar]]) -> None:
+def match_rows(v: Variable, parents: list[Typed], domains: list[Collection[Scalar]]) -> None:
     faults, rows = Faults(), {}
     states: list[dict[str, Scalar]] = [{} for _ in parents]
     for path, row in v.rows.items():

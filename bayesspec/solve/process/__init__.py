@@ -1,0 +1,1 @@
+"""Markov chains, and processes that run until something happens."""

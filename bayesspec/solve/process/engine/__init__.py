@@ -1,0 +1,1 @@
+"""Exact answers from the graph of reachable states, with weights in any field."""
