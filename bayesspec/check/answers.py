@@ -231,6 +231,9 @@ class AnswerReader:
     def _label(self, raw: str | int | Decimal) -> Scalar:
         """A state, or else arithmetic that gives one, as "n / 2" does the likeliest count."""
         if isinstance(state := label(raw), str) and state not in self.states:
+            # A handout prints an underscore as a space.
+            if (joined := state.replace(" ", "_")) in self.states:
+                return joined
             with suppress(SpecError):
                 return self._calculated(state, ())
         return state

@@ -1,6 +1,7 @@
 """What each key of `[describe]` stands for, and the symbol that its author gives it."""
 
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from bayesspec.core.errors import Faults, SpecError, error
@@ -50,6 +51,7 @@ def _meaning(key: str, binder: Binder) -> Typed:
     return typed
 
 
+@lru_cache(maxsize=1024)
 def plain_symbol(spelling: str) -> str:
     """One letter with the digits of its subscript, or nothing if it is not a symbol.
 

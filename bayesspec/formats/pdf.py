@@ -24,6 +24,7 @@ from bayesspec.language import Language, locale
 
 LINE = 48.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
+_UNBROKEN_EMS = 12  # a shorter formula is never split between lines
 _UNBROKEN = re.compile(r"[!-~]{30,}")
 
 
@@ -160,7 +161,8 @@ class _TypstWriter:
         wide = f.width(maths) > self.room
         call = "large-formula" if (self.roomy or wide) and f.is_tall(maths) else "formula"
         if not wide:
-            return f"{call}({_maths(maths)})"
+            whole = f"{call}({_maths(maths)})"
+            return f"box({whole})" if f.width(maths) < _UNBROKEN_EMS else whole
         first, *rest = (f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room))
         later = (f"sym.zws,{call}(seq(nothing,{_maths(piece)}))" for piece in rest)
         return _seq([f"{call}({_maths(first)})", *later])

@@ -28,9 +28,11 @@ def givens(source: Source, params: Params, telling: Telling, for_student: bool) 
     def is_shown(word: str, *parts: object) -> bool:
         if for_student and spec.givens is not None:
             return word in spec.givens if isinstance(spec.givens, list) else spec.givens
-        return not (
-            for_student and spec.statement and parts and said.has(numbers_in(parts, params)[0])
-        )
+        if not spec.statement.strip() or spec.givens is True:
+            return True
+        if not parts:  # a solution lists the facts that clash
+            return for_student or word == "data"
+        return not said.has(numbers_in(parts, params)[0])
 
     for word, table in {**spec.group, **spec.table}.items():
         if not is_shown(word, table.p, table.counts, table.outcomes, table.repeat):

@@ -203,3 +203,9 @@ def test_wording_leaves_a_form_code_as_it_was():
 def test_faulty_wording_is_an_error_at_its_place(keys, code, said):
     fault = only_fault(MODEL + keys)
     assert (fault.code, fault.line > MODEL.count("\n")) == (code, True) and said in fault.message
+
+
+def test_a_state_is_right_as_the_handout_prints_it(write_spec, command):
+    path = write_spec("group.risk.p = { very_high = 0.6, low = 0.4 }")
+    run = command("solve", path, "--ask", "argmax(risk)", "--answer", "very high")
+    assert run.status == 0 and "_" not in run.out

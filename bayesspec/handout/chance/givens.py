@@ -126,12 +126,17 @@ class _Givens:
         return found
 
     def equations(self, v: Variable) -> list[Maths]:
-        """P(B | A) = 0.9 for each row. Of two states one will do, but a student needs them all."""
+        """P(B | A) = 0.9 for each row, if there are few. For a student, only of an event."""
         is_event = _is_yes_or_no(v)
         is_plain = v.form in ("p", "network") and not any(r.scaled for r in v.rows.values())
         if not is_plain or v.joint or v.formula or (self.for_student and not is_event):
             return []
-        states = list(v.states)[: 1 if len(v.states) == 2 else None]
+        states = list(v.states)
+        # A second state that goes by its own word must be seen to be the only other one.
+        if len(states) == 2 and (
+            v.parents or self.notation.naming.of(equals(Var(v.name), states[1])) or is_event
+        ):
+            states.pop()
         if len(states) * len(v.rows) > _MOST_OF_ONE or not isinstance(states[0], str | bool):
             return []
         if self.for_student and not all(True in r.written for r in v.rows.values()):

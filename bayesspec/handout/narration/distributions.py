@@ -7,7 +7,7 @@ from bayesspec.document import numerals
 from bayesspec.document.maths import Bold, Sign
 from bayesspec.document.nodes import Block, Paragraph, Table
 from bayesspec.document.phrases import Filling
-from bayesspec.document.symbols import is_progression
+from bayesspec.document.symbols import LETTER, is_progression, name
 from bayesspec.figures import bars
 from bayesspec.handout.narration.narrator import MOST_ROWS, Narrator, cells, figure, share
 from bayesspec.numbers.arithmetic import by_size
@@ -44,7 +44,9 @@ def _table(narrator: Narrator, table: DistributionTable) -> Table:
     """The values that an event takes in are in bold."""
     notation, say = narrator.notation, narrator.say
     entries: list[tuple[Any, Any]] = list(table.distribution.items())
-    columns: list[tuple[Filling, Filling]] = [(notation(table.quantity), say("general.chance"))]
+    chance = say.plain("general.chance")
+    head: Filling = name(chance) if LETTER.fullmatch(chance) else chance
+    columns: list[tuple[Filling, Filling]] = [(notation(table.quantity), head)]
     is_regular, last = len(entries) > MOST_ROWS and is_progression(list(table.distribution)), -1
     for n in _landmarks(table):
         if n > last + 1:

@@ -29,10 +29,16 @@ class Letters:
     def __init__(self, say: Phrases) -> None:
         self.say = say
         self.symbols: dict[Hashable, str] = {}
-        self.taken = set(_RESERVED)
+        self.taken, self._has_reserved = set(_RESERVED), False
         # A figure holds plain text, so its letters are noted as they are written.
         self.in_figures: list[Maths] = []
         self._told: set[Meaning] = set()
+
+    def reserve(self, in_use: Callable[[], Iterable[str]]) -> None:
+        """Keep clear of the author's own letters, which are looked for once."""
+        if not self._has_reserved:
+            self._has_reserved = True
+            self.taken.update(in_use())
 
     def give(self, thing: Hashable, wishes: Iterable[str]) -> str:
         """The thing's letter. A new one is the first of the `wishes` that is free."""
@@ -87,7 +93,9 @@ class Letters:
         say, parts = self.say, []
         for form, run in groupby(meanings, lambda meaning: meaning.form):
             # Events that are only labels go together: “Let A and B be the events …”.
-            for group in [list(run)] if form == "label" else [[each] for each in run]:
+            like = list(run)
+            size = 1 if form != "label" else len(like) if len(like) <= 4 else 3
+            for group in (like[start : start + size] for start in range(0, len(like), size)):
                 letters = say.listed(each.letter for each in group)
                 words = say.series((each.words for each in group), "labels")
                 parts.append(say(f"words.let-{form}", n=len(group), letter=letters, words=words))

@@ -30,6 +30,7 @@ from bayesspec.query.tree import (
     walk,
 )
 from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.schema import Spec
 
 _MOST_VARIABLES, _MOST_STATES, _MOST_CONJUNCTS = 12, 9, 3
 _CAPITALS = re.compile(r"(?<![A-Za-z\\])(?!A [a-z]{2})[A-Z]{1,3}(?![A-Za-z])")
@@ -67,11 +68,16 @@ class Naming:
         variables = list(islice(self.scope.names(), _MOST_VARIABLES + 1))
         # The columns of data and the nodes of a large network read best by their own names.
         self._letters_labels = len(variables) <= _MOST_VARIABLES and not self.scope.over_rows
+        self._simple: dict[Expr, Name | None] = {}
+        letters.reserve(lambda: self._letters_in_use(spec))
+
+    def _letters_in_use(self, spec: Spec) -> Iterator[str]:
         texts = [spec.statement, *(question.text for question in spec.question)]
-        own = [*self.scope.names(), *spec.define, *spec.params, *self.scope.words()]
-        letters.taken.update(*_CAPITALS.findall("\n".join(texts)))
-        letters.taken.update(plain_symbol(word)[:1] for word in own if len(word) < 8)
-        letters.taken.update(each.symbol[:1] for each in self.described.values())
+        yield from "".join(_CAPITALS.findall("\n".join(texts)))
+        states = self.scope.words() if self._letters_labels else ()
+        for word in (*self.scope.names(), *spec.define, *spec.params, *states):
+            yield plain_symbol(word)[:1]
+        yield from (each.symbol[:1] for each in self.described.values())
 
     def prepare(self, queries: Iterable[Expr]) -> None:
         """Name what the questions ask about first, so that every edition has the same letters."""
@@ -165,6 +171,13 @@ class Naming:
         """Its letter, unless a textbook has notation for it."""
         if type(expr) not in (Var, Measure) and not children(expr):
             return None
+        if not assignment(expr):
+            return self._of(expr)
+        if expr not in self._simple:
+            self._simple[expr] = self._of(expr)
+        return self._simple[expr]
+
+    def _of(self, expr: Expr) -> Name | None:
         general: Expr = expr
         copy = None
         if expr not in self.words and (self._has_repeated_words or assignment(expr)):

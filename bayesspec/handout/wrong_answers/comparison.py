@@ -47,7 +47,8 @@ def side_by_side(
     if is_solved and not diagnosis.replay and len(columns[0]) == 1:
         results = len(numerals.result(diagnosis.value))
         is_worked = any(type(b) is Equation and len(b.chain) > results for b in columns[0])
-        return [Section("step", title, tuple(columns[0]))] if is_worked else []
+        is_named = attempt.swaps and not say.has(f"mistakes.{attempt.reason}-alone")
+        return [Section("step", title, tuple(columns[0]))] if is_worked and not is_named else []
     titles = (title, say("mistakes.right"))
     sections = (
         Section("step", t, tuple(blocks)) for t, blocks in zip(titles, columns, strict=True)
