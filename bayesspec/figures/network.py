@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bayesspec.document.nodes import Drawing
 from bayesspec.figures.drawing.canvas import MAX_HEIGHT, MAX_WIDTH, PHONE_WIDTH, Canvas
 from bayesspec.figures.drawing.layers import Layers
-from bayesspec.figures.drawing.legend import Swatch, add_legend
-from bayesspec.figures.drawing.palette import ACCENT, LINE, MUTED, PAPER, TINT, WARM
+from bayesspec.figures.drawing.legend import Key, Stroke, Swatch, add_legend
+from bayesspec.figures.drawing.palette import ACCENT, INK, LINE, MUTED, PAPER, TINT, WARM
 from bayesspec.figures.drawing.text import LEADING, SIZE, SMALL, widest, wrap
 
 _MAX_NODES = 30
@@ -19,6 +19,7 @@ _ARROW = 7
 _PLAIN = Swatch(PAPER, LINE, 1.2, 6)
 _OBSERVED = Swatch(TINT, ACCENT, 1.2, 6)
 _ASKED = Swatch(PAPER, WARM, 2.8, 6)
+_EDGE, _OPEN, _BLOCKED = Stroke(MUTED, 1.2), Stroke(WARM, 3.2), Stroke(INK, 2, "4 4")
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,18 @@ class Node:
 
 @dataclass(frozen=True)
 class NetworkDiagram:
-    """`asked` and `observed` name the two kinds of marked node, in a legend."""
+    """`asked` and `observed` name the two kinds of marked node, in a legend.
+
+    So do `open` and `blocked` the two kinds of marked path, each a run of indices of nodes.
+    """
 
     nodes: tuple[Node, ...]
     asked: str = ""
     observed: str = ""
+    open_paths: tuple[tuple[int, ...], ...] = ()
+    blocked_paths: tuple[tuple[int, ...], ...] = ()
+    open: str = ""
+    blocked: str = ""
 
 
 class _Box(NamedTuple):
@@ -130,7 +138,7 @@ class _NetworkLayout:
         offset = sources.index(self.along[route[-2]]) - (len(sources) - 1) / 2
         return self.along[child] + offset * pitch
 
-    def _draw_edge(self, canvas: Canvas, route: list[int]) -> None:
+    def _draw_edge(self, canvas: Canvas, route: list[int], pen: Stroke) -> None:
         at, parent, child = self._at, route[0], route[-1]
         stops = [*(self.along[v] for v in route[:-1]), self._port(route)]
         outline = "M" + at(stops[0], self._across(parent) + self.depths[parent] / 2)
@@ -144,20 +152,24 @@ class _NetworkLayout:
             canvas.cover(x, y, x, y)
         tip, port = self._across(child) - self.depths[child] / 2 - 1, stops[-1]
         base = tip - _ARROW + 1
-        canvas.path(f"{outline}L{at(port, base)}", MUTED, 1.2)
+        canvas.path(f"{outline}L{at(port, base)}", pen.colour, pen.weight, dash=pen.dash)
         head = f"M{at(port, tip)}L{at(port - 3.2, base)}L{at(port + 3.2, base)}z"
-        canvas.path(head, MUTED, 0.6, MUTED)
+        canvas.path(head, pen.colour, pen.weight / 2, pen.colour)
 
     def render(self, network: NetworkDiagram) -> Drawing | None:
         canvas = Canvas()
+        marked = ((network.blocked_paths, _BLOCKED), (network.open_paths, _OPEN))
+        pens = {frozenset(e): pen for paths, pen in marked for p in paths for e in pairwise(p)}
         for route in self.layers.routes:
-            self._draw_edge(canvas, route)
+            self._draw_edge(canvas, route, pens.get(frozenset([route[0], route[-1]]), _EDGE))
         for index, (node, box) in enumerate(zip(network.nodes, self.boxes, strict=True)):
             along, across = self.along[index], self._across(index)
             _draw_node(canvas, node, box, *((along, across) if self.downwards else (across, along)))
-        keys = [
+        keys: list[tuple[Key, str]] = [
             (_ASKED, network.asked if any(node.asked for node in network.nodes) else ""),
             (_OBSERVED, network.observed if any(node.observed for node in network.nodes) else ""),
+            (_OPEN, network.open if network.open_paths else ""),
+            (_BLOCKED, network.blocked if _BLOCKED in pens.values() else ""),
         ]
         left, _, right, _ = canvas.bounds()
         add_legend(canvas, keys, (left + right) / 2)

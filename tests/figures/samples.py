@@ -2,9 +2,11 @@
 
 import math
 import random
+from dataclasses import replace
 from itertools import product
 
-from bayesspec.figures import area, bars, bells, grid, network, scatter, tree, venn
+from bayesspec.figures import area, bars, bells, grid, network, pushes, scatter, tree, venn
+from bayesspec.figures.drawing.regions import DecisionRule, NormalClass
 
 LONG = "Components from the northern supplier's second night shift, line"
 LONG_ZH = "来自北方供应商第二条夜班生产线（已通过出厂检验）的零件"
@@ -119,7 +121,23 @@ ASIA = (
     "X-ray",
     "呼吸困难",
 )
+
+
+def odds(labels, sizes):
+    bars = [pushes.Push(label, size, "× 2.72") for label, size in zip(labels, sizes, strict=False)]
+    return pushes.Pushes(tuple(bars[1:]), bars[0], labels[-1], labels[-2])
+
+
+def rule(names, *means, losses=()):
+    classes = (NormalClass(1 / len(means), mean, (0.3,) * len(mean)) for mean in means)
+    return DecisionRule(names, tuple(classes), losses)
+
+
 SAMPLES = {
+    pushes: [
+        odds(LABELS, [0.5, -2, 1e-9, 3, 0, -1, 1, 2]),
+        odds(LABELS[:3], [math.inf, -1, math.inf]),
+    ],
     tree: [
         tree.Tree(
             two_stage([("ill", "0.01"), ("healthy", "0.99")], ("positive", "negative"), "positive"),
@@ -174,6 +192,13 @@ SAMPLES = {
         ),
     ],
     network: [
+        replace(
+            graph("ABCD", [[], [0], [0], [1, 2]]),
+            open_paths=((1, 0, 2),),
+            blocked_paths=((1, 3, 2),),
+            open="open",
+            blocked="blocked",
+        ),
         graph(ASIA, ((), (), (0,), (1,), (1,), (2, 3), (5,), (4, 5))),
         graph(["类别", *(f"feature {i}" for i in range(20))], [(), *[(0,)] * 20]),
         graph(
@@ -182,8 +207,22 @@ SAMPLES = {
         ),
         graph((LONG, LONG_ZH, "c", "d"), ((), (0,), (0, 1), (0, 1, 2))),
     ],
-    bells: [curves(1, 6), curves(1e-9, 5), curves(1e9, 500)],
+    bells: [
+        curves(1, 6),
+        curves(1e-9, 5),
+        curves(1e9, 500),
+        replace(
+            curves(1, 6),
+            rule=rule(("stop", LONG, "go"), (5.8,), (5.4,), losses=((0, 9), (1, 1), (9, 0))),
+        ),
+    ],
     scatter: [
+        replace(
+            cloud(("x", "y"), 2, None),
+            rule=rule(("left", LONG_ZH), (0, 0), (1, 1)),
+            ringed=((1, 1),),
+            ringed_label="missed",
+        ),
         cloud(("length", "宽度"), 30, (6.5, 7.0)),
         cloud((LONG, LONG_ZH), 10, (6e-9, 9e-7), 1e-9),
         cloud(("height", "体重", "foot size"), 5, (6.0, 7.0, 6.0)),

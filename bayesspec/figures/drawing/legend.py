@@ -22,7 +22,13 @@ class Curve(NamedTuple):
     series: Series
 
 
-Key = Swatch | Curve | Series
+class Stroke(NamedTuple):
+    colour: str
+    weight: float
+    dash: str = ""
+
+
+Key = Swatch | Curve | Stroke | Series
 
 
 class _LegendEntry(NamedTuple):
@@ -53,7 +59,7 @@ def add_legend(canvas: Canvas, keys: Iterable[tuple[Key, str]], centre: float) -
 
 
 def _entry(key: Key, name: str, room: float) -> _LegendEntry:
-    indent = 44 if isinstance(key, Curve) else 22
+    indent = 44 if isinstance(key, Curve | Stroke) else 22
     lines = wrap(name, room - indent, 2, SMALL)
     return _LegendEntry(key, lines, indent, indent + widest(lines, SMALL))
 
@@ -71,6 +77,8 @@ def _draw_key(canvas: Canvas, key: Key, x: float, y: float) -> None:
     canvas.cover(x, y - 8, x + 16, y + 8)
     if isinstance(key, Swatch):
         canvas.rect(x, y - 6, 16, 12, *key)
+    elif isinstance(key, Stroke):
+        canvas.line((x, y), (x + 38, y), stroke=key.colour, weight=key.weight, dash=key.dash)
     elif isinstance(key, Curve):
         canvas.line((x, y), (x + 38, y), stroke=key.series.colour, weight=1.8, dash=key.series.dash)
         canvas.marker(x + 19, y, key.series)
