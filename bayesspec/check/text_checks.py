@@ -50,7 +50,11 @@ def _check_if_open(question: Question, key: KeyPath) -> None:
 
 
 def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
-    sections = [name for name in ("facts", "data", "naive_bayes") if getattr(spec, name)]
+    sections = [
+        name
+        for name in ("facts", "data", "naive_bayes", "decision", "graph")
+        if getattr(spec, name)
+    ]
     known = [*sections, *spec.define, *(() if spec.data else variables)]
     for position, name in enumerate(spec.givens if isinstance(spec.givens, list) else ()):
         if name not in known:

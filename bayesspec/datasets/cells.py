@@ -97,6 +97,13 @@ class CellReader:
             raise self.not_a_number(cell, column, Message("data.only-numbers"))
         return value
 
+    def occurrences(self, cell: str, column: int) -> int | None:
+        times = self.number(cell, column)
+        if times is None or (isinstance(times, int) and times >= 0):
+            return times
+        message = Message("data.not-a-count", text=shortened(tidy(cell)))
+        raise self.sheet.fault_at(cell, column, message)
+
     def weight(self, cell: str, column: int) -> Exact:
         value = self.label(cell)
         if isinstance(value, str) and _RATIO.fullmatch(value):

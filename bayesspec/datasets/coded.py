@@ -62,6 +62,7 @@ class CodedBatch:
     def __init__(self, columns: Sequence[Coded]) -> None:
         self.columns = _without_blank_rows(columns)
         self.size = len(self.columns[0].codes)
+        self._parsed: dict[int, tuple[Array, Array, int] | None] = {}
 
     def grouped(self, columns: Sequence[int]) -> tuple[list[Array], Array]:
         """The codes of each combination that occurs, in order, and its number of rows."""
@@ -92,13 +93,16 @@ class CodedBatch:
         codes, counts = self.grouped(columns)
         return zip(self.spelled(columns, codes), counts.tolist(), strict=True)
 
-    def last_rows(self, most: int) -> Sequence[Sequence[str]]:
-        cells = ([c.cells[code].as_py() for code in c.codes[-most:].tolist()] for c in self.columns)
-        return list(zip(*cells, strict=True))
+    def coded(self, column: int) -> tuple[Sequence[str], Array]:
+        return self.columns[column].texts, self.columns[column].codes
+
+    def row(self, index: int) -> Sequence[str]:
+        return [column.cells[int(column.codes[index])].as_py() for column in self.columns]
 
     def numerals(self, column: int, mark: str) -> "CodedNumerals | None":
-        parsed = _scaled(self.columns[column].cells, mark) if self.size else None
-        return CodedNumerals(self, column, *parsed) if parsed else None
+        if column not in self._parsed:
+            self._parsed[column] = _scaled(self.columns[column].cells, mark) if self.size else None
+        return CodedNumerals(self, column, *parsed) if (parsed := self._parsed[column]) else None
 
 
 class CodedNumerals(NamedTuple):
@@ -112,6 +116,10 @@ class CodedNumerals(NamedTuple):
 
     def has_gaps(self) -> bool:
         return not self.is_filled.all()
+
+    def by_row(self) -> tuple[Array, Array, int]:
+        codes = self.batch.columns[self.column].codes
+        return self.is_filled[codes], self.numbers[codes], self.scale
 
     def moments(self, by: Sequence[int]) -> Iterator[tuple[Cells, Moments]]:
         """The count, sum and sum of squares, grouped by some other columns."""

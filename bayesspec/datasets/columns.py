@@ -91,20 +91,23 @@ def _check_spellings(column: Column, seen: Mapping[Label, str], reader: CellRead
     spellings: dict[str, str] = {}
     for value, cell in seen.items():
         if isinstance(value, str):
-            typed = _as_meant(value) if reader.sheet.is_file else value
+            typed = as_meant(value) if reader.sheet.is_file else value
             if (first := spellings.setdefault(typed.casefold(), value)) != value:
-                is_case = first.casefold() == value.casefold()
-                message = Message(
-                    "data.near-twins",
-                    value=shortened(value),
-                    first=shortened(first),
-                    difference=Message("data.letter-case" if is_case else "data.spacing"),
-                    name=column.name,
-                )
-                raise reader.sheet.fault_at(cell, column.position, message)
+                raise reader.sheet.fault_at(cell, column.position, twins(value, first, column.name))
 
 
-def _as_meant(text: str) -> str:
+def twins(value: str, first: str, name: str) -> Message:
+    is_case = first.casefold() == value.casefold()
+    return Message(
+        "data.near-twins",
+        value=shortened(value),
+        first=shortened(first),
+        difference=Message("data.letter-case" if is_case else "data.spacing"),
+        name=name,
+    )
+
+
+def as_meant(text: str) -> str:
     """The label without the differences that typing adds by accident."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).rstrip(".。") or text
 

@@ -1,13 +1,15 @@
-"""Data as counts. The rows are not kept: what the first pass did not count takes another."""
+"""Data as counts. Only test rows are kept: what the first pass did not count takes another."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from bayesspec.core import limits
+from bayesspec.core.errors import error
 from bayesspec.datasets.columns import Column
 from bayesspec.datasets.counting import BatchCounter, WordCounts
 from bayesspec.datasets.source import Batch, Cells, Moments, RowSource
+from bayesspec.language import Message
 from bayesspec.numbers.values import Exact, truth
 
 # One value for each of some columns; None is a missing cell.
@@ -27,6 +29,8 @@ class Dataset:
         # For each text column, by class.
         self.words: dict[str, dict[Any, WordCounts]] = {}
         self.gaps: dict[str, bool] = {}
+        # The rows, if they are to be classified.
+        self.kept: list[Batch] = []
         self._tallies: dict[frozenset[object], tuple[list[str], dict[Values, Exact]]] = {}
         self._moments: dict[tuple[object, ...], dict[Values, Moments]] = {}
 
@@ -53,6 +57,8 @@ class Dataset:
         for name in names:
             if objection := self.columns[name].unusable:
                 raise objection()
+            if self.columns[name].position < 0:
+                raise error("unsupported", Message("data.only-counts", name=name))
         return [self.columns[name].position for name in names]
 
     def first_rows(self, names: Sequence[str]) -> list[Values]:
@@ -60,7 +66,7 @@ class Dataset:
         return [read(tuple([row[n] for n in positions])) for row in self.head]
 
     def _batches(self, cuts: Cuts) -> Iterator[Batch]:
-        for batch in self.sheet.batches():
+        for batch in self.kept or self.sheet.batches():
             for name, numbers in cuts:
                 if numerals := self.counting.numerals(batch, self.columns[name].position):
                     batch = numerals.coarsened(numbers)
@@ -125,10 +131,9 @@ class Dataset:
 
     def keep_words(self, name: str, by: Sequence[str], words: Mapping[Cells, WordCounts]) -> None:
         """A row with no class is no training row, so its words are in no vocabulary."""
-        read, merged = self._reading(by), dict[Any, WordCounts]()
+        read, merged = self._reading(by), self.words.setdefault(name, {})
         for cells, part in words.items():
             if (group := read(cells)[0]) is not None:
                 kept = merged.setdefault(group, WordCounts())
                 kept.texts += part.texts
                 kept.counts.update(part.counts)
-        self.words[name] = merged

@@ -6,11 +6,12 @@ from functools import partial
 from itertools import islice
 
 from bayesspec.core import limits
+from bayesspec.core.errors import error
 from bayesspec.datasets.cells import CellReader
 from bayesspec.datasets.columns import Column, describe, too_varied
 from bayesspec.datasets.counting import BatchCounter, WordCounts
 from bayesspec.datasets.dataset import Dataset
-from bayesspec.datasets.roles import TEXTS, Roles, assign_roles
+from bayesspec.datasets.roles import COUNTED_TEXT, TEXTS, Roles, assign_roles
 from bayesspec.datasets.source import Batch, Cells, IrregularFile, Moments, RowSource, bad_data
 from bayesspec.datasets.totals import END_ROWS, Totals
 from bayesspec.datasets.words import are_sentences
@@ -21,15 +22,16 @@ from bayesspec.spec.schema import Spec
 _HEAD_ROWS = 600
 
 
-def first_pass(sheet: RowSource, spec: Spec) -> Dataset:
+def first_pass(sheet: RowSource, spec: Spec, is_test: bool = False) -> Dataset:
+    """Test rows are checked and kept, and are not counted."""
     try:
-        return _counted(sheet, spec)
+        return _counted(sheet, spec, is_test)
     except IrregularFile:
         sheet.by_arrow = False
-        return _counted(sheet, spec)
+        return _counted(sheet, spec, is_test)
 
 
-def _counted(sheet: RowSource, spec: Spec) -> Dataset:
+def _counted(sheet: RowSource, spec: Spec, is_test: bool) -> Dataset:
     assert spec.data
     if len(sheet.header) > limits.COLUMNS:
         raise limits.too_large(Message("data.columns"), limits.COLUMNS).at(("data",))
@@ -44,12 +46,16 @@ def _counted(sheet: RowSource, spec: Spec) -> Dataset:
     counters = [
         _COUNTERS.get(role, _Labels)(Column(name, position, role, "number"), table, roles)
         for position, (name, role) in enumerate(zip(sheet.header, roles.of, strict=True))
-        if role not in ("ignore", "weight")
+        if role not in ("ignore", "weight") and not is_test
     ]
     last: list[Sequence[str]] = []
     for batch in sheet.batches():
-        table.size += sum(rows for _, rows in batch.tally([]))
-        last = [*last, *batch.last_rows(END_ROWS)][-END_ROWS:]
+        table.size += batch.size
+        last = [*last, *map(batch.row, range(batch.size)[-END_ROWS:])][-END_ROWS:]
+        if is_test or (spec.evaluation and spec.evaluation.folds):
+            table.kept.append(batch)
+            if table.size * len(sheet.header) > limits.TEST_CELLS:
+                raise limits.too_large(Message("evaluation.cells"), limits.TEST_CELLS)
         table.weight += sum(weight for _, weight in table.counting.tally(batch, []))
         for each in counters:
             each.add(batch)
@@ -120,6 +126,24 @@ class _Texts(_ColumnCounter):
         self.table.keep_words(self.column.name, self.by_names, self.words)
 
 
+class _CountedWord(_ColumnCounter):
+    """How often one word is in each row's text."""
+
+    def add(self, batch: Batch) -> None:
+        for cells, weight in self.counting.tally(batch, [self.column.position, *self.by]):
+            times = self.counting.reader.occurrences(cells[0], self.column.position)
+            self.words.setdefault(cells[1:], WordCounts()).counts[self.column.name] += (  # type: ignore[assignment]
+                weight * (times or 0)
+            )
+
+    def keep(self) -> None:
+        text = Column(COUNTED_TEXT, -1, "multinomial", "text")
+        if self.table.columns.setdefault(COUNTED_TEXT, text) != text:
+            message = Message("data.words-taken", name=COUNTED_TEXT)
+            raise error("schema", message, ("naive_bayes", "word_counts"))
+        self.table.keep_words(COUNTED_TEXT, self.by_names, self.words)
+
+
 class _Labels(_ColumnCounter):
     """Plain numbers that nothing says are categories are passed over until a query needs them."""
 
@@ -169,5 +193,6 @@ class _Labels(_ColumnCounter):
 
 _COUNTERS: dict[str, type[_ColumnCounter]] = {
     "gaussian": _Measurements,
+    "word_counts": _CountedWord,
     **dict.fromkeys(TEXTS, _Texts),
 }

@@ -10,10 +10,15 @@ from bayesspec.language import Message
 from bayesspec.spec.schema import Spec
 
 Role = Literal[
-    "", "class", "weight", "ignore", "gaussian", "categorical", "multinomial", "bernoulli"
-]
-FEATURES: tuple[Role, ...] = ("gaussian", "categorical", "multinomial", "bernoulli")
+    "", "class", "weight", "ignore", "gaussian", "categorical", "multinomial", "bernoulli",
+    "word_counts",
+]  # fmt: skip
 TEXTS: tuple[Role, ...] = ("multinomial", "bernoulli")
+FEATURES: tuple[Role, ...] = ("gaussian", "categorical", *TEXTS, "word_counts")
+# The text whose words the `word_counts` columns count.
+COUNTED_TEXT = "words"
+# What R and pandas save in a first column with no name.
+ROW_NAMES = "#"
 
 
 class Roles(NamedTuple):
@@ -78,7 +83,7 @@ def assign_roles(sheet: RowSource, spec: Spec) -> Roles:
     for same in positions.values():
         _check_name(sheet, roles, same)
     for position, (_, key) in roles.values.items():
-        if (role := roles.of[position]) in ("gaussian", "weight", *TEXTS):
+        if (role := roles.of[position]) in ("gaussian", "word_counts", "weight", *TEXTS):
             raise error("schema", Message("data.no-values", role=role), key)
     return roles
 

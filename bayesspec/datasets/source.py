@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from bayesspec.core.errors import KeyPath, SpecError, error
 from bayesspec.language import Message
@@ -48,14 +48,23 @@ class Numerals(Protocol):
 
     def coarsened(self, cuts: Sequence[Exact]) -> "Batch": ...
 
+    def by_row(self) -> tuple[Any, Any, int]:
+        """Arrays of which rows have a number, and of each as a multiple of 1/scale; the scale."""
+
 
 class Batch(Protocol):
     """Some rows. It groups cells by their spelling, and knows nothing of what they mean."""
 
+    @property
+    def size(self) -> int: ...
+
     def tally(self, columns: Sequence[int]) -> Iterable[tuple[Cells, int]]:
         """Each combination of cells, with the number of rows that have it."""
 
-    def last_rows(self, most: int) -> Sequence[Sequence[str]]: ...
+    def coded(self, column: int) -> tuple[Sequence[str], Any]:
+        """A column's distinct cells, and for each row the position of its cell among them."""
+
+    def row(self, index: int) -> Sequence[str]: ...
 
     def numerals(self, column: int, mark: str) -> Numerals | None:
         """The column as numbers, if its cells are known at a glance to be numerals or empty."""
@@ -64,14 +73,23 @@ class Batch(Protocol):
 class RowBatch(NamedTuple):
     rows: list[Sequence[str]]
 
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
     def tally(self, columns: Sequence[int]) -> Iterable[tuple[Cells, int]]:
         if not columns:
             return [((), len(self.rows))]
         picked = ([row[column] for row in self.rows] for column in columns)
         return Counter(zip(*picked, strict=True)).items()
 
-    def last_rows(self, most: int) -> Sequence[Sequence[str]]:
-        return self.rows[-most:]
+    def coded(self, column: int) -> tuple[Sequence[str], list[int]]:
+        cells: dict[str, int] = {}
+        codes = [cells.setdefault(row[column], len(cells)) for row in self.rows]
+        return list(cells), codes
+
+    def row(self, index: int) -> Sequence[str]:
+        return self.rows[index]
 
     def numerals(self, column: int, mark: str) -> None:
         return None

@@ -73,7 +73,7 @@ def in_each_part(swap: Callable[[BuiltProblem, Measure], Swaps]) -> Attempts:
     @wraps(swap)
     def mistake(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
         query = _unbounded(query)
-        parts = (leaf for leaf in leaves(query) if type(leaf) is Measure)
+        parts = (leaf for leaf in leaves(query) if type(leaf) is Measure and leaf.args)
         by_reason: dict[str, list[tuple[Expr, Expr]]] = {}
         for part in islice(parts, _MOST_PARTS):
             for reason, instead in swap(problem, part):

@@ -24,6 +24,7 @@ from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.problem import BuiltProblem
 
 _CHANCES = ("P", "freq")
+_TRANSPOSED = {"precision": "recall", "recall": "precision", "confusion": "confusion"}
 _MOST_CONDITIONS = 8
 _MOST_CAUSES = 12
 
@@ -51,6 +52,8 @@ def inverse_conditional(problem: BuiltProblem, measure: Measure) -> Swaps:
         if not problem.spec.naive_bayes:
             false_alarm = Measure(kind, (given,), negation(event))
             yield "false-alarm", op("-", Const(1), false_alarm)
+    if kind in _TRANSPOSED:
+        yield "matrix-transposed", Measure(_TRANSPOSED[kind], measure.args[::-1])
 
 
 @in_each_part
@@ -132,7 +135,11 @@ def complement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
 
 
 MISTAKES = (
-    Mistake("inverse-conditional", inverse_conditional, ("inverse-conditional", "false-alarm")),
+    Mistake(
+        "inverse-conditional",
+        inverse_conditional,
+        ("inverse-conditional", "false-alarm", "matrix-transposed"),
+    ),
     Mistake("condition-ignored", condition_ignored, ("condition-ignored", "condition-dropped")),
     Mistake("joint-for-conditional", joint_for_conditional, ("joint-for-conditional",)),
     Mistake("unnormalized-score", unnormalized_score, ("unnormalized-score",)),

@@ -15,8 +15,11 @@ def _setting(problem: BuiltProblem, name: str) -> Any:
     return problem.setup.settings.get(name, getattr(problem.spec.naive_bayes, name, None))
 
 
-def smoothing_of(problem: BuiltProblem) -> Exact:
-    return read_exact(_setting(problem, "smoothing"), problem.params, ())
+def smoothing_of(problem: BuiltProblem) -> tuple[str, Exact]:
+    """The letter that it goes by, α or m, and its value."""
+    raw = _setting(problem, "smoothing")
+    letter, size = ("m", raw["m"]) if isinstance(raw, dict) else ("α", raw)
+    return letter, read_exact(size, problem.params, ())
 
 
 def variance_convention(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
@@ -29,13 +32,18 @@ def variance_convention(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]
 def smoothing_convention(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
     if not problem.spec.naive_bayes:
         return
-    alpha, prior = smoothing_of(problem), _setting(problem, "prior")
+    (letter, alpha), prior = smoothing_of(problem), _setting(problem, "prior")
+    is_add_one = (letter, alpha) == ("α", 1)
     changes: list[tuple[str, bool, dict[str, Any]]] = [
         ("unsmoothed", alpha != 0, {"smoothing": 0}),
-        ("add-one", alpha != 1, {"smoothing": 1}),
+        ("add-one", not is_add_one, {"smoothing": 1}),
         ("prior-smoothed", alpha != 0 and prior == "frequency", {"prior": "smoothed"}),
         ("prior-unsmoothed", alpha != 0 and prior == "smoothed", {"prior": "frequency"}),
-        ("add-one-all", alpha != 1 and prior == "frequency", {"smoothing": 1, "prior": "smoothed"}),
+        (
+            "add-one-all",
+            not is_add_one and prior == "frequency",
+            {"smoothing": 1, "prior": "smoothed"},
+        ),
     ]
     for reason, applies, settings in changes:
         for changed in altered(problem, settings=settings) if applies else ():

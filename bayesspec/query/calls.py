@@ -35,6 +35,10 @@ def bind_call(binder: Binding, call: Syntax) -> Typed:
         args, given = args[:-1], args[-1]
     if name in MEASURES:
         _arity(call, len(args), *arity(name))
+        if MEASURES[name].takes_names:
+            from bayesspec.query.named import BINDERS
+
+            return BINDERS[name](binder, call, args, given.args if given else ())
         return _measure(binder, name, args, given)
     if call.text not in CALLABLE:
         raise _no_function(binder, call)

@@ -1,6 +1,6 @@
 """The table of measures, each defined once by what every model answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import Literal, NamedTuple, Protocol, TypeGuard
@@ -49,6 +49,8 @@ class Answering(Protocol):
 
     def answer(self, query: Expr) -> Value: ...
 
+    def separates(self, sets: Sequence[Expr]) -> bool: ...
+
 
 class Definition(NamedTuple):
     """A formula in other measures. It gives both the value and, by this rule, the working."""
@@ -74,6 +76,8 @@ class MeasureType(NamedTuple):
     gives: Sort = "number"
     arity: tuple[int, int] = (1, 1)
     joins: Literal["", "and", "joint"] = ""
+    # Whether its arguments are names, which `query.named` binds.
+    takes_names: bool = False
 
 
 def _covariance(measure: Measure) -> Expr:
@@ -230,6 +234,15 @@ def _of_values(meaning: Callable[[Answering, Measure], Value], gives: Sort) -> M
     return MeasureType(meaning, None, gives, (1, ANY_NUMBER), "joint")
 
 
+def _naming(
+    meaning: Callable[[Answering, Measure], Value] | Needs,
+    fewest: int,
+    most: int,
+    gives: Sort = "number",
+) -> MeasureType:
+    return MeasureType(meaning, None, gives, (fewest, most), takes_names=True)
+
+
 def _relation(meaning: Callable[[Answering, Measure], Value], most: int) -> MeasureType:
     return MeasureType(meaning, "event", "event", (2, most))
 
@@ -255,6 +268,12 @@ MEASURES: dict[str, MeasureType] = {
     "likelihood": _of_events(Needs("naive_bayes")),
     "score": _of_events(Needs("naive_bayes")),
     "freq": _of_events(Needs("data")),
+    "accuracy": _naming(Needs("evaluation"), 0, 0),
+    **dict.fromkeys(["precision", "recall", "f1"], _naming(Needs("evaluation"), 1, 1)),
+    "confusion": _naming(Needs("evaluation"), 2, 2),
+    "risk": _naming(Needs("decision"), 1, 1),
+    "decide": _naming(Needs("decision"), 0, ANY_NUMBER, "label"),
+    "separated": _naming(lambda model, m: model.separates(m.args), 2, 2, "event"),
     "chi2": MeasureType(Needs("data"), None, arity=(2, 2)),
     "ways": MeasureType(_not_countable, "event", arity=(0, ANY_NUMBER), joins="and"),
 }

@@ -1,6 +1,6 @@
 """The variables that a model offers to queries, and the sorts of thing a query deals in."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,8 @@ class Scope:
 
     # Whether `count`, `sum` and the like run over the rows of a table of data.
     over_rows = False
+    # The classes of an `[evaluation]` and the actions of a `[decision]`, by section.
+    options: Mapping[str, Collection[Label]] = {}
     unknown_state: Code = "unknown-name"
     unknown_word = "query.unknown-name"
 

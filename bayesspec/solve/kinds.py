@@ -52,7 +52,8 @@ KINDS = (
     ModelKind("chance", ("group", "table", "draw", "joint", "network"), {"network": "network"}),
     ModelKind("process", ("chain", "process"), includes=("chance",)),
     ModelKind("facts", ("facts",)),
-    ModelKind("data", ("data",), {"data": "table"}),
+    ModelKind("data", ("data",), {"data": "table", "evaluation": "table"}),
+    ModelKind("graph", ("graph",)),
 )
 
 
@@ -67,6 +68,10 @@ def kind_of(setup: Setup) -> ModelKind:
             raise error("schema", Message("spec.one-model", found=found[0][1], name=name), (name,))
     if spec.naive_bayes and not spec.data:
         raise error("schema", Message("spec.needs-data"), ("naive_bayes",))
+    if spec.evaluation and not spec.naive_bayes:
+        raise error("schema", Message("evaluation.needs-classifier"), ("evaluation",))
+    if spec.decision and (spec.graph or not found):
+        raise error("schema", Message("decision.needs-model"), ("decision",))
     if setup.assumed and not spec.facts:
         raise error("schema", Message("spec.assume"), (*setup.key, "assume"))
     if not found and not spec.question:

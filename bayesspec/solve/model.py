@@ -1,10 +1,12 @@
 """What every kind of model answers. Nothing here assumes finitely many outcomes."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
 
 from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.values import UNDEFINED, Value, scalar
+from bayesspec.numbers.values import UNDEFINED, Label, Value, scalar
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import contains, evaluate
 from bayesspec.query.measures import ALL_MEASURES, Definition, Needs
@@ -18,10 +20,31 @@ class BrokenModel(SpecError):
     binder: Binder
 
 
+class ModelPart(Protocol):
+    def measure(self, measure: Measure) -> Value: ...
+
+
 class Model(ABC):
     """A subclass gives `probability`, `expectation` and `distribution`; `MEASURES` has the rest."""
 
     binder: Binder
+    # What answers the measures that need a further section, by that section's name.
+    parts: Mapping[str, ModelPart] = {}
+
+    def add_part(self, section: str, part: ModelPart, options: Collection[Label]) -> None:
+        """`options` are the classes or actions that its measures may name."""
+        self.parts = {**self.parts, section: part}
+        self.scope.options = {**self.scope.options, section: options}
+
+    def arrows(self, named: Sequence[Expr]) -> Mapping[Expr, Sequence[Expr]]:
+        """Each node's parents, in a graph of the whole model that has the `named` nodes."""
+        raise error("unsupported", Message("graph.no-arrows"))
+
+    def separates(self, sets: Sequence[Expr]) -> bool:
+        from bayesspec.solve.graph.separation import are_separated, sides_of
+
+        left, right, known = sides_of(sets)
+        return are_separated(self.arrows([*left, *right, *known]), left, right, known)
 
     @property
     def scope(self) -> Scope:
@@ -70,6 +93,8 @@ class Model(ABC):
     def measure(self, measure: Measure) -> Value:
         """A subclass overrides this for the measures that are its own."""
         meaning = ALL_MEASURES[measure.kind].meaning
+        if isinstance(meaning, Needs) and meaning.section in self.parts:
+            return self.parts[meaning.section].measure(measure)
         if isinstance(meaning, Needs):
             message = Message("spec.needs-section", kind=measure.kind, section=meaning.section)
             raise error("bad-query", message)

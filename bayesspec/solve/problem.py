@@ -52,6 +52,10 @@ class BuiltProblem:
         self.setup = Setup(spec, folders, self.params, settings, assumed, key, memo)
         self.kind = kind_of(self.setup)
         self.model: Model = self.kind.part("solve.{}.build").build(self.setup)
+        if spec.decision:
+            from bayesspec.solve.decision.losses import Losses
+
+            self.model.add_part("decision", losses := Losses(self.setup, self.model), losses.table)
         _check_definitions(self.model)
 
     def supposing(
@@ -94,6 +98,8 @@ class BuiltProblem:
         return refined(working)
 
     def check_method(self, query: Expr, question: Question, key: KeyPath) -> None:
+        if question.order is not None and question.method != "elimination":
+            raise error("schema", Message("graph.order-alone"), (*key, "order"))
         if question.method is not None and not self.variant:
             from bayesspec.solve.steps import routes
 
@@ -110,6 +116,8 @@ def _split(
     allowed: tuple[str, ...]
     allowed = SETTINGS if spec.naive_bayes else ("variance",) if spec.data else ()
     allowed = ("start",) if spec.chain or spec.process else allowed
+    if spec.evaluation and spec.evaluation.folds is not None:
+        allowed = (*allowed, "folds")
     for name in suppose:
         if name not in spec.params and name not in allowed:
             remedy = nearest(name, [*spec.params, *allowed])

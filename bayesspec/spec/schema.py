@@ -49,6 +49,9 @@ Start = Annotated[
 MethodName = Annotated[
     str | dict[str, Any], _one_of("methods.wanted", ["string", "object"], str, dict)
 ]
+NumberOrM = Annotated[
+    Any, _one_of("data.smoothing-wanted", ["number", "string", "object"], dict, Decimal, str, int)
+]
 Answer = Annotated[
     Any,
     _one_of(
@@ -151,12 +154,8 @@ class Facts(SpecSection):
     )
 
 
-class Data(SpecSection):
-    """A table of examples. Give `file`, or `columns` with `rows` or `counts`."""
-
-    columns: list[str] | None = None
+class RowsOrFile(SpecSection):
     rows: list[list[Cell]] | None = None
-    counts: dict[str, Any] | None = Field(None, description="A cross-table, nested by `columns`.")
     file: str | None = Field(None, description="A CSV, TSV or Excel file, relative to the spec.")
     sheet: str | int | None = Field(None, description="The worksheet of an Excel file.")
     encoding: str | None = Field(None, description='For a file that is not UTF-8, such as "gbk".')
@@ -167,6 +166,13 @@ class Data(SpecSection):
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark. The other mark may then set thousands apart."
     )
+
+
+class Data(RowsOrFile):
+    """A table of examples. Give `file`, or `columns` with `rows` or `counts`."""
+
+    columns: list[str] | None = None
+    counts: dict[str, Any] | None = Field(None, description="A cross-table, nested by `columns`.")
     missing: list[Cell] = Field(
         default_factory=list, description='Cells that count as empty, such as "NA".'
     )
@@ -196,13 +202,36 @@ class NaiveBayes(SpecSection):
     bernoulli: list[str] = Field(
         default_factory=list, description="Texts, by which words are present and absent."
     )
+    word_counts: list[str] = Field(
+        default_factory=list, description="Columns that each count one word of a single text."
+    )
     words: Literal["spaces", "letters", "chinese"] | None = Field(
         None, description="How a text is split into words; by default, at spaces."
     )
-    smoothing: Numeric = Field(0, description="α, added to each count.")
+    smoothing: NumberOrM = Field(0, description="α, added to each count; or { m = 3, p = 0.5 }.")
     prior: Prior = "frequency"
     variance: Literal["sample", "population"] = "sample"
     evidence: Literal["total", "marginals"] = "total"
+
+
+class Evaluation(RowsOrFile):
+    """How the classifier is tested. Give `file` or `rows`, with the data's columns, or `folds`."""
+
+    folds: Numeric | None = Field(None, description='A number of folds, or "leave-one-out".')
+
+
+class Decision(SpecSection):
+    """Actions, and what each of them loses."""
+
+    given: str = Field(description="The group, class or event whose state decides the loss.")
+    loss: dict[str, dict[str, Numeric]] = Field(description="For each action, by state.")
+
+
+class Graph(SpecSection):
+    """A Bayesian network with no numbers."""
+
+    edges: list[str] = Field(default_factory=list, description='Arrows such as "rain -> wet".')
+    nodes: list[str] = Field(default_factory=list, description="Nodes that may have no arrow.")
 
 
 class Parameter(SpecSection):
@@ -253,6 +282,9 @@ class Question(SpecSection):
     )
     method: MethodName | None = Field(
         None, description='The solution\'s route, such as "complement" or { condition = "status" }.'
+    )
+    order: list[str] | None = Field(
+        None, description='The order in which `method = "elimination"` sums the variables out.'
     )
     marks: Numeric = 1
     choices: int | None = Field(
@@ -312,6 +344,9 @@ class Spec(SpecSection):
     facts: Facts | None = None
     data: Data | None = None
     naive_bayes: NaiveBayes | None = None
+    evaluation: Evaluation | None = None
+    decision: Decision | None = None
+    graph: Graph | None = None
     question: list[Question] = Field(default_factory=list)
 
     def question_ids(self) -> list[str]:

@@ -1,11 +1,11 @@
-"""Naive Bayes on a CSV of 20 features: fitting, and one prediction."""
+"""Naive Bayes on a CSV of 20 features: fitting and one prediction, and cross-validation."""
 
 import json
 from collections.abc import Iterator
 from statistics import median
 
 from benchmarks.problems import question
-from benchmarks.results import Comparison, agree
+from benchmarks.results import Comparison, Failure, agree
 from benchmarks.running import Bench, Run
 
 ROWS = 1_000_000
@@ -14,9 +14,8 @@ TOLERANCE = 1e-8
 ALLOWANCE = 1.1
 
 
-def _spec(case: dict) -> str:
+def _model(case: dict) -> str:
     numeric = [name for name, value in case.items() if not isinstance(value, str)]
-    features = ", ".join(f"{name} = {value}" for name, value in case.items())
     return f"""[data]
 file = "rows.csv"
 
@@ -25,7 +24,12 @@ class = "label"
 gaussian = {json.dumps(numeric)}
 smoothing = 1
 variance = "population"
-{question(f"dist(label | {features})")}"""
+"""
+
+
+def _spec(case: dict) -> str:
+    features = ", ".join(f"{name} = {value}" for name, value in case.items())
+    return _model(case) + question(f"dist(label | {features})")
 
 
 def _classify(bench: Bench, rows: int, with_peer: bool = True) -> list[Run]:
@@ -56,6 +60,28 @@ def few_rows(bench: Bench) -> Iterator[Comparison]:
     ours, theirs = _medians([_classify(bench, 8) for _ in bench.rounds(7)][1:])
     work = "naive Bayes on 8 rows, whole process"
     yield Comparison(work, ours.seconds, "scikit-learn", theirs.seconds, 2)
+
+
+def folds(bench: Bench) -> Iterator[Comparison]:
+    """The first pass is not timed, and compares every row's prediction."""
+    passes, rows, file = [], ROWS // 10, bench.new_folder() / "rows.csv"
+    for counts in bench.rounds(5):
+        known = bench.program("training_rows", file, rows, bench.seed()).json()
+        pairs = [f"confusion({a}, {b})" for a in known["posterior"] for b in known["posterior"]]
+        spec = file.with_name("rows.bayes.toml")
+        spec.write_text(
+            _model(known["case"]) + "[evaluation]\nfolds = 5\n" + "".join(map(question, pairs))
+        )
+        ours = bench.bayesspec("check", "--json", spec)
+        theirs = bench.program("folds_sklearn", file, 5, *["all"] * (not counts))
+        agree("five folds", ours.values(), theirs.json()["confusion"])
+        if counts:
+            passes.append([ours, theirs])
+        elif bench.program("folds_ours", spec).json() != theirs.json()["predicted"]:
+            raise Failure("five folds: the predictions differ")
+    ours, theirs = _medians(passes)
+    work = f"five folds on a CSV of {rows:,} × 20, whole process"
+    yield Comparison(work, ours.seconds, "scikit-learn, category dtypes", theirs.seconds, 2)
 
 
 def large_file(bench: Bench) -> Iterator[Comparison]:

@@ -41,7 +41,13 @@ def test_the_gaussian_handout_has_every_mean_variance_and_score():
 
 def test_the_smoothing_handout_shows_the_zero_and_then_each_smoothed_factor():
     text = rendered(SPECS / "naive-bayes/humidity.bayes.toml")
-    parts = ["0/2 = 0", "A zero count", "(0 + 1) / (2 + 3)", "(1 + 1) / (2 + 3)", "81/625"]
+    parts = [
+        "2/6 × 0/2 × 1/2 × 1/2 = 0",
+        "A zero count",
+        "(0 + 1) / (2 + 3)",
+        "(1 + 1) / (2 + 3)",
+        "81/625",
+    ]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     assert "need not add up to 1" in text
@@ -74,10 +80,10 @@ def test_the_library_is_worked_in_full(path, language):
         ("", 'P(b, words = "p") / P(b)', "P(b | words known) = 1/3"),
         ("", 'E(x | words = "p")', "One case lacks a value"),
         (MODEL, "E(if(a, 6, 0) | x = 4)", "0 × 0.5 + 6 × 0.5"),
-        (MODEL, "E(x | flat)", "law of total expectation"),
-        (MODEL, "argmax(kind | x = 4)", "exactly equal"),
+        (MODEL, "E(x | flat)", "each class's mean by its probability"),
+        (MODEL, "argmax(kind | x = 4)", "It is a tie"),
         (MODEL, 'argmax(kind | round, words = "r")', "No class has a score above 0"),
-        (MODEL, 'score(a | words = "p zebra")', "zebra is in no training text"),
+        (MODEL, 'score(a | words = "p zebra")', "zebra is not in the vocabulary"),
         (MODEL, "P(round | a, x = 2)", "the other features change nothing"),
         (MODEL, "dist(kind | x = 3)", "0.88080"),
         (MODEL, "P(round | x = 3)", "0.44040"),

@@ -48,6 +48,11 @@ def test_each_key_of_a_spec_is_known_to_be_stamped_or_not():
         "facts",
         "data",
         "naive_bayes",
+        "evaluation",
+        "decision",
+        "graph",
+        "chain",
+        "process",
     }
     assert Spec.model_fields.keys() - UNSTAMPED == stamped
 

@@ -19,7 +19,8 @@ def spelled(cell: RawLabel) -> str:
 class InlineRows(RowSource):
     is_typed = True
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Data, section: str = "data") -> None:
+        self.section = section
         self.header = [tidy(name) for name in data.columns or ()]
         self._rows = [
             SourceRow(n, [*map(spelled, row)]) for n, row in enumerate(data.rows or (), 1)
@@ -33,7 +34,7 @@ class InlineRows(RowSource):
                         count=len(cells),
                         header=listing(self.header),
                     ),
-                    ("data", "rows", place - 1),
+                    (section, "rows", place - 1),
                 )
 
     def rows(self) -> Iterator[SourceRow]:
@@ -42,7 +43,7 @@ class InlineRows(RowSource):
     def fault(self, message: Message, place: int | None, column: int) -> SpecError:
         key: KeyPath = ("columns",) if place is None else ("rows", place - 1)
         return bad_data(
-            series([self.where(place, column), message], "colon"), ("data", *key, column)
+            series([self.where(place, column), message], "colon"), (self.section, *key, column)
         )
 
 

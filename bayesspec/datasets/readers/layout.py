@@ -5,14 +5,12 @@ from itertools import islice
 from pathlib import Path
 
 from bayesspec.core.errors import Fault, SpecError
-from bayesspec.datasets.roles import spelling
+from bayesspec.datasets.roles import ROW_NAMES, spelling
 from bayesspec.datasets.source import RowSource, SourceRow, bad_data, is_blank, shortened, tidy
 from bayesspec.language import Message, series
 from bayesspec.numbers.values import label
 
 TOP_ROWS = 50
-# What R and pandas save in a first column with no name.
-ROW_NAMES = "#"
 _OR_HEADER = Message("data.or-header")
 
 

@@ -1,245 +1,340 @@
-"""Narration of naive Bayes, in a textbook's order: priors, likelihoods, scores, the decision."""
+"""Narration of naive Bayes as a book has it: each class's product in one line, then the verdict."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import ClassVar
+from fractions import Fraction
+from typing import Any, ClassVar
 
 from bayesspec.document import maths as m
-from bayesspec.document.nodes import Block, Paragraph, Section, Text
-from bayesspec.document.symbols import call, name
-from bayesspec.handout.data import comparison
-from bayesspec.handout.data.formulas import ALPHA, MEAN, NORMAL_DENSITY, VARIANCE, score_rule
-from bayesspec.handout.data.remarks import remarks
+from bayesspec.document.nodes import Block, Equation, Paragraph, Table, Text
+from bayesspec.document.symbols import name
+from bayesspec.handout.data import comparison, conventions
+from bayesspec.handout.data.model_narrator import ModelNarrator
+from bayesspec.handout.data.remarks import dropped_words, remarks
 from bayesspec.handout.data.rows import RowNarrator, in_decimals
-from bayesspec.handout.data.training import Training
-from bayesspec.handout.narration.equations import equation
-from bayesspec.handout.narration.narrator import told_elsewhere
+from bayesspec.handout.narration.equations import equation, value_of
+from bayesspec.handout.narration.narrator import cells, told_elsewhere
+from bayesspec.handout.narration.ranking import ranking
+from bayesspec.handout.narration.small_steps import PUT_IN
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import UNDEFINED, Tie, is_number
-from bayesspec.query.tree import Expr, Measure, Op, conjuncts, walk
-from bayesspec.solve.data.classifier import Classifier
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Symbol,
+    Var,
+    assignment,
+    conjuncts,
+    op,
+    walk,
+)
+from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.data.steps import factors, rules
-from bayesspec.solve.data.steps.factors import ClassifiedTexts, Estimated, RemainingFactors
-from bayesspec.solve.data.steps.scoring import Marginals, Measured, Scores
+from bayesspec.solve.data.steps.factors import Estimated, EvidenceFactor, RemainingFactors
+from bayesspec.solve.data.steps.scoring import Marginals, Measured, Ranked, Scores
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
-_ESTIMATES = (
-    *(rules.PRIOR, rules.MEAN, rules.VARIANCE, rules.CATEGORICAL),
-    *(rules.MULTINOMIAL, rules.BERNOULLI, rules.DENSITY, rules.ADDITION),
-    *(rules.COMPLEMENT, rules.COMBINED, rules.REST, rules.LIKELIHOOD),
-)
-_SCORES = (
-    rules.SCORE,
-    rules.JOINT,
-    rules.EVIDENCE,
-    rules.MARGINAL,
-    rules.MARGINAL_PRODUCT,
-    rules.POSTERIOR,
-)
-_ORDER = {rule: n for n, rule in enumerate((*_ESTIMATES, *_SCORES))}
-_SMOOTHED = (rules.CATEGORICAL, rules.MULTINOMIAL, rules.BERNOULLI, rules.MARGINAL)
-_OF_SCORES = (*_SCORES, rules.CONDITIONAL)
+_PRODUCTS = (rules.SCORE, rules.LIKELIHOOD, rules.LOGS, rules.MARGINAL_PRODUCT)
+_OF_SCORES = (rules.EVIDENCE, rules.POSTERIOR, rules.CONDITIONAL, rules.JOINT)
 _OF_NORMALS = (rules.DENSITY, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE)
-_LONGEST_EVIDENCE = 18
-_MOST_ROWS_FOR_FRACTIONS = 1000
-_MOST_BELLS, _MOST_NAMES = 3, 8
+_LONGEST_EVIDENCE, _LARGEST_DENOMINATOR = 18, 1000
+_MOST_RANKED, _MOST_FIGURES, _MOST_SUMS = 10, 2, 5
 
 
-class BayesNarrator(RowNarrator):
+class BayesNarrator(ModelNarrator):
     details: ClassVar = {
         **RowNarrator.details,
-        Scores: lambda narrator, scores: narrator._scores(scores),
-        Measured: lambda narrator, measured: narrator._measured(measured),
-        **dict.fromkeys([ClassifiedTexts, Estimated, Marginals, RemainingFactors], told_elsewhere),
+        Scores: lambda narrator, scores: narrator._figure(scores),
+        Measured: lambda narrator, measured: narrator._bells(measured),
+        **dict.fromkeys([Estimated, Marginals, Ranked, RemainingFactors], told_elsewhere),
     }
 
     def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
         super().__init__(problem, telling)
-        assert isinstance(problem.model, Classifier)
-        self.estimates = problem.model.estimates
-        self.training = Training(self.estimates, self.tables)
-        self.target = name(self.estimates.target.name)
-        # Within one question's steps, long evidence goes by a letter.
+        # Long evidence goes by a letter, until a question has other evidence.
         self._lettered: dict[Expr, m.Maths] = {}
-        self._before: dict[Step, Text] = {}
-        self._after: dict[Step, list[Block]] = {}
-
-    def conventions(self) -> list[Text]:
-        say, training = self.say, self.training
-        sentences = [say("data.classify", target=self.target)]
-        for role in ("gaussian", "multinomial", "bernoulli"):
-            if names := [name(column.name) for column in training.having(role)]:
-                if len(names) > _MOST_NAMES and len(training.columns) - len(names) == 1:
-                    names[3:-1] = [m.Sign("…")]
-                sentences.append(say(f"data.{role}-model", n=len(names), names=say.series(names)))
-        if (model := self.problem.spec.naive_bayes) and model.words in ("letters", "chinese"):
-            sentences.append(say(f"data.words-{model.words}"))
-        in_use = {
-            "variance": training.having("gaussian") or self.asks_spread(),
-            "smoothing": len(training.having("class", "gaussian")) < len(training.columns),
-            "prior": True,
-            "evidence": self.settings.evidence != "total",
-        }
-        clauses = [self.setting(setting) for setting, is_used in in_use.items() if is_used]
-        joined = [part for clause in clauses for part in (*say("data.semicolon"), *clause)][1:]
-        sentences.append(say("data.conventions", clauses=tuple(joined)))
-        return sentences + self._unseen_values()
-
-    def _unseen_values(self) -> list[Text]:
-        """Smoothing needs the number of possible values, which the table may not show."""
-        return [
-            self.say("data.possible", column=name(column.name), values=self.say.series(states))
-            for column in self.training.having("", "categorical", "class")
-            if column.is_declared
-            for states in [map(self.notation.state, column.states)]
-        ]
-
-    def setting(self, name: str) -> Text:
-        settings = self.settings
-        if name == "smoothing":
-            kind = "laplace" if settings.alpha == 1 else "smoothed"
-            key = f"data.{kind}" if settings.alpha else "data.unsmoothed"
-            return self.say(key, alpha=self._alpha())
-        if name == "prior" and not isinstance(settings.prior, str):
-            priors = (
-                m.row(call(m.Letter("P"), self.notation.state(c)), m.Sign("="), self.notation(p))
-                for c, p in settings.prior.items()
-            )
-            return self.say("data.prior-given", priors=self.say.series(priors))
-        return super().setting(name)
-
-    def _alpha(self) -> m.Maths:
-        return m.row(ALPHA, m.Sign("="), self.notation(self.settings.smoothing))
-
-    def groundwork(self) -> list[Block]:
-        say, training = self.say, self.training
-        blocks: list[Block] = [
-            Paragraph(say("data.assumption", target=self.target)),
-            score_rule(say),
-        ]
-        blocks += training.counts()
-        for column in training.having("multinomial", "bernoulli")[:_MOST_BELLS]:
-            blocks += training.words(column)
-        if statistics := training.statistics():
-            blocks += [Paragraph(say(f"data.normals-{self.settings.variance}")), training.normals()]
-            examples = [self.problem.explain(measure).result for measure in statistics[-2:]]
-            if all(is_number(step.value) for step in examples):
-                blocks.append(Paragraph(say("data.for-example")))
-                mean, variance = map(self.in_numbers, examples)
-                blocks += [replace(mean, left=MEAN), replace(variance, left=VARIANCE)]
-        return [Section("part", say("data.model"), tuple(blocks))]
+        self._before: dict[Step, list[Block]] = {}
+        self._densities: list[Step] = []
+        self._told_alone: set[Expr] = set()
 
     def is_small(self, step: Step) -> bool:
-        """Each estimate is told by itself."""
+        """The deriver has put the estimates into the products already."""
         return False
 
     def arrange(self, steps: list[Step]) -> list[Step]:
-        """Means and variances that the groundwork has tabulated are not derived again."""
+        """Densities come first. The means and variances in them are read from a table."""
         super().arrange(steps)
-        in_table = () if "variance" in self.problem.setup.settings else self.training.statistics()
-        put_in = {e for step in steps if step.rule in _OF_NORMALS for e in step.inputs}
-        stage: dict[Step, int] = {}
-        for step in steps:
-            own = _ORDER.get(step.rule, len(_ORDER) if step.inputs else -1)
-            stage[step] = max([own, *(stage.get(earlier, -1) for earlier in step.inputs)])
-        told = [step for step in steps if not (step in put_in and step.subject in in_table)]
-        told.sort(key=stage.__getitem__)
-        self._abbreviate(told)
-        self._after = {}
-        nodes = (node for step in told if step.formula for node in walk(step.formula))
-        absent = {node.args[1] for node in nodes if type(node) is Op and node.op == "-"}
-        for _, group in groupby(told, lambda step: step.rule):
-            run = list(group)
-            self._after[run[-1]] = remarks(run, absent, self)
+        users = [step for step in steps if step.rule in _OF_NORMALS]
+        put_in = {
+            s for user in users for s in user.inputs if s.rule in (rules.MEAN, rules.VARIANCE)
+        }
+        pairs = {
+            step: pair for step in steps if step in put_in and (pair := _column_and_class(step))
+        }
+        told = [step for step in steps if step not in pairs]
+        told.sort(key=lambda step: step.rule != rules.DENSITY)
+        self._densities = [step for step in told if step.rule == rules.DENSITY]
+        self._before = {}
+        self._told_alone.update(step.subject for step in told if step.rule in rules.ESTIMATES)
+        if pairs and told:
+            columns, classes = (
+                [*dict.fromkeys(each)] for each in zip(*pairs.values(), strict=True)
+            )
+            self._before[told[0]] = self.normals(columns, classes)
+        if products := [step for step in told if step.rule in _PRODUCTS]:
+            dropped = dropped_words(
+                [*_observations(products), *(s.subject for s in products)], self.estimates, self.say
+            )
+            texts = [self._letters(told), dropped if self.is_new(dropped) else ()]
+            self._before.setdefault(products[0], []).extend(map(Paragraph, filter(None, texts)))
         return told
 
-    def _abbreviate(self, steps: Sequence[Step]) -> None:
-        self._lettered, self._before = {}, {}
-        users: dict[Expr, Step] = {}
-        for step in steps:
-            for subject in (step.subject, *(earlier.subject for earlier in step.inputs)):
-                if type(subject) is Measure and subject.kind == "score" and subject.given:
-                    users.setdefault(subject.given, step)
+    def _letters(self, steps: Sequence[Step]) -> Text:
+        """Give letters to the long observations in these steps, and say what they stand for."""
+        long = [event for event in _observations(steps) if self._is_long(event)]
+        if all(event in self._lettered for event in long):
+            return ()
         names = self.problem.model.binder.names
         taken = {*names.scope.names(), *names.scope.words(), *names.definitions, *names.params}
-        letter = next((letter for letter in "xdez" if letter not in taken), None)
-        if len(users) != 1 or not letter:
-            return
-        ((evidence, first),) = users.items()
-        is_long = (
-            len(conjuncts(evidence)) > 2 or len(self.notation.text(evidence)) > _LONGEST_EVIDENCE
+        free = [name(letter) for letter in "xdzuv" if letter not in taken]
+        self._lettered = dict(zip(long, free, strict=False))
+        return self.say.sentences(
+            self.say("data.write", letter=letter, evidence=self._listed(event))
+            for event, letter in self._lettered.items()
         )
-        if is_long and not self.notation.naming.of(evidence) and first.rule in _OF_SCORES:
-            self._lettered = {evidence: name(letter)}
-            first = next(
-                step
-                for step in steps
-                if step is first or (step.rule in _OF_SCORES and evidence in walk(step.subject))
-            )
-            meaning = self.notation.events(evidence)
-            self._before[first] = self.say("data.write", letter=name(letter), evidence=meaning)
+
+    def _listed(self, evidence: Expr) -> m.Maths:
+        events = self.notation.events(evidence)
+        return m.Fenced(events) if len(conjuncts(evidence)) > 1 else events
+
+    def _is_long(self, event: Expr) -> bool:
+        is_long = len(conjuncts(event)) > 2 or len(self.notation.text(event)) > _LONGEST_EVIDENCE
+        is_long |= any(name in self.estimates.table.words for name in columns_in([event]))
+        return is_long and event not in self.notation.naming.words
+
+    def opening(self, step: Step) -> list[Block]:
+        return [*super().opening(step), *self._before.get(step, ())]
+
+    def lead(self, steps: Sequence[Step]) -> Text:
+        first = steps[0]
+        if isinstance(first.detail, RemainingFactors):
+            return self.say("data.rest-are", n=first.detail.factors, letter=m.Letter(factors.REST))
+        if (first.rule == rules.SCORE and len(steps) > 1) or (
+            first.rule == rules.LOGS and type(first.subject) is Symbol
+        ):
+            return self.say(f"{first.rule.key}-each", letter=m.Letter("L"))
+        return super().lead(steps)
 
     def reason(self, steps: Sequence[Step]) -> Text:
-        rule, say, prior = steps[0].rule, self.say, self.settings.prior
-        if rule == rules.PRIOR:
-            kind = prior if isinstance(prior, str) else "given"
-            kind = "frequency" if kind == "smoothed" and not self.settings.alpha else kind
-            return say(f"data.prior-{kind}-why", a=ALPHA)
-        if rule in _SMOOTHED and self.settings.alpha:
-            return say(f"{rule.key}-smoothed-why", alpha=self._alpha(), a=ALPHA)
-        if rule == rules.REST and isinstance(rest := steps[0].detail, factors.RemainingFactors):
-            return say("data.rest-why", n=rest.factors, letter=m.Letter(factors.REST))
-        if rule in (rules.SCORE, rules.LIKELIHOOD) and steps[0].detail:
-            is_counted = self.training.having("multinomial")
-            return say(f"{rule.key}-{'multinomial' if is_counted else 'bernoulli'}-why")
-        return super().reason(steps)
+        """The groundwork has said how a likelihood is estimated."""
+        rule, prior = steps[0].rule, self.settings.prior
+        if rule == rules.PRIOR and prior in ("frequency", "smoothed"):
+            smoothing = self.estimates.prior_share(self.estimates.classes[0]).smoothing
+            return conventions.estimate("prior", smoothing, self.notation)
+        if rule == rules.MARGINAL:
+            return conventions.estimate("marginal", self.settings.smoothing, self.notation)
+        if rule in (rules.SCORE, rules.LIKELIHOOD):
+            if _has_sign(steps[0], "-") and _has_sign(steps[0], "has"):
+                return self.say("data.absent-why")
+            return self.say("data.repeated-why") if _has_sign(steps[0], "^") else ()
+        return () if rule in rules.ESTIMATES else super().reason(steps)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
-        before: list[Block] = [Paragraph(self._before[step])] if step in self._before else []
-        if step.rule == rules.DENSITY and self.is_new(NORMAL_DENSITY):
-            before.append(NORMAL_DENSITY)
-        after = self._after.get(step, [])
-        if self.rows.table.weight > _MOST_ROWS_FOR_FRACTIONS:
-            step = replace(
-                step,
-                inputs=tuple(in_decimals(replace(s, decimal=True)) for s in step.inputs),
-                decimal=True,
-            )
-            step = step if final else in_decimals(step)
-        if step.rule == rules.DECISION:
-            blocks = self._decision(step) + ([] if final else [Paragraph(self.answer(step))])
-        elif step.rule in _OF_SCORES:
-            with self.notation.writing(self._lettered):
-                blocks = [equation(step, self.notation, final, digits)]
-            if step.value is UNDEFINED:
-                blocks.append(Paragraph(self.say("general.no-value")))
-        else:
-            blocks = super().conclusion(step, final, digits)
-        return [*before, *blocks, *after]
+        with self.notation.writing(self._lettered):
+            blocks = self._worked(step, final, digits)
+        return [*blocks, *remarks(step, self)]
 
-    def _decision(self, step: Step) -> list[Block]:
+    def _worked(self, step: Step, final: bool, digits: int) -> list[Block]:
+        table = self._ranked(step.detail) if isinstance(step.detail, Ranked) else []
+        if step.rule == rules.DECISION:
+            return [*table, *self._decision(step, final)]
+        if step.rule == rules.DENSITY and len(self._densities) > 2:
+            is_first = step is self._densities[0]
+            return [self.in_numbers(step), *self._other_densities()] if is_first else []
+        if not is_number(step.value) or step.formula is None:
+            return [*table, *super().conclusion(step, final, digits)]
+        if step.rule in _OF_SCORES and not all(_is_simple(s.value) for s in step.inputs):
+            inputs = tuple(map(_as_decimal, step.inputs))
+            worked = equation(replace(step, inputs=inputs), self.notation, final, digits)
+            if step.value in (0, 1):
+                return [
+                    *table,
+                    replace(worked, chain=(worked.chain[0], ("=", worked.chain[-1][1]))),
+                ]
+            # The sum of rounded scores is not worth a line of its own.
+            return [*table, replace(worked, chain=(*worked.chain[:2], *worked.chain[2:][-1:]))]
+        if step.rule in _PRODUCTS or any(s.rule == rules.ESTIMATED for s in step.inputs):
+            return [self._product(step, final, digits)]
+        return [*table, *super().conclusion(step, final, digits)]
+
+    def _product(self, step: Step, final: bool, digits: int) -> Equation:
+        """A new estimate stands as the fraction of its counts. One product is also in symbols."""
+        new = [
+            s
+            for s in step.inputs
+            if isinstance(s.detail, Estimated) and s.subject not in self._told_alone
+        ]
+        smoothing = self.settings.smoothing
+        is_laplace = smoothing.size.value == 1 and not smoothing.is_m
+        is_short = is_laplace and len(new) <= _MOST_SUMS and not _has_sign(step, "-")
+
+        def put_in(each: Step) -> Step:
+            if each not in new or not isinstance(each.detail, Estimated):
+                return each
+            formula = each.formula if is_short else op("/", *map(Const, each.detail.share.smoothed))
+            return replace(each, rule=PUT_IN, formula=formula)
+
+        step = replace(
+            step,
+            inputs=tuple(map(put_in, step.inputs)),
+            decimal=step.decimal or step.rule == rules.LOGS,
+        )
+        is_kept = final or _is_simple(step.value)
+        worked = equation(step if is_kept else _as_decimal(step), self.notation, final, digits)
+        chain = [(sign, _signed(maths)) for sign, maths in worked.chain]
+        if is_kept and not final and step.rule == rules.SCORE and type(chain[-1][1]) is m.Ratio:
+            size = value_of(_as_decimal(step), self.notation)
+            chain += [(size.relation, size.maths)] if size.maths != chain[-1][1] else []
+        shape = (
+            step.rule,
+            *(s.subject.args for s in step.inputs[1:] if type(s.subject) is Measure),
+        )
+        is_repeated = (
+            not self.is_new(shape) and len(chain) > 2 and step.rule in (rules.SCORE, rules.LOGS)
+        )
+        return replace(worked, chain=tuple(chain[is_repeated:]))
+
+    def _other_densities(self) -> list[Block]:
+        values: dict[Expr, dict[Any, Any]] = {}
+        for step in self._densities:
+            assert type(step.subject) is Measure and step.subject.given
+            group: Any = assignment(step.subject.given)
+            values.setdefault(step.subject.args[0], {})[group[1]] = step.value
+        classes = list({group: None for row in values.values() for group in row})
+        rows = tuple(
+            cells(
+                comparison.title(EvidenceFactor(event), self.notation),
+                *(self.notation.decimal(row[c]) if c in row else "" for c in classes),
+            )
+            for event, row in values.items()
+        )
+        header = cells(self.say("data.density-axis"), *map(self.notation.state_text, classes))
+        return [Paragraph(self.say("data.likewise")), Table(header, rows, "l" + "r" * len(classes))]
+
+    def _ranked(self, ranked: Ranked) -> list[Block]:
+        say, notation, best = self.say, self.notation, ranked.scores[:_MOST_RANKED]
+        if not self.is_new(tuple(step.subject for _, step in best)):
+            return []
+        is_log = type(best[0][1].subject) is Symbol
+        header = cells(
+            self.estimates.target.name, say("data.log-head" if is_log else "data.score-head")
+        )
+        rows = tuple(
+            cells(notation.state_text(c), notation.decimal(step.value)) for c, step in best
+        )
+        caption = (
+            say("data.best", shown=len(best), n=len(ranked.scores))
+            if len(best) < len(ranked.scores)
+            else ()
+        )
+        return [Paragraph(say("data.likewise")), Table(header, rows, "lr", caption=caption)]
+
+    def _decision(self, step: Step, final: bool) -> list[Block]:
         if step.value is UNDEFINED:
             return [Paragraph(self.say("data.no-decision"))]
-        if isinstance(step.value, Tie):
-            states = self.say.series(map(self.notation.state, step.value.states))
-            return [Paragraph(self.say("data.tie", states=states))]
-        return [Paragraph(self.say("data.highest", state=self.notation.state(step.value)))]  # type: ignore[arg-type]
+        scores = list(map(_as_decimal, step.inputs))
+        order = ranking(scores, ">")
+        since: list[Block] = (
+            [Paragraph(self.say("data.since", order=order))] if len(scores) > 1 else []
+        )
+        return since if final and self.brief else [*since, Paragraph(self.answer(step))]
 
     def answer(self, step: Step, digits: int = 0) -> Text:
-        if step.rule == rules.DECISION and step.value is UNDEFINED:
+        if step.rule != rules.DECISION:
+            return super().answer(step, digits)
+        if step.value is UNDEFINED:
             return self.say("data.undecided")
-        return super().answer(step, digits)
+        if isinstance(step.value, Tie):
+            return self.say(
+                "data.tie", states=self.say.series(map(self.notation.state, step.value.states))
+            )
+        return self.say("data.highest", state=self.notation.state(step.value))  # type: ignore[arg-type]
 
-    def _scores(self, scores: Scores) -> list[Block]:
-        return [comparison.side_by_side(scores, self.notation, self.estimates.target.name)]
+    def has_room_for(self, figure: object) -> bool:
+        """A handout draws each thing once, and only its first few observations."""
+        is_first = self.telling.is_first
+        return is_first(figure) and any(
+            is_first((type(figure).__name__, self.problem.setup.folders, n))
+            for n in range(_MOST_FIGURES)
+        )
 
-    def _measured(self, detail: Measured) -> list[Block]:
-        blocks: list[Block] = []
-        for column, x in detail.values[:_MOST_BELLS]:
-            if self.is_new((column, x)):
-                blocks += comparison.bell_curves(column, x, self.estimates, self.notation)
-        if len(detail.values) in (2, 3):
-            blocks += comparison.scattered(dict(detail.values), self.estimates, self.notation)
-        return blocks
+    def _bells(self, measured: Measured) -> list[Block]:
+        if not self.has_room_for(measured):
+            return []
+        return comparison.bell_curves(
+            measured.column, measured.value, self.estimates, self.notation
+        )
+
+    def _figure(self, scores: Scores) -> list[Block]:
+        if not self.has_room_for((scores.by_risk, *scores.features)):
+            return []
+        # The regions of the actions make those of the classes needless.
+        self.telling.is_first((False, *scores.features))
+        estimates, notation = self.estimates, self.notation
+        measured = self.classifier.splitter.sort(scores.features).measured
+        are_normal = all(estimates.table.columns[column].role == "gaussian" for column in measured)
+        if not are_normal or len(measured) != len(scores.features) or len(measured) > 3:
+            return comparison.pushed(scores, notation)
+        losses: Any = self.problem.model.parts["decision"] if scores.by_risk else None
+        rule = (
+            comparison.decision_rule(list(measured), estimates, notation, losses)
+            if len(measured) < 3
+            else None
+        )
+        if len(measured) == 1:
+            return comparison.bell_curves(*measured.popitem(), estimates, notation, rule)
+        return comparison.scattered(measured, estimates, notation, rule)
+
+
+def _observations(steps: Sequence[Step]) -> dict[Expr, None]:
+    """The evidence of the scores and log scores among these steps."""
+    nodes = [node for step in steps for node in walk(step.subject)]
+    scored = (node.given for node in nodes if type(node) is Measure and node.kind == "score")
+    logged = (event for node in nodes if type(node) is Symbol for event in node.arguments)
+    return dict.fromkeys(filter(None, [*scored, *logged]))
+
+
+def _has_sign(step: Step, sign: str) -> bool:
+    return any(type(node) is Op and node.op == sign for node in walk(step.formula or step.subject))
+
+
+def _as_decimal(step: Step) -> Step:
+    return in_decimals(replace(step, decimal=True))
+
+
+def _is_simple(value: object) -> bool:
+    """Whether it is worth keeping as a fraction."""
+    return isinstance(value, int | Fraction) and value.denominator <= _LARGEST_DENOMINATOR
+
+
+def _column_and_class(statistic: Step) -> tuple[Any, Any] | None:
+    """Those of a Gaussian feature's mean or variance within one class."""
+    assert type(statistic.subject) is Measure
+    _, (column, *_), given = statistic.subject
+    pair = given and assignment(given)
+    return (column.name, pair[1]) if pair and type(column) is Var else None
+
+
+def _signed(maths: m.Maths) -> m.Maths:
+    """a + (−b) as a − b, since every logarithm of a probability is negative."""
+    parts: list[m.Maths] = []
+    for part in maths.parts if type(maths) is m.Row else ():
+        inner = part.body.parts if type(part) is m.Fenced and type(part.body) is m.Row else ()
+        if parts[-1:] == [m.Sign("+")] and len(inner) == 2 and inner[0] == m.Sign("−"):
+            parts[-1:] = inner
+        else:
+            parts.append(part)
+    return m.row(*parts) if parts else maths

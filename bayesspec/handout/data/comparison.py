@@ -1,99 +1,171 @@
-"""The classes compared: their scores side by side, their bell curves, and a scatter of the rows."""
+"""The classes compared in a figure: bell curves, a scatter with its regions, or each push."""
 
 import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 from bayesspec.core.errors import SpecError
 from bayesspec.document import numerals
-from bayesspec.document.nodes import Block, Table
+from bayesspec.document.nodes import Block
 from bayesspec.document.numerals import size_of
-from bayesspec.document.phrases import Filling
-from bayesspec.figures import bells, scatter
+from bayesspec.document.symbols import label
+from bayesspec.figures import bells, pushes, scatter
+from bayesspec.figures.drawing.axes import plottable
+from bayesspec.figures.drawing.palette import SERIES
+from bayesspec.figures.drawing.regions import DecisionRule, NormalClass
 from bayesspec.handout.data.notation import DataNotation
-from bayesspec.handout.narration.narrator import cells, figure
-from bayesspec.numbers.arithmetic import by_size, sqrt
-from bayesspec.numbers.values import Number
-from bayesspec.query.tree import Op, assignment
+from bayesspec.handout.narration.narrator import figure
+from bayesspec.numbers.arithmetic import approximate, divide, ln, power, product, sqrt
+from bayesspec.numbers.values import Label, Number
+from bayesspec.query.tree import Op, Var, assignment
 from bayesspec.solve.data.estimates import Estimates
-from bayesspec.solve.data.steps.factors import EvidenceFactor, RemainingFactors
+from bayesspec.solve.data.steps.factors import EvidenceFactor
 from bayesspec.solve.data.steps.scoring import Scores
+from bayesspec.solve.decision.losses import Losses
 
-_MOST_CLASSES = 12
-
-
-def side_by_side(scores: Scores, notation: DataNotation, target: str) -> Table:
-    say, names = notation.say, [notation.state_text(group) for group in scores.classes]
-    score = notation.both_ways if len(names) == 2 else notation.decimal
-    lines: list[tuple[Filling, list[Filling]]] = [
-        (say("data.prior-head"), [notation.cell(p) for p in scores.priors]),
-        *(
-            (_title(f, notation), [notation.cell(p) for p in values])
-            for f, values in scores.factors
-        ),
-        (say("data.score-head"), [score(value) for value in scores.scores]),
-    ]
-    if scores.posteriors:
-        shares = [notation.decimal(p, numerals.RESULT_DIGITS) for p in scores.posteriors]
-        lines.append((say("data.posterior-head"), shares))
-    if scores.factors or len(names) == 2:
-        rows = tuple(cells(title, *values) for title, values in lines)
-        marked = frozenset({1 + len(scores.factors)})
-        return Table(cells(target, *names), rows, "l" + "c" * len(names), marked=marked)
-    best = sorted(range(len(names)), key=lambda n: by_size(scores.scores[n]), reverse=True)
-    rows = tuple(cells(names[n], *(values[n] for _, values in lines)) for n in best[:_MOST_CLASSES])
-    caption = say("data.best", shown=len(rows), n=len(names)) if len(rows) < len(names) else ()
-    header = cells(target, *(title for title, _ in lines))
-    return Table(header, rows, "l" + "c" * len(lines), caption=caption)
+_MOST_PUSHES = 10
+# For each class, its points.
+Points = Mapping[Label, Sequence[Sequence[Any]]]
 
 
-def _title(factor: EvidenceFactor | RemainingFactors, notation: DataNotation) -> Filling:
-    if isinstance(factor, RemainingFactors):
-        return notation.say("data.rest-head", n=factor.factors)
+def title(factor: EvidenceFactor, notation: DataNotation) -> str:
     event = factor.event
     if type(event) is Op and event.op == "has":
         word = notation.state_text(event.args[1].value)  # type: ignore[union-attr]
         key = ("data.word-absent", "data.word-once", "data.word-times")[min(factor.power, 2)]
-        return notation.say(key, word=word, n=factor.power)
+        return notation.say.plain(key, word=word, n=factor.power)
     if pair := assignment(event):
-        return f"{pair[0].name} = {notation.state_text(pair[1])}"
-    return notation(event)
+        return f"{label(pair[0].name)} = {notation.state_text(pair[1])}"
+    return notation.text(event)
+
+
+def pushed(scores: Scores, notation: DataNotation) -> list[Block]:
+    """The factors of the odds between the two likeliest classes. The weakest go together."""
+    say = notation.say
+
+    def push(name: str, ours: Number, theirs: Number) -> pushes.Push:
+        if not ours or not theirs:
+            return pushes.Push(name, math.inf if ours else -math.inf, say.plain("data.rules-out"))
+        ratio = divide(ours, theirs)
+        factor = numerals.rounded(ratio if ratio >= 1 else divide(1, ratio), 3)
+        return pushes.Push(name, size_of(ln(ratio)), f"× {factor.text}" if ratio != 1 else "× 1")
+
+    def raised(number: Number, times: int) -> Number:
+        return power(approximate(number), times) if number and times > 1 else number
+
+    if len(scores.classes) < 2 or not scores.scores[0]:
+        return []
+    pairs = [[raised(p, factor.power) for p in values[:2]] for factor, values, _ in scores.factors]
+    strongest = sorted(range(len(pairs)), key=lambda n: _weakness(*pairs[n]))
+    shown = sorted(strongest if len(pairs) <= _MOST_PUSHES + 1 else strongest[:_MOST_PUSHES])
+    bars = [push(say.plain("data.prior-head"), *scores.priors[:2])]
+    bars += [push(title(scores.factors[n].factor, notation), *pairs[n]) for n in shown]
+    if others := strongest[len(shown) :]:
+        rest = (product(approximate(pairs[n][side]) for n in others) for side in range(2))
+        bars.append(push(say.plain("data.rest-head", n=len(others)), *rest))
+    first, second = map(notation.state_text, scores.classes[:2])
+    chart = pushes.Pushes(
+        tuple(bars), push(say.plain("data.together"), *scores.scores[:2]), second, first
+    )
+    return figure(pushes.draw(chart), say.plain("data.pushes", first=first, second=second))
+
+
+def _weakness(a: Any, b: Any) -> Any:
+    return divide(min(a, b), max(a, b))
+
+
+def decision_rule(
+    columns: Sequence[str],
+    estimates: Estimates,
+    notation: DataNotation,
+    losses: Losses | None = None,
+) -> DecisionRule | None:
+    """What the classifier chooses by these Gaussian features alone, in floats for drawing."""
+    groups = [group for group in estimates.classes if estimates.priors[group]]
+    if len(groups) > len(SERIES) or (losses and losses.quantity != Var(estimates.target.name)):
+        return None
+    classes = []
+    for group in groups:
+        try:
+            means, variances = zip(*(estimates.normal(c, group) for c in columns), strict=True)
+        except SpecError:
+            return None
+        centres, deviations = tuple(map(size_of, means)), tuple(size_of(sqrt(v)) for v in variances)
+        prior = size_of(estimates.priors[group])
+        if not plottable([*centres, *deviations]) or not all([prior, *deviations]):
+            return None
+        classes.append(NormalClass(prior, centres, deviations))
+    table: Any = losses.table if losses else {}
+    rows = tuple(tuple(size_of(row[group].value) for group in groups) for row in table.values())
+    return DecisionRule(tuple(map(notation.state_text, table or groups)), tuple(classes), rows)
 
 
 def bell_curves(
-    column: str, x: Number, estimates: Estimates, notation: DataNotation
+    column: str,
+    x: Number | None,
+    estimates: Estimates,
+    notation: DataNotation,
+    rule: DecisionRule | None = None,
 ) -> list[Block]:
-    curves = []
-    for group in estimates.classes[: _MOST_CLASSES + 1]:
-        try:
+    """With a rule, each curve is scaled by its prior, so that it shows the class's score."""
+    curves, say = [], notation.say
+    for group in [c for c in estimates.classes if not rule or estimates.priors[c]][
+        : len(SERIES) + 1
+    ]:
+        with suppress(SpecError):
             mean, variance = estimates.normal(column, group)
-        except SpecError:
-            continue
-        height = numerals.rounded(estimates.density({column: x}, group)).text
-        label = notation.state_text(group)
-        curves.append(bells.Bell(label, size_of(mean), size_of(sqrt(variance)), height))
-    value, say = notation.state_text(x), notation.say
-    chart = bells.Bells(tuple(curves), size_of(x), value, column, say.plain("data.density-axis"))
-    return figure(bells.draw(chart), say.plain("data.bells", column=column, x=value))
+            area = estimates.priors[group] if rule else 1
+            height = (
+                ""
+                if x is None
+                else numerals.rounded(product([area, estimates.density({column: x}, group)])).text
+            )
+            name = notation.state_text(group)
+            curves.append(
+                bells.Bell(name, size_of(mean), size_of(sqrt(variance)), height, size_of(area))
+            )
+    value, query = ("", None) if x is None else (notation.state_text(x), size_of(x))
+    axis = say.plain("data.score-axis" if rule else "data.density-axis")
+    chart = bells.Bells(tuple(curves), query, value, label(column), axis, rule)
+    key = "data.bells" if not rule else "data.band-actions" if rule.losses else "data.band-classes"
+    return figure(bells.draw(chart), say.plain(key, column=label(column), x=value))
+
+
+def point_groups(points: Points, notation: DataNotation) -> tuple[scatter.PointGroup, ...]:
+    return tuple(
+        scatter.PointGroup(notation.state_text(group), tuple(map(as_floats, own)))
+        for group, own in points.items()
+    )
+
+
+def as_floats(point: Sequence[Any]) -> tuple[float, ...]:
+    return tuple(math.nan if x is None else size_of(x) for x in point)
 
 
 def scattered(
-    values: dict[str, Number], estimates: Estimates, notation: DataNotation
+    values: dict[str, Number],
+    estimates: Estimates,
+    notation: DataNotation,
+    rule: DecisionRule | None,
 ) -> list[Block]:
     table, say = estimates.table, notation.say
     rows = table.first_rows([estimates.target.name, *values])
-    groups = tuple(
-        scatter.PointGroup(
-            notation.state_text(group),
-            tuple(
-                tuple(math.nan if x is None else size_of(x) for x in row[1:])
-                for row in rows
-                if row[0] == group
-            ),
-        )
-        for group in estimates.classes[: _MOST_CLASSES + 1]
-    )
-    query = tuple(map(size_of, values.values()))
+    points = {
+        c: [row[1:] for row in rows if row[0] == c] for c in estimates.classes[: len(SERIES) + 1]
+    }
     chart = scatter.Scatter(
-        tuple(values), groups, query, say.plain("data.query"), say.plain("data.turn")
+        tuple(map(label, values)),
+        point_groups(points, notation),
+        as_floats(list(values.values())),
+        say.plain("data.query"),
+        say.plain("data.turn"),
+        rule,
     )
-    key = "data.scatter" if len(rows) == table.size else "data.scatter-first"
-    return figure(scatter.draw(chart), say.plain(key, n=len(rows)))
+    caption = [
+        say("data.scatter" if len(rows) == table.size else "data.scatter-first", n=len(rows))
+    ]
+    caption += (
+        [say("data.regions-actions" if rule.losses else "data.regions-classes")] if rule else []
+    )
+    return figure(scatter.draw(chart), "".join(map(str, say.sentences(caption))))

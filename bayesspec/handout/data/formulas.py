@@ -2,17 +2,17 @@
 
 from bayesspec.document import maths as m
 from bayesspec.document.nodes import Equation
-from bayesspec.document.phrases import Phrases
-from bayesspec.document.symbols import call, name
+from bayesspec.document.symbols import call
 
 _X, _TWO = m.Letter("x"), m.Digits("2")
+_FEATURE, _BAR, _CLASS = m.Scripted(_X, m.Letter("i")), m.Sign("|"), m.Letter("c")
 ALPHA, SIZE = m.Letter("α"), m.Letter("n")
 ONE_FEWER = m.row(SIZE, m.Sign("−"), m.Digits("1"))
 MEAN = m.Letter("μ")
 VARIANCE = m.Scripted(m.Letter("σ"), above=_TWO)
-_SQUARED_GAP = m.Scripted(m.Fenced(m.row(_X, m.Sign("−"), MEAN)), above=_TWO)
+_SQUARED_GAP = m.Scripted(m.Fenced(m.row(_FEATURE, m.Sign("−"), MEAN)), above=_TWO)
 NORMAL_DENSITY = Equation(
-    call(m.Letter("p"), _X),
+    call(m.Letter("p"), m.row(_FEATURE, _BAR, _CLASS)),
     (
         (
             "=",
@@ -28,11 +28,12 @@ NORMAL_DENSITY = Equation(
 )
 
 
-def score_rule(say: Phrases) -> Equation:
-    """score(c | x₁, …, xₙ) = P(c) P(x₁ | c) ⋯ P(xₙ | c)"""
-    group, bar, dots, p = m.Letter("c"), m.Sign("|"), m.Sign("…"), m.Letter("P")
-    first, last = (m.Scripted(m.Letter("x"), n) for n in (m.Digits("1"), m.Letter("n")))
-    features = m.row(first, m.Sign(","), dots, m.Sign(","), last)
-    score = call(name(say.plain("notation.score")), m.row(group, bar, features))
-    each = [call(p, m.row(x, bar, group)) for x in (first, last)]
-    return Equation(score, (("=", m.row(call(p, group), each[0], m.Sign("⋯"), each[1])),))
+def _score_rule() -> Equation:
+    """P(c) P(x | c) = P(c) P(x₁ | c) ⋯ P(xₙ | c)"""
+    features: list[m.Maths] = [_X, m.Scripted(_X, m.Digits("1")), m.Scripted(_X, SIZE)]
+    every, first, last = (call(m.Letter("P"), m.row(x, _BAR, _CLASS)) for x in features)
+    prior = call(m.Letter("P"), _CLASS)
+    return Equation(m.row(prior, every), (("=", m.row(prior, first, m.Sign("⋯"), last)),))
+
+
+SCORE_RULE = _score_rule()

@@ -29,6 +29,8 @@ class StepWriter:
         """In the brief form, they end with the answer."""
         result, narrator, say = working.result, self.narrator, self.say
         blocks: list[Block]
+        if working.is_directed:
+            self._found_in.pop(result.subject, None)
         if result.subject in self._found_in:
             earlier = self._found_in[result.subject]
             blocks = [Paragraph(say("handout.found-before", question=earlier))]

@@ -143,8 +143,9 @@ class Explainer:
             shown = significant(right, max(digits, 2) if digits else numerals.RESULT_DIGITS)
             return {"plain": quoting.spelled(shown, False), "percent": quoting.spelled(shown, True)}
         if diagnosis.code == "smoothing-convention":
-            alpha = numerals.numeral(smoothing := smoothing_of(self.solved.problem), decimal=True)
-            stated = row(Letter("α"), Sign(alpha.relation), alpha.maths)
+            letter, smoothing = smoothing_of(self.solved.problem)
+            alpha = numerals.numeral(smoothing, decimal=True)
+            stated = row(Letter(letter), Sign(alpha.relation), alpha.maths)
             return {"here": self.say(f"mistakes.{'smooths' if smoothing else 'raw'}", alpha=stated)}
         return {"n": Letter("n"), "fewer": row(Letter("n"), Sign("−"), Digits("1"))}
 

@@ -1,6 +1,6 @@
 """A chance model's variables and their copies, before any query is put to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, islice
 
 from bayesspec.numbers.values import Scalar, truth
@@ -53,6 +53,11 @@ class Network(FiniteModel):
             values = [value for (value,) in self.weights([quantity], ())]
             self._supports[quantity] = self.ordered(quantity, values)
         return self._supports[quantity]
+
+    def arrows(self, named: Sequence[Expr]) -> Mapping[Expr, Sequence[Expr]]:
+        from bayesspec.solve.graph.of_tables import arrows_of
+
+        return arrows_of(self.variables, self.scope, named)
 
     def at_copy(self, expr: Expr, copy: int) -> Expr:
         return self.scope.at_copy(expr, copy)

@@ -20,7 +20,13 @@ def build(setup: Setup) -> Model:
         return rows
     from bayesspec.solve.data.classifier import Classifier
 
-    return Classifier(rows)
+    classifier = Classifier(rows)
+    if setup.spec.evaluation:
+        from bayesspec.solve.data.evaluation.build import tester
+
+        estimates = classifier.estimates
+        classifier.add_part("evaluation", tester(setup, estimates), estimates.target.states)
+    return classifier
 
 
 def _table(setup: Setup) -> Dataset:

@@ -1,6 +1,6 @@
 """Naive Bayes: within each class, the features are independent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -34,7 +34,7 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.data.atoms import TOGETHER, Chances
-from bayesspec.solve.data.estimates import Estimates, Group
+from bayesspec.solve.data.estimates import MEASURED, Estimates, Group
 from bayesspec.solve.data.evidence import Evidence, EvidenceSplitter, column_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.scope import columns_in
@@ -46,9 +46,9 @@ MOMENTS = ("E", "Var", "SD", "Cov")
 
 
 class Classifier(FiniteModel):
-    def __init__(self, rows: Frequencies) -> None:
+    def __init__(self, rows: Frequencies, estimates: Estimates | None = None) -> None:
         self.rows, self.binder, self.settings = rows, rows.binder, rows.settings
-        self.estimates = Estimates(rows)
+        self.estimates = estimates or Estimates(rows)
         self.splitter = EvidenceSplitter(self.estimates)
         self.target, self.atoms = self.splitter.target, self.splitter.atoms
         self._texts: dict[tuple[Expr, Group, int], Number] = {}
@@ -59,13 +59,21 @@ class Classifier(FiniteModel):
     def answer(self, query: Expr) -> Value:
         return super().answer(self.rows.on_same_rows(query, self.is_counted))
 
+    def arrows(self, named: Sequence[Expr]) -> Mapping[Expr, Sequence[Expr]]:
+        columns = self.rows.table.columns
+        arrows: dict[Expr, Sequence[Expr]] = {Var(name): [self.target] for name in columns}
+        defined = {node: [*map(Var, columns_in([node]))] for node in named if node not in arrows}
+        return {**arrows, self.target: [], **defined}
+
     def is_counted(self, measure: Measure) -> bool:
         """Whether it is taken from the rows. So is a mean that the model gives no meaning to."""
         kind, args, given = measure
         if kind not in MOMENTS:
             return kind in _OF_ROWS
         columns = [self.rows.table.columns[name] for name in columns_in(args)]
-        if any(column.sort == "number" and not column.role for column in columns):
+        if any(
+            column.sort == "number" and column.role in ("", "word_counts") for column in columns
+        ):
             return True
         if not self._has_measurements(args):
             return False
@@ -132,6 +140,8 @@ class Classifier(FiniteModel):
             return most_probable(scores) if scores else UNDEFINED
         if self.settings.evidence == "marginals" and kind in ("P", "dist"):
             return self._over_marginals(measure)
+        if self.settings.smoothing.p and kind in ("P", "dist"):
+            return self._as_ratio(measure, self._mass(conjuncts(given)))
         if self.settings.evidence == "marginals" and kind == "independent":
             raise error("unsupported", Message("data.marginals-independence"))
         return super().measure(measure)
@@ -238,19 +248,25 @@ class Classifier(FiniteModel):
         ):
             return False
         for column in (self.rows.table.columns[name] for name in names):
-            if column.role == "gaussian" or column.sort == "text":
+            if column.role in MEASURED or column.sort == "text":
                 message = Message("data.marginals-categorical", name=column.name, role=column.role)
                 raise error("unsupported", message)
         return True
 
     def _over_marginals(self, measure: Measure) -> Value:
-        kind, (subject,), given = measure
-        conditions = conjuncts(given)
+        subject, conditions = measure.args[0], conjuncts(measure.given)
         if not conditions or not self.is_marginal(conditions):
             return super().measure(measure)
-        if self.is_marginal([subject]) or may_be_undefined([subject, *conditions]):
+        if self.is_marginal([subject]):
             return super().measure(measure)
-        evidence = self.likelihood(conditions, None)
+        return self._as_ratio(measure, self.likelihood(conditions, None))
+
+    def _as_ratio(self, measure: Measure, evidence: Number) -> Value:
+        """Over this denominator, with nothing rescaled to make the probabilities sum to 1."""
+        kind, (subject,), given = measure
+        conditions = conjuncts(given)
+        if may_be_undefined([subject, *conditions]):
+            return super().measure(measure)
 
         def share(event: Expr) -> Number:
             return divide(self._mass([*conjuncts(event), *conditions]), evidence)

@@ -1,10 +1,11 @@
 """What a query says of the class and of each feature, checked against the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import SpecError, error, nearest
 from bayesspec.datasets.columns import Column
+from bayesspec.datasets.roles import COUNTED_TEXT
 from bayesspec.datasets.words import are_sentences
 from bayesspec.language import Message
 from bayesspec.numbers.spelling import label_text
@@ -12,13 +13,13 @@ from bayesspec.numbers.values import Label, is_number
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Op, Var, assignment, conjuncts, leaves, walk
 from bayesspec.solve.data.atoms import Atoms
-from bayesspec.solve.data.estimates import Estimates
+from bayesspec.solve.data.estimates import MEASURED, Estimates
 from bayesspec.solve.data.scope import columns_in
 
 
 class Evidence(NamedTuple):
-    """Conditions, sorted: the `classes` that they allow, the Gaussian features `measured`, the
-    values `allowed` to single atoms, and the `others`, which join several.
+    """Conditions, sorted: the `classes` that they allow, the Gaussian features and word counts
+    `measured`, the values `allowed` to single atoms, and the `others`, which join several.
 
     `features` are all those that are not about the class alone, as written.
     """
@@ -41,39 +42,39 @@ class EvidenceSplitter:
         self.atoms = Atoms(estimates.table.words)
 
     def measurement(self, event: Expr) -> tuple[str, Any] | None:
-        """The column and number of `height = 6`, where that column is Gaussian."""
+        """The column and number of `height = 6`, where that column is Gaussian or counts a word."""
         if type(event) is not Op or event.op != "=" or type(var := event.args[0]) is not Var:
             return None
-        is_measured = self.columns[var.name].role == "gaussian" and not leaves(event.args[1])
+        is_measured = self.columns[var.name].role in MEASURED and not leaves(event.args[1])
         return (var.name, evaluate(event.args[1])) if is_measured else None
 
-    def values(self, atom: Expr) -> Iterable[Any]:
+    def values(self, atom: Expr) -> Collection[Any]:
         return self.columns[atom.name].states if type(atom) is Var else (True, False)
 
     def satisfying(self, event: Expr, atom: Expr, among: Iterable[Any] | None = None) -> list[Any]:
         if among is None and (pair := assignment(event)) and pair[0] == atom:
-            return [pair[1]]
+            return [pair[1]] if pair[1] in self.values(atom) else []
         among = self.values(atom) if among is None else among
         return [v for v in among if evaluate(self.atoms.fixed(event, {atom: v})) is True]
 
     def sort(self, conditions: Iterable[Expr]) -> Evidence:
         """Sort conditions into evidence. Two measurements of one feature allow no class."""
-        evidence = Evidence(list(self.estimates.classes), {}, {}, [], [])
+        evidence, classes = Evidence([], {}, {}, [], []), None
         for event in dict.fromkeys(conditions):
             atoms = self.atoms.of(event)
             if atoms == [self.target]:
-                evidence.classes[:] = self.satisfying(event, self.target, evidence.classes)
+                classes = self.satisfying(event, self.target, classes)
                 continue
             evidence.features.append(event)
             if pair := self.measurement(event):
                 if not is_number(pair[1]) or evidence.measured.setdefault(*pair) != pair[1]:
-                    evidence.classes.clear()
+                    classes = []
             elif len(atoms) == 1:
                 among = evidence.allowed.get(atoms[0])
                 evidence.allowed[atoms[0]] = self.satisfying(event, atoms[0], among)
             else:
                 evidence.others.append(event)
-        return evidence
+        return evidence._replace(classes=self.estimates.classes if classes is None else classes)
 
     def check(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> None:
         """Refuse what the model gives no meaning to. Only conditions may be measurements."""
@@ -85,8 +86,16 @@ class EvidenceSplitter:
                 texts.setdefault(column.name, []).append(atom)
             elif column.role == "gaussian":
                 raise self._not_an_event(column, rest)
+            elif column.role == "word_counts":
+                raise error("bad-query", Message("data.count-is-given", name=column.name))
             elif column.sort == "number" and not column.role:
                 raise error("bad-query", Message("data.measured-or-category", name=column.name))
+        for name, times in filter(None, map(self.measurement, conditions)):
+            is_count = self.columns[name].role == "word_counts"
+            if is_count and not (isinstance(times, int) and times >= 0):
+                raise error("bad-query", Message("data.not-a-count", text=label_text(times)))
+            if is_count and COUNTED_TEXT in texts:
+                raise error("unsupported", Message("data.counts-or-words", name=name))
         for name, atoms in texts.items():
             self._check_text(self.columns[name], atoms, rest)
         for node in (node for expr in rest for node in walk(expr)):

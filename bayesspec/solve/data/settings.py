@@ -1,6 +1,7 @@
 """The conventions of a model of data, from `[naive_bayes]` and a question's `with`."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import KeyPath, error, listing, nearest
@@ -10,7 +11,7 @@ from bayesspec.datasets.dataset import Dataset
 from bayesspec.language import Message
 from bayesspec.numbers import arithmetic
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Exact, Label, truth
+from bayesspec.numbers.values import Exact, Label, rational, truth
 from bayesspec.query.tree import Const
 from bayesspec.solve.kinds import SETTINGS, Setup
 from bayesspec.spec.numbers import Params, read_exact, read_number
@@ -23,11 +24,26 @@ _CHOICES = {
 _REST = ("rest", "其余")
 
 
-class Settings(NamedTuple):
-    """`smoothing` is α as its author wrote it, and `alpha` its value."""
+class Smoothing(NamedTuple):
+    """Its `size` is α, added to every count; or the m of an m-estimate, with any prior `p`."""
 
-    smoothing: Const = Const(0)
-    alpha: Exact = 0
+    size: Const = Const(0)
+    is_m: bool = False
+    p: Const | None = None
+
+    def __bool__(self) -> bool:
+        return self.size.value != 0
+
+    def added(self, values: int) -> tuple[Exact, Exact]:
+        """What is added to the count of one of so many values, and to the count of them all."""
+        size = rational(self.size.value)
+        if not self.is_m:
+            return size, size * values
+        return size * (rational(self.p.value) if self.p else Fraction(1, values or 1)), size
+
+
+class Settings(NamedTuple):
+    smoothing: Smoothing = Smoothing()
     prior: str | Mapping[Label, Const] = "frequency"
     variance: str = "sample"
     evidence: str = "total"
@@ -40,13 +56,11 @@ def target_of(table: Dataset) -> Column:
 def read_settings(setup: Setup, table: Dataset) -> Settings:
     settings, model = Settings(), setup.spec.naive_bayes
     raw = {name: getattr(model, name) for name in SETTINGS} if model else {}
-    for name, value in {**raw, **setup.settings}.items():
+    raw |= {name: setup.settings[name] for name in SETTINGS if name in setup.settings}
+    for name, value in raw.items():
         key = (*setup.key, "with", name) if name in setup.settings else ("naive_bayes", name)
         if name == "smoothing":
-            alpha = read_exact(value, setup.params, key)
-            if alpha < 0:
-                raise error("schema", Message("data.negative-smoothing"), key)
-            settings = settings._replace(smoothing=read_number(value, setup.params), alpha=alpha)
+            settings = settings._replace(smoothing=_smoothing(value, setup.params, key))
         elif name == "prior" and isinstance(value, dict):
             settings = settings._replace(prior=_priors(value, target_of(table), setup.params, key))
         elif value in _CHOICES[name]:
@@ -58,6 +72,22 @@ def read_settings(setup: Setup, table: Dataset) -> Settings:
                 "schema", Message("data.bad-setting", name=name, value=value, choices=choices), key
             )
     return settings
+
+
+def _smoothing(raw: Any, params: Params, key: KeyPath) -> Smoothing:
+    def size(number: Any, place: KeyPath) -> Const:
+        if read_exact(number, params, place) < 0:
+            raise error("schema", Message("data.negative-smoothing"), place)
+        return read_number(number, params)
+
+    if not isinstance(raw, dict):
+        return Smoothing(size(raw, key))
+    if raw.keys() - {"p"} != {"m"}:
+        raise error("schema", Message("data.m-form"), key)
+    if "p" in raw and not 0 <= (p := read_exact(raw["p"], params, (*key, "p"))) <= 1:
+        raise error("bad-probability", Message("data.bad-prior", p=label_text(p)), (*key, "p"))
+    prior = read_number(raw["p"], params) if "p" in raw else None
+    return Smoothing(size(raw["m"], (*key, "m")), True, prior)
 
 
 def _priors(

@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
+from importlib import import_module
 from itertools import combinations
+from typing import cast
 
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
@@ -52,6 +54,14 @@ from bayesspec.solve.steps.step import (
 _DERIVED_VALUES = 4
 _SUMMED_VALUES = 1000
 _DIRECT_VALUES = 12
+# These have the same working in every kind of model: the `step` of this module.
+_DERIVED_ELSEWHERE = {
+    **dict.fromkeys(
+        ["accuracy", "precision", "recall", "f1", "confusion"], "data.evaluation.steps"
+    ),
+    **dict.fromkeys(["risk", "decide"], "decision.steps"),
+    "separated": "graph.steps",
+}
 
 
 @dataclass(frozen=True)
@@ -143,7 +153,11 @@ class Deriver(ABC):
             settled = self.model.with_inner_values(expr)
             if settled is None:
                 return Step(general.UNDEFINED, expr, UNDEFINED)
-            return self.measure(expr) if settled == expr else self._restated(expr, settled)
+            if settled != expr:
+                return self._restated(expr, settled)
+            if module := _DERIVED_ELSEWHERE.get(expr.kind):
+                return cast(Step, import_module(f"bayesspec.solve.{module}").step(self, expr))
+            return self.measure(expr)
         if type(expr) is Op and expr.op in COMPARISONS:
             return self._from_parts(general.COMPARISON, expr)
         if type(expr) is Op and expr.op in ("and", "or", "not", "in"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import KeyPath, SpecError, error, listing
@@ -48,7 +49,8 @@ def route_of(question: Question) -> Route:
 
 def follow(routes: Routes, model: Model, query: Expr, route: Route) -> Working | None:
     derivers = routes[route.name](model, query, route) if route.name in routes else ()
-    return first_working(query, derivers)
+    working = first_working(query, derivers)
+    return working and replace(working, is_directed=True)
 
 
 def check(routes: Routes, model: Model, query: Expr, question: Question, key: KeyPath) -> None:

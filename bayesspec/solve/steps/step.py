@@ -52,6 +52,8 @@ class Working:
 
     result: Step
     exhibits: tuple[Detail, ...] = ()
+    # Whether it takes the author's own `method`, and so is told even if the answer is known.
+    is_directed: bool = False
 
 
 def is_decimal(number: Const) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bayesspec.numbers.arithmetic import subtract
+from bayesspec.datasets.roles import COUNTED_TEXT
 from bayesspec.numbers.values import UNDEFINED, Label, Number, Value
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
@@ -15,8 +15,10 @@ from bayesspec.query.tree import (
     Symbol,
     Var,
     all_of,
+    assignment,
     conjuncts,
     equals,
+    leaves,
     negation,
     op,
     probability,
@@ -31,9 +33,10 @@ from bayesspec.solve.data.steps.counted import RowDeriver
 from bayesspec.solve.steps.step import Detail, Rule, Step, derive, given, is_decimal
 
 # Of more factors than the first number, the second are derived and the rest are one product.
-_MOST_FACTORS, _FIRST_FACTORS = 12, 6
+MOST_FACTORS, _FIRST_FACTORS = 12, 6
 _MOST_VALUES = 6
 REST = "R"
+_RULES_OF_WORDS = {"bernoulli": rules.BERNOULLI, "multinomial": rules.MULTINOMIAL}
 
 
 class EvidenceFactor(NamedTuple):
@@ -44,23 +47,10 @@ class EvidenceFactor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ClassifiedText:
-    """A text that is classified, and its words that are in no training text."""
-
-    column: str
-    dropped: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class RemainingFactors(Detail):
     """The number of factors that are too many to show."""
 
     factors: int
-
-
-@dataclass(frozen=True)
-class ClassifiedTexts(Detail):
-    texts: tuple[ClassifiedText, ...]
 
 
 @dataclass(frozen=True)
@@ -90,10 +80,15 @@ class FactorDeriver(RowDeriver):
     def _share(self, rule: Rule, subject: Expr, share: Share) -> Step:
         top: Expr = Const(share.part)
         bottom: Expr = Const(share.whole)
-        if share.alpha:
-            alpha, values = self.settings.smoothing, Const(share.values)
-            top = op("+", top, alpha)
-            bottom = op("+", bottom, values if share.alpha == 1 else op("*", alpha, values))
+        if share.smoothing:
+            size, is_m, p = share.smoothing
+            values = Const(share.values)
+            if is_m:
+                top = op("+", top, op("*", size, p or op("/", Const(1), values)))
+                bottom = op("+", bottom, size)
+            else:
+                top = op("+", top, size)
+                bottom = op("+", bottom, values if size.value == 1 else op("*", size, values))
         return derive(rule, subject, op("/", top, bottom), detail=Estimated(share))
 
     def factors(self, features: Sequence[Expr]) -> list[EvidenceFactor]:
@@ -105,9 +100,15 @@ class FactorDeriver(RowDeriver):
                 column, text = column_of(event), str(evaluate(event.args[1]))
                 words = self.estimates.text_factors(column, text).items()
                 factors += [EvidenceFactor(op("has", Var(column), Const(w)), n) for w, n in words]
+            elif (pair := self.splitter.measurement(event)) and self._counts_a_word(pair[0]):
+                word = op("has", Var(COUNTED_TEXT), Const(pair[0]))
+                factors += [EvidenceFactor(word, pair[1])] if pair[1] else []
             else:
                 factors.append(EvidenceFactor(event))
         return factors
+
+    def _counts_a_word(self, column: str) -> bool:
+        return self.rows.table.columns[column].role == "word_counts"
 
     def _independent(self, events: Sequence[Expr]) -> list[Expr]:
         """The events, with those that have an atom in common joined."""
@@ -123,89 +124,92 @@ class FactorDeriver(RowDeriver):
         kind = "likelihood" if any(map(self.splitter.measurement, conjuncts(event))) else "P"
         return probability(event, self.named(group))._replace(kind=kind)
 
-    def terms(
-        self, features: Sequence[Expr], group: Group
-    ) -> list[tuple[EvidenceFactor | RemainingFactors, Expr]]:
-        """Each factor with its term in a product. `step` explains the leaves of the terms."""
+    def terms(self, features: Sequence[Expr], group: Group) -> list[Expr]:
+        """The terms of a likelihood's product. `step` explains their leaves."""
         factors = self.factors(features)
-        shown = factors if len(factors) <= _MOST_FACTORS else factors[:_FIRST_FACTORS]
-        terms: list[tuple[EvidenceFactor | RemainingFactors, Expr]] = []
-        for factor in shown:
-            term: Expr = self.subject_of(factor.event, group)
-            if factor.power != 1:
-                term = (
-                    op("^", term, Const(factor.power)) if factor.power else op("-", Const(1), term)
-                )
-            terms.append((factor, term))
+        shown = factors if len(factors) <= MOST_FACTORS else factors[:_FIRST_FACTORS]
+        terms: list[Expr] = []
+        for event, power in shown:
+            term: Expr = self.subject_of(event, group)
+            if power != 1:
+                term = op("^", term, Const(power)) if power else op("-", Const(1), term)
+            terms.append(term)
         if others := factors[len(shown) :]:
             # The evidence tells this product from another query's; a handout does not print it.
             subject = Symbol(REST, tuple(self.named(group)), arguments=(all_of(features),))
             value, rest = self._product(others, group), RemainingFactors(len(others))
             self._steps.setdefault(subject, Step(rules.REST, subject, value, detail=rest))
-            terms.append((rest, subject))
+            terms.append(subject)
         return terms
+
+    def factor_value(self, factor: EvidenceFactor, group: Group) -> Number:
+        """A factor's value before it is raised to its power."""
+        event, power = factor
+        if type(event) is Op and event.op == "has":
+            return self.classifier.chance(event, power > 0, group)
+        return self.classifier.likelihood(conjuncts(event), group)
 
     def _product(self, factors: Sequence[EvidenceFactor], group: Group) -> Value:
         times: dict[Number, int] = {}
         try:
-            for event, n in factors:
-                if type(event) is Op and event.op == "has":
-                    p = self.classifier.chance(event, True, group)
-                else:
-                    p = self.classifier.likelihood(conjuncts(event), group)
-                p = p if n else subtract(1, p)
-                times[p] = times.get(p, 0) + (n or 1)
+            for factor in factors:
+                p = self.factor_value(factor, group)
+                times[p] = times.get(p, 0) + (factor.power or 1)
         except ZeroDivisionError:
             return UNDEFINED
         return self.estimates.long_product(list(times.items()))
 
-    def texts(self, features: Sequence[Expr]) -> ClassifiedTexts | None:
-        found = []
-        for atom in self.classifier.atoms.of(*features):
-            if type(atom) is Op and atom.op == "=":
-                vocabulary = self.estimates.vocabulary(column := column_of(atom))
-                words = dict.fromkeys(str(evaluate(atom.args[1])).split())
-                found.append(ClassifiedText(column, tuple(w for w in words if w not in vocabulary)))
-        return ClassifiedTexts(tuple(found)) if found else None
+    def with_estimates(self, rule: Rule, subject: Expr, formula: Expr) -> Step:
+        """A step in whose formula each estimate stands as its own fraction, and is not told."""
+        steps = map(self.step, leaves(formula))
+        inputs = (
+            replace(s, rule=rules.ESTIMATED) if s.rule in rules.ESTIMATES else s for s in steps
+        )
+        return derive(rule, subject, formula, inputs)
+
+    def share_of(self, event: Expr, group: Group) -> Share | None:
+        """The counts behind one word or one category."""
+        if type(event) is Op and event.op == "has":
+            return self.estimates.word_share(column_of(event), str(evaluate(event.args[1])), group)
+        if (pair := assignment(event)) and self.rows.table.columns[pair[0].name].states:
+            return self.estimates.share(pair[0].name, pair[1], group)
+        return None
 
     def within(self, measure: Measure, group: Group) -> Step:
         """The probability or density of features within a class, or by their own frequencies."""
         features = conjuncts(event := measure.args[0])
-        if self.factors(features) != [EvidenceFactor(event)] or measure != self.subject_of(
-            event, group
-        ):
+        is_one_factor = self.factors(features) == [EvidenceFactor(event)]
+        if not is_one_factor or measure != self.subject_of(event, group):
             rule = rules.MARGINAL_PRODUCT if group is None else rules.LIKELIHOOD
-            formula = product_of(term for _, term in self.terms(features, group))
-            return self.by(rule, measure, formula, self.texts(features))
+            return self.with_estimates(rule, measure, product_of(self.terms(features, group)))
         if (pair := self.splitter.measurement(event)) and type(event) is Op and group is not None:
             return self._density(measure, pair[0], event.args[1], group)
-        atoms = self.classifier.atoms.of(event)
-        if type(event) is Op and event.op == "has":
-            share = self.estimates.word_share(column_of(event), str(evaluate(event.args[1])), group)
+        if share := self.share_of(event, group):
             role = self.rows.table.columns[column_of(event)].role
-            rule = rules.BERNOULLI if role == "bernoulli" else rules.MULTINOMIAL
+            rule = _RULES_OF_WORDS.get(role, rules.MARGINAL if group is None else rules.CATEGORICAL)
             return self._share(rule, measure, share)
+        atoms = self.classifier.atoms.of(event)
         if len(atoms) == 1 and type(var := atoms[0]) is Var and measure.kind == "P":
             values = self.splitter.satisfying(event, var)
-            if len(values) == 1 and event == equals(var, values[0]):
-                rule = rules.MARGINAL if group is None else rules.CATEGORICAL
-                return self._share(rule, measure, self.estimates.share(var.name, values[0], group))
             if 0 < len(values) <= _MOST_VALUES:
                 terms = (self.subject_of(equals(var, value), group) for value in values)
-                return self.by(rules.ADDITION, measure, sum_of(terms))
+                return self.with_estimates(rules.ADDITION, measure, sum_of(terms))
         return self._compound(measure, group)
 
     def _compound(self, measure: Measure, group: Group) -> Step:
         event = measure.args[0]
-        if type(event) is Op and event.op in ("not", "or"):
+        # Where nothing is rescaled, an event and its opposite need not sum to 1.
+        if type(event) is Op and event.op in ("not", "or") and not self.settings.smoothing.p:
             opposite = all_of(map(negation, event.args)) if event.op == "or" else event.args[0]
             formula = op("-", Const(1), self.subject_of(opposite, group))
-            return self.by(rules.COMPLEMENT, measure, formula)
+            return self.with_estimates(rules.COMPLEMENT, measure, formula)
         try:
             value: Value = self.classifier.likelihood(conjuncts(event), group)
         except ZeroDivisionError:
             value = UNDEFINED
-        return Step(rules.COMBINED, measure, value, decimal=is_decimal(self.settings.smoothing))
+        return Step(
+            rules.COMBINED, measure, value, decimal=is_decimal(self.settings.smoothing.size)
+        )
 
     def _density(self, measure: Measure, column: str, x: Expr, group: Label) -> Step:
         self.estimates.normal(column, group)

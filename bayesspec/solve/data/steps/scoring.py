@@ -1,16 +1,19 @@
 """Steps for naive Bayes across the classes: scores, evidence, posteriors and the decision."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from bayesspec.numbers.arithmetic import by_size, divide, total
-from bayesspec.numbers.values import UNDEFINED, Label, Number, Value, is_number
-from bayesspec.query.evaluation import evaluate, may_be_undefined
+from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.values import UNDEFINED, Label, Number, is_number
+from bayesspec.query.evaluation import may_be_undefined
 from bayesspec.query.tree import (
     Const,
     Expr,
     Measure,
+    Op,
+    Symbol,
     all_of,
     conjuncts,
     equals,
@@ -20,35 +23,53 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.data.classifier import MOMENTS
+from bayesspec.solve.data.estimates import Share
 from bayesspec.solve.data.evidence import Evidence
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.data.steps import rules
-from bayesspec.solve.data.steps.factors import EvidenceFactor, FactorDeriver, RemainingFactors
-from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive
+from bayesspec.solve.data.steps.factors import EvidenceFactor, FactorDeriver
+from bayesspec.solve.steps import general
+from bayesspec.solve.steps.deriver import Deriver, NoRoute
+from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive, in_order
 
 # Of more classes, only the two with the highest scores are worked out in full.
-_MOST_CLASSES = 6
+MOST_CLASSES = 4
+_LOGARITHMS = ("ln", "log2", "log10")
+
+
+class FactorValues(NamedTuple):
+    """One factor's value in each of some classes, with its counts if it is a share of them."""
+
+    factor: EvidenceFactor
+    values: tuple[Number, ...]
+    shares: tuple[Share | None, ...]
 
 
 @dataclass(frozen=True)
 class Scores(Detail):
-    """The classes side by side: each tuple of values has one for each class."""
+    """The likeliest classes side by side, best first. `by_risk` if losses decide among actions."""
 
-    features: Expr
+    features: tuple[Expr, ...]
     classes: tuple[Label, ...]
-    priors: tuple[Value, ...]
-    factors: tuple[tuple[EvidenceFactor | RemainingFactors, tuple[Value, ...]], ...]
+    priors: tuple[Number, ...]
+    factors: tuple[FactorValues, ...]
     scores: tuple[Number, ...]
-    # Each score's share of their sum, unless that is 0 or is not the denominator in use.
-    posteriors: tuple[Number, ...]
+    by_risk: bool = False
+
+
+@dataclass(frozen=True)
+class Ranked(Detail):
+    """The scores of many classes, or their logarithms, best first."""
+
+    scores: tuple[tuple[Label, Step], ...]
 
 
 @dataclass(frozen=True)
 class Measured(Detail):
-    """A query's values of Gaussian features."""
+    """The value of one Gaussian feature, whose density is asked for."""
 
-    values: tuple[tuple[str, Any], ...]
+    column: str
+    value: Number
 
 
 @dataclass(frozen=True)
@@ -59,8 +80,32 @@ class Marginals(Detail):
 
 
 class ScoreDeriver(FactorDeriver):
+    _asked: Expr | None = None
+
     def working(self, query: Expr) -> Working:
+        self._asked = query
         return Deriver.working(self, self.rows.on_same_rows(query, self.classifier.is_counted))
+
+    def step(self, expr: Expr) -> Step:
+        """The logarithm of a product is found as a sum."""
+        if expr not in self._steps and type(expr) is Op and expr.op in _LOGARITHMS:
+            inner = expr.args[0]
+            is_product = type(inner) is Measure and inner.kind in ("score", "likelihood")
+            if is_product and is_number(self.answer(expr)) and not self._has_measures(inner):
+                self._steps[expr] = self._logs(expr.op, inner)  # type: ignore[arg-type]
+        return super().step(expr)
+
+    def _has_measures(self, measure: Any) -> bool:
+        return self.model.with_inner_values(measure) is not measure
+
+    def _logs(self, name: str, product: Measure) -> Step:
+        def logarithm(term: Any) -> Expr:
+            if type(term) is Op and term.op == "^":
+                return op("*", term.args[1], op(name, term.args[0]))
+            return op(name, term)
+
+        formula = sum_of(map(logarithm, self._factors_of(product)))
+        return self.with_estimates(rules.LOGS, op(name, product), formula)
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
@@ -72,34 +117,32 @@ class ScoreDeriver(FactorDeriver):
                 return Step(rule, measure, UNDEFINED)
             return self.by(rule, measure, formula)
         if kind == "score":
-            return self._score(measure)
+            return self.score(measure)
         if kind == "likelihood" and given:
             group, features = self.classifier.scored(measure)
-            self._exhibit(features)
+            if (
+                measure == self._asked
+                and len(features) == 1
+                and (pair := self.splitter.measurement(features[0]))
+            ):
+                is_normal = self.rows.table.columns[pair[0]].role == "gaussian"
+                self.exhibits += [Measured(*pair)] if is_normal else []
             return self.within(measure, group)
         if kind == "likelihood":
             return self._mass(measure)
         if kind == "argmax" and args[0] == self.classifier.target:
             evidence = self.splitter.sort(conjuncts(given))
             if self._is_plain(evidence, conjuncts(given)) and self._possible(evidence):
-                scores = self._scores(evidence)
-                value, beside = self.answer(measure), self._beside(evidence, scores)
-                return Step(rules.DECISION, measure, value, None, tuple(scores), detail=beside)
+                scores, ranked = self.scores(evidence)
+                return Step(
+                    rules.DECISION, measure, self.answer(measure), None, scores, detail=ranked
+                )
         if kind in ("dist", "argmax"):
             # The general rules would ask for the probability of a measurement.
             return self.from_distribution(measure)
         if kind in ("independent", "disjoint") and self.splitter.sort(conjuncts(given)).measured:
             return self._relation(measure)
         return super().measure(measure)
-
-    def _exhibit(self, features: Sequence[Expr]) -> None:
-        measured = Measured(tuple(self.splitter.sort(features).measured.items()))
-        is_shown = any(
-            isinstance(shown, Measured) and {*measured.values} <= {*shown.values}
-            for shown in self.exhibits
-        )
-        if measured.values and not is_shown:
-            self.exhibits.append(measured)
 
     def _is_plain(self, evidence: Evidence, events: Sequence[Expr]) -> bool:
         """Whether each event is about the class alone, or about features alone."""
@@ -124,17 +167,27 @@ class ScoreDeriver(FactorDeriver):
                 alone = probability(measure.args[0], self.named(given.classes[0]))
                 if is_number(self.answer(measure)):
                     return self.by(Rule("data.irrelevant"), measure, alone)
-        evidence = self.subject_of(all_of(conditions), None)
         if event.features or given.features != conditions or not self._possible(event):
-            formula = op("/", self.subject_of(all_of(both), None), evidence)
+            formula = op(
+                "/", self.subject_of(all_of(both), None), self.subject_of(all_of(conditions), None)
+            )
             return self.by(rules.CONDITIONAL, measure, formula)
-        top = sum_of(self._subject(group, conditions) for group in self._possible(event))
-        step = self.by(rules.POSTERIOR, measure, op("/", top, evidence))
+        step = self.posterior(measure, self._possible(event), given)
         if self.settings.evidence == "marginals" and is_number(step.value):
             any_class = op("in", self.classifier.target, *map(Const, given.classes))
             whole = self.answer(probability(any_class, conditions))
             return replace(step, detail=Marginals(whole)) if is_number(whole) else step
         return step
+
+    def posterior(self, measure: Measure, classes: Sequence[Label], given: Evidence) -> Step:
+        """Bayes' formula. With few classes, its denominator is written out as their scores."""
+        top = sum_of(self._subject(group, given.features) for group in classes)
+        whole = self.subject_of(all_of(given.features), None)
+        if self.settings.evidence != "total" or len(given.classes) > MOST_CLASSES:
+            return self.by(rules.POSTERIOR, measure, op("/", top, whole))
+        scores, _ = self.scores(given)
+        formula = op("/", top, sum_of(score.subject for score in scores))
+        return derive(rules.POSTERIOR, measure, formula, scores)
 
     def _subject(self, group: Label, features: Sequence[Expr]) -> Measure:
         """A class's score, which with no features is its prior."""
@@ -151,49 +204,106 @@ class ScoreDeriver(FactorDeriver):
             return Step(rules.COMBINED, measure, self.answer(measure))
         if self.classifier.is_marginal(events):
             return self.within(measure, None)
-        scores = self._scores(evidence)
+        scores, ranked = ScoreDeriver.scores(self, evidence)
         formula = sum_of(score.subject for score in scores)
         if len(scores) < 2 or not evidence.features:
             return derive(
                 rules.JOINT if evidence.features else rules.ADDITION, measure, formula, scores
             )
-        return derive(rules.EVIDENCE, measure, formula, scores, self._beside(evidence, scores))
+        return derive(rules.EVIDENCE, measure, formula, scores, ranked)
 
-    def _scores(self, evidence: Evidence) -> list[Step]:
-        subjects = [self._subject(group, evidence.features) for group in self._possible(evidence)]
-        if len(subjects) > _MOST_CLASSES:
-            values = {subject: self.answer(subject) for subject in subjects}
-            if all(map(is_number, values.values())):
-                for subject in sorted(subjects, key=lambda s: by_size(values[s]))[:-2]:  # type: ignore[arg-type]
-                    self._steps.setdefault(subject, Step(TABULATED, subject, values[subject]))
-        return [self.step(subject) for subject in subjects]
-
-    def _score(self, measure: Measure) -> Step:
-        group, features = self.classifier.scored(measure)
-        self._exhibit(features)
-        terms = self.terms(features, group) if self.estimates.priors[group] else []
-        formula = product_of([self._subject(group, []), *(term for _, term in terms)])
-        return self.by(rules.SCORE, measure, formula, self.texts(features))
-
-    def _beside(self, evidence: Evidence, steps: Sequence[Step]) -> Scores | None:
-        classes, scores = self._possible(evidence), tuple(step.value for step in steps)
-        if not evidence.features or len(classes) < 2 or not all(map(is_number, scores)):
-            return None
-        terms = [self.terms(evidence.features, c) for c in classes[: _MOST_CLASSES + 1]]
-        factors = [
-            (
-                row[0][0],
-                tuple(evaluate(term, lambda leaf: self.step(leaf).value) for _, term in row),
-            )
-            for row in (zip(*terms, strict=True) if len(classes) <= _MOST_CLASSES else ())
-        ]
-        numbers: Any = scores
-        whole = total(numbers) if self.settings.evidence == "total" else 0
-        return Scores(
-            all_of(evidence.features),
-            tuple(classes),
-            tuple(self.estimates.priors[group] for group in classes),
-            tuple(factors),
-            numbers,
-            tuple(divide(score, whole) for score in numbers) if whole else (),
+    def scores(self, evidence: Evidence) -> tuple[tuple[Step, ...], Ranked | None]:
+        """A step for each class that is possible; and if they are many, a table of them."""
+        return self._for_each_class(
+            evidence, self.step, lambda score: Step(TABULATED, score, self.answer(score))
         )
+
+    def _for_each_class(
+        self,
+        evidence: Evidence,
+        worked: Callable[[Measure], Step],
+        listed: Callable[[Measure], Step],
+    ) -> tuple[tuple[Step, ...], Ranked | None]:
+        subjects = {c: self._subject(c, evidence.features) for c in self._possible(evidence)}
+        values: Any = {group: self.answer(subject) for group, subject in subjects.items()}
+        are_numbers = all(map(is_number, values.values()))
+        if are_numbers and evidence.features and len(values) > 1 and any(values.values()):
+            with suppress(ZeroDivisionError):
+                beside = self.side_by_side(evidence.features, values)
+                self.exhibits += [beside] if beside not in self.exhibits else []
+        if len(subjects) <= MOST_CLASSES or not are_numbers:
+            return tuple(map(worked, subjects.values())), None
+        order = _best_first(values)
+        steps = {c: (worked if n < 2 else listed)(subjects[c]) for n, c in enumerate(order)}
+        return tuple(steps[c] for c in subjects), Ranked(tuple(steps.items()))
+
+    def _factors_of(self, product: Measure) -> list[Expr]:
+        """The terms of a score or a likelihood."""
+        if product.kind == "likelihood" and not product.given:
+            return [product]
+        group, features = self.classifier.scored(product)
+        if product.kind == "likelihood":
+            return self.terms(features, group)
+        terms = self.terms(features, group) if self.estimates.priors[group] else []
+        return [self._subject(group, []), *terms]
+
+    def score(self, measure: Measure) -> Step:
+        return self.with_estimates(rules.SCORE, measure, product_of(self._factors_of(measure)))
+
+    def side_by_side(self, features: Sequence[Expr], scores: Mapping[Label, Number]) -> Scores:
+        classes = [c for c in _best_first(scores) if self.estimates.priors[c]][:MOST_CLASSES]
+        factors = (
+            FactorValues(
+                factor,
+                tuple(self.factor_value(factor, group) for group in classes),
+                tuple(self.share_of(factor.event, group) for group in classes),
+            )
+            for factor in self.factors(features)
+        )
+        priors = tuple(self.estimates.priors[group] for group in classes)
+        own = tuple(scores[group] for group in classes)
+        by_risk = type(self._asked) is Measure and self._asked.kind in ("risk", "decide")
+        return Scores(tuple(features), tuple(classes), priors, tuple(factors), own, by_risk)
+
+
+class LogDeriver(ScoreDeriver):
+    """Takes every score by its logarithm."""
+
+    def working(self, query: Expr) -> Working:
+        working = super().working(query)
+        if all(step.rule != rules.LOGS for step in in_order(working.result)):
+            raise NoRoute
+        return working
+
+    def scores(self, evidence: Evidence) -> tuple[tuple[Step, ...], Ranked | None]:
+        return self._for_each_class(evidence, self._log_score, self._listed_log)
+
+    def _listed_log(self, score: Measure) -> Step:
+        """It goes by a letter, so that later formulas can take it whole."""
+        if score.given is None or not is_number(value := self.answer(op("ln", score))):
+            raise NoRoute
+        group = Const(self.classifier.scored(score)[0])
+        return Step(TABULATED, Symbol("L", (group,), arguments=(score.given,)), value, decimal=True)
+
+    def _log_score(self, score: Measure) -> Step:
+        letter = self._listed_log(score).subject
+        worked = replace(self._logs("ln", score), subject=letter, decimal=True)
+        return self._steps.setdefault(letter, worked)
+
+    def score(self, measure: Measure) -> Step:
+        log = self._log_score(measure)
+        return derive(general.ARITHMETIC, measure, op("exp", log.subject), [log])
+
+    def posterior(self, measure: Measure, classes: Sequence[Label], given: Evidence) -> Step:
+        """Bayes' formula, divided through by the class's own score."""
+        if self.settings.evidence != "total" or len(classes) > 1:
+            return super().posterior(measure, classes, given)
+        logs, ranked = self.scores(given)
+        own = self._listed_log(self._subject(classes[0], given.features)).subject
+        others = (op("exp", op("-", log.subject, own)) for log in logs if log.subject != own)
+        formula = op("/", Const(1), sum_of([Const(1), *others]))
+        return derive(rules.POSTERIOR_FROM_LOGS, measure, formula, logs, ranked)
+
+
+def _best_first(scores: Mapping[Label, Number]) -> list[Label]:
+    return sorted(scores, key=lambda group: by_size(scores[group]), reverse=True)

@@ -1,0 +1,1 @@
+"""What a handout says of `[decision]`, whatever the kind of model."""

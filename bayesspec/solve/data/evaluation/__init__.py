@@ -1,0 +1,1 @@
+"""Testing a classifier, on rows of its own or on folds of its training data."""

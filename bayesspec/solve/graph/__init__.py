@@ -1,0 +1,1 @@
+"""A network's arrows, with no numbers: d-separation."""
