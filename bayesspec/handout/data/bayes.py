@@ -121,7 +121,11 @@ class BayesNarrator(ModelNarrator):
     def lead(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
         if isinstance(first.detail, RemainingFactors):
-            return self.say("data.rest-are", n=first.detail.factors, letter=m.Letter(factors.REST))
+            return self.say(
+                "data.rest-absent" if first.detail.are_absent else "data.rest-are",
+                n=first.detail.factors,
+                letter=m.Letter(factors.REST),
+            )
         if (first.rule == rules.SCORE and len(steps) > 1) or (
             first.rule == rules.LOGS and type(first.subject) is Symbol
         ):
@@ -156,19 +160,26 @@ class BayesNarrator(ModelNarrator):
             return [self.in_numbers(step), *self._other_densities()] if is_first else []
         if not is_number(step.value) or step.formula is None:
             return [*table, *super().conclusion(step, final, digits)]
-        if step.rule in _OF_SCORES and not all(_is_simple(s.value) for s in step.inputs):
-            inputs = tuple(map(_as_decimal, step.inputs))
-            worked = equation(replace(step, inputs=inputs), self.notation, final, digits)
-            if step.value in (0, 1):
-                return [
-                    *table,
-                    replace(worked, chain=(worked.chain[0], ("=", worked.chain[-1][1]))),
-                ]
-            # The sum of rounded scores is not worth a line of its own.
-            return [*table, replace(worked, chain=(*worked.chain[:2], *worked.chain[2:][-1:]))]
+        if step.rule in _OF_SCORES:
+            return [*table, self._of_scores(step, final, digits)]
+        if step.rule == rules.REST:
+            return [equation(_as_decimal(step), self.notation)]
         if step.rule in _PRODUCTS or any(s.rule == rules.ESTIMATED for s in step.inputs):
             return [self._product(step, final, digits)]
         return [*table, *super().conclusion(step, final, digits)]
+
+    def _of_scores(self, step: Step, final: bool, digits: int) -> Equation:
+        """A sum or a ratio of scores. Bayes' formula is in symbols for one class only."""
+        is_rounded = not all(_is_simple(each.value) for each in step.inputs)
+        inputs = tuple(map(_as_decimal, step.inputs)) if is_rounded else step.inputs
+        worked = equation(replace(step, inputs=inputs), self.notation, final, digits)
+        chain = list(worked.chain)
+        if is_rounded and len(chain) > 1:
+            chain[2:-1] = []
+            chain[1:] = [("=", chain[-1][1])] if step.value in (0, 1) else chain[1:]
+        given = step.subject.given if type(step.subject) is Measure else None
+        is_repeated = step.rule == rules.POSTERIOR and not self.is_new((step.rule, given))
+        return replace(worked, chain=tuple(chain[is_repeated and len(chain) > 2 :]))
 
     def _product(self, step: Step, final: bool, digits: int) -> Equation:
         """A new estimate stands as the fraction of its counts. One product is also in symbols."""
@@ -203,7 +214,10 @@ class BayesNarrator(ModelNarrator):
             *(s.subject.args for s in step.inputs[1:] if type(s.subject) is Measure),
         )
         is_repeated = (
-            not self.is_new(shape) and len(chain) > 2 and step.rule in (rules.SCORE, rules.LOGS)
+            not self.is_new(shape)
+            and len(step.inputs) > 2
+            and len(chain) > 2
+            and step.rule in (rules.SCORE, rules.LOGS)
         )
         return replace(worked, chain=tuple(chain[is_repeated:]))
 
@@ -221,7 +235,7 @@ class BayesNarrator(ModelNarrator):
             )
             for event, row in values.items()
         )
-        header = cells(self.say("data.density-axis"), *map(self.notation.state_text, classes))
+        header = cells(self.say("data.density-axis"), *map(self.notation.class_text, classes))
         return [Paragraph(self.say("data.likewise")), Table(header, rows, "l" + "r" * len(classes))]
 
     def _ranked(self, ranked: Ranked) -> list[Block]:
@@ -233,7 +247,7 @@ class BayesNarrator(ModelNarrator):
             self.estimates.target.name, say("data.log-head" if is_log else "data.score-head")
         )
         rows = tuple(
-            cells(notation.state_text(c), notation.decimal(step.value)) for c, step in best
+            cells(notation.class_text(c), notation.decimal(step.value)) for c, step in best
         )
         caption = (
             say("data.best", shown=len(best), n=len(ranked.scores))
@@ -246,7 +260,7 @@ class BayesNarrator(ModelNarrator):
         if step.value is UNDEFINED:
             return [Paragraph(self.say("data.no-decision"))]
         scores = list(map(_as_decimal, step.inputs))
-        order = ranking(scores, ">")
+        order = ranking(scores, ">", 2 if step.detail else len(scores))
         since: list[Block] = (
             [Paragraph(self.say("data.since", order=order))] if len(scores) > 1 else []
         )
@@ -259,9 +273,9 @@ class BayesNarrator(ModelNarrator):
             return self.say("data.undecided")
         if isinstance(step.value, Tie):
             return self.say(
-                "data.tie", states=self.say.series(map(self.notation.state, step.value.states))
+                "data.tie", states=self.say.series(map(self.notation.class_name, step.value.states))
             )
-        return self.say("data.highest", state=self.notation.state(step.value))  # type: ignore[arg-type]
+        return self.say("data.highest", state=self.notation.class_name(step.value))  # type: ignore[arg-type]
 
     def has_room_for(self, figure: object) -> bool:
         """A handout draws each thing once, and only its first few observations."""

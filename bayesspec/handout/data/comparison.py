@@ -14,7 +14,7 @@ from bayesspec.figures import bells, pushes, scatter
 from bayesspec.figures.drawing.axes import plottable
 from bayesspec.figures.drawing.palette import SERIES
 from bayesspec.figures.drawing.regions import DecisionRule, NormalClass
-from bayesspec.handout.data.notation import DataNotation
+from bayesspec.handout.data.score_notation import ScoreNotation
 from bayesspec.handout.narration.narrator import figure
 from bayesspec.numbers.arithmetic import approximate, divide, ln, power, product, sqrt
 from bayesspec.numbers.values import Label, Number
@@ -29,7 +29,7 @@ _MOST_PUSHES = 10
 Points = Mapping[Label, Sequence[Sequence[Any]]]
 
 
-def title(factor: EvidenceFactor, notation: DataNotation) -> str:
+def title(factor: EvidenceFactor, notation: ScoreNotation) -> str:
     event = factor.event
     if type(event) is Op and event.op == "has":
         word = notation.state_text(event.args[1].value)  # type: ignore[union-attr]
@@ -40,7 +40,7 @@ def title(factor: EvidenceFactor, notation: DataNotation) -> str:
     return notation.text(event)
 
 
-def pushed(scores: Scores, notation: DataNotation) -> list[Block]:
+def pushed(scores: Scores, notation: ScoreNotation) -> list[Block]:
     """The factors of the odds between the two likeliest classes. The weakest go together."""
     say = notation.say
 
@@ -64,7 +64,7 @@ def pushed(scores: Scores, notation: DataNotation) -> list[Block]:
     if others := strongest[len(shown) :]:
         rest = (product(approximate(pairs[n][side]) for n in others) for side in range(2))
         bars.append(push(say.plain("data.rest-head", n=len(others)), *rest))
-    first, second = map(notation.state_text, scores.classes[:2])
+    first, second = map(notation.class_text, scores.classes[:2])
     chart = pushes.Pushes(
         tuple(bars), push(say.plain("data.together"), *scores.scores[:2]), second, first
     )
@@ -78,7 +78,7 @@ def _weakness(a: Any, b: Any) -> Any:
 def decision_rule(
     columns: Sequence[str],
     estimates: Estimates,
-    notation: DataNotation,
+    notation: ScoreNotation,
     losses: Losses | None = None,
 ) -> DecisionRule | None:
     """What the classifier chooses by these Gaussian features alone, in floats for drawing."""
@@ -98,14 +98,18 @@ def decision_rule(
         classes.append(NormalClass(prior, centres, deviations))
     table: Any = losses.table if losses else {}
     rows = tuple(tuple(size_of(row[group].value) for group in groups) for row in table.values())
-    return DecisionRule(tuple(map(notation.state_text, table or groups)), tuple(classes), rows)
+    return DecisionRule(
+        tuple(map(notation.state_text, table) if table else map(notation.class_text, groups)),
+        tuple(classes),
+        rows,
+    )
 
 
 def bell_curves(
     column: str,
     x: Number | None,
     estimates: Estimates,
-    notation: DataNotation,
+    notation: ScoreNotation,
     rule: DecisionRule | None = None,
 ) -> list[Block]:
     """With a rule, each curve is scaled by its prior, so that it shows the class's score."""
@@ -121,7 +125,7 @@ def bell_curves(
                 if x is None
                 else numerals.rounded(product([area, estimates.density({column: x}, group)])).text
             )
-            name = notation.state_text(group)
+            name = notation.class_text(group)
             curves.append(
                 bells.Bell(name, size_of(mean), size_of(sqrt(variance)), height, size_of(area))
             )
@@ -132,9 +136,9 @@ def bell_curves(
     return figure(bells.draw(chart), say.plain(key, column=label(column), x=value))
 
 
-def point_groups(points: Points, notation: DataNotation) -> tuple[scatter.PointGroup, ...]:
+def point_groups(points: Points, notation: ScoreNotation) -> tuple[scatter.PointGroup, ...]:
     return tuple(
-        scatter.PointGroup(notation.state_text(group), tuple(map(as_floats, own)))
+        scatter.PointGroup(notation.class_text(group), tuple(map(as_floats, own)))
         for group, own in points.items()
     )
 
@@ -146,7 +150,7 @@ def as_floats(point: Sequence[Any]) -> tuple[float, ...]:
 def scattered(
     values: dict[str, Number],
     estimates: Estimates,
-    notation: DataNotation,
+    notation: ScoreNotation,
     rule: DecisionRule | None,
 ) -> list[Block]:
     table, say = estimates.table, notation.say

@@ -85,7 +85,7 @@ class EvaluationNarrator(BayesNarrator):
 
     def _about(self, key: str, measure: Expr, **more: Filling) -> Text:
         assert type(measure) is Measure
-        classes = dict(zip(["group", "other"], map(self.notation, measure.args), strict=False))
+        classes = dict(zip(["group", "other"], self.notation.classes(measure), strict=False))
         return self.say(key, **classes, **more)
 
     def opening(self, step: Step) -> list[Block]:
@@ -154,7 +154,7 @@ class EvaluationNarrator(BayesNarrator):
         if others := len(scores.factors[MOST_FACTORS:]):
             lines.append([say("data.rest-head", n=others), *["…"] * len(classes)])
         footer = cells(say("data.score-head"), *map(notation.decimal, scores.scores))
-        header = cells("", *map(notation.state_text, classes))
+        header = cells("", *map(notation.class_text, classes))
         blocks += [
             Paragraph(say("evaluation.factors")),
             Table(header, tuple(cells(*line) for line in lines), "l" + "c" * len(classes), footer),
@@ -162,7 +162,13 @@ class EvaluationNarrator(BayesNarrator):
         key = "evaluation.right" if actual == predicted else "evaluation.wrong"
         return [
             *blocks,
-            Paragraph(say(key, predicted=notation.state(predicted), actual=notation.state(actual))),
+            Paragraph(
+                say(
+                    key,
+                    predicted=notation.class_name(predicted),
+                    actual=notation.class_name(actual),
+                )
+            ),
         ]
 
     def _prior(self, estimates: Estimates, group: Label) -> Filling:
@@ -207,7 +213,7 @@ class EvaluationNarrator(BayesNarrator):
                     *shown,
                     *(notation.decimal(scores[group], numerals.RESULT_DIGITS) for group in classes),
                     *(
-                        notation.state_text(self._class_of(each, case))
+                        notation.class_text(self._class_of(each, case))
                         for each in (predicted, trial.actual)
                     ),
                 )
@@ -216,7 +222,7 @@ class EvaluationNarrator(BayesNarrator):
             say("data.row"),
             *[say("data.count-head")] * is_weighted,
             *map(label, names),
-            *(say("evaluation.score-of", group=notation.state_text(group)) for group in classes),
+            *(say("evaluation.score-of", group=notation.class_text(group)) for group in classes),
             say("evaluation.predicted"),
             say("evaluation.actual"),
         )
@@ -244,7 +250,7 @@ class EvaluationNarrator(BayesNarrator):
         labelled = (column.name for column in trial.features if column.states)
         yield self._unseen((n, v) for n in labelled for v in trial.examples.categories(n).values)
         if tied := list(dict.fromkeys(trial.rows[self._tester.predictions.is_tied].tolist())):
-            order = say.series(map(notation.state, trial.classes[:_MOST_MISSES]), "comma")
+            order = say.series(map(notation.class_name, trial.classes[:_MOST_MISSES]), "comma")
             key = "evaluation.tied" if len(tied) <= _MOST_MISSES else "evaluation.many-tied"
             yield say(
                 key,
@@ -254,7 +260,7 @@ class EvaluationNarrator(BayesNarrator):
             )
 
     def _matrix(self) -> list[Block]:
-        say, text, number = self.say, self.notation.state_text, self.tables.number
+        say, text, number = self.say, self.notation.class_text, self.tables.number
         matrix, classes = self._tester.confusion, self.estimates.classes
         if len(classes) > MOST_IN_MATRIX:
             misses = sorted(

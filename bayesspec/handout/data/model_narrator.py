@@ -99,5 +99,7 @@ class ModelNarrator(RowNarrator):
         if not all(is_number(step.value) for step in steps):
             return []
         mean, variance = map(self.in_numbers, steps)
-        lead = self.say("data.for-example", column=name(column), group=self.notation.state(group))
+        lead = self.say(
+            "data.for-example", column=name(column), group=self.notation.class_name(group)
+        )
         return [Paragraph(lead), replace(mean, left=MEAN), replace(variance, left=VARIANCE)]

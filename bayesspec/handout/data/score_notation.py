@@ -1,10 +1,13 @@
 """Notation for naive Bayes: a score is written as the product that it is."""
 
+from typing import Any
+
 from bayesspec.document.maths import Maths, Sign, Space, Words, row
 from bayesspec.document.symbols import call
 from bayesspec.handout.data.notation import DataNotation
 from bayesspec.handout.narration.notation import Values
-from bayesspec.query.tree import Expr, Measure, Op, assignment, children, op
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.tree import Expr, Measure, Op, assignment, children, equals, op
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.scope import columns_in
 
@@ -24,6 +27,20 @@ class ScoreNotation(DataNotation):
             return row(Words("ln"), Space(0.17), self(inner)) if is_bare else maths, level
         return super()._spelled_out(expr, values)
 
+    def class_name(self, group: Any) -> Maths:
+        """The classes of a yes/no column are called `spam` and `not spam`."""
+        is_event = isinstance(group, bool)
+        return self(equals(self.classifier.target, group)) if is_event else self.state(group)
+
+    def class_text(self, group: Any) -> str:
+        is_event = isinstance(group, bool)
+        return (
+            self.text(equals(self.classifier.target, group)) if is_event else self.state_text(group)
+        )
+
+    def classes(self, measure: Measure) -> list[Maths]:
+        return [self.class_name(evaluate(arg)) for arg in measure.args]
+
     def _alone(self, event: Expr) -> str | None:
         """Even a class called Yes goes by its name alone, as in P(Sunny | Yes)."""
         variable, state = (children(event) and assignment(event)) or (None, None)
@@ -37,6 +54,8 @@ class ScoreNotation(DataNotation):
         if measure.kind == "accuracy":
             return self._function(measure.kind)
         if measure.kind == "confusion":
-            actual, predicted = map(self, measure.args)
+            actual, predicted = self.classes(measure)
             return call(self._function(measure.kind), row(actual, Sign("→"), predicted))
+        if measure.kind in ("precision", "recall", "f1"):
+            return call(self._function(measure.kind), *self.classes(measure))
         return super()._measure(measure)

@@ -11,6 +11,7 @@ from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.document.symbols import label
 from bayesspec.handout.data import conventions
 from bayesspec.handout.data.formulas import MEAN, VARIANCE
+from bayesspec.handout.data.score_notation import ScoreNotation
 from bayesspec.handout.data.tables import DataTables
 from bayesspec.handout.narration.narrator import cells
 from bayesspec.numbers.arithmetic import total
@@ -55,6 +56,7 @@ def _measures(problem: BuiltProblem) -> Iterator[Measure]:
 class Training:
     def __init__(self, estimates: Estimates, tables: DataTables, is_brief: bool = False) -> None:
         self.estimates, self.tables, self.is_brief = estimates, tables, is_brief
+        assert isinstance(tables.notation, ScoreNotation)
         self.notation, self.say = tables.notation, tables.say
         self.classes, self.columns = estimates.classes, estimates.table.columns
 
@@ -69,7 +71,7 @@ class Training:
             return []
         titles = [title for title, _ in (*lines, wholes)]
         counts = [list(map(self.tables.number, numbers)) for _, numbers in (*lines, wholes)]
-        names = list(map(self.notation.state_text, self.classes))
+        names = list(map(self.notation.class_text, self.classes))
         if len(lines) <= _MOST_ACROSS and sum(map(len, titles)) <= _WIDEST_HEADER:
             rows = tuple(cells(*line) for line in zip(names, *counts, strict=True))
             return [
@@ -127,5 +129,5 @@ class Training:
             for n, head in enumerate(heads):
                 numbers = (self.notation.decimal(pair[n]) for pair in pairs)
                 rows.append(cells("" if n else label(column), head, *numbers))
-        header = cells(self.say("data.feature"), "", *map(self.notation.state_text, classes))
+        header = cells(self.say("data.feature"), "", *map(self.notation.class_text, classes))
         return Table(header, tuple(rows), "ll" + "r" * len(classes))

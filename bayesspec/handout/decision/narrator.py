@@ -62,7 +62,7 @@ class DecisionNarrator(Narrator):
         about = self.say.series(map(self.notation, query.args))
         if not query.given:
             return self.say(f"decision.ask-{query.kind}", action=about)
-        given = self.notation.events(query.given)
+        given = self.notation(query.given)
         return self.say(f"decision.ask-{query.kind}-given", action=about, given=given)
 
     def is_small(self, step: Step) -> bool:

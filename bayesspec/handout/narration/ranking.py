@@ -9,13 +9,13 @@ from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.solve.steps.step import Step
 
-_MOST_VALUES, _MOST_DIGITS = 4, 30
+_MOST_DIGITS = 30
 
 
-def ranking(steps: Sequence[Step], sign: Literal["<", ">"]) -> Maths:
+def ranking(steps: Sequence[Step], sign: Literal["<", ">"], most: int = 4) -> Maths:
     """9/11 < 12/11; or else in decimals, with digits enough to tell different values apart."""
     numbers: list[Any] = [step.value for step in steps]
-    values = sorted(numbers, key=by_size, reverse=sign == ">")[:_MOST_VALUES]
+    values = sorted(numbers, key=by_size, reverse=sign == ">")[:most]
     signs = [sign if compare(a, b) else "=" for a, b in pairwise(values)]
     forms = [numerals.numeral(v, any(step.decimal for step in steps)) for v in values]
     are_alike = len({form.text.partition("/")[2] for form in forms}) == 1

@@ -63,8 +63,10 @@ class Losses:
         return {action: Measure("risk", (Const(action),), given) for action in self.table}
 
     def formula(self, risk: Measure) -> Expr:
-        """Each loss that is not 0, times its state's probability."""
+        """Each loss that is not 0, times its state's probability; or the loss, if it is certain."""
         losses = self.table[evaluate(risk.args[0])].items()  # type: ignore[index]
+        if len({loss for _, loss in losses}) == 1:
+            return next(loss for _, loss in losses)
         return sum_of(op("*", loss, self.chance(s, risk.given)) for s, loss in losses if loss.value)
 
     def measure(self, measure: Measure) -> Value:

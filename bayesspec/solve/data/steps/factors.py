@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bayesspec.datasets.roles import COUNTED_TEXT
-from bayesspec.numbers.values import UNDEFINED, Label, Number, Value
+from bayesspec.numbers.spelling import fraction_text
+from bayesspec.numbers.values import UNDEFINED, Exact, Label, Number, Value, rational
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
     Const,
@@ -34,7 +35,7 @@ from bayesspec.solve.steps.step import Detail, Rule, Step, derive, given, is_dec
 
 # Of more factors than the first number, the second are derived and the rest are one product.
 MOST_FACTORS, _FIRST_FACTORS = 12, 6
-_MOST_VALUES = 6
+_MOST_VALUES, _MOST_ABSENT = 6, 4
 REST = "R"
 _RULES_OF_WORDS = {"bernoulli": rules.BERNOULLI, "multinomial": rules.MULTINOMIAL}
 
@@ -48,9 +49,10 @@ class EvidenceFactor(NamedTuple):
 
 @dataclass(frozen=True)
 class RemainingFactors(Detail):
-    """The number of factors that are too many to show."""
+    """The number of factors that are too many to show, which may all be of absent words."""
 
     factors: int
+    are_absent: bool
 
 
 @dataclass(frozen=True)
@@ -127,19 +129,21 @@ class FactorDeriver(RowDeriver):
     def terms(self, features: Sequence[Expr], group: Group) -> list[Expr]:
         """The terms of a likelihood's product. `step` explains their leaves."""
         factors = self.factors(features)
-        shown = factors if len(factors) <= MOST_FACTORS else factors[:_FIRST_FACTORS]
+        present = [factor for factor in factors if factor.power]
+        shown = present if len(factors) - len(present) > _MOST_ABSENT else factors
+        shown = shown if len(shown) <= MOST_FACTORS else shown[:_FIRST_FACTORS]
         terms: list[Expr] = []
         for event, power in shown:
             term: Expr = self.subject_of(event, group)
             if power != 1:
                 term = op("^", term, Const(power)) if power else op("-", Const(1), term)
             terms.append(term)
-        if others := factors[len(shown) :]:
+        if others := [factor for factor in factors if factor not in shown]:
             # The evidence tells this product from another query's; a handout does not print it.
             subject = Symbol(REST, tuple(self.named(group)), arguments=(all_of(features),))
-            value, rest = self._product(others, group), RemainingFactors(len(others))
-            self._steps.setdefault(subject, Step(rules.REST, subject, value, detail=rest))
             terms.append(subject)
+            if subject not in self._steps:
+                self._steps[subject] = self._rest(subject, others, group)
         return terms
 
     def factor_value(self, factor: EvidenceFactor, group: Group) -> Number:
@@ -149,15 +153,22 @@ class FactorDeriver(RowDeriver):
             return self.classifier.chance(event, power > 0, group)
         return self.classifier.likelihood(conjuncts(event), group)
 
-    def _product(self, factors: Sequence[EvidenceFactor], group: Group) -> Value:
+    def _rest(self, subject: Expr, factors: Sequence[EvidenceFactor], group: Group) -> Step:
+        """Factors that are equal go together, and are written out if few are different."""
+        detail = RemainingFactors(len(factors), not any(factor.power for factor in factors))
         times: dict[Number, int] = {}
         try:
             for factor in factors:
                 p = self.factor_value(factor, group)
                 times[p] = times.get(p, 0) + (factor.power or 1)
         except ZeroDivisionError:
-            return UNDEFINED
-        return self.estimates.long_product(list(times.items()))
+            return Step(rules.REST, subject, UNDEFINED, detail=detail)
+        value = self.estimates.long_product(list(times.items()))
+        powers = (op("^", Const(p, fraction_text(rational(p))), Const(n)) for p, n in times.items())
+        is_short = len(times) <= _FIRST_FACTORS and isinstance(value, Exact) and value != 0
+        return Step(
+            rules.REST, subject, value, product_of(powers) if is_short else None, detail=detail
+        )
 
     def with_estimates(self, rule: Rule, subject: Expr, formula: Expr) -> Step:
         """A step in whose formula each estimate stands as its own fraction, and is not told."""

@@ -92,7 +92,9 @@ class ScoreDeriver(FactorDeriver):
             inner = expr.args[0]
             is_product = type(inner) is Measure and inner.kind in ("score", "likelihood")
             if is_product and is_number(self.answer(expr)) and not self._has_measures(inner):
-                self._steps[expr] = self._logs(expr.op, inner)  # type: ignore[arg-type]
+                logs = self._logs(expr.op, inner)  # type: ignore[arg-type]
+                if len(logs.inputs) > 1:
+                    self._steps[expr] = logs
         return super().step(expr)
 
     def _has_measures(self, measure: Any) -> bool:
@@ -180,10 +182,10 @@ class ScoreDeriver(FactorDeriver):
         return step
 
     def posterior(self, measure: Measure, classes: Sequence[Label], given: Evidence) -> Step:
-        """Bayes' formula. With few classes, its denominator is written out as their scores."""
+        """Bayes' formula. With two classes, its denominator is written out as their scores."""
         top = sum_of(self._subject(group, given.features) for group in classes)
         whole = self.subject_of(all_of(given.features), None)
-        if self.settings.evidence != "total" or len(given.classes) > MOST_CLASSES:
+        if self.settings.evidence != "total" or len(given.classes) > 2:
             return self.by(rules.POSTERIOR, measure, op("/", top, whole))
         scores, _ = self.scores(given)
         formula = op("/", top, sum_of(score.subject for score in scores))
