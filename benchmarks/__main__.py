@@ -22,6 +22,7 @@ ROWS = {
     "networks": networks.whole_process,
     "csv": naive_bayes.large_file,
     "rows": naive_bayes.few_rows,
+    "folds": naive_bayes.folds,
     "counting": counting.counting,
     "handouts": handouts.handouts,
     "commands": growth.commands,

@@ -39,7 +39,9 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
             assert [line for line in shown.splitlines() if line not in run.out] == []
 
 
-@pytest.mark.parametrize("name", ["format", "counting", "answers", "facts", "data"])
+@pytest.mark.parametrize(
+    "name", ["format", "counting", "answers", "facts", "data", "classifiers", "decisions"]
+)
 def test_whole_specs_pass(name):
     specs = [text for language, _, text in examples(ROOT / f"docs/{name}.md") if language == "toml"]
     assert {bayesspec.loads(text).check().status for text in specs} == {"passed"}
@@ -72,3 +74,9 @@ def test_links_lead_somewhere(page):
 def test_ci_runs_the_test_command_of_the_readme():
     tests = [text for _, _, text in examples(ROOT / "README.md") if "pytest" in text]
     assert tests[0].strip() in (ROOT / ".ci/run").read_text("utf-8")
+
+
+def test_the_examples_of_reasoning_on_a_graph_pass():
+    specs = [text for kind, _, text in examples(ROOT / "docs/networks.md") if kind == "toml"]
+    whole = [text for text in specs if "[network]" not in text]
+    assert [bayesspec.loads(text).check().status for text in whole] == ["passed"] * 2

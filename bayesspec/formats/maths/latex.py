@@ -27,7 +27,7 @@ _SPECIAL = re.compile(f"([{re.escape(''.join(_LITERAL))}])")
 _NAMES = (
     "≈approx ≠ne ≤le ≥ge ×times ·cdot ⋅cdot ÷div ±pm ∩cap ∪cup ∈in ∉notin ⊂subset ⊆subseteq |mid "
     "…ldots ⋯cdots ∑sum ∏prod ∫int ∝propto ∼sim →to ⇒Rightarrow ∞infty ∅varnothing ∖setminus ¬neg "
-    "αalpha βbeta θtheta λlambda μmu πpi σsigma φvarphi ΩOmega ΦPhi"
+    "←gets ⊥perp αalpha βbeta θtheta λlambda μmu πpi σsigma φvarphi ΩOmega ΦPhi"
 )
 _SYMBOLS = {**_LITERAL, "−": "-", "′": "{}'", **{n[0]: f"\\{n[1:]}" for n in _NAMES.split()}}
 _ACCENTS = {

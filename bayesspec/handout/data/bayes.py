@@ -75,7 +75,7 @@ class BayesNarrator(ModelNarrator):
             step: pair for step in steps if step in put_in and (pair := _column_and_class(step))
         }
         told = [step for step in steps if step not in pairs]
-        told.sort(key=lambda step: step.rule != rules.DENSITY)
+        told.sort(key=lambda step: (step.rule != rules.DENSITY, step.rule != rules.REST))
         self._densities = [step for step in told if step.rule == rules.DENSITY]
         self._before = {}
         self._told_alone.update(step.subject for step in told if step.rule in rules.ESTIMATES)
@@ -193,6 +193,8 @@ class BayesNarrator(ModelNarrator):
         is_short = is_laplace and len(new) <= _MOST_SUMS and not _has_sign(step, "-")
 
         def put_in(each: Step) -> Step:
+            if each.rule == rules.REST:
+                return _as_decimal(each)
             if each not in new or not isinstance(each.detail, Estimated):
                 return each
             formula = each.formula if is_short else op("/", *map(Const, each.detail.share.smoothed))
@@ -275,7 +277,7 @@ class BayesNarrator(ModelNarrator):
             return self.say(
                 "data.tie", states=self.say.series(map(self.notation.class_name, step.value.states))
             )
-        return self.say("data.highest", state=self.notation.class_name(step.value))  # type: ignore[arg-type]
+        return self.say("data.highest", state=self.notation.class_name(step.value))
 
     def has_room_for(self, figure: object) -> bool:
         """A handout draws each thing once, and only its first few observations."""

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
-from bayesspec.document.maths import Sign, row
+from bayesspec.document.maths import Fenced, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.symbols import separated
 from bayesspec.handout.graph import factors, paths
 from bayesspec.handout.narration.narrator import Given, Narrator, check_size
-from bayesspec.query.tree import Expr, Measure, children
+from bayesspec.query.tree import Expr, Measure
 from bayesspec.solve.graph.elimination import ELIMINATION, Eliminated
 from bayesspec.solve.graph.separation import sides_of
 from bayesspec.solve.graph.steps import SEPARATION, PathsBetween
@@ -37,10 +38,10 @@ class NetworkNarrator(Narrator):
         return super().answer(step, digits)
 
     def _of_sides(self, key: str, query: Measure) -> Text:
-        left, right = (
-            self.notation(s if len(children(s)) > 1 else children(s)[0]) for s in query.args[:2]
-        )
-        known = self.say.series(map(self.notation, sides_of(query.args)[2]))
+        *sides, observed = sides_of(query.args)
+        written = ([self.notation(node) for node in side] for side in sides)
+        left, right = (Fenced(separated(w), "{", "}") if len(w) > 1 else w[0] for w in written)
+        known = self.say.series(map(self.notation, observed))
         return self.say(f"{key}-given" if known else key, left=left, right=right, known=known)
 
 

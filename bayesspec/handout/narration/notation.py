@@ -38,7 +38,18 @@ from bayesspec.numbers.values import (
 )
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.measures import ALL_MEASURES
-from bayesspec.query.tree import Aggregate, Const, Expr, Measure, Op, Symbol, Var, leaves, walk
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Symbol,
+    Var,
+    children,
+    leaves,
+    walk,
+)
 from bayesspec.solve.problem import BuiltProblem
 
 SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
@@ -174,6 +185,9 @@ class Notation:
     def _measure(self, measure: Measure) -> Maths:
         if self.naming.words_key(measure):
             return in_maths(self.words(measure))
+        if measure.kind == "separated":
+            left, right, *known = (separated(map(self, children(side))) for side in measure.args)
+            return m.Fenced(separated([row(left, Sign("⊥"), right), *known], "|"))
         inside = separated(
             map(self.events if ALL_MEASURES[measure.kind].joins == "and" else self, measure.args)
         )
