@@ -196,10 +196,10 @@ class EvaluationNarrator(BayesNarrator):
         tester, say, notation, trial = self._tester, self.say, self.notation, self._tester.trial
         predicted, is_all = tester.predictions.predicted, len(cases) == trial.size
         names = [column.name for column in trial.features if column.position >= 0]
+        is_weighted, has_folds = self.tables.table.counting.weight is not None, isinstance(tester.folds, int)
         # The rows of a small training table are in sight already.
-        names = [] if (tester.folds and is_all) or len(names) > _MOST_COLUMNS else names
+        names = [] if (tester.folds and is_all and not is_weighted) or len(names) > _MOST_COLUMNS else names
         classes = self.estimates.classes if is_all and len(trial.classes) <= _MOST_SCORES else []
-        is_weighted = bool((trial.weights != 1).any())
         rows = []
         for case in cases:
             values, scores = trial.values(case), tester.scores(case) if classes else {}
@@ -209,6 +209,7 @@ class EvaluationNarrator(BayesNarrator):
             rows.append(
                 cells(
                     str(trial.rows[case] + 1),
+                    *[str(trial.fold[case] + 1)] * has_folds,
                     *[self.tables.number(trial.weights.item(case))] * is_weighted,
                     *shown,
                     *(notation.decimal(scores[group], numerals.RESULT_DIGITS) for group in classes),
@@ -220,6 +221,7 @@ class EvaluationNarrator(BayesNarrator):
             )
         header = cells(
             say("data.row"),
+            *[say("evaluation.fold")] * has_folds,
             *[say("data.count-head")] * is_weighted,
             *map(label, names),
             *(say("evaluation.score-of", group=notation.class_text(group)) for group in classes),
