@@ -72,7 +72,11 @@ class Model(ABC):
     def _leaf(self, measure: Expr) -> Value:
         assert type(measure) is Measure
         plain = self.with_inner_values(measure)
-        return UNDEFINED if plain is None else self.measure(plain)
+        if plain is None:
+            return UNDEFINED
+        meaning = ALL_MEASURES[plain.kind].meaning
+        part = self.parts.get(meaning.section) if isinstance(meaning, Needs) else None
+        return (part or self).measure(plain)
 
     def with_inner_values(self, measure: Measure) -> Measure | None:
         """P(x > E(x)) with the mean's value put in; None if an inner measure is undefined."""
@@ -93,8 +97,6 @@ class Model(ABC):
     def measure(self, measure: Measure) -> Value:
         """A subclass overrides this for the measures that are its own."""
         meaning = ALL_MEASURES[measure.kind].meaning
-        if isinstance(meaning, Needs) and meaning.section in self.parts:
-            return self.parts[meaning.section].measure(measure)
         if isinstance(meaning, Needs):
             message = Message("spec.needs-section", kind=measure.kind, section=meaning.section)
             raise error("bad-query", message)

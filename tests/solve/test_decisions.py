@@ -92,3 +92,11 @@ def test_an_action_must_be_declared():
 def test_an_event_called_risk_keeps_its_name():
     problem = written("group = { risk.p = 0.5, A.p = 0.5, B.p = 0.5 }")
     assert ask(problem, "P(risk(A + B))") == Fraction(3, 8)
+
+
+def test_losses_may_depend_on_a_step_of_a_chain():
+    problem = written("""
+        chain.sky = { start = "sun", p.sun = { sun = 0.9, rain = 0.1 }, p.rain = { rain = 1 } }
+        decision = { given = "sky[2]", loss.walk = { sun = 0, rain = 100 } }
+    """)
+    assert problem.explain(problem.bind("risk(walk)").expr).result.value == 19

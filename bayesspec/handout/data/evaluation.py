@@ -196,9 +196,16 @@ class EvaluationNarrator(BayesNarrator):
         tester, say, notation, trial = self._tester, self.say, self.notation, self._tester.trial
         predicted, is_all = tester.predictions.predicted, len(cases) == trial.size
         names = [column.name for column in trial.features if column.position >= 0]
-        is_weighted, has_folds = self.tables.table.counting.weight is not None, isinstance(tester.folds, int)
+        is_weighted, has_folds = (
+            self.tables.table.counting.weight is not None,
+            isinstance(tester.folds, int),
+        )
         # The rows of a small training table are in sight already.
-        names = [] if (tester.folds and is_all and not is_weighted) or len(names) > _MOST_COLUMNS else names
+        names = (
+            []
+            if (tester.folds and is_all and not is_weighted) or len(names) > _MOST_COLUMNS
+            else names
+        )
         classes = self.estimates.classes if is_all and len(trial.classes) <= _MOST_SCORES else []
         rows = []
         for case in cases:

@@ -126,6 +126,9 @@ class Deriver(ABC):
     def checked_working(self, query: Expr) -> Working | None:
         """The working, each step compared with the solver; None if it divides by 0 on the way."""
         working = self.working(query)
+        if any(type(leaf) is Measure and leaf.kind in _DERIVED_ELSEWHERE for leaf in leaves(query)):
+            # Exhibits chosen for the query as a whole would take it for one about events.
+            working = replace(working, exhibits=tuple(self.exhibits))
         for step in in_order(working.result):
             if step.rule.silent or not _is_a_query(step.subject):
                 continue
