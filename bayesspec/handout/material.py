@@ -43,6 +43,7 @@ class Material:
         self.language = language or self.spec.lang
         self.say = Phrases(self.language)
         self.telling = Telling(self.say, brief=extent == "brief")
+        self.telling.questions = self.spec.question
         self.params = verdict.problem.params if verdict.problem else self._readable_params()
         self.title = fill(self.spec.title or self.source.name, self.params)
         self.questions = {question.position: question for question in verdict.questions}

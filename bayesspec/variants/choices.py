@@ -29,7 +29,7 @@ from bayesspec.variants.forms import StableRandom
 
 MOST_OPTIONS = MOST_ENTRIES = 8
 USUAL_OPTIONS = 4
-_PROBABILITIES = {"P", "freq", "lower", "upper"}
+_PROBABILITIES = {"P", "freq", "lower", "upper", "accuracy", "precision", "recall", "f1"}
 _UNIT = (0, 1)
 # How many other mistakes one that the author lists is worth.
 _AUTHORS = 8
@@ -131,7 +131,7 @@ class OptionChooser:
         kinds = {node.kind for node in walk(query) if type(node) is Measure}
         if 0 < value < 1 or (value in (0, 1) and kinds & _PROBABILITIES):
             return _UNIT
-        return (0 if value > 0 or kind in ("Var", "SD") else -inf), inf
+        return (0 if value > 0 or kind in ("Var", "SD", "confusion") else -inf), inf
 
     def _numbers(self, count: int) -> list[Option]:
         """Numeric options. If the answer is no number, they surround a plausible one."""
@@ -149,6 +149,8 @@ class OptionChooser:
         fixed = [Option(first, is_right)]
         near = lookalikes.numbers(value, style, bounds, count, self.random)
         near = (n for n in near if low <= n <= high and (bounds != _UNIT or n not in _UNIT))
+        if type(query := self.solved.query.expr) is Measure and query.kind == "confusion":
+            near = (n for n in near if type(value) is not int or n == int(n))  # type: ignore[arg-type]
         if bounds == _UNIT and not style.digits:
             if first not in _UNIT and self._offers(_UNIT.__contains__, _CERTAIN, count):
                 fixed.append(Option(style.shown(self.random.below(2))))  # type: ignore[arg-type]

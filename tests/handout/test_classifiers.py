@@ -164,3 +164,16 @@ def test_elimination_agrees_with_the_solver_on_random_networks(told, seed):
         lines.append(question(ask, method='"elimination"'))
     # A step that disagreed with the solver would raise, and one that gave up would be a fault.
     assert told("\n".join(lines)).count("Write the joint distribution") == 4
+
+
+def test_a_query_from_python_is_told_like_a_question():
+    assert "A → B → C is blocked" in str(bayesspec.loads(CHAIN).solve("separated(A, C | B)"))
+    assert "all words" in str(bayesspec.loads(TEXTS).solve('P(ham | text = "c")'))
+
+
+@pytest.mark.parametrize("pair", ["elm, willow", "elm, elm", "birch, elm"])
+def test_the_options_for_a_count_are_counts(pair):
+    problem = bayesspec.load(ROOT / "specs/naive-bayes/leaves.bayes.toml")
+    text = str(problem.solve(f"confusion({pair})", choices=6))
+    options = re.findall(r"^ *[A-F]\. (.*)", text, re.M)
+    assert list(map(str.isdigit, options)) == [True] * 6

@@ -60,7 +60,7 @@ class ModelNarrator(RowNarrator):
     def groundwork(self) -> list[Block]:
         """The brief form has only the figures that its formulas do not show."""
         say, training = self.say, self.training
-        used = values_used(self.problem, self.classifier)
+        used = values_used(self.telling.questions, self.classifier)
         blocks: list[Block] = []
         if not self.brief and self.telling.is_first(SCORE_RULE):
             blocks += [Paragraph(say("data.assumption")), SCORE_RULE]

@@ -19,7 +19,7 @@ from bayesspec.numbers.values import Label
 from bayesspec.query.tree import Const, Measure, Op, Var, children, equals, walk
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.estimates import Estimates
-from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.schema import Question
 
 MOST_CLASSES, MOST_NORMALS = 6, 10
 _MOST_ACROSS, _MOST_LINES, _WIDEST_HEADER = 10, 24, 70
@@ -27,10 +27,12 @@ _MOST_ACROSS, _MOST_LINES, _WIDEST_HEADER = 10, 24, 70
 Line = tuple[str, list[Any]]
 
 
-def values_used(problem: BuiltProblem, classifier: Classifier) -> dict[str, dict[Any, None]]:
+def values_used(
+    questions: Sequence[Question], classifier: Classifier
+) -> dict[str, dict[Any, None]]:
     """The columns that the questions put to the model, each with the values or words they name."""
     used: dict[str, dict[Any, None]] = {}
-    for measure in _measures(problem):
+    for measure in _measures(questions, classifier):
         nodes = () if classifier.is_counted(measure) else walk(measure)
         for node in nodes:
             if type(node) is Var:
@@ -46,10 +48,10 @@ def values_used(problem: BuiltProblem, classifier: Classifier) -> dict[str, dict
     return used
 
 
-def _measures(problem: BuiltProblem) -> Iterator[Measure]:
-    for question in problem.spec.question:
+def _measures(questions: Sequence[Question], classifier: Classifier) -> Iterator[Measure]:
+    for question in questions:
         with suppress(SpecError):
-            nodes = walk(problem.bind(question.ask).expr) if question.ask else ()
+            nodes = walk(classifier.binder.query(question.ask).expr) if question.ask else ()
             yield from (node for node in nodes if type(node) is Measure)
 
 

@@ -1,27 +1,27 @@
 """Steps in words, formulas, tables and figures: one narrator for each kind of model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.schema import Question, Spec
 
 
 def narrator_for(problem: BuiltProblem, telling: Telling) -> Narrator:
     narrator: Narrator = problem.kind.part("handout.{}.narrator").narrator(problem, telling)
-    bases = (*_additions(problem), type(narrator))
+    bases = (*_additions(problem.spec, telling.questions), type(narrator))
     return _combined(bases)(problem, telling) if len(bases) > 1 else narrator
 
 
-def _additions(problem: BuiltProblem) -> Iterator[type[Narrator]]:
+def _additions(spec: Spec, questions: Sequence[Question]) -> Iterator[type[Narrator]]:
     """Decisions and reasoning on the graph are told alike, whatever the kind of model."""
-    spec = problem.spec
     if spec.decision:
         yield import_module("bayesspec.handout.decision.narrator").DecisionNarrator
-    queries = [*spec.define.values(), *(question.ask or "" for question in spec.question)]
-    is_eliminated = any(question.method == "elimination" for question in spec.question)
+    queries = [*spec.define.values(), *(question.ask for question in questions)]
+    is_eliminated = any(question.method == "elimination" for question in questions)
     if not spec.graph and (is_eliminated or any("separated" in query for query in queries)):
         yield import_module("bayesspec.handout.graph.narrator").NetworkNarrator
 

@@ -1,10 +1,11 @@
 """What all the narrators of one handout share."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 from bayesspec.document.nodes import Block, Figure, Paragraph, Section
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout.narration.letters import Letters
+from bayesspec.spec.schema import Question
 
 
 class Telling:
@@ -13,6 +14,8 @@ class Telling:
     def __init__(self, say: Phrases, brief: bool = False) -> None:
         self.say, self.brief = say, brief
         self.letters = Letters(say)
+        # What the handout asks, which need not be what the problem's own spec does.
+        self.questions: Sequence[Question] = ()
         self.shown: set[Hashable] = set()
         self._drawn: set[str] = set()
 
