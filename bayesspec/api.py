@@ -103,7 +103,8 @@ class Problem:
         """The value of a query. Keywords are a question's `with`: parameters and settings."""
         problem, key = self._base, ("question", 0)
         try:
-            problem = problem.supposing(_as_toml(suppose), _facts(assume), key)
+            if suppose or assume:
+                problem = problem.supposing(_as_toml(suppose), _facts(assume), key)
             return problem.answer(problem.bind(normalize("NFC", query)).expr)
         except SpecError as failure:
             place = self._source.asking(query).place

@@ -63,6 +63,8 @@ class Binder:
             raise _too_many_parts()
         self._depth += 1
         try:
+            if node.kind == "word" and (found := self.names.meaning(node.text, node.at)):
+                return found
             if node.kind in _MAY_BE_PRODUCTS and len(parts := factors(self.names, node)) > 1:
                 return self._product([], parts)
             return _RULES.get(node.kind, Binder._arithmetic)(self, node)

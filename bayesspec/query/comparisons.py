@@ -10,12 +10,14 @@ from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import applied, bad_query, built, joined, mismatch, require, single
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, leaves, negation, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, leaves, negation
 
 _WORDS = ("word", "quoted")
 
 
 def bind_comparison(binder: Binding, node: Syntax) -> Typed:
+    if len(node.args) == 2:
+        return _link(binder, node.text, *node.args)
     links = [
         _link(binder, relation, left, right)
         for relation, (left, right) in zip(node.text.split(), pairwise(node.args), strict=True)
@@ -47,8 +49,12 @@ def _link(binder: Binding, relation: str, left: Syntax, right: Syntax) -> Typed:
         require(first, "number", left.at)
     if first and first.random and first.sort != "pattern" and right.kind == "list":
         return _in_order(binder, relation, first, right)
-    if first and (first.sort == "text" or binder.names.state(right, first) is not None):
+    if first and first.sort == "text":
         return _related(binder, relation, first, _beside(binder, right, first), right.at)
+    if first and (state := binder.names.state(right, first)) is not None:
+        if first.sort == "label" and first.random:
+            return Typed(Op(relation, (first.expr, Const(state))), "event", True, first.copies)
+        return _related(binder, relation, first, Typed(Const(state), first.sort), right.at)
     second = _anchor(binder, right)
     if second and (not first or binder.names.state(left, second) is not None):
         first = _beside(binder, left, second)
@@ -110,7 +116,7 @@ def _related(binder: Binding, relation: str, left: Typed, right: Typed, at: int)
 
 
 def _is_constant(expr: Expr) -> bool:
-    return all(type(node) in (Op, Const) for node in walk(expr))
+    return all(map(_is_constant, expr.args)) if type(expr) is Op else type(expr) is Const
 
 
 def _check_comparable(binder: Binding, left: Typed, right: Typed, at: int) -> None:

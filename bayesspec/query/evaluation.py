@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Infinite, NoValue, Value
 from bayesspec.query.functions import COMPARISONS, FUNCTIONS
-from bayesspec.query.tree import Const, Expr, Op, Var, children, leaves
+from bayesspec.query.tree import Const, Expr, Op, Var, assignment, children, leaves
 
 _SPECIAL = frozenset([NoValue, Infinite])
 _OF_WHOLE_NUMBERS = {"+": add, "-": sub, "=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
@@ -82,6 +82,8 @@ def _is_partial(node: Expr) -> bool:
 
 def may_be_undefined(exprs: Sequence[Expr]) -> bool:
     """`first` may be infinite, and then a difference or a product may have no value."""
+    if all(map(assignment, exprs)):
+        return False
     return contains(exprs, _is_partial) or (
         contains(exprs, lambda node: node[0] == "first")
         and contains(exprs, lambda node: node[0] in ("+", "-", "*"))

@@ -1,7 +1,6 @@
 """Query text to tokens, with full-width and mathematical spellings read as the ASCII ones."""
 
 import re
-from typing import NamedTuple
 
 from bayesspec.core import limits
 from bayesspec.core.errors import error
@@ -33,7 +32,8 @@ KEYWORDS = {"not", "and", "or", "in", "非", "且", "或"}
 _LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f≠≤⩽≦≥⩾≧¬∩∧∪∨∈∉ᶜ]"
 _TOKEN = re.compile(
     rf"""\s*(?:
-      (?P<number>(?>(?:[0-9]+(?:\.[0-9]+|\.(?![\w.]))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+      (?P<plain>,|=(?!=)|\|(?!\|))
+    | (?P<number>(?>(?:[0-9]+(?:\.[0-9]+|\.(?![\w.]))?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
                  (?:(?!{_LETTER})|(?=[A-Za-z]+[0-9]*\())|[0-9]+\.[0-9]+)
     | (?P<word>{_LETTER}+)
     | (?P<quoted>"[^"]*"|`[^`]*`|(?<![^\s(\[,|=<>!&~≠¬∩∪+*/-])'[^']*')
@@ -43,12 +43,13 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class Token:
     """`kind` is number, word, quoted, end, or the sign itself."""
 
-    kind: str
-    text: str
-    at: int
+    __slots__ = ("at", "kind", "text")
+
+    def __init__(self, kind: str, text: str, at: int) -> None:
+        self.kind, self.text, self.at = kind, text, at
 
 
 def is_plain(word: str) -> bool:
@@ -64,8 +65,11 @@ def tokens(text: str) -> list[Token]:
         kind = match.lastgroup or ""
         start, end = match.span(kind)
         piece = folded[start:end]
-        if kind == "quoted":
-            end = _end_of_quotation(text, start, end)
+        if kind == "plain":
+            kind = piece
+        elif kind == "quoted":
+            if text[end - 1] != text[start]:
+                end = _end_of_quotation(text, start, end)
             piece = text[start + 1 : end - 1]
         elif kind == "sign" or piece in KEYWORDS:
             kind = _CANONICAL.get(piece, piece)
@@ -84,6 +88,6 @@ def tokens(text: str) -> list[Token]:
 def _end_of_quotation(text: str, start: int, end: int) -> int:
     """Curly quotes within straight ones are part of the label, so that any label can be quoted."""
     mark = text[start]
-    if mark.isascii() and text[end - 1] != mark and text.count(mark, end) % 2:
+    if mark.isascii() and text.count(mark, end) % 2:
         return text.index(mark, end) + 1
     return end

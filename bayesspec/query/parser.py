@@ -36,6 +36,7 @@ _LEVELS = {
 _ASSOCIATIVE = {"or", "and", "+", "*"}
 _ENDS = {")", "]", ",", "|", "end"}
 _AFTER_A_LABEL = {*_ENDS, *COMPARISONS, "and", "or"}
+_ATOMS = {"word", "quoted", "number"}
 _BEFORE_A_FACTOR = {"word", "quoted", ")", "]", "'", "+", "-", "*"}
 _REMEDIES = {
     "|": Message("query.bar"),
@@ -113,8 +114,14 @@ class _Parser:
         self.depth += 1
         if self.depth > limits.NESTING:
             raise nested_too_deeply()
-        left = self.prefixed()
-        while (level := _LEVELS.get(sign := self.infix(), -1)) >= loosest:
+        token = self.next
+        if token.kind in _ATOMS and self.rest[-1].kind in _AFTER_A_LABEL:
+            left = Syntax(token.kind, token.at, (), self.advance().text)
+        else:
+            left = self.prefixed()
+        while self.next.kind not in _ENDS:
+            if (level := _LEVELS.get(sign := self.infix(), -1)) < loosest:
+                break
             at = self.next.at
             if sign in COMPARISONS:
                 left = self.comparison(left)

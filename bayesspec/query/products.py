@@ -40,9 +40,9 @@ def words_of(text: str, known: Collection[str]) -> list[str]:
         return piece in known or piece in CONSTANTS or piece in CALLABLE or is_capital
 
     found = []
-    for kind, word, _ in tokens(text):
-        found.append(word)
-        if kind == "word" and not is_name(word):
+    for token in tokens(text):
+        found.append(word := token.text)
+        if token.kind == "word" and not is_name(word):
             numeral, letters = _numeral_and_letters(word)
             ways = readings(letters, is_name, max(map(len, [*known, *CALLABLE])))
             found += [piece for way in ways for piece in (numeral, *way) if piece]
@@ -68,6 +68,8 @@ def _of_word(names: Names, word: Syntax) -> list[Syntax]:
 def _of_call(names: Names, call: Syntax) -> list[Syntax]:
     """`p(1 - p)`; or `nP(A)`, whose last letters are a function."""
     name, fewest = call.text, arity(call.text)[0] if call.text in CALLABLE else 2
+    if name in CALLABLE and not len(call.args) == 1 < fewest:
+        return []
     word = Syntax("word", call.at, text=name)
     if len(call.args) == 1 < fewest:
         group = call._replace(kind="group")
