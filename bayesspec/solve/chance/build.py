@@ -40,6 +40,9 @@ def build(setup: Setup) -> ChanceModel:
         broken = BrokenModel(*distinct(faults.found))
         broken.binder = model.binder
         raise broken
+    # A network's file is indexed as it is read, and other variables when a query needs them.
+    for name in setup.memo.get("network", ()):
+        model.layout.lineage(name)
     return model
 
 

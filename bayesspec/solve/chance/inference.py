@@ -11,9 +11,9 @@ from bayesspec.numbers.values import Number
 from bayesspec.query.evaluation import compiled
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.tree import Aggregate, Expr, Op, Var, assignment, leaves, walk
-from bayesspec.solve.chance.elimination import eliminate, in_proportion
-from bayesspec.solve.chance.factors import BitField, Factor, factor, keyed, restricted
-from bayesspec.solve.chance.layout import table
+from bayesspec.solve.chance.elimination import ObservedFields
+from bayesspec.solve.chance.factors import BitField, Factor, keyed
+from bayesspec.solve.chance.layout import scaled_table
 from bayesspec.solve.chance.network import Network
 from bayesspec.solve.chance.relations import EVALUATION, Relations, Rows, sought_pattern
 
@@ -40,6 +40,7 @@ class Inference(Relations):
         super().__init__(model)
         self.quantities = quantities
         self.contradictory = False
+        self._nodes = 0
         self._unvisited: list[Expr] = []
         self._seen: set[Expr] = set()
         self._operations: list[tuple[Expr, Expr, list[Expr]]] = []
@@ -56,9 +57,12 @@ class Inference(Relations):
     def need(self, expr: Expr, to_compare: bool = False) -> None:
         """Give the expression a place in the product."""
         if type(expr) is Var and not expr.copy:
-            if expr not in self._plain:
-                variable = self._plain[expr] = self.model.variables[expr.name]
-                self._unvisited += variable.parents
+            layout = self.model.layout
+            new = layout.lineage(expr.name) & ~self._nodes
+            self._nodes |= new
+            if new & layout.without_factor:
+                for node in layout.nodes(new & layout.without_factor):
+                    self._unvisited += node.variable.parents
             return
         if type(expr) is Var:
             is_so_far = self._only_compared.get(expr.name, True)
@@ -100,17 +104,18 @@ class Inference(Relations):
 
     def joint(self) -> Rows:
         """Weights in proportion to the probabilities of the quantities' values."""
-        factors, asked, evidence = self._product()
+        factors, asked, seen = self._product()
         keep = sum({field.mask for field in asked})
-        weights = in_proportion(factors, keep, self.budget)
-        return {tuple([f.value(key | evidence) for f in asked]): w for key, w in weights.items()}
+        weights = self.model.layout.eliminator.in_proportion(factors, keep, seen, self.budget)
+        return {tuple([f.value(key | seen.key) for f in asked]): w for key, w in weights.items()}
 
     def chance_of_evidence(self) -> Number:
-        weight = eliminate(self._product()[0], 0, self.budget).get(0, 0)
-        return divide(weight, math.prod(self.denominators))
+        factors, _, seen = self._product()
+        weights = self.model.layout.eliminator.summed(factors, 0, seen, self.budget)
+        return divide(weights.get(0, 0), math.prod(self.denominators))
 
-    def _product(self) -> tuple[list[Factor], list[BitField], int]:
-        """The factors under the evidence, the quantities' fields, and the evidence as a key."""
+    def _product(self) -> tuple[list[Factor], list[BitField], ObservedFields]:
+        """The factors, the quantities' fields, and the evidence."""
         while self._unvisited or (self._copies and self._copies.needed):
             while self._unvisited:
                 self.need(self._unvisited.pop())
@@ -127,10 +132,13 @@ class Inference(Relations):
         mask = key = 0
         for subject, state in self.evidence.items():
             if self.contradictory or state not in (field := fields[subject]).codes:
-                return [Factor([], 0, {})], [], 0
+                return [Factor([], {})], [], ObservedFields()
             mask, key = mask | field.mask, key | field.codes[state]
-        factors = [restricted(each, mask, key) if each.mask & mask else each for each in factors]
-        return factors, [fields[quantity] for quantity in self.quantities], key
+        return (
+            factors,
+            [fields[quantity] for quantity in self.quantities],
+            ObservedFields(mask, key),
+        )
 
     def _tabulate(self, result: Expr, formula: Expr, inputs: list[Expr]) -> None:
         value = compiled(formula, inputs)
@@ -149,22 +157,20 @@ class Inference(Relations):
 
     def _factors(self) -> tuple[list[Factor], dict[Expr, BitField]]:
         layout = self.model.layout
-        for var in self._plain:
-            if var not in layout.fields:
-                layout.add(var)
         fields = {**layout.fields} if self.domains else layout.fields
         shift = layout.width
         for expr, values in self.domains.items():
             fields[expr] = BitField(shift, values)
             shift = fields[expr].end
         factors = []
-        for var, variable in self._plain.items():
-            if not (own := layout.tables.get(var)):
+        for variable, field, factor, denominator in layout.nodes(self._nodes):
+            if not factor:
                 parents = [fields[parent] for parent in variable.parents]
-                own = table(keyed(parents, variable.rows), parents, fields[var])
-            factors.append(own.factor)
-            self.denominators.append(own.denominator)
+                table, denominator = scaled_table(keyed(parents, variable.rows), field)
+                factor = Factor([*parents, field], table)
+            factors.append(factor)
+            self.denominators.append(denominator)
         for scope, rows in self.relations:
             columns = [fields[expr] for expr in scope]
-            factors.append(factor(columns, keyed(columns, rows)))
+            factors.append(Factor(columns, keyed(columns, rows)))
         return factors, fields

@@ -1,15 +1,14 @@
 """The tables that one query adds to a model's own: over its operators, copies and totals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.values import Pattern
-from bayesspec.query.tree import Aggregate, Const, Expr, Op
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var
 from bayesspec.solve.chance.network import Network
-from bayesspec.solve.chance.tables.variables import Variable
 
 Rows = dict[tuple[Any, ...], int]
 # Evaluating a tree on one row takes about as long as this many multiplications.
@@ -34,7 +33,6 @@ class Relations:
         self.relations: list[tuple[Sequence[Expr], Rows]] = []
         self.domains: dict[Expr, dict[Any, None]] = {}
         self.denominators: list[int] = []
-        self._plain: dict[Any, Variable] = {}
         self._only_compared: dict[str, bool] = {}
 
     def is_only_compared(self, name: str) -> bool:
@@ -46,7 +44,11 @@ class Relations:
         self._only_compared[name] = False
 
     def domain(self, expr: Expr) -> list[Any]:
-        values = self.domains[expr] if expr in self.domains else self._plain[expr].states
+        values: Collection[Any]
+        if type(expr) is Var and not expr.copy:
+            values = self.model.variables[expr.name].states
+        else:
+            values = self.domains[expr]
         if expr in self.evidence:
             return [self.evidence[expr]] if self.evidence[expr] in values else []
         return list(values)
