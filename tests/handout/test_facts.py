@@ -58,3 +58,13 @@ def test_a_rule_is_told_once_where_it_can_be(handout):
     known = "independent(A, B, C); P(A) = P(B) = P(C); P(A or B or C) = 19/27"
     page = handout(known, "P(count(A, B, C) >= 2)")
     assert page.count("By independence,") == 2
+
+
+def test_a_step_names_the_relation_that_it_rests_on(handout):
+    page = handout("disjoint(A, B); P(A) = 0.3; P(B) = 0.5", "P(A or B)")
+    assert "Since A and B are disjoint, P(A ∪ B) = P(A) + P(B)" in page
+
+
+def test_an_unknown_is_put_into_a_conditional_fact_as_it_was_stated(handout):
+    known = "independent(A, B, C); P(A) = P(B) = P(C); P(ABC | A or B or C) = 4/13"
+    assert "= x³ / (1 − (1 − x)³) = 4/13" in handout(known, "P(A)")

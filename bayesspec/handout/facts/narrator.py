@@ -45,6 +45,7 @@ from bayesspec.spec.parameter_space import words
 
 _SIDES = {-1: "≥", 0: "=", 1: "≤"}
 _MOST_IN_A_SENTENCE, _MOST_ACROSS = 12, 4
+_BY_RELATIONS, _MOST_REASONS = (rules.SAME_BY_FACTS, rules.EXCLUDED, rules.DISJOINT_UNION), 3
 _PROBABILITY = re.compile(r"P\s*(\\left)?[(（]")
 
 
@@ -131,6 +132,25 @@ class FactsNarrator(Narrator):
             told += (run := next(whole, runs[0]))
             waiting = [step for step in waiting if step not in run]
         return told
+
+    def lead(self, steps: Sequence[Step]) -> Text:
+        """A step that rests on how events are related says which relations it uses."""
+        rule, lead = steps[0].rule, super().lead(steps)
+        has_zero = any(each.rule == rules.EXCLUDED or each.value == 0 for each in steps[0].inputs)
+        if rule not in _BY_RELATIONS and not has_zero:
+            return lead
+        named = {node for step in steps for node in walk(step.subject) if type(node) is Var}
+        used = [
+            self.notation.claim(fact)
+            for fact in (fact.expr for fact in self.model.facts)
+            if type(fact) is Measure and fact.kind in ("disjoint", "implies")
+            if len(named.intersection(walk(fact))) > 1
+        ]
+        if not 0 < len(used) <= _MOST_REASONS:
+            return lead
+        if rule in _BY_RELATIONS:
+            return self.say("facts.since", reason=self._listed(used))
+        return self.say.run_on(self.say("facts.as", reason=self._listed(used)), lead)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         detail, say = step.detail, self.say

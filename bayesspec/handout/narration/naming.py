@@ -239,9 +239,8 @@ class Naming:
 
 
 def _wishes(word: str, pool: str) -> Iterator[str]:
-    """An event's initial, if that is a Latin letter which no quantity would want."""
-    if word[:1].isascii() and word[:1].isalpha() and word[0].upper() not in "XYZ":
-        yield word[0].upper()
+    """The initials of an event's words, but none that a quantity would want."""
+    yield from re.findall(r"(?<![^_ ])[A-W]", word.upper())
     yield from pool
 
 

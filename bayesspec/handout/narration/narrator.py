@@ -257,7 +257,8 @@ class Narrator(ABC):
         )
         if not is_number(left.value) or not is_number(right.value):
             return []
-        sign = "=><"[compare(left.value, right.value)]
+        signs = "=≠≠" if step.subject.op in ("=", "!=") else "=><"
+        sign = signs[compare(left.value, right.value)]
         forms = numerals.comparable(
             [left.value, right.value], [value_of(side, self.notation) for side in (left, right)]
         )

@@ -118,7 +118,7 @@ class RelationFinder:
             rest = [other for other in parts if other != part]
             if is_joined(part, "not"):
                 both = term([*rest, negation(part)], given)
-                yield (Rule("facts.difference"), added(term(rest, given)), taken(both))
+                yield (rules.DIFFERENCE, added(term(rest, given)), taken(both))
             elif is_joined(part, "or"):
                 spread = any_of(all_of([*rest, option]) for option in operands(part, "or"))
                 yield (rules.SAME, added(term([spread], given)))
@@ -131,7 +131,7 @@ class RelationFinder:
         term = self.term
         singly = [term([part], given) for part in parts]
         if not any(self.mask(all_of(pair)) & self.plausible for pair in combinations(parts, 2)):
-            yield (Rule("facts.disjoint-union"), *map(added, singly))
+            yield (rules.DISJOINT_UNION, *map(added, singly))
         elif len(parts) <= 4:
             some = (c for size in range(1, len(parts) + 1) for c in combinations(parts, size))
             yield (

@@ -1,6 +1,7 @@
 """The working of an unknown that independence leaves: its equation, and what each root comes to."""
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import Literal
 
 from bayesspec.numbers.algebraic import Polynomial, coefficients, polynomial, primitive, real_roots
@@ -14,9 +15,11 @@ from bayesspec.query.tree import (
     Measure,
     Op,
     Symbol,
+    children,
     leaves,
     negation,
     op,
+    operands,
     probability,
     product_of,
     rewrite,
@@ -37,6 +40,18 @@ def in_x(p: Polynomial, decimal: bool) -> Expr:
     powers += [(op("^", X, Const(n)),) for n in range(2, len(sizes))]
     terms = [scaled(c, power, decimal) for c, power in zip(sizes, powers, strict=False) if c]
     return written(terms[::-1] if sizes and sizes[-1] > 0 else terms)
+
+
+def _by_addition(subject: Expr) -> list[Expr]:
+    """The addition rule, if the subject is the probability of a union of three events."""
+    is_plain = type(subject) is Measure and not subject.given
+    events = operands(children(subject)[0], "or") if is_plain else []
+    if len(events) != 3:
+        return []
+    formula: Expr = op("+", *map(probability, events))
+    for pair in combinations(events, 2):
+        formula = op("-", formula, probability(op("and", *pair)))
+    return [op("+", formula, probability(op("and", *events)))]
 
 
 class RootSteps:
@@ -107,7 +122,7 @@ class RootSteps:
             if formula and all(leaf in lines for leaf in leaves(formula)):
                 yield left, formula, rewrite(formula, lines.get), expanded, value
             else:
-                yield left, expanded, value
+                yield left, *_by_addition(left), expanded, value
 
     def _as_ratio(self, premise: Premise, lines: Mapping[Expr, Expr]) -> tuple[Expr, ...]:
         """A conditional probability as it was stated, and not as P(AB) − c P(B) = 0."""

@@ -121,7 +121,9 @@ class RuleSearch:
             return
         formula = solved_for(unknown, left, right)
         inputs = [self.found[leaf] for leaf in leaves(formula)]
-        is_plain = is_direct or symmetric
+        # Either part of an event is the whole less the other part.
+        is_other_part = rule == rules.DIFFERENCE and unknown in right[-1].factors
+        is_plain = is_direct or symmetric or is_other_part
         if rule == rules.MULTIPLICATION and unknown == right[0].factors[-1]:
             rule, is_plain = Rule("facts.conditional"), True
         if rule == rules.BAYES:
