@@ -2,4 +2,4 @@
   name: check probability specs
   entry: bayesspec check
   language: python
-  files: \.bayes\.toml$
+  files: \.(bayes|sheet)\.toml$

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bayesspec.api import Problem, Solution, check_spec, load, loads
+    from bayesspec.api import Problem, Sheet, Solution, check_spec, load, loads
     from bayesspec.core.errors import SpecError, UsageError
     from bayesspec.numbers.values import INFINITE, MINUS_INFINITE, UNDEFINED, UNDETERMINED, Tie
 
@@ -17,6 +17,7 @@ __all__ = [
     "UNDEFINED",
     "UNDETERMINED",
     "Problem",
+    "Sheet",
     "Solution",
     "SpecError",
     "Tie",

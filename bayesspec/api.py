@@ -1,5 +1,6 @@
 """The Python API, for notebooks and scripts."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -8,17 +9,19 @@ from numbers import Integral, Real
 from operator import index
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from unicodedata import normalize
 from warnings import warn
 
-from bayesspec.check.verdicts import Verdict, base_problem, check_file, check_problem, check_source
+from bayesspec.check.sheets import check_path
+from bayesspec.check.verdicts import Verdict, base_problem, check_problem, check_source
 from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.language import Message
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Value
 from bayesspec.solve import problem as solving
 from bayesspec.spec import loader
+from bayesspec.spec.finding import is_sheet
 from bayesspec.spec.schema import Data
 
 if TYPE_CHECKING:
@@ -27,13 +30,18 @@ if TYPE_CHECKING:
     from bayesspec.formats import Format
     from bayesspec.language import Language
     from bayesspec.variants.family import Count, Variant, VariantCheck
+    from bayesspec.variants.sheets import Form
 
 AnyPath = str | PathLike[str]
 
 
-def load(path: AnyPath, *, data: object = None, allow: Iterable[AnyPath] = ()) -> "Problem":
-    """Read a spec file. `data` is a pandas DataFrame, to stand in place of its rows."""
-    return Problem(loader.load(Path(path), map(Path, allow)), data)
+def load(path: AnyPath, *, data: object = None, allow: Iterable[AnyPath] = ()) -> "Problem | Sheet":
+    """Read a spec or a sheet. `data` is a pandas DataFrame, to stand in place of a spec's rows."""
+    if not is_sheet(Path(path)):
+        return Problem(loader.load(Path(path), map(Path, allow)), data)
+    if data is not None:
+        raise TypeError("`data` stands for the rows of one spec, and this is a sheet")
+    return Sheet(_sound(check_spec(path, allow=allow)))
 
 
 def loads(text: str, *, data: object = None, allow: Iterable[AnyPath] = ()) -> "Problem":
@@ -42,11 +50,52 @@ def loads(text: str, *, data: object = None, allow: Iterable[AnyPath] = ()) -> "
 
 
 def check_spec(path: AnyPath, *, allow: Iterable[AnyPath] = ()) -> Verdict:
-    """Check a spec file as `bayesspec check` does. Its errors are in the verdict, not raised."""
-    return check_file(Path(path), map(Path, allow))
+    """Check a spec or a sheet as `bayesspec check` does. Its errors are in the verdict."""
+    return check_path(Path(path), map(Path, allow))
 
 
-class Problem:
+def _sound(verdict: Verdict) -> Verdict:
+    if verdict.status == "error":
+        raise SpecError(*verdict.faults)
+    return verdict
+
+
+class _Assignment(ABC):
+    """What a spec and a sheet can both do."""
+
+    @abstractmethod
+    def _unvaried(self) -> Verdict: ...
+
+    @abstractmethod
+    def _as_form(self, form: "Form") -> Self: ...
+
+    def variants(self, count: "Count" = "all", *, seed: int = 0) -> list[Self]:
+        """Draw `count` different variants, or all there are. One that fails its check is raised."""
+        from bayesspec.variants.sheets import Forms
+
+        if count != "all" and (not isinstance(count, int) or count < 1):
+            raise UsageError(Message("command.variant-count", count=count))
+        outcome, forms = Forms(_sound(self._unvaried())).drawn(count, index(seed))
+        return self._handed_out(outcome, forms) or [self]
+
+    def variant(self, form: str) -> Self:
+        """The variant with this form code."""
+        from bayesspec.variants.sheets import Forms
+
+        forms = Forms(self._unvaried())
+        named = forms.named(form)
+        _sound(named.verdict(forms.base))
+        return self._handed_out(forms.checked(named), [named])[0]
+
+    def _handed_out(self, outcome: "VariantCheck", forms: "list[Form]") -> list[Self]:
+        from bayesspec.results.variant_checks import describe_failures
+
+        if outcome.failures:
+            raise UsageError(Message("command.variant-fails", outcome=describe_failures(outcome)))
+        return list(map(self._as_form, forms))
+
+
+class Problem(_Assignment):
     """A loaded spec. Whatever is wrong with it, or with a query, is raised as a SpecError."""
 
     def __init__(
@@ -74,30 +123,11 @@ class Problem:
     def params(self) -> dict[str, Value]:
         return {name: number.value for name, number in self._base.params.items()}
 
-    def variants(self, count: "Count" = "all", *, seed: int = 0) -> list["Problem"]:
-        """Draw `count` different variants, or all there are. One that fails its check is raised."""
-        from bayesspec.variants.family import check_variants
+    def _unvaried(self) -> Verdict:
+        return check_source(self._source, self._data)
 
-        if count != "all" and (not isinstance(count, int) or count < 1):
-            raise UsageError(Message("command.variant-count", count=count))
-        base = check_source(self._source, self._data)
-        return self._handed_out(check_variants(base, count, index(seed), keep=True)) or [self]
-
-    def variant(self, form: str) -> "Problem":
-        """The variant with this form code."""
-        from bayesspec.variants.family import check_of_one, remade
-
-        base = check_source(self._source, self._data)
-        return self._handed_out(check_of_one(base, remade(base, form)))[0]
-
-    def _handed_out(self, outcome: "VariantCheck") -> list["Problem"]:
-        from bayesspec.results.variant_checks import describe_failures
-
-        if outcome.verdict.status == "error":
-            raise SpecError(*outcome.verdict.faults)
-        if outcome.failures:
-            raise UsageError(Message("command.variant-fails", outcome=describe_failures(outcome)))
-        return [Problem(self._source, self._data, variant) for variant in outcome.variants]
+    def _as_form(self, form: "Form") -> Self:
+        return type(self)(self._source, self._data, form.variants[0])
 
     def ask(self, query: str, /, *, assume: Iterable[str] = (), **suppose: object) -> Value:
         """The value of a query. Keywords are a question's `with`: parameters and settings."""
@@ -134,23 +164,74 @@ class Problem:
         """The worked solution of the spec's questions, or of one query."""
         from bayesspec.handout.handout import Handout
 
-        if choices not in (None, *range(2, 9)):
-            raise UsageError(Message("command.choices"))
-        if detail not in ("full", "brief"):
-            raise UsageError(Message("describe.detail", detail=detail))
+        _check_options(choices, detail)
         source = self._source
         if query is not None:
             source = source.asking(query, **{"assume": _facts(assume), "with": _as_toml(suppose)})
         elif suppose or assume:
             raise TypeError("give a query, for the parameters or assumptions to apply to")
-        verdict = self._checked(source)
-        if verdict.status == "error":
-            raise SpecError(*verdict.faults)
+        verdict = _sound(self._checked(source))
         return Solution(Handout(verdict, lang, self.form, choices, detail).document(edition))
 
     def __repr__(self) -> str:
         form = self.form and f", form {self.form}"
         return f"<Problem {self._source.spec.title or self._source.name!r}{form}>"
+
+
+class Sheet(_Assignment):
+    """A loaded sheet, or one form of it."""
+
+    def __init__(self, base: Verdict, form: "Form | None" = None) -> None:
+        from bayesspec.variants.sheets import unvaried
+
+        self._base, self._form = base, form or unvaried(base)
+
+    @property
+    def form(self) -> str:
+        """A variant's form code; empty for the base problems."""
+        return self._form.code
+
+    @property
+    def problems(self) -> list[Problem]:
+        sources = (each.verdict.source for each in self._form.variants)
+        pairs = zip(filter(None, sources), self._form.variants, strict=True)
+        return [
+            Problem(source, None, each if each.verdict.problem else None) for source, each in pairs
+        ]
+
+    def _unvaried(self) -> Verdict:
+        return self._base
+
+    def _as_form(self, form: "Form") -> Self:
+        return type(self)(self._base, form)
+
+    def check(self) -> Verdict:
+        return self._form.verdict(self._base)
+
+    def solve(
+        self,
+        *,
+        lang: "Language | None" = None,
+        edition: "Edition" = "solution",
+        choices: int | None = None,
+        detail: "Extent" = "full",
+    ) -> "Solution":
+        """The worked solutions, the exam paper or the key."""
+        from bayesspec.handout.paper import Papers
+
+        _check_options(choices, detail)
+        return Solution(Papers(self._base, lang, choices, detail).of(self._form).document(edition))
+
+    def __repr__(self) -> str:
+        assert self._base.sheet
+        return f"<Sheet {self._base.sheet.title!r}{self.form and f', form {self.form}'}>"
+
+
+def _check_options(choices: int | None, detail: str = "full") -> None:
+    if choices not in (None, *range(2, 9)):
+        raise UsageError(Message("command.choices"))
+    if detail not in ("full", "brief"):
+        raise UsageError(Message("describe.detail", detail=detail))
 
 
 class Solution:

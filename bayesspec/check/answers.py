@@ -131,7 +131,7 @@ def _state(state: Any) -> str:
     """One spelling for each state. A number and a truth value are never the same."""
     if (holds := truth(state)) is not None:
         state = holds
-    elif isinstance(state, str) and "/" in state and state.replace("/", "", 1).isdigit():
+    elif isinstance(state, str) and re.fullmatch(r"\d+/\d+", state):
         numerator, denominator = map(Decimal, state.split("/"))
         state = Fraction(int(numerator), int(denominator)) if denominator else state
     return label_text(state)

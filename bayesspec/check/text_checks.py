@@ -32,8 +32,8 @@ def check_wording(spec: Spec, params: Params, folders: ReadableFolders, faults: 
     for place, text in texts(spec):
         try:
             check_blanks(text, spec.params)
-            if place != ("title",) and _MARKUP.search(text):
-                _check_markup(text, params, folders)
+            if place != ("title",):
+                check_markup(text, params, folders)
         except SpecError as failure:
             faults.add(failure, place)
 
@@ -62,8 +62,10 @@ def check_givens(spec: Spec, variables: Iterable[str], faults: Faults) -> None:
             faults.add(error("unknown-name", message, ("givens", position)))
 
 
-def _check_markup(text: str, params: Params, folders: ReadableFolders) -> None:
+def check_markup(text: str, params: Params, folders: ReadableFolders) -> None:
     """Read it as a handout will, so that a spec that passes can also be published."""
+    if not _MARKUP.search(text):
+        return
     from bayesspec.document import prose
 
     try:

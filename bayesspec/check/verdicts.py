@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader
 from bayesspec.check.text_checks import check_givens, check_wording
 from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct
-from bayesspec.language import Language
+from bayesspec.language import DEFAULT, Language
 from bayesspec.numbers.values import Value
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
@@ -15,6 +15,9 @@ from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.loader import Source, load
 from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Question
+
+if TYPE_CHECKING:
+    from bayesspec.spec.sheet import SheetSource
 
 Status = Literal["passed", "failed", "unchecked", "error"]
 
@@ -55,7 +58,10 @@ class QuestionVerdict(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`faults` are placed, and include the questions'. There is no `problem` if they prevent it."""
+    """`faults` are placed, and include the questions'. There is no `problem` if they prevent it.
+
+    That of a `sheet` has its problems' verdicts as `parts`, and all their faults and questions.
+    """
 
     path: Path
     status: Status
@@ -63,6 +69,21 @@ class Verdict(NamedTuple):
     questions: tuple[QuestionVerdict, ...] = ()
     source: Source | None = None
     problem: BuiltProblem | None = None
+    sheet: "SheetSource | None" = None
+    parts: tuple["Verdict", ...] = ()
+
+    @property
+    def problems(self) -> tuple["Verdict", ...]:
+        return self.parts if self.sheet else (self,)
+
+    @property
+    def own_faults(self) -> list[Fault]:
+        return [f for f in self.faults if not any(f in part.faults for part in self.parts)]
+
+    @property
+    def language(self) -> Language:
+        first = next((each.source for each in self.problems if each.source), None)
+        return (self.sheet and self.sheet.spec.lang) or (first.spec.lang if first else DEFAULT)
 
     @property
     def has_expect(self) -> bool:

@@ -63,10 +63,10 @@ def parser() -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
         )
         if reads == "paths":
-            where = "spec files and folders (default: specs, or else the current folder)"
+            where = "specs, sheets and folders (default: specs, or else the current folder)"
             sub.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=where)
         elif reads == "file":
-            sub.add_argument("file", type=Path, metavar="FILE", help="a spec file")
+            sub.add_argument("file", type=Path, metavar="FILE", help="a spec or a sheet")
         if reads:
             sub.add_argument(
                 "--allow",
@@ -115,9 +115,11 @@ def parser() -> ArgumentParser:
         "solve", "print a worked solution", 'first.bayes.toml --ask "P(positive)"', "file"
     )
     solve.add_argument("--ask", metavar="QUERY", help="solve this in place of the spec's questions")
-    solve.add_argument("--answer", metavar="X", help="say whether X answers --ask, and if not why")
+    solve.add_argument("--question", metavar="ID", help="solve only this one, such as 2.1")
+    solve.add_argument("--answer", metavar="X", help="say whether X is its answer, and if not why")
     language(solve)
     form(solve)
+    choices(solve)
     detail(solve)
 
     report = command("report", "write handouts", "specs --format pdf --edition student", "paths")
@@ -139,6 +141,9 @@ def parser() -> ArgumentParser:
     )
     report.add_argument(
         "--worksheet", metavar="TITLE", help="bind the specs into one numbered sheet"
+    )
+    report.add_argument(
+        "--roster", type=Path, metavar="FILE", help="a paper for each `student` of this table"
     )
     report.add_argument(
         "--check", action="store_true", help="write nothing; fail if a file is stale"
@@ -169,8 +174,8 @@ def parser() -> ArgumentParser:
     language(serve)
     templates(serve)
 
-    new = command("new", "write a starter spec", "first --kind urn")
-    new.add_argument("name", metavar="NAME", help="writes NAME.bayes.toml")
+    new = command("new", "write a starter spec or sheet", "first --kind urn")
+    new.add_argument("name", metavar="NAME", help="writes NAME.bayes.toml, or NAME.sheet.toml")
     new.add_argument(
         "--kind",
         choices=sorted(path.stem for path in (FOLDER / DEFAULT / "starters").iterdir()),
@@ -179,5 +184,6 @@ def parser() -> ArgumentParser:
     )
     language(new)
 
-    command("schema", "print the JSON Schema of a spec, for editors", "> bayesspec.schema.json")
+    schema = command("schema", "print the JSON Schema of a spec, for editors", "> spec.schema.json")
+    schema.add_argument("--sheet", action="store_true", help="that of a sheet")
     return main

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from bayesspec.check.verdicts import Verdict, check_file
+from bayesspec.check.sheets import check_path
+from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import painted, progress
 from bayesspec.core.errors import UsageError
@@ -23,14 +24,14 @@ def run(arguments: Namespace) -> int:
         if arguments.json:
             _as_json((), arguments)
         raise
-    verdicts = (check_file(found.path, allowed, arguments.lang) for found in specs)
+    verdicts = (check_path(found.path, allowed, arguments.lang) for found in specs)
     return (_as_json if arguments.json else _as_text)(verdicts, arguments)
 
 
 def _with_variants(verdict: Verdict, arguments: Namespace) -> "VariantCheck":
-    from bayesspec.variants.family import check_variants
+    from bayesspec.variants.sheets import check_forms
 
-    return check_variants(verdict, arguments.variants, arguments.seed)
+    return check_forms(verdict, arguments.variants, arguments.seed)
 
 
 def _as_json(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
@@ -67,7 +68,8 @@ def summary(verdict: Verdict) -> str:
     line = f"{painted(f'{verdict.status:<9}', verdict.status)} {harmless(str(verdict.path))}"
     if verdict.status == "passed" and all(q.status == "passed" for q in verdict.questions):
         flaws = {fault.code for fault in verdict.faults}
-        return f"{line} (flawed as expected: {flaws.pop()})" if flaws else line
+        is_flawed = flaws and not verdict.sheet
+        return f"{line} (flawed as expected: {flaws.pop()})" if is_flawed else line
     from bayesspec.results.verdict_text import describe
 
     return f"{line}\n{harmless(describe(verdict))}".rstrip()

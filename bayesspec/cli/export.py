@@ -4,16 +4,17 @@ import sys
 from argparse import Namespace
 from importlib import import_module
 
-from bayesspec.check.verdicts import check_file
+from bayesspec.check.sheets import check_path
 from bayesspec.cli.check import variants_summary
-from bayesspec.cli.forms import checked_variants
-from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
+from bayesspec.cli.forms import checked_forms
+from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs, without_repeats
 from bayesspec.cli.terminal import note, progress
 from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.core.text import harmless
 from bayesspec.formats.banks.items import QuizSite, Topic, topic
 from bayesspec.formats.banks.markup import unique
 from bayesspec.handout.handout import Handout
+from bayesspec.handout.paper import Papers
 from bayesspec.language import DEFAULT, Message
 from bayesspec.publish import output
 from bayesspec.spec.finding import SpecPath
@@ -34,7 +35,8 @@ class _Export:
         self.remarks: list[str] = []
 
     def run(self) -> int:
-        for found in progress(named_specs(self.arguments), "specs"):
+        specs = without_repeats(named_specs(self.arguments), self.arguments)
+        for found in progress(specs, "specs"):
             try:
                 self._add(found)
             except SpecError as failure:
@@ -56,24 +58,25 @@ class _Export:
 
     def _add(self, found: SpecPath) -> None:
         arguments = self.arguments
-        (outcome,) = checked_variants(
-            [check_file(found.path, self.allowed, self.arguments.lang)], arguments
-        )
+        verdict = check_path(found.path, self.allowed, arguments.lang)
+        outcome, forms = checked_forms(verdict, arguments.variants, arguments)
         self.statuses.append(outcome.verdict.status)
         if outcome.verdict.status in ("failed", "error"):
             self.remarks.append(self._not_exported(variants_summary(outcome)))
             return
-        base = Handout(outcome.verdict, arguments.lang, "", arguments.choices)
-        handouts = [
-            Handout(variant.verdict, arguments.lang, variant.form, arguments.choices)
-            for variant in outcome.variants
-        ] or [base]
-        if arguments.variants not in (None, "all") and len(handouts) < arguments.variants:
-            self._remark(Message("command.few-variants", path=found.path, count=len(handouts)))
+        papers = Papers(verdict, arguments.lang, arguments.choices)
+        for n, base in enumerate(papers.base.handouts):
+            variants = {form.variants[n].form: form.variants[n] for form in forms}
+            self._add_problem(base, [papers.handout(n, v) for v in variants.values()] or [base])
+
+    def _add_problem(self, base: Handout, handouts: list[Handout]) -> None:
+        count, path = self.arguments.variants, base.source.path
+        if count not in (None, "all") and len(handouts) < count:
+            self._remark(Message("command.few-variants", path=path, count=len(handouts)))
         title = unique(base.title, self.topics)
         made = topic(title, handouts, self.site.most_places)
         if len(made.pools) < max(1, len(base.spec.question)):
-            self._remark(Message("command.unmarkable", path=found.path))
+            self._remark(Message("command.unmarkable", path=path))
         made = self._fitted(made, base.source)
         if made.pools:
             self.topics[title] = made

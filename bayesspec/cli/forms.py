@@ -1,40 +1,35 @@
-"""The variants that `--variants` and `--form` ask for, checked."""
+"""The forms that `--variants` and `--form` ask for, checked."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
 
 from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.terminal import note
 from bayesspec.core import limits
 from bayesspec.core.errors import UsageError
 from bayesspec.language import Language, Message
-from bayesspec.variants.family import (
-    VariantCheck,
-    VariantFamily,
-    can_vary,
-    check_of_one,
-    check_variants,
-)
-from bayesspec.variants.forms import FormCodes
+from bayesspec.variants.family import Count, VariantCheck
+from bayesspec.variants.forms import lacks_stamp
+from bayesspec.variants.sheets import Form, Forms
 
 
-def checked_variants(verdicts: Sequence[Verdict], arguments: Namespace) -> list[VariantCheck]:
-    """Check the variants of one sheet's problems. A fixed or failing problem has none."""
-    form, count = getattr(arguments, "form", None), arguments.variants
-    if any(verdict.status in ("failed", "error") for verdict in verdicts):
-        return list(map(VariantCheck, verdicts))
-    if form is not None:
-        return _by_form(verdicts, form, arguments.lang)
-    _require_few(0 if count in (None, "all") else count)
-    found = [
-        check_variants(verdict, count, arguments.seed, keep=True)
-        if count and can_vary(verdict)
-        else VariantCheck(verdict)
-        for verdict in verdicts
-    ]
-    _require_few(max(each.checked for each in found))
-    return found
+def checked_forms(
+    base: Verdict, count: Count | None, arguments: Namespace
+) -> tuple[VariantCheck, list[Form]]:
+    """A spec or sheet that is fixed, or that fails, has no forms."""
+    code = getattr(arguments, "form", None)
+    if base.status in ("failed", "error") or (code is None and not count):
+        return VariantCheck(base), []
+    forms = Forms(base)
+    if code is None:
+        _require_few(count if isinstance(count, int) else 0)
+        outcome, drawn = forms.drawn(count or "all", arguments.seed)
+        _require_few(len(drawn))
+        return outcome, drawn
+    if not forms.vary:
+        raise UsageError(Message("command.no-form", path=base.path))
+    form = named_form(forms, code, arguments.lang)
+    return forms.checked(form), [form]
 
 
 def _require_few(count: int) -> None:
@@ -42,23 +37,8 @@ def _require_few(count: int) -> None:
         raise UsageError(Message("command.most-sheets", sheets=limits.SHEETS))
 
 
-def _by_form(
-    verdicts: Sequence[Verdict], code: str, language: Language | None
-) -> list[VariantCheck]:
-    families = {
-        n: VariantFamily(verdict) for n, verdict in enumerate(verdicts) if can_vary(verdict)
-    }
-    if not families:
-        raise UsageError(Message("command.no-form", path=verdicts[0].path))
-    codes = FormCodes([family.space for family in families.values()])
-    indices = codes.indices(code, verdicts)
-    note_if_unstamped(code, codes.code(indices), language)
-    found = list(map(VariantCheck, verdicts))
-    for (n, family), index in zip(families.items(), indices, strict=True):
-        found[n] = check_of_one(verdicts[n], family.numbered(index))
-    return found
-
-
-def note_if_unstamped(typed: str, form: str, language: Language | None) -> None:
-    if sum(map(str.isalnum, typed)) == sum(map(str.isalnum, form)):
-        print(note(Message("command.unstamped", form=form), language), file=sys.stderr)
+def named_form(forms: Forms, code: str, language: Language | None) -> Form:
+    form = forms.named(code)
+    if lacks_stamp(code, form.code):
+        print(note(Message("command.unstamped", form=form.code), language), file=sys.stderr)
+    return form

@@ -4,43 +4,52 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import cycle, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bayesspec.check.verdicts import Verdict, check_file
+from bayesspec.check.sheets import check_path, check_sheet
+from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.check import variants_summary
-from bayesspec.cli.forms import checked_variants
-from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
+from bayesspec.cli.forms import checked_forms
+from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs, without_repeats
 from bayesspec.cli.terminal import note, painted, progress
 from bayesspec.core.errors import SpecError, UsageError, listing
 from bayesspec.core.reading import tidied
 from bayesspec.core.text import harmless
 from bayesspec.document import EDITIONS
 from bayesspec.formats import TEMPLATED
-from bayesspec.handout.worksheet import file_stem
+from bayesspec.handout.paper import Papers
 from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
-from bayesspec.publish.index import described, described_worksheet
+from bayesspec.publish.index import described
 from bayesspec.publish.manifest import ManifestEntry
 from bayesspec.publish.publisher import Publisher, PublishRequest
-from bayesspec.publish.sheets import Sheets
 from bayesspec.spec.finding import SpecPath
-from bayesspec.variants.family import VariantCheck
+from bayesspec.variants.sheets import Form
+
+if TYPE_CHECKING:
+    from bayesspec.datasets.gradebook.roster import Student
 
 
 def run(arguments: Namespace) -> int:
     specs = named_specs(arguments)
-    if arguments.form is not None and arguments.variants:
+    if arguments.form is not None and (arguments.variants or arguments.roster):
         raise UsageError(Message("command.form-or-variants"))
+    students = _roster(arguments)
     waiting = note(Message("command.waiting", out=arguments.out), arguments.lang)
     lock = output.locked(arguments.out, lambda: print(waiting, file=sys.stderr))
     with nullcontext() if arguments.check else lock:
-        return _Report(arguments, specs).run()
+        return _Report(arguments, specs, students).run()
 
 
 class _Report:
-    def __init__(self, arguments: Namespace, specs: Sequence[SpecPath]) -> None:
+    def __init__(
+        self, arguments: Namespace, specs: Sequence[SpecPath], students: "Sequence[Student]"
+    ) -> None:
         self.arguments, self.specs, self.allowed = arguments, specs, allowed_folders(arguments)
-        usual = EDITIONS if arguments.variants or arguments.form else EDITIONS[:1]
+        self.students = students
+        usual = EDITIONS if arguments.variants or arguments.form or self.students else EDITIONS[:1]
         request = PublishRequest(
             arguments.out,
             list(dict.fromkeys(arguments.format or TEMPLATED)),
@@ -49,6 +58,7 @@ class _Report:
             arguments.templates,
             checking=arguments.check,
             pruning=arguments.prune,
+            roster=arguments.roster,
         )
         self.publisher = Publisher(request)
         self.statuses: list[str] = []
@@ -79,57 +89,58 @@ class _Report:
         manifest = self.publisher.manifest
         manifest.add(self.specs)
         for found in progress(self.specs, "specs"):
-            verdict = check_file(found.path, self.allowed, self.arguments.lang)
-            self._publish(described(manifest[found], found, verdict), [verdict])
+            verdict = check_path(found.path, self.allowed, self.arguments.lang)
+            self._publish(described(manifest[found], verdict, found), verdict)
 
     def _bound_together(self, title: str) -> None:
-        verdicts = [
-            check_file(found.path, self.allowed, self.arguments.lang)
-            for found in progress(self.specs, "specs")
-        ]
-        entry = self.publisher.manifest.worksheet(title, file_stem(title))
-        self._publish(described_worksheet(entry, verdicts), verdicts)
+        from bayesspec.spec.sheet import bound
 
-    def _publish(self, entry: ManifestEntry, verdicts: Sequence[Verdict]) -> None:
+        paths = (found.path for found in without_repeats(self.specs, self.arguments))
+        verdict = check_sheet(bound(title, paths, self.allowed), self.arguments.lang)
+        self._publish(described(self.publisher.manifest.worksheet(title), verdict), verdict)
+
+    def _publish(self, entry: ManifestEntry, verdict: Verdict) -> None:
         """One handout that cannot be made never stops the others."""
-        manifest = self.publisher.manifest
+        manifest, arguments = self.publisher.manifest, self.arguments
         manifest.update(entry)
-        language = self.arguments.lang or entry.language
+        language = arguments.lang or entry.language
         try:
-            checked = checked_variants(verdicts, self.arguments)
-            if failing := [s for s in checked if s.verdict.status in ("failed", "error")]:
-                self.statuses += [outcome.verdict.status for outcome in failing]
-                self.complaints += [
-                    Message("command.no-handout", summary=variants_summary(s)).say(language)
-                    for s in failing
-                ]
-                if any(outcome.failed for outcome in failing):
+            count = arguments.variants or len(self.students)
+            outcome, forms = checked_forms(verdict, count, arguments)
+            if outcome.verdict.status in ("failed", "error"):
+                self.statuses.append(outcome.verdict.status)
+                summary = variants_summary(outcome)
+                self.complaints.append(Message("command.no-handout", summary=summary).say(language))
+                if outcome.failed:
                     manifest.update(entry._replace(status="failed"))
             else:
-                self._write(entry, checked)
+                self._write(entry, verdict, forms)
         except (SpecError, UsageError) as failure:
             self._complain(failure, language)
             if isinstance(failure, SpecError):
                 manifest.update(entry._replace(status="error"))
 
-    def _write(self, entry: ManifestEntry, checked: Sequence[VariantCheck]) -> None:
-        publisher, arguments = self.publisher, self.arguments
-        title = entry.title if entry.is_worksheet else None
-        sheets = Sheets(checked, title, arguments.lang, arguments.choices, arguments.detail)
-        if not sheets.different:
-            if arguments.variants:
-                self._remark(Message("command.nothing-varies", stem=entry.stem))
-            publisher.publish_sheet(entry, sheets.base, sheets.base)
-        elif arguments.form is not None:
-            publisher.publish_sheet(entry, sheets.base, sheets.at(0))
-        else:
-            count = sheets.different if arguments.variants == "all" else arguments.variants
-            if count > sheets.different:
-                self._remark(
-                    Message("command.variants-repeat", stem=entry.stem, different=sheets.different)
-                )
-            each = map(sheets.at, progress(range(count), "sheets"))
-            publisher.publish_set(entry, sheets.base, map(sheets.form, range(count)), each)
+    def _write(self, entry: ManifestEntry, verdict: Verdict, forms: Sequence[Form]) -> None:
+        publisher, arguments, students = self.publisher, self.arguments, self.students
+        papers = Papers(verdict, arguments.lang, arguments.choices, arguments.detail)
+        if arguments.variants and not forms:
+            self._remark(Message("command.nothing-varies", stem=entry.stem))
+        if arguments.form is not None or not (forms or students):
+            publisher.publish_paper(
+                entry, papers.base, papers.of(forms[0]) if forms else papers.base
+            )
+            return
+        count = len(students) or (len(forms) if arguments.variants == "all" else arguments.variants)
+        is_as_asked = students and arguments.variants == len(forms)
+        if forms and count > len(forms) and not is_as_asked:
+            self._remark(Message("command.variants-repeat", stem=entry.stem, different=len(forms)))
+        dealt = list(islice(cycle(forms or [papers.unvaried]), count))
+        each = (
+            papers.of(dealt[n], students[n] if students else None)
+            for n in progress(range(count), "sheets")
+        )
+        for remark in publisher.publish_set(entry, papers.base, [f.code for f in dealt], each):
+            self._remark(remark)
 
     def _remark(self, text: Message) -> None:
         self.complaints.append(note(text, self.arguments.lang))
@@ -167,6 +178,17 @@ class _Report:
             print(f"{painted('stale', 'failed')} {harmless(str(path))}")
         remedy = "; run the same command without --check" if publisher.changed else ""
         print(f"{folder} is {'out of' if remedy or left else 'up to'} date{remedy}")
+
+
+def _roster(arguments: Namespace) -> "list[Student]":
+    if arguments.roster is None:
+        return []
+    from bayesspec.datasets.gradebook.roster import read_roster
+
+    try:
+        return read_roster(arguments.roster)
+    except SpecError as failure:
+        raise failure.in_language(arguments.lang or DEFAULT) from None
 
 
 def _counted(names: Sequence[str], words: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from bayesspec.spec.schema import Spec
+from bayesspec.spec.sheet import SheetSpec
 
 
 class _ForToml(GenerateJsonSchema):
@@ -25,6 +26,6 @@ class _ForToml(GenerateJsonSchema):
 
 
 def run(arguments: Namespace) -> int:
-    schema = Spec.model_json_schema(schema_generator=_ForToml)
+    schema = (SheetSpec if arguments.sheet else Spec).model_json_schema(schema_generator=_ForToml)
     print(json.dumps({"$schema": _ForToml.schema_dialect, **schema}, indent=2))
     return 0

@@ -2,65 +2,110 @@
 
 from argparse import Namespace
 from contextlib import suppress
-from decimal import Decimal
 
-import tomli
-
-from bayesspec.check.answers import Answer, WrittenNumber
-from bayesspec.check.verdicts import Solved, Verdict, check_source
+from bayesspec.check.answers import Answer
+from bayesspec.check.sheets import check_path
+from bayesspec.check.verdicts import Verdict, check_problem, check_source
 from bayesspec.cli.check import summary
 from bayesspec.cli.inputs import allowed_folders, exit_status
 from bayesspec.cli.terminal import has_colour
-from bayesspec.core.errors import SpecError, UsageError
-from bayesspec.document.nodes import Block
+from bayesspec.core.errors import SpecError, UsageError, listing, nearest
+from bayesspec.document.nodes import Block, Document
 from bayesspec.formats import text
 from bayesspec.handout.handout import Handout
 from bayesspec.language import Message, series
+from bayesspec.spec.finding import is_sheet
 from bayesspec.spec.loader import Source, load
-
-# A student may answer in the words that a handout uses.
-_WORDS = {"没有定义": "undefined", "不能确定": "undetermined"}
-_TRUTHS = {"yes": "true", "no": "false", "是": "true", "否": "false"}
 
 
 def run(arguments: Namespace) -> int:
-    spec = load(arguments.file, allowed_folders(arguments), arguments.lang)
+    if arguments.ask is not None and arguments.question is not None:
+        raise UsageError(Message("sheets.ask-or-question"))
+    read = check_path if is_sheet(arguments.file) else load
+    subject = read(arguments.file, allowed_folders(arguments), arguments.lang)
     try:
-        return _solve(spec, arguments)
+        if isinstance(subject, Source):
+            return _solve_spec(subject, arguments)
+        return _solve_sheet(subject, arguments)
     except UsageError as failure:
-        failure.language = spec.spec.lang
+        failure.language = subject.spec.lang if isinstance(subject, Source) else subject.language
         raise
 
 
-def _solve(spec: Source, arguments: Namespace) -> int:
-    source = spec if arguments.ask is None else spec.asking(arguments.ask)
-    if arguments.answer is not None:
-        source = _without_answers(source)
-    verdict, form = _solved(source), ""
+def _solve_spec(whole: Source, arguments: Namespace) -> int:
+    verdict, form = _solvable(check_source(_narrowed(whole, arguments))), ""
     if arguments.form is not None:
-        from bayesspec.cli.forms import note_if_unstamped
-        from bayesspec.variants.family import remade
+        from bayesspec.cli.forms import named_form
+        from bayesspec.variants.sheets import Forms
 
-        variant = remade(verdict, arguments.form)
-        note_if_unstamped(arguments.form, variant.form, arguments.lang or spec.spec.lang)
-        verdict, form = variant.verdict, variant.form
-    handout = Handout(_without_errors(verdict), arguments.lang, form, extent=arguments.detail)
-    solution = text.render(handout.document(), has_colour())
-    if arguments.answer is not None:
-        is_right, feedback = _marked(handout, arguments.answer, spec)
-        print(feedback, solution, sep="\n\n")
-        return 0 if is_right else 1
-    print(solution)
-    if verdict.status == "error":
+        named = named_form(Forms(verdict), arguments.form, arguments.lang or whole.spec.lang)
+        verdict, form = _solvable(named.verdict(verdict)), named.code
+    options = (arguments.lang, form, arguments.choices, arguments.detail)
+    return _answer(Handout(_without_errors(verdict), *options), verdict, whole, arguments)
+
+
+def _solve_sheet(sheet: Verdict, arguments: Namespace) -> int:
+    from bayesspec.cli.forms import named_form
+    from bayesspec.handout.paper import Papers
+    from bayesspec.variants.sheets import Forms
+
+    if sheet.status == "error":
+        raise SpecError(*sheet.faults)
+    papers = Papers(sheet, arguments.lang, arguments.choices, arguments.detail)
+    form = papers.unvaried
+    if arguments.form is not None:
+        form = named_form(Forms(sheet), arguments.form, arguments.lang or sheet.language)
+    if (verdict := form.verdict(sheet)).status == "error":
         raise SpecError(*verdict.faults)
-    if verdict.status == "failed":
-        print(summary(verdict))
-    return exit_status([verdict.status])
+    if (arguments.ask, arguments.question, arguments.answer) == (None, None, None):
+        return _print(papers.of(form).document("solution"), verdict)
+    position = _problem_meant(verdict, arguments)
+    variant = form.variants[position]
+    whole, problem = variant.verdict.source, variant.verdict.problem
+    assert whole and problem
+    verdict = _solvable(check_problem(_narrowed(whole, arguments), problem))
+    handout = papers.handout(position, variant._replace(verdict=verdict))
+    return _answer(handout, verdict, whole, arguments)
 
 
-def _solved(source: Source) -> Verdict:
-    """The spec's verdict. Errors are raised only if no question could be solved."""
-    verdict = check_source(source)
+def _problem_meant(sheet: Verdict, arguments: Namespace) -> int:
+    """The one problem of a sheet that has the question, or in which the query means something."""
+    if arguments.ask is None:
+        owners = [n for n, part in enumerate(sheet.parts) for _ in part.questions]
+        return owners[_position([question.id for question in sheet.questions], arguments)]
+    fitting: dict[object, int] = {}
+    for n, part in enumerate(sheet.parts):
+        with suppress(SpecError):
+            if part.problem and part.problem.bind(arguments.ask):
+                fitting.setdefault(part.path, n)
+    if len(fitting) > 1:
+        raise UsageError(Message("sheets.which-problem", paths=listing(fitting)))
+    if not fitting:
+        raise UsageError(Message("sheets.no-problem"))
+    return fitting.popitem()[1]
+
+
+def _position(ids: list[str], arguments: Namespace) -> int:
+    if (name := arguments.question) is None and len(ids) != 1:
+        raise UsageError(Message("command.which-question", count=len(ids)))
+    if name is not None and name not in ids:
+        raise UsageError(Message("sheets.no-question", name=name, remedy=nearest(name, ids)))
+    return 0 if name is None else ids.index(name)
+
+
+def _narrowed(source: Source, arguments: Namespace) -> Source:
+    """The spec with just the question that is asked or answered, if there is one."""
+    if arguments.ask is not None:
+        return source.asking(arguments.ask)
+    if arguments.question is None and arguments.answer is None:
+        return source
+    ids = source.spec.question_ids()
+    source = source.with_questions([_position(ids, arguments)], ids)
+    return source._replace(spec=source.spec.model_copy(update={"expect_error": None}))
+
+
+def _solvable(verdict: Verdict) -> Verdict:
+    """Errors are raised only if no question could be solved."""
     if verdict.status == "error" and not any(question.solved for question in verdict.questions):
         raise SpecError(*verdict.faults)
     return verdict
@@ -72,56 +117,59 @@ def _without_errors(verdict: Verdict) -> Verdict:
         return verdict
     assert verdict.source
     solved = [question for question in verdict.questions if question.status != "error"]
-    kept = [each.question.model_copy(update={"id": each.id}) for each in solved]
-    spec = verdict.source.spec.model_copy(update={"question": kept})
-    questions = tuple(each._replace(position=n) for n, each in enumerate(solved))
+    ids = verdict.source.spec.question_ids()
     return verdict._replace(
-        faults=(), questions=questions, source=verdict.source._replace(spec=spec)
+        faults=(),
+        questions=tuple(each._replace(position=n) for n, each in enumerate(solved)),
+        source=verdict.source.with_questions((each.position for each in solved), ids),
     )
 
 
-def _without_answers(source: Source) -> Source:
-    """The one question that a student answers, with nothing but their answer to judge."""
-    if (count := len(source.spec.question)) != 1:
-        raise UsageError(Message("command.which-question", count=count))
-    question = source.spec.question[0].model_copy(update={"expect": None, "wrong": []})
-    changes = {"question": [question], "expect_error": None}
-    return source._replace(spec=source.spec.model_copy(update=changes))
+def _print(document: Document, verdict: Verdict) -> int:
+    print(text.render(document, has_colour()))
+    if verdict.status == "error":
+        raise SpecError(*verdict.faults)
+    if verdict.status == "failed":
+        print(summary(verdict))
+    return exit_status([verdict.status])
 
 
-def _marked(handout: Handout, typed: str, spec: Source) -> tuple[bool, str]:
+def _answer(handout: Handout, verdict: Verdict, whole: Source, arguments: Namespace) -> int:
+    """Print the solution, and before it what is said of any `--answer`."""
+    if arguments.answer is None:
+        return _print(handout.document(), verdict)
+    from bayesspec.check.typed import Unreadable, read_typed
     from bayesspec.handout.wrong_answers.feedback import feedback
 
     question = handout.questions[0]
     if not question.solved:
         raise UsageError(Message("describe.open-answer"))
-    reader = question.solved.reader(question.question, by_student=True)
+    options = handout.options(0)
     try:
-        answer = reader.read(_as_toml(typed.strip(), question.solved))
-    except SpecError as failure:
-        raise UsageError(series(["--answer", failure.faults[0].text], "colon")) from None
-    blocks = feedback(handout, answer, _authors_reason(handout, answer, spec))
-    return answer.matches(question.solved.value), text.blocks(
-        blocks, handout.language, has_colour()
-    )
-
-
-def _as_toml(typed: str, solved: Solved) -> object:
-    """A tie or a distribution is written as in a spec; anything else is as if in quotes."""
-    if not typed:
+        typed = read_typed(arguments.answer, question, [option.value for option in options])
+    except Unreadable as failure:
+        raise UsageError(series(["--answer", failure.text], "colon")) from None
+    if typed is None:
         raise UsageError(Message("command.empty-answer"))
-    if typed.startswith(("{", "[")):
-        try:
-            return tomli.loads(f"answer = {typed}", parse_float=Decimal)["answer"]
-        except (ValueError, RecursionError):
-            example = '["a", "b"]' if typed[0] == "[" else '{ a = "1/4", b = 0.75 }'
-            raise UsageError(Message("command.unreadable-answer", example=example)) from None
-    words = {**_WORDS, **_TRUTHS} if solved.query.sort == "event" else _WORDS
-    return words.get(typed.lower(), typed)
+    answer = typed.answer
+    is_right = (
+        answer.matches(question.solved.value)
+        if typed.option is None
+        else options[typed.option].is_right
+    )
+    # The student is told of their own answer, and not of others' too.
+    if not options:
+        handout.questions[0] = question._replace(expected=None, wrong=())
+    solution = text.render(handout.document(), has_colour())
+    blocks = feedback(handout, answer, _authors_reason(handout, answer, whole), is_right)
+    print(text.blocks(blocks, handout.language, has_colour()), solution, sep="\n\n")
+    return 0 if is_right else 1
 
 
 def _authors_reason(handout: Handout, answer: Answer, spec: Source) -> list[Block]:
     """The `why` of a `wrong` answer that the spec lists for the same question."""
+    from bayesspec.handout.wrong_answers.feedback import is_same
+
     solved = handout.questions[0].solved
     assert solved
     problem, query = solved.problem, solved.query
@@ -134,12 +182,6 @@ def _authors_reason(handout: Handout, answer: Answer, spec: Source) -> list[Bloc
                 continue
             for n, raw in enumerate(question.wrong):
                 wrong = reader.read_wrong(raw, key := ("question", index, "wrong", n))
-                if wrong.why and _agree(wrong, answer):
+                if wrong.why and is_same(wrong, answer):
                     return handout.prose(wrong.why, (*key, "why"), problem.params)
     return []
-
-
-def _agree(first: Answer, second: Answer) -> bool:
-    if isinstance(first.meaning, WrittenNumber) and isinstance(second.meaning, WrittenNumber):
-        return first.matches(second.meaning.value) or second.matches(first.meaning.value)
-    return bool(first.meaning == second.meaning)

@@ -9,12 +9,13 @@ from typing import Literal
 from bayesspec.core.errors import error, listing, nearest
 from bayesspec.language import Message
 
-FileKind = Literal["table", "network", "image"]
+FileKind = Literal["table", "network", "image", "spec"]
 
 _NETWORK = re.compile(r"[a-zA-Z][\w+.-]+:|[\\/]{2}")
 _SUFFIXES: dict[FileKind, tuple[str, ...]] = {
     "table": (".csv", ".tsv", ".xlsx", ".xlsm"),
     "network": (".bif",),
+    "spec": (".toml",),
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"),
 }
 

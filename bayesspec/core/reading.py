@@ -24,7 +24,9 @@ def placed(fault: Fault, path: Path, text: str = "", at: int = 0) -> Fault:
     return fault._replace(path=str(path), line=line, column=column)
 
 
-def read_text(path: Path, what: Message, most_bytes: int) -> str:
+def read_text(
+    path: Path, what: Message, most_bytes: int, how_to_save: Message = _HOW_TO_SAVE
+) -> str:
     def refusal(code: Code, message: Message, before: str = "") -> SpecError:
         return SpecError(placed(Fault(code, message), path, before, len(before)))
 
@@ -45,7 +47,7 @@ def read_text(path: Path, what: Message, most_bytes: int) -> str:
     except UnicodeDecodeError as failure:
         before = tidied(failure.object[: failure.start].decode())
         raise refusal(
-            "syntax", Message("files.not-utf8", how_to_save=_HOW_TO_SAVE), before
+            "syntax", Message("files.not-utf8", how_to_save=how_to_save), before
         ) from None
     except FileNotFoundError:
         raise refusal("syntax", Message("files.no-such-file", remedy=_instead_of(path))) from None
@@ -55,9 +57,10 @@ def read_text(path: Path, what: Message, most_bytes: int) -> str:
 
 
 def _instead_of(path: Path) -> Message:
+    suffix = path.suffix if path.suffix in (".csv", ".tsv") else ".toml"
     try:
         names = sorted(
-            name for name in os.listdir(path.parent) if ".toml" in name and name != path.name
+            name for name in os.listdir(path.parent) if suffix in name and name != path.name
         )
     except OSError:
         names = []

@@ -14,8 +14,8 @@ from bayesspec.spec.numbers import Params
 from bayesspec.spec.schema import Data, Spec
 
 _FILE_KEYS = ("sheet", "encoding", "separator", "header", "decimal")
-_WORKBOOKS = (".xlsx", ".xlsm")
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
 
 
 def read_table(spec: Spec, folders: ReadableFolders, params: Params, frame: Any = None) -> Dataset:
@@ -47,7 +47,7 @@ def read_tests(spec: Spec, folders: ReadableFolders, table: Dataset) -> Dataset:
             data = data.model_copy(update={"columns": columns})
             sheet: RowSource = inline.InlineRows(data, "evaluation")
         else:
-            if data.file.lower().endswith(_WORKBOOKS):
+            if data.file.lower().endswith(WORKBOOKS):
                 data = data.model_copy(update={k: own.get(k) for k in ("encoding", "separator")})
             sheet = _open(data, folders, needed)
         return first_pass(sheet, _for_tests(spec, sheet, needed), is_test=True)
@@ -95,9 +95,9 @@ def _open(data: Data, folders: ReadableFolders, named: list[str]) -> RowSource:
     try:
         path = folders.find(data.file, "table")
         suffix = path.suffix.lower()
-        if suffix in _OTHER_WORKBOOKS:
+        if suffix in OTHER_WORKBOOKS:
             raise error("bad-data", Message("data.other-workbook", suffix=suffix))
-        if suffix in _WORKBOOKS:
+        if suffix in WORKBOOKS:
             from bayesspec.datasets.readers.workbook import open_workbook
 
             return open_workbook(path, data, named)

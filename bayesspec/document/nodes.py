@@ -79,6 +79,8 @@ class Table:
     footer: tuple[Text, ...] = ()
     marked: frozenset[int] = frozenset()
     caption: Text = ()
+    # Ruled all round, to be written in.
+    is_grid: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,17 @@ class Heading:
 
 @dataclass(frozen=True)
 class WritingSpace:
+    """Ruled lines. With a `label`, one more for the answer ends them."""
+
     lines: int
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Blanks:
+    """Lines to fill in, side by side. Each has a label, and may be filled in already."""
+
+    fields: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -141,6 +153,7 @@ class SideBySide:
 Role = Literal[
     "problem",  # one spec within a worksheet, or one topic of the index; a heading
     "question",  # a heading, with the marks as its aside
+    "item",  # a question of an exam: its number in the margin, and its marks at the side
     "part",  # a heading: the givens, the training data
     "step",  # a run-in title; kept on one page
     "answer",  # the result, set off
@@ -167,6 +180,7 @@ Block = (
     | Verbatim
     | Heading
     | WritingSpace
+    | Blanks
     | SideBySide
     | Section
 )
@@ -183,6 +197,12 @@ class Document:
     colophon: str = ""
     # A link to the folder's index, for the formats that are read on a screen.
     navigation: Text = ()
+    # A line above the title, and one at the foot of each printed page.
+    heading: str = ""
+    running: str = ""
+    paper: Literal["a4", "letter"] = "a4"
+    # An exam paper has a centred head, and no colour.
+    is_exam: bool = False
 
 
 def pictures_in(part: object) -> Iterator[Picture]:

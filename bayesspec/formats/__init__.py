@@ -1,8 +1,10 @@
 """The table of formats. Each one's module is imported only when it is used."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 from bayesspec.core.errors import UsageError, listing
@@ -19,20 +21,22 @@ class FormatType(NamedTuple):
     """Its `module` has `files(document, stem, templates)`, and needs these optional `extras`.
 
     A text format has a `comment` in which to carry the mark of a file that we wrote. One that is
-    `templated` is read on a screen: it takes a user's templates, and has an index of its own.
+    `templated` is read on a screen: it takes a user's templates, and has an index of its own. One
+    that `binds` has `together(documents)` too.
     """
 
     module: str
     extras: tuple[str, ...] = ()
     comment: bytes = b""
     templated: bool = False
+    binds: bool = False
 
 
 MARKUP_COMMENT = b"\n<!-- %s -->\n"
 FORMATS: dict[Format, FormatType] = {
     "md": FormatType("markdown", comment=MARKUP_COMMENT, templated=True),
     "html": FormatType("html", comment=MARKUP_COMMENT, templated=True),
-    "pdf": FormatType("pdf", ("typst",)),
+    "pdf": FormatType("pdf", ("typst",), binds=True),
     "docx": FormatType("word", ("docx", "typst")),
 }
 TEMPLATED = [name for name, entry in FORMATS.items() if entry.templated]
@@ -44,12 +48,21 @@ def render(
     document: "Document", format: Format, stem: str, templates: Path | None = None
 ) -> dict[str, bytes]:
     """File name to content: `STEM.EXT` first, then any files that it links."""
+    files: dict[str, bytes] = _writer(format).files(document, stem, templates)
+    return files
+
+
+def render_together(documents: "Sequence[Document]", format: Format) -> bytes:
+    """One file for two-sided printing, in which each document starts on a fresh leaf."""
+    content: bytes = _writer(format).together(documents)
+    return content
+
+
+def _writer(format: Format) -> ModuleType:
     if format not in FORMATS:
         raise UsageError(
             Message("command.no-format", format=format, formats=listing(FORMATS, "or"))
         )
-    module, extras, _, _ = FORMATS[format]
-    if not all(map(find_spec, extras)):
+    if not all(map(find_spec, FORMATS[format].extras)):
         raise UsageError(Message("command.needs-extra", format=format))
-    files: dict[str, bytes] = import_module(f"{__name__}.{module}").files(document, stem, templates)
-    return files
+    return import_module(f"{__name__}.{FORMATS[format].module}")

@@ -56,18 +56,28 @@
 #let leading(body) = block(sticky: true, width: 100%, above: 0.8em, below: 0.8em, body)
 #let run-in(role, title) = text(fill: (answer: accent, mistake: warning).at(role, default: black), strong(title))
 
-#let headed(role, level, title, aside) = block(
-  sticky: true, width: 100%, above: if role == "problem" { 1.7em } else { 1.1em }, below: 0.65em,
+#let headed(role, level, title, aside, exam) = block(
+  sticky: true, width: 100%, above: if role == "problem" { if exam { 2.2em } else { 1.7em } } else { 1.1em }, below: if exam { 0.9em } else { 0.65em },
   ..if role == "question" { (stroke: (top: 0.5pt + rule), inset: (top: 0.65em)) },
   grid(
     columns: (1fr, auto), column-gutter: 1em,
     {
-      show heading: set text(size: if role == "problem" { 12.5pt } else { 10.5pt }, fill: if role == "problem" { black } else { accent })
+      show heading: set text(size: if role == "problem" { if exam { 11.5pt } else { 12.5pt } } else { 10.5pt }, fill: if role == "problem" { black } else { accent })
       heading(level: level, title)
     },
-    layout(room => box(width: calc.min(measure(aside).width, 5cm), text(size: 0.9em, fill: faint, aside))),
+    layout(room => box(width: calc.min(measure(aside).width, 5cm), text(size: 0.9em, fill: if exam { black } else { faint }, aside))),
   ),
 )
+#let margin = 2.6em
+#let item(number, marks, body) = together(context grid(
+  columns: (calc.max(margin.to-absolute(), measure(strong(number)).width + 6pt), 1fr, auto),
+  strong(number), body, pad(left: 1em, text(size: 0.9em, marks)),
+))
+#let across(..options) = block(above: 1.2em, grid(columns: (1fr,) * options.pos().len(), align: horizon, ..options))
+#let boxes(columns, cells) = block(above: 1.6em, width: 100%, align(center, table(
+  columns: (auto,) + (calc.min(16mm, 140mm / (columns - 1)),) * (columns - 1), rows: 7.5mm, align: center + horizon,
+  stroke: 0.5pt, inset: (x: 0.8em), ..cells,
+)))
 
 #let caption(body) = if body != [] { align(center, text(size: 0.88em, fill: faint, body)) }
 #let drawing(name, width, words) = block(breakable: false, width: 100%, above: 0.9em, below: 0.9em, {
@@ -96,18 +106,37 @@
   )
 }))
 
-#let writing(lines) = for _ in range(lines) {
-  block(width: 100%, height: 9mm, breakable: false, spacing: 0pt, stroke: (bottom: 0.4pt + rule))
+#let blank(words, value) = grid(
+  columns: (auto, 1fr), column-gutter: 0.4em, align: bottom, words,
+  box(width: 100%, stroke: (bottom: 0.5pt), outset: (bottom: 3pt), align(center, value)),
+)
+#let blanks(..fields) = block(above: 2.4em, below: 2em, grid(
+  columns: (1fr,) * if fields.pos().len() == 4 { 2 } else { calc.min(3, fields.pos().len()) },
+  column-gutter: 1.6em, row-gutter: 2em, align: bottom, ..fields.pos().map(field => blank(..field)),
+))
+// It is never split, so no page holds ruled lines alone.
+#let writing(lines, words, exam) = block(breakable: false, above: 0.3em, below: 1.8em, inset: (left: if exam { margin } else { 0em }), {
+  for _ in range(lines) { block(width: 100%, height: 8mm, spacing: 0pt, stroke: (bottom: 0.4pt + rule)) }
+  if words != "" { v(5mm); block(above: 0pt, width: 100%, align(right, box(width: 7cm, blank(words, "")))) }
+})
+
+#let two-sided(paper, handouts) = {
+  set page(paper: paper)
+  for each in handouts { counter(page).update(1); each; pagebreak(weak: true, to: "odd") }
 }
 
-#let handout(title, subtitle, colophon, language, page-label, body) = {
+#let handout(number, about, page-label, body) = {
+  let (title, subtitle, colophon, running, language, exam) = about
   let latin = if language == "zh" { (name: "New Computer Modern", covers: "latin-in-cjk") } else { "New Computer Modern" }
+  let end = label("end" + str(number))
   set document(title: title, date: none)
-  set text(font: (latin, ..chinese-serif), size: 10pt, lang: language, region: if language == "zh" { "cn" })
+  set text(font: (latin, ..chinese-serif), size: if exam { 10.5pt } else { 10pt }, lang: language, region: if language == "zh" { "cn" })
   set par(leading: if language == "zh" { 0.75em } else { 0.6em }, spacing: 0.8em)
-  set page(paper: "a4", margin: (x: 20mm, top: 17mm, bottom: 19mm), footer: context caption(
-    page-label(counter(page).display(), str(counter(page).final().first())),
-  ))
+  set page(
+    paper: about.paper, margin: (x: 20mm, top: 17mm, bottom: 19mm),
+    header: if running != "" { context if counter(page).get().first() > 1 { align(right, text(size: 8.5pt, running)) } },
+    footer: context caption(page-label(counter(page).display(), str(counter(page).at(end).first()))),
+  )
   show math.equation: set text(font: ("New Computer Modern Math", ..chinese-serif))
   show math.equation.where(block: true): set align(left)
   show math.equation.where(block: true): set block(breakable: true)
@@ -126,12 +155,15 @@
   }
   set list(indent: 0.6em, spacing: 0.9em)
   set enum(indent: 0.6em, spacing: 0.9em)
-  block(width: 100%, stroke: (bottom: 1.2pt + accent), inset: (bottom: 0.7em), below: 1em, {
+  block(width: 100%, stroke: (bottom: if exam { 0.6pt } else { 1.2pt + accent }), inset: (bottom: 0.7em), below: 1em, {
+    set align(if exam { center } else { left })
+    if about.heading != "" { block(below: 1.1em, text(size: 12pt, about.heading)) }
     text(size: 16pt, strong(title))
-    if subtitle != "" { block(above: 0.7em, text(fill: faint, subtitle)) }
+    if subtitle != "" { block(above: if exam { 1.1em } else { 0.7em }, text(fill: if exam { black } else { faint }, subtitle)) }
   })
   body
   if colophon != "" {
     block(width: 100%, above: 1.2em, stroke: (top: 0.5pt + rule), inset: (top: 0.7em), text(size: 0.8em, fill: faint, colophon))
   }
+  [#metadata(none)#end]
 }

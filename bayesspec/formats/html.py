@@ -21,6 +21,7 @@ from bayesspec.formats.typography import (
     bands,
     code_lines,
     column_widths,
+    labelled,
     merged_runs,
     run_in,
 )
@@ -66,6 +67,9 @@ def _render(template: str, document: d.Document, templates: Path | None, watcher
         template,
         title=one_line(document.title),
         subtitle=one_line(document.subtitle),
+        heading=one_line(document.heading),
+        is_exam=document.is_exam,
+        page_style=Markup(_page_style(document)),
         colophon=one_line(document.colophon),
         navigation=Markup(layout.inline(document.navigation)),
         language=locale(document.language).html_tag,
@@ -78,6 +82,13 @@ def _render(template: str, document: d.Document, templates: Path | None, watcher
             + ("; connect-src 'self'" if watcher else "")
         ),
     )
+
+
+def _page_style(document: d.Document) -> str:
+    style = "@page { size: letter; }" if document.paper == "letter" else ""
+    if running := "".join(f"\\{ord(c):06x}" for c in one_line(document.running)):
+        style += f'@page {{ @top-right {{ content: "{running}"; font: 8pt sans-serif; }} }}'
+    return style
 
 
 class _HtmlWriter:
@@ -170,8 +181,16 @@ class _HtmlWriter:
             case d.Verbatim(code):
                 lines = "\n".join(map(self.words, code_lines(code)))
                 return f"<pre><code>{lines}</code></pre>"
-            case d.WritingSpace(count):
-                return f'<div class="writing">{"<div></div>" * count}</div>'
+            case d.WritingSpace(count, label):
+                line = self.block(d.Blanks(((label, ""),)), level) if label else ""
+                return f'<div class="writing">{"<div></div>" * count}{line}</div>'
+            case d.Blanks(fields):
+                spans = (
+                    f"<span>{self.words(labelled(label, self.language))} "
+                    f"<u>{self.words(value)}</u></span>"
+                    for label, value in fields
+                )
+                return f'<p class="blanks">{" ".join(spans)}</p>'
             case d.SideBySide(sections):
                 return f'<div class="columns">\n{self.blocks(sections, level)}\n</div>'
 
@@ -186,7 +205,7 @@ class _HtmlWriter:
         return "\n".join(written) or f"<p>{start}</p>"
 
     def section(self, section: d.Section, level: int) -> str:
-        headed = section.role in ("problem", "question", "part")
+        headed = section.role in ("problem", "question", "item", "part")
         title = self.inline(section.title if headed else run_in(section.title, self.language))
         blocks, opening = section.blocks, ""
         if title and not headed:
@@ -208,7 +227,7 @@ class _HtmlWriter:
         widths = column_widths(table)
         wide, narrow = bands(table, PAGE, widths), bands(table, PHONE, widths)
         if len(wide) == len(narrow):
-            return self.tables(wide, "", min(sum(widths), PAGE))
+            return self.tables(wide, " grid" * table.is_grid, min(sum(widths), PAGE))
         return self.tables(wide, " on-page", min(sum(widths), PAGE)) + self.tables(
             narrow, " on-phone", PHONE
         )

@@ -13,7 +13,7 @@ from bayesspec.document.plain_maths import formula
 from bayesspec.formats import text as plain
 from bayesspec.formats.maths import latex
 from bayesspec.formats.templating import Templates
-from bayesspec.formats.typography import code_lines, merged_runs, run_in, with_aside
+from bayesspec.formats.typography import blanks_as_text, code_lines, merged_runs, run_in, with_aside
 from bayesspec.language import Language
 
 _MARKUP = re.compile(
@@ -31,6 +31,7 @@ def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, 
         "handout.md.j2",
         title=layout.inline((document.title,)),
         subtitle=layout.line((document.subtitle,)),
+        heading=layout.line((document.heading,)),
         colophon=layout.line((document.colophon,)),
         navigation=layout.inline(document.navigation),
         body=layout.blocks(document.blocks, 2),
@@ -158,8 +159,11 @@ class _MarkdownWriter:
                 return self.listing(block, level)
             case d.Verbatim(code):
                 return _fenced("\n".join(code_lines(code)))
-            case d.WritingSpace(lines):
-                return "<br>" * lines
+            case d.WritingSpace(lines, label):
+                line = self.block(d.Blanks(((label, ""),)), level) if label else ""
+                return f"{'<br>' * lines}\n\n{line}".rstrip()
+            case d.Blanks():
+                return self.line(blanks_as_text(block, self.language))
             case d.SideBySide(sections):
                 return self.blocks(sections, level)
             case d.Section():

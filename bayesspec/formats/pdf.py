@@ -17,6 +17,9 @@ from bayesspec.formats.typography import (
     bands,
     code_lines,
     column_widths,
+    fit_on_a_line,
+    labelled,
+    letter,
     merged_runs,
     run_in,
 )
@@ -25,6 +28,8 @@ from bayesspec.language import Language, locale
 LINE = 48.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
 _UNBROKEN_EMS = 12  # a shorter formula is never split between lines
+_IMPORT = '#import "handout.typ": *\n'
+_PAPERS = {"a4": "a4", "letter": "us-letter"}
 _UNBROKEN = re.compile(r"[!-~]{30,}")
 
 
@@ -34,14 +39,13 @@ def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, 
 
 def render(document: d.Document) -> bytes:
     layout = _TypstWriter(document.language)
-    label = Phrases(document.language)("layout.page", page="\0page", pages="\0pages")
-    numbering = _seq(str(p)[1:] if str(p)[0] == "\0" else string(str(p)) for p in label)
-    head = map(string, (document.title, document.subtitle, document.colophon, document.language))
-    body = layout.blocks(document.blocks, 1)
-    source = (
-        f'#import "handout.typ": *\n#handout({",".join(head)},(page,pages)=>{numbering},{body})'
-    )
-    return typesetter.pdf(source, layout.pictures)
+    return typesetter.pdf(f"{_IMPORT}#{layout.document(document)}", layout.pictures)
+
+
+def together(documents: Sequence[d.Document]) -> bytes:
+    layout, paper = _TypstWriter(documents[0].language), string(_PAPERS[documents[0].paper])
+    each = _array(layout.document(document, n) for n, document in enumerate(documents))
+    return typesetter.pdf(f"{_IMPORT}#two-sided({paper},{each})", layout.pictures)
 
 
 def _seq(parts: Iterable[str]) -> str:
@@ -126,11 +130,24 @@ class _TypstWriter:
     def __init__(self, language: Language) -> None:
         self.language = language
         self.pictures: dict[str, d.Picture] = {}
+        self.names: dict[d.Picture, str] = {}
+        self.is_exam = False
         self.room = LINE - 2
         self.roomy = False  # whether inline fractions are set full size
 
+    def document(self, document: d.Document, number: int = 0) -> str:
+        """The `number` tells it from others in the same file."""
+        self.is_exam = document.is_exam
+        label = Phrases(document.language)("layout.page", page="\0page", pages="\0pages")
+        numbering = _seq(str(p)[1:] if str(p)[0] == "\0" else string(str(p)) for p in label)
+        texts = ("title", "subtitle", "colophon", "heading", "running", "language")
+        about = "".join(f"{name}:{string(getattr(document, name))}," for name in texts)
+        about += f"paper:{string(_PAPERS[document.paper])},exam:{str(document.is_exam).lower()}"
+        body = self.blocks(document.blocks, 1)
+        return f"handout({number},({about}),(page,pages)=>{numbering},{body})"
+
     def file(self, picture: d.Picture) -> str:
-        name = str(len(self.pictures))
+        name = self.names.setdefault(picture, str(len(self.names)))
         self.pictures[name] = picture
         return string(name)
 
@@ -178,6 +195,8 @@ class _TypstWriter:
         for block in blocks:
             if written and isinstance(block, d.Section) and block.role == "answer":
                 written[-1] = f"leading({written[-1]})"
+            elif written and isinstance(block, d.WritingSpace):
+                written[-1] = f"block(sticky:true,width:100%,above:1.4em,{written[-1]})"
             written.append(self.block(block, level))
         return _seq(f"{each},parbreak()\n" for each in written)
 
@@ -194,6 +213,11 @@ class _TypstWriter:
                 name = self.file(d.Picture(drawing.svg.encode(), "image/svg+xml", caption))
                 scale = min(0.6, 560 / drawing.height)  # points a pixel; it must fit a page
                 return f"drawing({name},{drawing.width * scale:.1f}pt,{string(caption)})"
+            case d.Listing() if self.is_exam and (options := fit_on_a_line(block)):
+                roomy, self.roomy = self.roomy, True
+                cells = [self.inline((f"{letter(n)}. ", *o)) for n, o in enumerate(options, 1)]
+                self.roomy = roomy
+                return f"across({','.join(cells)})"
             case d.Listing(items, marker, start):
                 body = ",".join(self.blocks(item, level) for item in items)
                 pattern = "A." if marker == "letter" else "1."
@@ -205,8 +229,12 @@ class _TypstWriter:
                 )
             case d.Heading(text):
                 return f"heading(level:{level + 1},{self.inline(text)})"
-            case d.WritingSpace(lines):
-                return f"writing({lines})"
+            case d.WritingSpace(lines, label):
+                words = string(label and labelled(label, self.language))
+                return f"writing({lines},{words},{str(self.is_exam).lower()})"
+            case d.Blanks(fields):
+                pairs = (map(string, (labelled(label, self.language), v)) for label, v in fields)
+                return f"blanks({','.join(map(_array, pairs))})"
             case d.SideBySide(sections):
                 return self.side_by_side(sections, level)
             case d.Section():
@@ -228,9 +256,15 @@ class _TypstWriter:
 
     def section(self, section: d.Section, level: int) -> str:
         role, blocks = string(section.role), section.blocks
+        named = f"{self.inline(section.title)},{string(section.aside)}"
+        if section.role == "item":
+            room, self.room = self.room, self.room - 7
+            body, self.room = self.blocks(blocks, level), room
+            return f"item({named},{body})"
         if section.role in ("problem", "question", "part"):
-            head = f"headed({role},{level},{self.inline(section.title)},{string(section.aside)})"
-            while section.role == "question" and blocks[1:] and isinstance(blocks[0], d.Paragraph):
+            head = f"headed({role},{level},{named},{str(self.is_exam).lower()})"
+            is_asking = section.role == "question" or self.is_exam
+            while is_asking and blocks[1:] and isinstance(blocks[0], d.Paragraph):
                 # What is asked stays with the start of its answer.
                 head += f",block(sticky:true,{self.paragraph(blocks[0].text)})"
                 blocks = blocks[1:]
@@ -255,6 +289,8 @@ class _TypstWriter:
         header, footer = (_array(map(self.inline, row)) for row in (table.header, table.footer))
         rows = _array(self.inline(cell) for row in table.rows for cell in row)
         self.room, self.roomy = room, roomy
+        if table.is_grid:
+            return f"boxes({len(table.align)},{header}+{rows})"
         sides = _array(SIDES[side] for side in table.align)
         marked = _array(at + bool(table.header) for at in sorted(table.marked))
         shape = f"{size:.2f}em,{len(table.align)},{sides},{marked}"

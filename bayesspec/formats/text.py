@@ -9,7 +9,14 @@ from bayesspec.document import maths as m
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
 from bayesspec.document.plain_maths import formula
-from bayesspec.formats.typography import all_rows, code_lines, letter, run_in, with_aside
+from bayesspec.formats.typography import (
+    all_rows,
+    blanks_as_text,
+    code_lines,
+    letter,
+    run_in,
+    with_aside,
+)
 from bayesspec.language import DEFAULT, Language, locale
 
 WIDTH = 88
@@ -19,7 +26,12 @@ _COLOURS = {"answer": "1;32", "mistake": "1;33"}
 def render(document: d.Document, colour: bool = False) -> str:
     layout = _TextWriter(document.language, colour)
     title = one_line(document.title)
-    head = [layout.stress(title), "═" * min(columns(title), WIDTH), one_line(document.subtitle)]
+    head = [
+        one_line(document.heading),
+        layout.stress(title),
+        "═" * min(columns(title), WIDTH),
+        one_line(document.subtitle),
+    ]
     parts = ("\n".join(filter(None, head)), layout.blocks(document.blocks))
     return "\n\n".join(filter(None, (*parts, one_line(document.colophon)))) + "\n"
 
@@ -129,6 +141,8 @@ class _TextWriter:
                     _indented(self.blocks(item, "\n"), f"  {marker} ", " " * (len(marker) + 3))
                     for marker, item in zip(markers(block, "•"), items, strict=True)
                 )
+            case d.Blanks():
+                return inline(blanks_as_text(block, self.language))
             case d.SideBySide(sections):
                 return self.blocks(sections)
             case d.Section():
@@ -140,7 +154,7 @@ class _TextWriter:
         title = with_aside(section.title, section.aside, self.language)
         if section.role == "quote":
             return _indented(self.blocks(section.blocks), "│ ")
-        if section.role in ("problem", "question", "part"):
+        if section.role in ("problem", "question", "item", "part"):
             parts = (self.stress(inline(title)), self.blocks(section.blocks))
             return "\n\n".join(filter(None, parts))
         head = self.stress(inline(run_in(title, self.language)), section.role)

@@ -7,12 +7,25 @@ from dataclasses import replace
 from bayesspec.core.text import columns, one_line
 from bayesspec.document.line_breaking import width
 from bayesspec.document.maths import Digits, Maths, Row, Sign, Words
-from bayesspec.document.nodes import Formula, Inline, Link, Picture, Styled, Table, TeX, Text
+from bayesspec.document.nodes import (
+    Blanks,
+    Formula,
+    Inline,
+    Link,
+    Listing,
+    Paragraph,
+    Picture,
+    Styled,
+    Table,
+    TeX,
+    Text,
+)
 from bayesspec.document.phrases import Phrases
 from bayesspec.language import Language
 
 _HAN = re.compile("[\u3400-\u9fff]")
 CELL_PADDING, WIDEST_CELL = 1.2, 12  # ems
+_OPTIONS = 34  # ems across an exam's question
 _BOLD = 1.2  # how much wider a heading is
 SIDES = {"l": "left", "c": "center", "r": "right"}
 
@@ -64,6 +77,26 @@ def with_aside(title: Text, aside: str, language: Language) -> Text:
     if aside.startswith(tuple("([（")):
         return (*title, f" {aside}")
     return (*title, *Phrases(language)("layout.aside", aside=aside))
+
+
+def labelled(label: str, language: Language) -> str:
+    """The label of a line to fill in."""
+    return Phrases(language).plain("sheets.label", label=label.rstrip(":： "))
+
+
+def blanks_as_text(blanks: Blanks, language: Language) -> Text:
+    """For formats that cannot rule a line."""
+    gap = Phrases(language).locale.gap
+    fields = (labelled(label, language) + gap + (v or "_" * 16) for label, v in blanks.fields)
+    return ("\N{EM SPACE}".join(fields),)
+
+
+def fit_on_a_line(listing: Listing) -> list[Text]:
+    """The options of a multiple-choice question, if they are so short; else none."""
+    alone = (item[0] for item in listing.items if len(item) == 1)
+    texts = [block.text for block in alone if isinstance(block, Paragraph)]
+    fits = len(texts) == len(listing.items) and listing.marker == "letter"
+    return texts if fits and (max(map(text_width, texts)) + 3) * len(texts) <= _OPTIONS else []
 
 
 def letter(number: int) -> str:

@@ -1,20 +1,20 @@
 """Word, by python-docx, with editable equations and named styles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT, WD_TABLE_ALIGNMENT
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from docx.shared import Emu, Mm, Pt, RGBColor, Twips
 from docx.text.paragraph import Paragraph
 
+from bayesspec.core.archives import EPOCH, undated
 from bayesspec.core.text import one_line
 from bayesspec.document import nodes as d
 from bayesspec.document import read_tex
@@ -28,12 +28,15 @@ from bayesspec.formats.typography import (
     bands,
     code_lines,
     column_widths,
+    fit_on_a_line,
+    labelled,
+    letter,
     merged_runs,
     run_in,
     with_aside,
 )
 from bayesspec.formats.word_styles import border, element
-from bayesspec.language import Language, locale
+from bayesspec.language import locale
 
 LINE = 42.0  # ems across the page
 MATHS_LINE = 35.0  # LibreOffice sets all maths at 12 pt
@@ -42,7 +45,6 @@ _SIDES = {
     "c": WD_ALIGN_PARAGRAPH.CENTER,
     "r": WD_ALIGN_PARAGRAPH.RIGHT,
 }
-_EPOCH = (1980, 1, 1, 0, 0, 0)
 _PPI = 240
 
 
@@ -57,42 +59,36 @@ def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, 
 
 
 def render(document: d.Document) -> bytes:
-    layout = _WordWriter(document.language, typesetter.pngs(d.pictures_in(document.blocks), _PPI))
+    layout = _WordWriter(document, typesetter.pngs(d.pictures_in(document.blocks), _PPI))
+    if document.heading:
+        layout.add((document.heading,), _Place(style="Course"))
     layout.add((document.title,), _Place(style="Title"))
     if document.subtitle:
         layout.add((document.subtitle,), _Place(style="Subtitle"))
     layout.blocks(document.blocks, _Place())
     if document.colophon:
         layout.add((document.colophon,), _Place(style="Colophon"))
-    layout.number_pages()
+    layout.number_pages(document.running)
     about = layout.file.core_properties
     about.title, about.author, about.comments = one_line(document.title)[:255], "", ""
-    about.created = about.modified = datetime(*_EPOCH)
+    about.created = about.modified = datetime(*EPOCH)
     saved = BytesIO()
     layout.file.save(saved)
-    return _undated(saved)
-
-
-def _undated(saved: BytesIO) -> bytes:
-    repacked = BytesIO()
-    with ZipFile(saved) as old, ZipFile(repacked, "w") as new:
-        for name in old.namelist():
-            entry = ZipInfo(name, _EPOCH)
-            entry.create_system = 0
-            new.writestr(entry, old.read(name), ZIP_DEFLATED)
-    return repacked.getvalue()
+    return undated(saved)
 
 
 class _WordWriter:
-    def __init__(self, language: Language, pngs: dict[bytes, bytes]) -> None:
-        self.language, self.pngs = language, pngs
-        self.file = look.blank(language)
+    def __init__(self, document: d.Document, pngs: dict[bytes, bytes]) -> None:
+        self.language, self.is_exam, self.pngs = document.language, document.is_exam, pngs
+        self.file = look.blank(document)
         self.styles = {style.name: style.style_id for style in self.file.styles}
         self.written: list[Paragraph] = []
         self.room = MATHS_LINE
 
-    def number_pages(self) -> None:
+    def number_pages(self, running: str) -> None:
         footer = self.file.sections[0].footer.paragraphs[0]
+        if running:
+            footer.add_run(f"{one_line(running)} · ")
         for part in Phrases(self.language)("layout.page", page="PAGE", pages="NUMPAGES"):
             if part in ("PAGE", "NUMPAGES"):
                 footer._p.append(element("fldSimple", "<w:r><w:t>1</w:t></w:r>", instr=part))
@@ -176,6 +172,8 @@ class _WordWriter:
                         self.table(band)
                 case d.Figure():
                     self.figure(block)
+                case d.Listing() if self.is_exam and (options := fit_on_a_line(block)):
+                    self.across(options, place)
                 case d.Listing():
                     self.listing(block, place)
                 case d.Verbatim(code):
@@ -183,13 +181,61 @@ class _WordWriter:
                     self.add(tuple(lines[1:]), place._replace(style="Code"))
                 case d.Heading(text):
                     self.add(text, _Place(style=f"Heading {min(place.level + 1, 6)}"))
-                case d.WritingSpace(count):
-                    for _ in range(count):
-                        self.add((), _Place(style="Writing Line"))
+                case d.WritingSpace():
+                    self.writing_space(block)
+                case d.Blanks(fields):
+                    for start in range(0, len(fields), 3):
+                        self.blanks(fields[start : start + 3])
                 case d.SideBySide(sections):
                     self.blocks(sections, place)
+                case d.Section("item"):
+                    self.item(block, place)
                 case d.Section():
                     self.section(block, place)
+
+    def writing_space(self, space: d.WritingSpace) -> None:
+        """It stays with its question, so no page holds ruled lines alone."""
+        first = max(0, len(self.written) - 1)
+        for _ in range(space.lines):
+            self.add((), _Place(style="Writing Line", indent=look.MARGIN * self.is_exam))
+        if space.label:
+            self.blanks([(space.label, "")], indent=5400)
+        for paragraph in self.written[first:-1]:
+            paragraph.paragraph_format.keep_with_next = True
+
+    def blanks(self, fields: Sequence[tuple[str, str]], indent: int = 0) -> None:
+        paragraph = self.add((), _Place(style="Blanks", indent=indent))
+        for n, (label, value) in enumerate(fields, start=1):
+            paragraph.add_run("  " * (n > 1) + one_line(labelled(label, self.language)))
+            paragraph.add_run(f"  {one_line(value)}\t").font.underline = True
+            paragraph.paragraph_format.tab_stops.add_tab_stop(
+                Emu(look.TEXT_WIDTH * n // len(fields) - 1000)
+            )
+
+    def across(self, options: Sequence[d.Text], place: _Place) -> None:
+        paragraph, start = self.add((), place), Twips(place.indent)
+        for n, option in enumerate(options):
+            paragraph.add_run("\t" * (n > 0) + f"{letter(n + 1)}. ")
+            self.inline(paragraph, option)
+            stop = start + (look.TEXT_WIDTH - start) * (n + 1) // len(options)
+            paragraph.paragraph_format.tab_stops.add_tab_stop(Emu(stop))
+
+    def item(self, item: d.Section, place: _Place) -> None:
+        """The number hangs in the margin, and the marks end the first paragraph."""
+        first, inner = len(self.written), place._replace(indent=look.MARGIN)
+        number = self.add((d.Styled("strong", item.title),), inner)
+        number.add_run("\t")
+        number.paragraph_format.first_line_indent = Twips(-look.MARGIN)
+        number.paragraph_format.space_before = Pt(10)
+        blocks = item.blocks
+        if isinstance(blocks[0], d.Paragraph) and len(read_tex.displayed(blocks[0].text)) == 1:
+            self.inline(number, blocks[0].text)
+            blocks = blocks[1:]
+        number.paragraph_format.tab_stops.add_tab_stop(look.TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+        number.add_run("\t" + one_line(item.aside).replace(" ", "\xa0")).font.size = Pt(9.5)
+        self.blocks(blocks, inner)
+        for paragraph in self.written[first:]:
+            paragraph.paragraph_format.keep_with_next = True
 
     def equation(self, equation: d.Equation, place: _Place) -> None:
         left, _ = fixed_lines(equation, MATHS_LINE)
@@ -229,7 +275,10 @@ class _WordWriter:
             if section.aside:
                 aside = heading.add_run(f"\t{one_line(section.aside)}").font
                 aside.bold, aside.size = False, Pt(9.5)
+            first = len(self.written)
             self.blocks(section.blocks, place._replace(level=place.level + 1))
+            if self.is_exam and section.blocks and isinstance(section.blocks[0], d.Paragraph):
+                self.written[first].paragraph_format.keep_with_next = True
             return
         blocks, first = section.blocks, len(self.written)
         if section.role == "answer":
@@ -248,6 +297,7 @@ class _WordWriter:
         if table.caption:
             self.add(table.caption, _Place(style="Caption")).paragraph_format.keep_with_next = True
         rows, widths = all_rows(table), column_widths(table)
+        widths = [max(ems, 4) for ems in widths] if table.is_grid else widths
         em = min(look.EM * 1.1, look.TEXT_WIDTH / sum(widths))
         grid = self.file.add_table(0, 0)
         grid.alignment = WD_TABLE_ALIGNMENT.CENTER
@@ -275,6 +325,8 @@ class _WordWriter:
 
 
 def _rules(table: d.Table, row: int) -> str:
+    if table.is_grid:
+        return "".join(border(side, "000000", 4) for side in ("top", "left", "bottom", "right"))
     last = len(table.rows) + bool(table.header) + bool(table.footer) - 1
     top = border("top", "000000", 8) if row == 0 else ""
     if row == last:

@@ -7,12 +7,15 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.oxml.xmlchemy import BaseOxmlElement
-from docx.shared import Mm, Pt, RGBColor
+from docx.shared import Emu, Inches, Mm, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 
-from bayesspec.language import Language, locale
+from bayesspec.document import nodes
+from bayesspec.language import locale
 
 TEXT_WIDTH, EM = Mm(170), Pt(10.5)
+MARGIN = 560  # twentieths of a point, for the number of an exam's question
+_PAPERS = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}
 ACCENT, WARNING, FAINT, RULE, WASH = "17548C", "9A4A00", "5A626D", "C5CBD3", "EDF4FB"
 PANELS = {
     "answer": ("Answer", ACCENT, WASH),
@@ -31,20 +34,24 @@ def border(side: str, colour: str, eighths: int, space: int = 0) -> str:
     return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="{colour}"/>'
 
 
-def blank(language: Language) -> File:
-    file = Document()
+def blank(document: nodes.Document) -> File:
+    file, accent = Document(), "000000" if document.is_exam else ACCENT
     page = file.sections[0]
-    page.page_width, page.page_height = Mm(210), Mm(297)
-    page.left_margin = page.right_margin = Mm(20)
+    width, _ = page.page_width, page.page_height = _PAPERS[document.paper]
+    page.left_margin = page.right_margin = Emu((width - TEXT_WIDTH) // 2)
     page.top_margin, page.bottom_margin, page.footer_distance = Mm(17), Mm(19), Mm(9)
     for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
-        spoken = locale(language).word_tag
+        spoken = locale(document.language).word_tag
         setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
     _style(file, "Normal", 10.5).paragraph_format.line_spacing = 1.05
-    _boxed(_style(file, "Title", 16, "000000", heading=True), border("bottom", ACCENT, 12, 4))
-    _style(file, "Subtitle", 10, FAINT)
+    _boxed(_style(file, "Title", 16, "000000", heading=True), border("bottom", accent, 12, 4))
+    _style(file, "Subtitle", 10, accent if document.is_exam else FAINT)
+    _style(file, "Course", 12)
+    _style(file, "Blanks", 10.5).paragraph_format.space_before = Pt(16)
+    for name in ("Course", "Title", "Subtitle") if document.is_exam else ():
+        file.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for level in range(1, 7):
-        heading = _style(file, f"Heading {level}", max(13 - level, 10.5), ACCENT, heading=True)
+        heading = _style(file, f"Heading {level}", max(13 - level, 10.5), accent, heading=True)
         heading.paragraph_format.space_before = Pt(9)
         heading.paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     for name in ("Caption", "Footer"):
@@ -58,7 +65,7 @@ def blank(language: Language) -> File:
     file.styles["Colophon"].paragraph_format.space_before = Pt(10)
     ruled = _style(file, "Writing Line", 10.5)
     _boxed(ruled, border("bottom", RULE, 4) + border("between", RULE, 4))
-    ruled.paragraph_format.line_spacing, ruled.paragraph_format.space_after = Pt(25), Pt(0)
+    ruled.paragraph_format.line_spacing, ruled.paragraph_format.space_after = Pt(23), Pt(0)
     cell = _style(file, "Table Text", 10).paragraph_format
     cell.space_before = cell.space_after = Pt(2)
     _style(file, "Code", 9.5).font.name = "Consolas"

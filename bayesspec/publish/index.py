@@ -31,29 +31,23 @@ INDEXED: dict[Format, list[Format]] = {
 }
 
 
-def described(entry: ManifestEntry, found: SpecPath, verdict: Verdict) -> ManifestEntry:
+def described(
+    entry: ManifestEntry, verdict: Verdict, found: SpecPath | None = None
+) -> ManifestEntry:
     """A spec's topic is the folder that it is in below the one named, or else its first tag."""
     spec = verdict.source.spec if verdict.source else None
-    folder = found.path.parent.relative_to(found.root).as_posix()
+    folder = found.path.parent.relative_to(found.root).as_posix() if found else "."
     topic = folder if folder != "." else entry.topic or (spec.tags[0] if spec and spec.tags else "")
     title = (
         fill(spec.title or "", verdict.problem.params if verdict.problem else {}) if spec else ""
     )
-    is_flawed = verdict.status == "passed" and bool(verdict.faults)
+    is_flawed = verdict.status == "passed" and bool(verdict.faults) and not verdict.sheet
     return entry._replace(
-        title=title or entry.stem,
+        title=verdict.sheet.title if verdict.sheet else title or entry.stem,
         topic=topic,
         status="flawed" if is_flawed else verdict.status,
-        language=spec.lang if spec else entry.language,
+        language=verdict.language if spec or verdict.sheet else entry.language,
     )
-
-
-def described_worksheet(entry: ManifestEntry, verdicts: Sequence[Verdict]) -> ManifestEntry:
-    """A worksheet has the status of its worst problem."""
-    statuses = {verdict.status for verdict in verdicts}
-    status = next(each for each in ("error", "failed", "unchecked", "passed") if each in statuses)
-    language = verdicts[0].source.spec.lang if verdicts[0].source else entry.language
-    return entry._replace(status=status, language=language)
 
 
 def row(
@@ -108,7 +102,8 @@ def _rank(file: HandoutFile) -> tuple[int, str, int]:
 
 
 def _label(file: HandoutFile, say: Phrases) -> Text:
-    name = say(f"index.{file.group or file.edition}")
+    is_for_class = file.group and file.edition == "student"
+    name = say("sheets.all-papers" if is_for_class else f"index.{file.group or file.edition}")
     return name if file.format in INDEXED else say(f"index.{file.format}", name=name)
 
 

@@ -26,13 +26,15 @@ from bayesspec.document import EDITIONS, Edition
 from bayesspec.formats import FORMATS
 from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
-from bayesspec.spec.finding import SUFFIX, SpecPath
+from bayesspec.spec.finding import SpecPath, name_of
 
 FILE = ".handouts.txt"
 # Files that must agree form a group: a problem's own, its set of variants, or one `form-CODE`.
 OWN, SET = "", "variants"
+# What stands for the form code in the name of a student's paper, where nothing varies.
+COPY = "same-for-all"
 _CODE = "[0-9A-Z]{3,4}(?:-[0-9A-Z]{1,4})+"
-_GROUP = rf"(?P<form>form-{_CODE})|(?P<set>(?P<sheet>[0-9]{{2,}}-{_CODE})|{SET})"
+_GROUP = rf"(?P<form>form-{_CODE})|(?P<set>(?P<sheet>[0-9]{{2,}}-(?:{_CODE}|{COPY}))|{SET})"
 _EDITION = rf"(?:\.(?P<edition>{'|'.join(each for each in EDITIONS if each != 'solution')}))?"
 _LIKE_A_VARIANT = re.compile(rf"\.(?=(?:{_GROUP}){_EDITION}$)", re.IGNORECASE)
 _NAME = re.compile(rf"(?P<stem>.*?)(?:\.(?:{_GROUP}))?{_EDITION}", re.DOTALL)
@@ -115,8 +117,9 @@ class Manifest:
                 self.entries.pop(moved.spec, None)
                 self.update(moved._replace(spec=path))
 
-    def worksheet(self, title: str, stem: str) -> ManifestEntry:
+    def worksheet(self, title: str) -> ManifestEntry:
         """A worksheet has no spec of its own, and is known by its title."""
+        stem = re.sub(r"\W+", "-", title).strip("-")[:60].lower() or "worksheet"
         known = [e for e in self.entries.values() if e.is_worksheet and e.title == title]
         taken = _names(entry.stem for entry in self.entries.values())
         free = next(each for each in _numbered(stem) if _is_free(each, taken))
@@ -226,7 +229,7 @@ def _is_free(stem: str, taken: set[str]) -> bool:
 
 
 def _stems(path: Path) -> Iterable[str]:
-    stem = _LIKE_A_VARIANT.sub("-", path.name.removesuffix(SUFFIX).removesuffix(".toml"))
+    stem = _LIKE_A_VARIANT.sub("-", name_of(path))
     for folder in Path(os.path.abspath(path)).parents[:-1]:
         yield stem
         stem = f"{folder.name}-{stem}"

@@ -3,7 +3,8 @@
 Each file ends in a comment with the hash of the rest, so it vouches for itself in any clone, and
 stops being ours as soon as someone edits it. The comment may go on to give the file's `origin`, a
 hash of what it was made from. A handout's `files` are as `formats.render` gives them: names
-relative to the output folder, the main file first.
+relative to the output folder, the main file first. A CSV has no comments, so a hidden file beside
+it holds its hash.
 """
 
 import os
@@ -121,8 +122,17 @@ def _inside(folder: Path, name: str) -> Path:
 
 def _changed(folder: Path, files: Mapping[str, bytes], origin: str) -> dict[Path, bytes]:
     wanted = {_inside(folder, name): content for name, content in files.items()}
+    wanted |= {_voucher(p): _vouching(c) for p, c in wanted.items() if p.suffix == ".csv"}
     marked = {path: _marked(path, content, origin) for path, content in wanted.items()}
     return {path: content for path, content in marked.items() if _read(path) != content}
+
+
+def _voucher(table: Path) -> Path:
+    return table.with_name(f".{table.name}.txt")
+
+
+def _vouching(content: bytes) -> bytes:
+    return sha256(content.replace(b"\r", b"")).hexdigest().encode()
 
 
 def _figures(folder: Path, name: str) -> list[Path]:
@@ -169,6 +179,8 @@ def is_ours(path: Path) -> bool:
     content = _read(path)
     if not content:
         return False
+    if path.suffix == ".csv":
+        return (_read(_voucher(path)) or b"").startswith(_vouching(content))
     blank = _mark(b"", origin := _origin(path))
     if content[-len(blank) - _ZIP_END_SIZE :].startswith(_ZIP_END):
         return content == _marked(path, content[: -len(blank) - 2] + b"\0\0", origin)

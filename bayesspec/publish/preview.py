@@ -6,13 +6,14 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
-from bayesspec.check.verdicts import Verdict, check_file
+from bayesspec.check.sheets import check_path
+from bayesspec.check.verdicts import Verdict
 from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.document import EDITIONS, Edition
 from bayesspec.document.nodes import Document, Section, Verbatim
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats import html
-from bayesspec.handout.handout import Handout
+from bayesspec.handout.paper import Papers
 from bayesspec.language import DEFAULT, Language, verbatim
 from bayesspec.publish.index import described, index, with_navigation
 from bayesspec.publish.manifest import OWN, HandoutFile, Manifest, ManifestEntry, edition_stem
@@ -99,13 +100,13 @@ class Preview:
             return html.page(document, None, _WATCHER % (stamp, "false"))
 
     def _checked(self, found: SpecPath) -> Verdict:
-        verdict = check_file(found.path, self.allowed, self.language)
-        if verdict.source:
-            self._read[found.path] = verdict.source.folders.sought
+        verdict = check_path(found.path, self.allowed, self.language)
+        if sources := [each for v in (verdict, *verdict.parts) if (each := v.source or v.sheet)]:
+            self._read[found.path] = {path for each in sources for path in each.folders.sought}
         return verdict
 
     def _index(self) -> Document:
-        entries = [described(self._manifest[f], f, self._checked(f)) for f in self._specs]
+        entries = [described(self._manifest[f], self._checked(f), f) for f in self._specs]
         return index(((entry, _files(entry)) for entry in entries), self.language)
 
     def _handout(self, found: SpecPath, edition: Edition, watcher: str) -> str:
@@ -117,13 +118,13 @@ class Preview:
                 if is_private
                 else SpecError(*verdict.faults)
             )
-        handout = Handout(verdict, self.language)
-        document = with_navigation(handout.document(edition), "html")
+        paper = Papers(verdict, self.language).base
+        document = with_navigation(paper.document(edition), "html")
         page = html.page(document, self.templates, watcher)
         if verdict.status != "failed":
             return page
         details = describe(verdict) if is_private else ""
-        return page + _NOTICE % (escape(handout.say.plain("index.failing")), escape(details))
+        return page + _NOTICE % (escape(paper.say.plain("index.failing")), escape(details))
 
 
 def _files(entry: ManifestEntry) -> list[HandoutFile]:

@@ -9,12 +9,21 @@ from typing import NamedTuple
 from bayesspec.core.errors import UsageError, listing
 from bayesspec.document import Edition
 from bayesspec.document.nodes import Document
-from bayesspec.formats import Format, render
+from bayesspec.formats import FORMATS, Format, render, render_together
+from bayesspec.handout.paper import Paper
 from bayesspec.language import Language, Message
 from bayesspec.publish import manifest, output
 from bayesspec.publish.index import INDEXED, index, row, with_navigation
-from bayesspec.publish.manifest import OWN, SET, HandoutFile, Manifest, ManifestEntry, edition_stem
-from bayesspec.publish.sheets import KeyRow, Sheet, table_of_keys
+from bayesspec.publish.manifest import (
+    COPY,
+    OWN,
+    SET,
+    HandoutFile,
+    Manifest,
+    ManifestEntry,
+    edition_stem,
+)
+from bayesspec.publish.sheets import KeyRow, answers_table, key_of, options_of, table_of_keys
 
 
 class PublishRequest(NamedTuple):
@@ -27,6 +36,7 @@ class PublishRequest(NamedTuple):
     templates: Path | None = None
     checking: bool = False
     pruning: bool = False
+    roster: Path | None = None
 
 
 class Publisher:
@@ -45,31 +55,58 @@ class Publisher:
     def _earlier(self) -> Mapping[str, list[HandoutFile]]:
         return self.manifest.files()
 
-    def publish_sheet(self, entry: ManifestEntry, base: Sheet, sheet: Sheet) -> None:
+    def publish_paper(self, entry: ManifestEntry, base: Paper, paper: Paper) -> None:
         """The base problems themselves, or one variant of them."""
-        group = f"form-{sheet.form}" if sheet.form else OWN
-        entry = self.manifest.planned(entry, group, base.inputs(), base.options())
+        group = f"form-{paper.form}" if paper.form else OWN
+        entry = self.manifest.planned(entry, group, base.inputs(), options_of(base))
         stem = f"{entry.stem}.{group}" if group else entry.stem
-        self._write_sheet(stem, sheet, self.request.editions, self.manifest.origin(entry, group))
+        for edition in self.request.editions:
+            origin = self.manifest.origin(entry, group)
+            self._write_edition(stem, paper.document(edition), edition, origin)
         self.manifest.update(entry)
 
     def publish_set(
-        self, entry: ManifestEntry, base: Sheet, forms: Iterable[str], sheets: Iterable[Sheet]
-    ) -> None:
-        """Numbered sheets, which have these form codes, and one table of their keys."""
-        names = [f"{number:02}-{form}" for number, form in enumerate(forms, start=1)]
-        entry = self.manifest.planned(entry, SET, base.inputs(), base.options(), names)
-        origin, editions = partial(self.manifest.origin, entry, SET), self.request.editions
+        self, entry: ManifestEntry, base: Paper, forms: Iterable[str], papers: Iterable[Paper]
+    ) -> list[Message]:
+        """Numbered papers with these form codes, and what goes with them. It gives any remarks."""
+        request = self.request
+        names = [f"{number:02}-{form or COPY}" for number, form in enumerate(forms, start=1)]
+        inputs = [*base.inputs(), *filter(None, [request.roster])]
+        entry = self.manifest.planned(entry, SET, inputs, options_of(base), names)
+        origin, editions = partial(self.manifest.origin, entry, SET), request.editions
+        binding = [kind for kind in request.formats if FORMATS[kind].binds]
+        rows, to_print = [], []
         with self._replacing_set(entry) as current:
-            rows = []
-            for name, sheet in zip(names, sheets, strict=True):
+            for name, paper in zip(names, papers, strict=True):
                 stem = f"{entry.stem}.{name}"
-                self._write_sheet(stem, sheet, (e for e in editions if e != "key"), origin(name))
-                key = sheet.key() if "key" in editions else []
-                rows.append(KeyRow(stem, sheet.printed_form(), key))
-            for kind in self.request.formats if "key" in editions else ():
+                for edition in (each for each in editions if each != "key"):
+                    document = paper.document(edition)
+                    self._write_edition(stem, document, edition, origin(name))
+                    to_print += [document] if binding and edition == "student" else []
+                who = paper.student[:2] if paper.student else ()
+                key = key_of(paper) if "key" in editions else []
+                rows.append(KeyRow(stem, paper.printed_form(), key, *who))
+            for kind in binding if to_print else ():
+                name = f"{entry.stem}.{SET}.student.{kind}"
+                self._put({name: render_together(to_print, kind)}, origin())
+                self.published.append(name)
+            for kind in request.formats if "key" in editions else ():
                 keys = table_of_keys(base, rows, partial(self._file, kind, current))
                 self._write(f"{entry.stem}.{SET}.key", with_navigation(keys, kind), kind, origin())
+        return self._write_answers_table(entry.stem, base, rows) if request.roster else []
+
+    def _write_answers_table(self, stem: str, base: Paper, rows: Sequence[KeyRow]) -> list[Message]:
+        """One that has been filled in is the teacher's, and is neither replaced nor stale."""
+        from bayesspec.datasets.gradebook.saving import as_files
+
+        remarks = []
+        for name, content in as_files(f"{stem}.answers", answers_table(base, rows)).items():
+            if (path := self.folder / name).exists() and not output.is_ours(path):
+                remarks.append(Message("sheets.answers-kept", path=path))
+            else:
+                self._put({name: content})
+                self.published.append(name)
+        return remarks
 
     @contextmanager
     def _replacing_set(self, entry: ManifestEntry) -> Iterator[set[str]]:
@@ -104,15 +141,11 @@ class Publisher:
         name = f"{edition_stem(stem, edition)}.{kind}"
         return name if edition in self.request.editions or name in current else ""
 
-    def _write_sheet(
-        self, stem: str, sheet: Sheet, editions: Iterable[Edition], origin: str
-    ) -> None:
-        for edition in editions:
-            document = sheet.document(edition)
-            for kind in self.request.formats:
-                # A student sheet is handed out by itself, and must not lead to the answers.
-                page = document if edition == "student" else with_navigation(document, kind)
-                self._write(edition_stem(stem, edition), page, kind, origin)
+    def _write_edition(self, stem: str, document: Document, edition: Edition, origin: str) -> None:
+        for kind in self.request.formats:
+            # A student sheet is handed out by itself, and must not lead to the answers.
+            page = document if edition == "student" else with_navigation(document, kind)
+            self._write(edition_stem(stem, edition), page, kind, origin)
 
     def _write(self, stem: str, page: Document, kind: Format, origin: str) -> None:
         self._put(render(page, kind, stem, self.request.templates), origin)

@@ -6,11 +6,13 @@ import pytest
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.endswith(".bayes.toml") or file_path.name.startswith("."):
+    name = file_path.name
+    if not name.endswith((".bayes.toml", ".sheet.toml")) or name.startswith("."):
         return None
-    from bayesspec.pytest_plugin.collection import SpecFile
+    from bayesspec.pytest_plugin.collection import SheetFile, SpecFile
 
-    return SpecFile.from_parent(parent, path=file_path)
+    kind = SheetFile if name.endswith(".sheet.toml") else SpecFile
+    return kind.from_parent(parent, path=file_path)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from bayesspec.check.sheets import check_path
 from bayesspec.check.verdicts import (
     Verdict,
     base_problem,
@@ -57,16 +58,17 @@ class SpecFile(pytest.File):
             yield WholeSpec.from_parent(self, name="spec", verdict=verdict)
             return
         for index, name in enumerate(spec.question_ids()):
-            selectable = name.replace("::", ":").replace("[", "(").replace("]", ")")
-            yield QuestionItem.from_parent(self, name=selectable, problem=problem, index=index)
+            yield QuestionItem.from_parent(
+                self, name=_selectable(name), problem=problem, index=index
+            )
         if self.config.getoption("bayes_variants") and spec.params:
-            yield from self._variants(problem)
+            yield from self._variants(check_problem(self.source, problem))
 
-    def _variants(self, problem: BuiltProblem) -> Iterator[pytest.Item]:
+    def _variants(self, base: Verdict, prefix: str = "") -> Iterator[pytest.Item]:
         """One item for each, named by its form code."""
         from bayesspec.variants.family import VariantFamily, can_vary
 
-        if not can_vary(base := check_problem(self.source, problem)):
+        if not can_vary(base):
             return
         family, option = VariantFamily(base), self.config.getoption
         try:
@@ -74,11 +76,11 @@ class SpecFile(pytest.File):
                 c.number for c in family.drawn(option("bayes_variants"), option("bayes_seed"))
             ]
         except SpecError as failure:
-            verdict = judge(self.source, None, failure.faults, ())
-            yield WholeSpec.from_parent(self, name="variants[all]", verdict=verdict)
+            verdict = judge(family.source, None, failure.faults, ())
+            yield WholeSpec.from_parent(self, name=f"{prefix}variants[all]", verdict=verdict)
             return
         for number in numbers:
-            name = f"variants[{family.codes.code([number])}]"
+            name = f"{prefix}variants[{family.codes.code([number])}]"
             yield VariantItem.from_parent(self, name=name, family=family, number=number)
 
     @cached_property
@@ -109,6 +111,29 @@ class SpecFile(pytest.File):
                 registered[name] = getattr(pytest.mark, name)
         if marker := registered[name]:
             self.add_marker(marker)
+
+
+class SheetFile(SpecFile):
+    def collect(self) -> Iterator[pytest.Item]:
+        self.add_marker("bayesspec")
+        sheet = check_path(self._shown_path(), tuple(self._allowed()))
+        if sheet.own_faults:
+            yield WholeSpec.from_parent(self, name="sheet", verdict=sheet)
+            return
+        for number, part in enumerate(sheet.parts, start=1):
+            assert part.source
+            if part.source.spec.expect_error or not part.questions:
+                yield WholeSpec.from_parent(self, name=str(number), verdict=part)
+                continue
+            for question in part.questions:
+                verdict = judge(part.source, part.problem, (), [question])
+                yield WholeSpec.from_parent(self, name=_selectable(question.id), verdict=verdict)
+            if self.config.getoption("bayes_variants"):
+                yield from self._variants(part, f"{number}.")
+
+
+def _selectable(name: str) -> str:
+    return name.replace("::", ":").replace("[", "(").replace("]", ")")
 
 
 _NAMED_FOLDERS = pytest.StashKey[list[Path]]()

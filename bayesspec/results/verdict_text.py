@@ -16,6 +16,9 @@ _LONGEST_VALUE = 200
 
 
 def describe(verdict: Verdict) -> str:
+    if verdict.sheet:
+        told = [*map(str, verdict.own_faults), *map(describe, verdict.parts)]
+        return "\n".join(filter(None, dict.fromkeys(told)))
     source = verdict.source
     parts = [describe_fault(fault, source) for fault in verdict.faults if verdict.status == "error"]
     if source and source.spec.expect_error and verdict.status != "passed":

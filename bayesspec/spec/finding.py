@@ -1,11 +1,11 @@
-"""The spec files under the paths that a user names."""
+"""The specs and sheets under the paths that a user names."""
 
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-SUFFIX = ".bayes.toml"
+SUFFIX, SHEET_SUFFIX = ".bayes.toml", ".sheet.toml"
 _NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__")
 
 
@@ -14,6 +14,14 @@ class SpecPath(NamedTuple):
 
     path: Path
     root: Path
+
+
+def is_sheet(path: Path) -> bool:
+    return path.name.lower().endswith(SHEET_SUFFIX)
+
+
+def name_of(path: Path) -> str:
+    return path.name.removesuffix(SUFFIX).removesuffix(SHEET_SUFFIX).removesuffix(".toml")
 
 
 def default_paths() -> list[Path]:
@@ -36,5 +44,5 @@ def _under(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _NOT_SEARCHED)
         # Editors and macOS leave hidden companions, such as `.#a.bayes.toml`, beside a file.
-        names = [name for name in files if name.endswith(SUFFIX) and name[0] != "."]
+        names = [n for n in files if n.endswith((SUFFIX, SHEET_SUFFIX)) and n[0] != "."]
         yield from (Path(parent, name) for name in sorted(names))

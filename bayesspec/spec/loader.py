@@ -1,10 +1,10 @@
 """A spec file to a validated `Source`. What explains a faulty file is imported only for one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import tomli
 from pydantic import ValidationError
@@ -15,8 +15,10 @@ from bayesspec.core.files import ReadableFolders
 from bayesspec.core.reading import read_text, tidied
 from bayesspec.language import DEFAULT, LANGUAGES, Language, Message, verbatim
 from bayesspec.numbers.values import WrittenDecimal
-from bayesspec.spec.finding import SUFFIX
-from bayesspec.spec.schema import Question, Spec
+from bayesspec.spec.finding import name_of
+from bayesspec.spec.schema import Question, Spec, SpecSection
+
+Root = TypeVar("Root", bound=SpecSection)
 
 # TOML that has no backslash between double quotes, where `\theta` would be a tab and "heta".
 _NO_ESCAPES = (
@@ -40,10 +42,12 @@ class Source(NamedTuple):
     asked: bool = False
     # That of its errors, if the user has chosen one in place of the spec's.
     language: Language | None = None
+    # Where each question stands in the file, if a sheet has chosen among them.
+    kept: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:
-        return self.path.name.removesuffix(SUFFIX).removesuffix(".toml")
+        return name_of(self.path)
 
     def asking(self, query: str, answer: object = None, **keys: object) -> "Source":
         """The same problem with this one question in place of its own."""
@@ -68,7 +72,19 @@ class Source(NamedTuple):
 
         if self.asked and fault.key[:1] == ("question",):
             return positions.in_query(fault, self.spec.question[0].ask)
+        match fault.key:
+            case ("question", int(n), *rest) if self.kept:
+                fault = fault._replace(key=("question", self.kept[n], *rest))
         return positions.in_spec(fault, self.text, self.path)
+
+    def with_questions(self, positions: Iterable[int], ids: Sequence[str]) -> "Source":
+        """The same problem with only these questions. `ids` names all that it has now."""
+        chosen = list(positions)
+        questions = [self.spec.question[n].model_copy(update={"id": ids[n]}) for n in chosen]
+        return self._replace(
+            spec=self.spec.model_copy(update={"question": questions}),
+            kept=tuple(self.kept[n] if self.kept else n for n in chosen),
+        )
 
     def locate(self, key: KeyPath) -> Fault:
         """The place of a key, as a fault with no message."""
@@ -97,16 +113,11 @@ def loads(
 ) -> Source:
     text = tidied(text)
     folders = ReadableFolders(path.parent, tuple(allowed))
-    if not _needs_a_closer_look(text):
-        try:
-            spec = Spec.model_validate(tomli.loads(text, parse_float=WrittenDecimal))
-            return Source(path, text, spec, folders, language=language)
-        except (ValueError, ArithmeticError, RecursionError):
-            pass
+    if spec := parsed(text, Spec):
+        return Source(path, text, spec, folders, language=language)
     from bayesspec.spec.toml.salvage import salvage
 
-    stated = re.search(_LANG, text)
-    language = language or (stated[1] if stated else DEFAULT)
+    language = language or stated_language(text) or DEFAULT
     try:
         spec, faults = salvage(text, path)
     except SpecError as failure:
@@ -119,6 +130,20 @@ def loads(
         SpecError(*faults).in_language(language).faults,
         language=language,
     )
+
+
+def parsed(text: str, root: type[Root]) -> Root | None:
+    """What the text declares, unless it has a fault or may have one."""
+    if _needs_a_closer_look(text):
+        return None
+    try:
+        return root.model_validate(tomli.loads(text, parse_float=WrittenDecimal))
+    except (ValueError, ArithmeticError, RecursionError):
+        return None
+
+
+def stated_language(text: str) -> Language | None:
+    return stated[1] if (stated := re.search(_LANG, text)) else None
 
 
 def _needs_a_closer_look(text: str) -> bool:

@@ -163,17 +163,6 @@ class VariantFamily:
         raise UsageError(Message("variants.form-not-allowed", path=self.source.path))
 
 
-def remade(base: Verdict, code: str) -> Variant:
-    """The variant with this form code, if it is a valid problem."""
-    if not can_vary(base):
-        raise UsageError(Message("variants.no-form-codes", path=base.path))
-    family = VariantFamily(base)
-    variant = family.numbered(*family.codes.indices(code, [base]))
-    if variant.verdict.status == "error":
-        raise SpecError(*variant.verdict.faults)
-    return variant
-
-
 def _is_undefined(question: QuestionVerdict) -> bool:
     return bool(question.solved and question.solved.value is UNDEFINED)
 

@@ -104,6 +104,10 @@ def with_stamp(code: str, verdicts: Iterable[Verdict]) -> str:
     return code and f"{code}-{_base32(_digest(models), _STAMP_LENGTH)}"
 
 
+def lacks_stamp(typed: str, code: str) -> bool:
+    return len(_signs(typed)) == len(_signs(code))
+
+
 def _model(problem: BuiltProblem) -> str:
     spec, memo = problem.spec, problem.setup.memo
     if "model text" not in memo:

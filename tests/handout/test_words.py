@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from bayesspec.handout.worksheet import worksheet
 
 import bayesspec
 from bayesspec.check.verdicts import check_source
@@ -11,7 +12,6 @@ from bayesspec.document.nodes import Figure, Section
 from bayesspec.formats import text
 from bayesspec.formats.banks.items import topic
 from bayesspec.handout.handout import Handout
-from bayesspec.handout.worksheet import worksheet
 from bayesspec.spec.loader import loads
 from bayesspec.variants.forms import with_stamp
 from tests.handout.test_calculator import within

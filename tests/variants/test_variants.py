@@ -8,8 +8,9 @@ import pytest
 import bayesspec
 from bayesspec.core.errors import UsageError
 from bayesspec.spec.placeholders import spoken
-from bayesspec.variants.family import VariantFamily, check_variants, remade
+from bayesspec.variants.family import VariantFamily, check_variants
 from bayesspec.variants.forms import StableRandom
+from bayesspec.variants.sheets import Forms
 from tests.variants.problems import SCREENING, checked, coin, run, saved
 
 ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -130,7 +131,7 @@ def test_a_huge_space_is_sampled(require, possible):
     assert (found.checked, found.failed, found.possible) == (20, 0, possible)
     assert check_variants(base, "all", 0).verdict.faults[0].code == "too-large"
     (first,) = check_variants(base, 1, 0, keep=True).variants
-    assert remade(base, first.form).values == first.values
+    assert Forms(base).named(first.form).variants[0].values == first.values
 
 
 @pytest.mark.parametrize(
@@ -205,9 +206,9 @@ def test_a_mistyped_code_is_refused():
 def test_a_code_is_refused_once_the_parameters_change(old, new):
     (variant,) = variants(SCREENING, 1)
     reworded = SCREENING.replace("germ", "virus").replace("0.9, 0.95, 0.99", "0.99, 0.9, 0.95")
-    assert remade(checked(reworded), variant.form).values == variant.values
+    assert Forms(checked(reworded)).named(variant.form).variants[0].values == variant.values
     with pytest.raises(UsageError):
-        remade(checked(SCREENING.replace(old, new)), variant.form)
+        Forms(checked(SCREENING.replace(old, new))).named(variant.form)
 
 
 def test_variants_from_python():

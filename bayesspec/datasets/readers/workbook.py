@@ -32,7 +32,7 @@ def open_workbook(path: Path, data: Data, named: Sequence[str]) -> "Worksheet":
     for key in ("encoding", "separator"):
         if getattr(data, key) is not None:
             raise error("schema", Message("data.not-for-excel", name=key), ("data", key))
-    values, formulas, is_calculated = _loaded(path)
+    values, formulas, is_calculated = loaded(path)
     sheets = {
         sheet.title: Worksheet(path, sheet, formulas[sheet.title], is_calculated, data)
         for sheet in values.worksheets
@@ -42,7 +42,7 @@ def open_workbook(path: Path, data: Data, named: Sequence[str]) -> "Worksheet":
     return chosen
 
 
-def _loaded(path: Path) -> tuple[Any, dict[str, Formulas], bool]:
+def loaded(path: Path) -> tuple[Any, dict[str, Formulas], bool]:
     """The values; each worksheet's formulas; and whether a spreadsheet has calculated those."""
     try:
         with ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):

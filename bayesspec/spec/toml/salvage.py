@@ -29,7 +29,7 @@ _STAND_INS = {"group": {}, "table": {"given": []}, "draw": {}, "params": "", "de
 
 def salvage(text: str, path: Path) -> tuple[Spec, tuple[Fault, ...]]:
     """The spec with its faulty parts mended or left out. If it is not even TOML, this raises."""
-    data, faults = _parsed(text, path)
+    data, faults = as_toml(text, path)
     try:
         return Spec.model_validate(data), tuple(faults)
     except ValidationError as failure:
@@ -38,7 +38,8 @@ def salvage(text: str, path: Path) -> tuple[Spec, tuple[Fault, ...]]:
     return _without(data, wrong), tuple(faults)
 
 
-def _parsed(text: str, path: Path) -> tuple[dict[str, Any], list[Fault]]:
+def as_toml(text: str, path: Path) -> tuple[dict[str, Any], list[Fault]]:
+    """The text's tables once its typos are mended, and those typos."""
     typos = sorted(scan(text).typos, key=lambda typo: (typo.start, typo.end))
     faults = list(as_faults(text, path, typos))[:_MOST_FAULTS]
     if len(typos) >= MOST_TYPOS or any(typo.mended is None for typo in typos):

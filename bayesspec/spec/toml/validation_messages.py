@@ -55,17 +55,20 @@ _EXAMPLES = {
     "events": '["A", "B"]',
     "class": '"COLUMN"',
     "file": '"NAME.bif"',
+    "problems": '["NAME.bayes.toml"]',
 }
 _NAMED_SECTIONS = ("group", "table", "draw")
 _HEADINGS = (*_NAMED_SECTIONS, "question")
 
 
-def reworded(failure: ValidationError, within: KeyPath = ()) -> list[Fault]:
+def reworded(
+    failure: ValidationError, within: KeyPath = (), root: type[SpecSection] = Spec
+) -> list[Fault]:
     """Each fault's `details` has its `kind`; an unknown key's also has the key that was `meant`."""
     faults: dict[KeyPath, Fault] = {}
     for found in failure.errors(include_url=False)[:200]:
         key = _in_the_file((*within, *found["loc"]))
-        faults.setdefault(key, _fault(found, key))
+        faults.setdefault(key, _fault(found, key, root))
     misspelt = {(*key[:-1], fault.details.get("meant")) for key, fault in faults.items()}
     return [
         fault
@@ -79,14 +82,15 @@ def _in_the_file(key: KeyPath) -> KeyPath:
     return key[:2] if key[:2] == ("data", "sheet") else key
 
 
-def _fault(found: ErrorDetails, key: KeyPath) -> Fault:
+def _fault(found: ErrorDetails, key: KeyPath, root: type[SpecSection]) -> Fault:
     details: dict[str, object] = {"kind": found["type"]}
     if found["type"] == "extra_forbidden":
-        message, details["meant"] = _unknown(key)
+        message, details["meant"] = _unknown(key, root)
     elif found["type"] == "missing":
         example = _EXAMPLES.get(str(key[-1]), "…")
+        example = '"NAME.bayes.toml"' if key[0] == "problems" and key[1:] else example
         message = Message(
-            "keys.missing-key", name=_section(key[:-1]), missing=key[-1], example=example
+            "keys.missing-key", name=_section(key[:-1], root), missing=key[-1], example=example
         )
         if key[0] == "table":
             message = Message("keys.or-group", missing=message)
@@ -95,7 +99,9 @@ def _fault(found: ErrorDetails, key: KeyPath) -> Fault:
     return Fault("schema", message, key, details=details)
 
 
-def _section(key: KeyPath) -> Message | str:
+def _section(key: KeyPath, root: type[SpecSection]) -> Message | str:
+    if root is not Spec:
+        return Message("sheets.a-problem" if key else "sheets.a-sheet")
     if key[:1] == ("question",):
         return Message("keys.a-question") if len(key) == 2 else f"`{key[-1]}`"
     return f"[{'.'.join(map(str, key))}]" if key else Message("keys.a-spec")
@@ -112,9 +118,9 @@ def _fields(section: type[SpecSection]) -> dict[str, FieldInfo]:
     return {field.alias or name: field for name, field in section.model_fields.items()}
 
 
-def _fields_at(key: KeyPath) -> dict[str, FieldInfo]:
+def _fields_at(key: KeyPath, root: type[SpecSection]) -> dict[str, FieldInfo]:
     """The keys that the table at `key` can have."""
-    fields, is_a_name = _fields(Spec), False
+    fields, is_a_name = _fields(root), False
     for part in key:
         if not is_a_name and part in fields:
             inner = next(_sections_in(fields[str(part)].annotation), None)
@@ -123,21 +129,24 @@ def _fields_at(key: KeyPath) -> dict[str, FieldInfo]:
     return fields
 
 
-def _unknown(key: KeyPath) -> tuple[Message, str | None]:
+def _unknown(key: KeyPath, root: type[SpecSection]) -> tuple[Message, str | None]:
     """The message, and the key that was probably meant."""
     word, table = str(key[-1]), key[:-1]
-    known = list(_fields_at(table))
+    known = list(_fields_at(table, root))
     close = [name for name in known if word.lower() in _SYNONYMS.get(name, "").split()]
     close += [name for name in known if sorted(name) == sorted(word.lower())]
     close += get_close_matches(word[:100].lower(), known, n=1, cutoff=0.7)
     close += [name for name in known if len(name) > 2 and word.lower().startswith(name)]
-    start = Message("keys.no-key", table=_section(table), word=word)
-    if table and word in _fields(Spec) and not any(_sections_in(_fields(Spec)[word].annotation)):
+    start = Message("keys.no-key", table=_section(table, root), word=word)
+    if table and word in _fields(root) and not any(_sections_in(_fields(root)[word].annotation)):
         remedy = Message("keys.move-up")
-        return (Message("keys.top-level", word=word, table=_section(table), remedy=remedy), None)
+        return (
+            Message("keys.top-level", word=word, table=_section(table, root), remedy=remedy),
+            None,
+        )
     if table[:1] == ("group",) and word == "given":
         return Message("keys.group-given", table=table[1]), None
-    if table[:1] != ("question",) and word in ("ask", "expect", "wrong"):
+    if root is Spec and table[:1] != ("question",) and word in ("ask", "expect", "wrong"):
         return Message("keys.needs-question", start=start), None
     if close:
         return Message("keys.misspelt", start=start, close=close[0]), close[0]

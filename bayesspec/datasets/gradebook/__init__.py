@@ -1,0 +1,1 @@
+"""Tables with a row for each student: a roster, their answers, their marks."""

@@ -1,0 +1,103 @@
+"""The forms of a paper, each with one variant of every problem. A spec is a paper of one."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import prod
+from typing import NamedTuple
+
+from bayesspec.check.sheets import combined
+from bayesspec.check.verdicts import Verdict
+from bayesspec.core.errors import UsageError
+from bayesspec.language import Message
+from bayesspec.variants.family import (
+    Count,
+    Variant,
+    VariantCheck,
+    VariantFamily,
+    can_vary,
+    check_of_one,
+    check_variants,
+)
+from bayesspec.variants.forms import FormCodes
+
+
+class Form(NamedTuple):
+    """The base problems have no `code`. A problem that does not vary is its own variant."""
+
+    code: str
+    variants: tuple[Variant, ...]
+
+    def verdict(self, base: Verdict) -> Verdict:
+        parts = [variant.verdict for variant in self.variants]
+        return combined(base, parts) if base.sheet else parts[0]
+
+
+def unvaried(base: Verdict) -> Form:
+    return Form("", tuple(Variant(0, "", {}, each) for each in base.problems))
+
+
+class Forms:
+    def __init__(self, base: Verdict) -> None:
+        self.base = base
+        self._families = {n: VariantFamily(v) for n, v in enumerate(base.problems) if can_vary(v)}
+        self._codes = FormCodes([family.space for family in self._families.values()])
+        self._numbered = cache(lambda n, number: self._families[n].numbered(number))
+        self.unvaried = unvaried(base)
+
+    @property
+    def vary(self) -> bool:
+        return bool(self._families)
+
+    def _form(self, varied: dict[int, Variant]) -> Form:
+        if not varied:
+            return self.unvaried
+        variants = (varied.get(n, fixed) for n, fixed in enumerate(self.unvaried.variants))
+        return Form(self._codes.code([each.number for each in varied.values()]), tuple(variants))
+
+    def named(self, code: str) -> Form:
+        """The form with this code. Forms that share a variant share its solving."""
+        if not self.vary:
+            raise UsageError(Message("variants.no-form-codes", path=self.base.path))
+        numbers = zip(self._families, self._codes.indices(code, self.base.problems), strict=True)
+        return self._form({n: self._numbered(n, number) for n, number in numbers})
+
+    def drawn(self, count: Count, seed: int) -> tuple[VariantCheck, list[Form]]:
+        """Different forms to hand out. The nth has each problem's nth variant, or begins again."""
+        outcomes = [
+            check_variants(each, count, seed, keep=True) if can_vary(each) else VariantCheck(each)
+            for each in self.base.problems
+        ]
+        most = max(each.checked for each in outcomes)
+        drawn = {n: each.variants for n, each in enumerate(outcomes) if each.variants}
+        forms = [
+            self._form({n: variants[position % len(variants)] for n, variants in drawn.items()})
+            for position in range(most)
+        ]
+        return _together(self.base, outcomes), forms
+
+    def checked(self, form: Form) -> VariantCheck:
+        pairs = zip(self.base.problems, form.variants, strict=True)
+        return _together(self.base, [check_of_one(*pair) for pair in pairs])
+
+
+def check_forms(base: Verdict, count: Count, seed: int) -> VariantCheck:
+    """Check so many variants of a spec, or of each problem of a sheet."""
+    if base.status == "error":
+        return VariantCheck(base)
+    return _together(base, [check_variants(each, count, seed) for each in base.problems])
+
+
+def _together(base: Verdict, outcomes: Sequence[VariantCheck]) -> VariantCheck:
+    """A sheet counts its forms, and the variants of its problems that fail."""
+    if not base.sheet:
+        return outcomes[0]
+    varying = [each for each in outcomes if can_vary(each.verdict)] or outcomes
+    possible = [each.possible for each in varying]
+    return VariantCheck(
+        combined(base, (each.verdict for each in outcomes)),
+        checked=max(each.checked for each in varying),
+        failed=sum(each.failed for each in varying),
+        possible=None if None in possible else prod(size or 0 for size in possible),
+        failures=tuple(failure for each in varying for failure in each.failures),
+        with_expect=max(each.with_expect for each in varying),
+    )
