@@ -41,7 +41,7 @@ _PRODUCTS = (rules.SCORE, rules.LIKELIHOOD, rules.LOGS, rules.MARGINAL_PRODUCT)
 _OF_SCORES = (rules.EVIDENCE, rules.POSTERIOR, rules.CONDITIONAL, rules.JOINT)
 _OF_NORMALS = (rules.DENSITY, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE)
 _LONGEST_EVIDENCE, _LARGEST_DENOMINATOR = 18, 1000
-_MOST_RANKED, _MOST_FIGURES, _MOST_SUMS = 10, 2, 5
+_MOST_RANKED, _MOST_SUMS = 10, 5
 
 
 class BayesNarrator(ModelNarrator):
@@ -278,41 +278,6 @@ class BayesNarrator(ModelNarrator):
                 "data.tie", states=self.say.series(map(self.notation.class_name, step.value.states))
             )
         return self.say("data.highest", state=self.notation.class_name(step.value))
-
-    def has_room_for(self, figure: object) -> bool:
-        """A handout draws each thing once, and only its first few observations."""
-        is_first = self.telling.is_first
-        return is_first(figure) and any(
-            is_first((type(figure).__name__, self.problem.setup.folders, n))
-            for n in range(_MOST_FIGURES)
-        )
-
-    def _bells(self, measured: Measured) -> list[Block]:
-        if not self.has_room_for(measured):
-            return []
-        return comparison.bell_curves(
-            measured.column, measured.value, self.estimates, self.notation
-        )
-
-    def _figure(self, scores: Scores) -> list[Block]:
-        if not self.has_room_for((scores.by_risk, *scores.features)):
-            return []
-        # The regions of the actions make those of the classes needless.
-        self.telling.is_first((False, *scores.features))
-        estimates, notation = self.estimates, self.notation
-        measured = self.classifier.splitter.sort(scores.features).measured
-        are_normal = all(estimates.table.columns[column].role == "gaussian" for column in measured)
-        if not are_normal or len(measured) != len(scores.features) or len(measured) > 3:
-            return comparison.pushed(scores, notation)
-        losses: Any = self.problem.model.parts["decision"] if scores.by_risk else None
-        rule = (
-            comparison.decision_rule(list(measured), estimates, notation, losses)
-            if len(measured) < 3
-            else None
-        )
-        if len(measured) == 1:
-            return comparison.bell_curves(*measured.popitem(), estimates, notation, rule)
-        return comparison.scattered(measured, estimates, notation, rule)
 
 
 def _observations(steps: Sequence[Step]) -> dict[Expr, None]:

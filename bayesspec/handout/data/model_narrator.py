@@ -1,11 +1,12 @@
-"""What a handout says of a naive Bayes model before any question: its conventions and training."""
+"""What a handout shows of a naive Bayes model itself: its conventions, training and figures."""
 
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from bayesspec.document.nodes import Block, Paragraph, Section, Text
 from bayesspec.document.symbols import name
-from bayesspec.handout.data import conventions
+from bayesspec.handout.data import comparison, conventions
 from bayesspec.handout.data.formulas import MEAN, NORMAL_DENSITY, SCORE_RULE, VARIANCE
 from bayesspec.handout.data.rows import RowNarrator
 from bayesspec.handout.data.score_notation import ScoreNotation
@@ -14,7 +15,10 @@ from bayesspec.handout.data.training import MOST_CLASSES, MOST_NORMALS, Training
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import Label, is_number
 from bayesspec.solve.data.classifier import Classifier
+from bayesspec.solve.data.steps.scoring import Measured, Scores
 from bayesspec.solve.problem import BuiltProblem
+
+_MOST_FIGURES = 2
 
 
 class ModelNarrator(RowNarrator):
@@ -103,3 +107,38 @@ class ModelNarrator(RowNarrator):
             "data.for-example", column=name(column), group=self.notation.class_name(group)
         )
         return [Paragraph(lead), replace(mean, left=MEAN), replace(variance, left=VARIANCE)]
+
+    def _has_room_for(self, figure: object) -> bool:
+        """A handout draws each thing once, and only its first few observations."""
+        is_first = self.telling.is_first
+        return is_first(figure) and any(
+            is_first((type(figure).__name__, self.problem.setup.folders, n))
+            for n in range(_MOST_FIGURES)
+        )
+
+    def _bells(self, measured: Measured) -> list[Block]:
+        if not self._has_room_for(measured):
+            return []
+        return comparison.bell_curves(
+            measured.column, measured.value, self.estimates, self.notation
+        )
+
+    def _figure(self, scores: Scores) -> list[Block]:
+        if not self._has_room_for((scores.by_risk, *scores.features)):
+            return []
+        # The regions of the actions make those of the classes needless.
+        self.telling.is_first((False, *scores.features))
+        estimates, notation = self.estimates, self.notation
+        measured = self.classifier.splitter.sort(scores.features).measured
+        are_normal = all(estimates.table.columns[column].role == "gaussian" for column in measured)
+        if not are_normal or len(measured) != len(scores.features) or len(measured) > 3:
+            return comparison.pushed(scores, notation)
+        losses: Any = self.problem.model.parts["decision"] if scores.by_risk else None
+        rule = (
+            comparison.decision_rule(list(measured), estimates, notation, losses)
+            if len(measured) < 3
+            else None
+        )
+        if len(measured) == 1:
+            return comparison.bell_curves(*measured.popitem(), estimates, notation, rule)
+        return comparison.scattered(measured, estimates, notation, rule)

@@ -8,7 +8,7 @@ from bayesspec.solve.problem import BuiltProblem
 
 def narrator(problem: BuiltProblem, telling: Telling) -> RowNarrator:
     if problem.spec.evaluation:
-        from bayesspec.handout.data.evaluation import EvaluationNarrator
+        from bayesspec.handout.data.evaluation.narrator import EvaluationNarrator
 
         return EvaluationNarrator(problem, telling)
     return (BayesNarrator if problem.spec.naive_bayes else RowNarrator)(problem, telling)

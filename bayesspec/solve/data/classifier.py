@@ -138,10 +138,8 @@ class Classifier(FiniteModel):
             # No denominator changes the order, so the scores decide whatever `evidence` is.
             scores = self.normalized(args[0], self.joint(args, given))
             return most_probable(scores) if scores else UNDEFINED
-        if self.settings.evidence == "marginals" and kind in ("P", "dist"):
-            return self._over_marginals(measure)
-        if self.settings.smoothing.p and kind in ("P", "dist"):
-            return self._as_ratio(measure, self._mass(conjuncts(given)))
+        if kind in ("P", "dist") and self._is_unscaled(args[0], conjuncts(given)):
+            return self._as_ratio(measure)
         if self.settings.evidence == "marginals" and kind == "independent":
             raise error("unsupported", Message("data.marginals-independence"))
         return super().measure(measure)
@@ -253,23 +251,25 @@ class Classifier(FiniteModel):
                 raise error("unsupported", message)
         return True
 
-    def _over_marginals(self, measure: Measure) -> Value:
-        subject, conditions = measure.args[0], conjuncts(measure.given)
-        if not conditions or not self.is_marginal(conditions):
-            return super().measure(measure)
-        if self.is_marginal([subject]):
-            return super().measure(measure)
-        return self._as_ratio(measure, self.likelihood(conditions, None))
+    def _is_unscaled(self, subject: Expr, conditions: Sequence[Expr]) -> bool:
+        """Whether a convention gives probabilities here that need not sum to 1."""
+        is_over_marginals = (
+            conditions and self.is_marginal(conditions) and not self.is_marginal([subject])
+        )
+        is_unscaled = is_over_marginals or self.settings.smoothing.p is not None
+        return is_unscaled and not may_be_undefined([subject, *conditions])
 
-    def _as_ratio(self, measure: Measure, evidence: Number) -> Value:
-        """Over this denominator, with nothing rescaled to make the probabilities sum to 1."""
+    def _as_ratio(self, measure: Measure) -> Value:
         kind, (subject,), given = measure
         conditions = conjuncts(given)
-        if may_be_undefined([subject, *conditions]):
-            return super().measure(measure)
+
+        def mass(events: Sequence[Expr]) -> Number:
+            return self.likelihood(events, None) if self.is_marginal(events) else self._mass(events)
+
+        evidence = mass(conditions)
 
         def share(event: Expr) -> Number:
-            return divide(self._mass([*conjuncts(event), *conditions]), evidence)
+            return divide(mass([*conjuncts(event), *conditions]), evidence)
 
         if kind == "P":
             return share(subject)

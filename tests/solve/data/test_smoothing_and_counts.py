@@ -30,6 +30,7 @@ def test_an_m_estimate_with_its_own_prior_is_not_rescaled():
     shares = {"sun": Fraction(4, 7), "fog": Fraction(3, 7), "rain": Fraction(2, 7)}
     assert ask(problem, "P(sun | walk)") == shares["sun"]
     assert ask(problem, "dist(sky | walk)") == shares
+    assert ask(days({"m": 4, "p": "1/2"}, evidence="marginals"), "P(sun | walk)") == shares["sun"]
     walk, bus = Fraction(3, 5) * Fraction(3, 7), Fraction(2, 5) * Fraction(2, 6)
     assert ask(problem, "P(walk | fog)") == walk / (walk + bus)
     assert ask(problem, "P(fog)") == walk + bus

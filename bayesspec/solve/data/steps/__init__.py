@@ -4,7 +4,8 @@ from bayesspec.query.tree import Expr
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps.counted import RowDeriver
-from bayesspec.solve.data.steps.scoring import LogDeriver, ScoreDeriver
+from bayesspec.solve.data.steps.logs import LogDeriver
+from bayesspec.solve.data.steps.scoring import ScoreDeriver
 from bayesspec.solve.steps.deriver import Deriver
 from bayesspec.solve.steps.routes import Routes
 

@@ -13,7 +13,6 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
-    Symbol,
     all_of,
     conjuncts,
     equals,
@@ -28,9 +27,8 @@ from bayesspec.solve.data.evidence import Evidence
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.data.steps import rules
 from bayesspec.solve.data.steps.factors import EvidenceFactor, FactorDeriver
-from bayesspec.solve.steps import general
-from bayesspec.solve.steps.deriver import Deriver, NoRoute
-from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive, in_order
+from bayesspec.solve.steps.deriver import Deriver
+from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, Working, derive
 
 # Of more classes, only the two with the highest scores are worked out in full.
 MOST_CLASSES = 4
@@ -266,45 +264,6 @@ class ScoreDeriver(FactorDeriver):
         own = tuple(scores[group] for group in classes)
         by_risk = type(self._asked) is Measure and self._asked.kind in ("risk", "decide")
         return Scores(tuple(features), tuple(classes), priors, tuple(factors), own, by_risk)
-
-
-class LogDeriver(ScoreDeriver):
-    """Takes every score by its logarithm."""
-
-    def working(self, query: Expr) -> Working:
-        working = super().working(query)
-        if all(step.rule != rules.LOGS for step in in_order(working.result)):
-            raise NoRoute
-        return working
-
-    def scores(self, evidence: Evidence) -> tuple[tuple[Step, ...], Ranked | None]:
-        return self._for_each_class(evidence, self._log_score, self._listed_log)
-
-    def _listed_log(self, score: Measure) -> Step:
-        """It goes by a letter, so that later formulas can take it whole."""
-        if score.given is None or not is_number(value := self.answer(op("ln", score))):
-            raise NoRoute
-        group = Const(self.classifier.scored(score)[0])
-        return Step(TABULATED, Symbol("L", (group,), arguments=(score.given,)), value, decimal=True)
-
-    def _log_score(self, score: Measure) -> Step:
-        letter = self._listed_log(score).subject
-        worked = replace(self._logs("ln", score), subject=letter, decimal=True)
-        return self._steps.setdefault(letter, worked)
-
-    def score(self, measure: Measure) -> Step:
-        log = self._log_score(measure)
-        return derive(general.ARITHMETIC, measure, op("exp", log.subject), [log])
-
-    def posterior(self, measure: Measure, classes: Sequence[Label], given: Evidence) -> Step:
-        """Bayes' formula, divided through by the class's own score."""
-        if self.settings.evidence != "total" or len(classes) > 1:
-            return super().posterior(measure, classes, given)
-        logs, ranked = self.scores(given)
-        own = self._listed_log(self._subject(classes[0], given.features)).subject
-        others = (op("exp", op("-", log.subject, own)) for log in logs if log.subject != own)
-        formula = op("/", Const(1), sum_of([Const(1), *others]))
-        return derive(rules.POSTERIOR_FROM_LOGS, measure, formula, logs, ranked)
 
 
 def _best_first(scores: Mapping[Label, Number]) -> list[Label]:

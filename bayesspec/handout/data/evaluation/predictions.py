@@ -1,13 +1,10 @@
-"""Narration of a classifier's test: one row in full, the misses, the matrix, and each measure."""
+"""A classifier's predictions: one row in full, the misses, and the confusion matrix."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from copy import copy
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from bayesspec.datasets.roles import ROW_NAMES
 from bayesspec.document import numerals
 from bayesspec.document.maths import Digits, Fenced, Maths, Scripted, Words
 from bayesspec.document.nodes import Block, Paragraph, Styled, Table, Text
@@ -15,101 +12,43 @@ from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import label, ratio
 from bayesspec.figures import scatter
 from bayesspec.handout.data import comparison
-from bayesspec.handout.data.bayes import BayesNarrator
+from bayesspec.handout.data.model_narrator import ModelNarrator
 from bayesspec.handout.data.notation import excerpt
 from bayesspec.handout.data.remarks import dropped_words
-from bayesspec.handout.data.tables import DataTables
 from bayesspec.handout.data.training import MOST_NORMALS, Training
-from bayesspec.handout.narration.narrator import Given, cells, figure
+from bayesspec.handout.narration.narrator import cells, figure
 from bayesspec.numbers.arithmetic import by_size, subtract, total
 from bayesspec.numbers.values import Label
-from bayesspec.query.tree import Const, Expr, Measure, Op, Var
+from bayesspec.query.tree import Const, Op, Var
 from bayesspec.solve.data.estimates import Estimates, Share
-from bayesspec.solve.data.evaluation.steps import RULES, side_by_side
+from bayesspec.solve.data.evaluation.steps import side_by_side
 from bayesspec.solve.data.evaluation.tester import MOST_IN_MATRIX, Tester
 from bayesspec.solve.data.evaluation.trial import LEAVE_ONE_OUT
 from bayesspec.solve.data.steps.factors import MOST_FACTORS, EvidenceFactor
 from bayesspec.solve.data.steps.scoring import FactorValues, Scores
-from bayesspec.solve.steps.step import Step
 
 _MOST_LISTED, _MOST_MISSES, _MOST_COLUMNS, _MOST_SCORES, _MOST_POINTS = 20, 8, 5, 3, 600
 
 
-class EvaluationNarrator(BayesNarrator):
-    @cached_property
-    def _tester(self) -> Tester:
-        tester = self.problem.model.parts["evaluation"]
-        assert isinstance(tester, Tester)
-        return tester
+class PredictionWriter:
+    def __init__(self, narrator: ModelNarrator, tester: Tester) -> None:
+        self.narrator, self.tester, self.estimates = narrator, tester, narrator.estimates
+        self.say, self.notation, self.tables = narrator.say, narrator.notation, narrator.tables
 
-    def conventions(self) -> list[Text]:
-        tester, say = self._tester, self.say
-        if tester.folds:
-            how = say("evaluation.by-folds", folds=self.setting("folds"))
-        else:
-            how = say("evaluation.by-rows", n=tester.examples.table.size)
-        has_values = any(
-            column.states for column in self.tables.table.columns.values() if column.role != "class"
-        )
-        values = [say("evaluation.all-values" if tester.folds else "evaluation.new-values")] * (
-            has_values or bool(self.estimates.table.words)
-        )
-        return [*super().conventions(), how, *values, say("evaluation.ties")]
-
-    def setting(self, name: str) -> Text:
-        if name != "folds":
-            return super().setting(name)
-        folds = self._tester.folds
-        if isinstance(folds, int):
-            return self.say("evaluation.folds", n=folds, second=folds + 1, third=2 * folds + 1)
-        return self.say("evaluation.leave-one-out")
-
-    def some_givens(self, kept: Collection[Given]) -> list[Block]:
-        """Whoever is shown the training rows needs the test rows too."""
-        blocks, examples = super().some_givens(kept), self._tester.examples
-        if self._tester.folds or not any("data" in given.names for given in kept):
-            return blocks
-        tests = copy(examples.table)
-        tests.columns = {
-            name: column._replace(position=examples.position(name), states=())
-            for name, column in self.tables.table.columns.items()
-            if name != ROW_NAMES
-        }
-        rows = DataTables(tests, self.notation).given(for_student=True)
-        return [*blocks, Paragraph(self.say("evaluation.rows")), *rows]
-
-    def task(self, query: Expr, is_claim: bool) -> Text:
-        if type(query) is not Measure or query.kind not in RULES:
-            return super().task(query, is_claim)
-        return self._about(f"evaluation.ask-{query.kind}", query)
-
-    def _about(self, key: str, measure: Expr, **more: Filling) -> Text:
-        assert type(measure) is Measure
-        classes = dict(zip(["group", "other"], self.notation.classes(measure), strict=False))
-        return self.say(key, **classes, **more)
-
-    def opening(self, step: Step) -> list[Block]:
-        """The test comes before what is taught of its measures."""
-        is_due = step.rule in RULES.values() and self.is_new(self._tester)
-        return [*super().opening(step), *(self._test() if is_due else ())]
-
-    def lead(self, steps: Sequence[Step]) -> Text:
-        if steps[0].rule in RULES.values() and len(steps) == 1:
-            return self._about(f"{steps[0].rule.key}-of", steps[0].subject)
-        return super().lead(steps)
-
-    def _test(self) -> list[Block]:
+    def blocks(self) -> list[Block]:
         """A question with other settings gets its own predictions, but no second row in full."""
-        trial, (predicted, is_tied) = self._tester.trial, self._tester.predictions
+        trial, (predicted, is_tied) = self.tester.trial, self.tester.predictions
         if not trial.size:
             return [Paragraph(self.say("evaluation.no-rows"))]
         missed = np.flatnonzero(predicted != trial.actual)
-        is_taught = not self.brief and self.telling.is_first((Tester, self.problem.setup.folders))
+        is_taught = not self.narrator.brief and self.narrator.telling.is_first(
+            (Tester, self.narrator.problem.setup.folders)
+        )
         blocks: list[Block] = []
         if is_taught:
             # A miss teaches most, unless a tie decided it.
             case = int(np.argmax((predicted != trial.actual) + 2 * ~is_tied))
-            scores = side_by_side(self._tester, case)
+            scores = side_by_side(self.tester, case)
             blocks += self._in_full(case, scores)
             blocks += self._regions() or comparison.pushed(scores, self.notation)
         if trial.size <= _MOST_LISTED:
@@ -117,17 +56,17 @@ class EvaluationNarrator(BayesNarrator):
                 Paragraph(self.say("evaluation.all-rows")),
                 self._listing(list(range(trial.size))),
             ]
-        elif len(missed) and not self.brief:
+        elif len(missed) and not self.narrator.brief:
             key = "evaluation.missed" if len(missed) <= _MOST_MISSES else "evaluation.first-missed"
             shown = missed[:_MOST_MISSES].tolist()
             blocks += [Paragraph(self.say(key, n=len(shown))), self._listing(shown)]
         return [*blocks, *map(Paragraph, self._irregular()), *self._matrix()]
 
     def _class_of(self, numbers: Any, case: int) -> Any:
-        return self._tester.trial.classes[numbers[case]]
+        return self.tester.trial.classes[numbers[case]]
 
     def _in_full(self, case: int, scores: Scores) -> list[Block]:
-        tester, say, notation, trial = self._tester, self.say, self.notation, self._tester.trial
+        tester, say, notation, trial = self.tester, self.say, self.notation, self.tester.trial
         estimates, classes = tester.trained_for(fold := int(trial.fold[case])), scores.classes
         actual, predicted = (
             self._class_of(each, case) for each in (trial.actual, tester.predictions.predicted)
@@ -140,10 +79,10 @@ class EvaluationNarrator(BayesNarrator):
         blocks += map(Paragraph, [unseen, dropped_words(scores.features, self.estimates, say)])
         if columns := [c.name for c in trial.features if c.role == "gaussian"][:MOST_NORMALS]:
             if tester.folds:
-                blocks += self.normal_rule()
+                blocks += self.narrator.normal_rule()
                 blocks.append(Training(estimates, self.tables).normals(columns, classes))
             else:
-                blocks += self.normals(columns, list(classes))
+                blocks += self.narrator.normals(columns, list(classes))
         lines: list[list[Filling]] = [
             [say("data.prior-head"), *(self._prior(estimates, c) for c in classes)]
         ]
@@ -172,7 +111,7 @@ class EvaluationNarrator(BayesNarrator):
         ]
 
     def _prior(self, estimates: Estimates, group: Label) -> Filling:
-        if self.settings.prior in ("frequency", "smoothed"):
+        if self.estimates.settings.prior in ("frequency", "smoothed"):
             return self._fraction(estimates.prior_share(group))
         return self.notation.cell(estimates.priors[group])
 
@@ -193,7 +132,7 @@ class EvaluationNarrator(BayesNarrator):
 
     def _listing(self, cases: list[int]) -> Table:
         """Few rows are listed with their scores, and the misses among many with their features."""
-        tester, say, notation, trial = self._tester, self.say, self.notation, self._tester.trial
+        tester, say, notation, trial = self.tester, self.say, self.notation, self.tester.trial
         predicted, is_all = tester.predictions.predicted, len(cases) == trial.size
         names = [column.name for column in trial.features if column.position >= 0]
         is_weighted, has_folds = (
@@ -246,19 +185,19 @@ class EvaluationNarrator(BayesNarrator):
                 comparison.title(EvidenceFactor(Op("=", (Var(name), Const(value)))), self.notation)
             )
             for name, value in values
-            if value is not None and not self._tester.trial.is_possible(name, value)
+            if value is not None and not self.tester.trial.is_possible(name, value)
         ]
         named = self.say.series([*new[:_MOST_MISSES], *["…"] * (len(new) > _MOST_MISSES)])
         return self.say("evaluation.unseen", n=len(new), values=named) if new else ()
 
     def _irregular(self) -> Iterator[Text]:
         """What happened to rows with no class, with a new value, or with tied scores."""
-        trial, say, notation = self._tester.trial, self.say, self.notation
+        trial, say, notation = self.tester.trial, self.say, self.notation
         if trial.unlabelled:
             yield say("evaluation.unlabelled", count=self.tables.number(trial.unlabelled))
         labelled = (column.name for column in trial.features if column.states)
         yield self._unseen((n, v) for n in labelled for v in trial.examples.categories(n).values)
-        if tied := list(dict.fromkeys(trial.rows[self._tester.predictions.is_tied].tolist())):
+        if tied := list(dict.fromkeys(trial.rows[self.tester.predictions.is_tied].tolist())):
             order = say.series(map(notation.class_name, trial.classes[:_MOST_MISSES]), "comma")
             key = "evaluation.tied" if len(tied) <= _MOST_MISSES else "evaluation.many-tied"
             yield say(
@@ -270,7 +209,7 @@ class EvaluationNarrator(BayesNarrator):
 
     def _matrix(self) -> list[Block]:
         say, text, number = self.say, self.notation.class_text, self.tables.number
-        matrix, classes = self._tester.confusion, self.estimates.classes
+        matrix, classes = self.tester.confusion, self.estimates.classes
         if len(classes) > MOST_IN_MATRIX:
             misses = sorted(
                 (p for p in matrix if p[0] != p[1]), key=lambda p: by_size(matrix[p]), reverse=True
@@ -319,7 +258,7 @@ class EvaluationNarrator(BayesNarrator):
         ]
 
     def _regions(self) -> list[Block]:
-        tester, say, notation, trial = self._tester, self.say, self.notation, self._tester.trial
+        tester, say, notation, trial = self.tester, self.say, self.notation, self.tester.trial
         names = [column.name for column in trial.features]
         if not 0 < len(names) <= 2 or any(column.role != "gaussian" for column in trial.features):
             return []

@@ -1,0 +1,1 @@
+"""What a handout says of a classifier's test."""
