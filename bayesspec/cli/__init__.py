@@ -55,6 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as failure:
         _discard_output()
         return _complain(f"bayesspec: {failure}")
+    if argv is None:
+        # The process is about to end, and need not search all its objects for cycles first.
+        gc.freeze()
     return status
 
 

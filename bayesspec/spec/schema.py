@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, TypeAdapter
 from pydantic_core import core_schema
 
 from bayesspec.core.errors import Code
@@ -64,6 +64,18 @@ Answer = Annotated[
 
 class SpecSection(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        """Within another section, this one's validator is built only once a file has it."""
+        if handler.field_name:
+            return core_schema.no_info_plain_validator_function(cls.model_validate)
+        return handler(source)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> Any:
+        is_unbuilt = schema["type"] == "function-plain"
+        return handler(TypeAdapter(cls).core_schema if is_unbuilt else schema)
 
 
 class Group(SpecSection):

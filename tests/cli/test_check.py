@@ -71,12 +71,30 @@ def test_colour_is_for_terminals(write_spec, command, monkeypatch):
     assert "\x1b[32mpassed" in command("check").out
 
 
-def test_a_passing_check_imports_nothing_heavy(write_spec):
-    script = "import sys, bayesspec.cli as c; c.main(['check']); print(*sys.modules)"
+def test_a_passing_check_loads_only_what_its_spec_needs(write_spec):
+    script = """
+import sys
+from bayesspec import cli
+cli.main(["check"])
+from bayesspec.spec import schema
+sections = [each for each in vars(schema).values() if hasattr(each, "model_fields")]
+print(*sys.modules, "|", *[s.__name__ for s in sections if s.__pydantic_complete__])
+"""
     write_spec(RIGHT)
-    modules = process("-c", script, text=True).stdout.split()
-    assert "bayesspec.solve.chance" in modules
-    assert not {"jinja2", "pandas", "numpy", "bayesspec.report", "pytest"} & set(modules)
+    printed = process("-c", script, text=True).stdout.splitlines()[-1]
+    modules, built = (set(part.split()) for part in printed.split("|"))
+    libraries = "flint jinja2 markdown_it mpmath numpy pandas pyarrow pytest scipy sympy tqdm"
+    assert not modules & set(libraries.split())
+    ours = {name.partition(".")[2] for name in modules if name.startswith("bayesspec.")}
+    assert {name.split(".")[0] for name in ours} <= {
+        *("check", "cli", "core", "document", "formats", "language"),
+        *("numbers", "query", "solve", "spec"),
+    }
+    assert not [name for name in ours if name.startswith(("document.", "formats.", "spec.toml"))]
+    assert not [name for name in ours if ".steps" in name or ".repeats" in name]
+    assert {name.split(".")[1] for name in ours if name.count(".") > 1} <= {"chance", "named"}
+    assert "Spec" in built
+    assert built <= {"Spec", "Group", "ConditionalTable", "Question"}
 
 
 def test_a_terminal_that_is_not_utf8_gets_no_traceback():
