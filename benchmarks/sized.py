@@ -117,6 +117,28 @@ smoothing = 1
 {question(f'argmax(kind | words = "{case}")', expect="ham")}"""
 
 
+def _measured_classes(count: int) -> str:
+    """Class n has the values 10n − 1 and 10n + 1, so the nearest centre wins."""
+    rows = [[10 * n + gap, f"k{n}"] for n in range(count) for gap in (-1, 1)]
+    return f"""data = {{ columns = ["x", "kind"], rows = {rows} }}
+naive_bayes = {{ class = "kind", gaussian = ["x"] }}
+"""
+
+
+def classes(random: Random, count: int) -> str:
+    nearest = random.randrange(count)
+    ask = f"argmax(kind | x = {10 * nearest + 2})"
+    return _measured_classes(count) + question(ask, expect=f"k{nearest}")
+
+
+def tested_rows(random: Random, count: int) -> str:
+    rows = [[random.randrange(-4, 15), random.choice(["k0", "k1"])] for _ in range(count)]
+    # A tie, at 5, goes to the first class.
+    right = sum(kind == f"k{int(x > 5)}" for x, kind in rows)
+    asked = question("accuracy()", expect=f"{right}/{count}")
+    return f"{_measured_classes(2)}evaluation.rows = {rows}\n{asked}"
+
+
 def screenings(random: Random, count: int, with_mistakes: bool = False) -> str:
     """One screening question at so many different base rates."""
     base = problems.Screening.drawn(random)

@@ -26,6 +26,8 @@ def test_generated_specs_have_the_answers_derived_for_them(seed):
         sized.events(random, 3),
         sized.facts_questions(random, 2),
         sized.text(random, 200),
+        sized.classes(random, 20),
+        sized.tested_rows(random, 50),
         sized.screenings(random, 2, with_mistakes=True),
     ]
     for spec in specs:

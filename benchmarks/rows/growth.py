@@ -108,6 +108,10 @@ SIZES = [
     Job("`check`: a network", 500, "variables", _checking(sized.chain)),
     Job("`check`: a bound from facts", 8, "events", _checking(sized.events)),
     Job("`check`: classifying a text", 5_000, "words", _checking(sized.text)),
+    Job("`check`: choosing a class", 300, "classes", _checking(sized.classes)),
+    Job("`report`: choosing a class", 300, "classes", _on_spec(sized.classes, "report")),
+    Job("`check`: a classifier's accuracy", 10_000, "test rows", _checking(sized.tested_rows)),
+    Job("`report`: its accuracy", 10_000, "test rows", _on_spec(sized.tested_rows, "report")),
 ]
 
 
