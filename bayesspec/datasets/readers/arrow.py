@@ -12,7 +12,6 @@ from bayesspec.datasets.coded import Coded, CodedBatch, integers
 from bayesspec.datasets.source import IrregularFile, is_blank
 
 _WORKERS = 2
-_CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 def parsed(
@@ -38,11 +37,12 @@ def _batch(block: bytes, separator: str, width: int, kept: Sequence[int]) -> Cod
             pa.BufferReader(block),
             csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
             csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED), check_utf8=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         raise IrregularFile from None
-    arrays = [column.combine_chunks() for column in table.columns]
+    # This is quicker than having the reader make dictionaries.
+    arrays = [column.combine_chunks().dictionary_encode() for column in table.columns]
     columns = [Coded(array.dictionary, integers(array.indices, np.int32)) for array in arrays]
     if any(not is_blank(columns[n].texts) for n in {*range(width)}.difference(kept)):
         raise IrregularFile
