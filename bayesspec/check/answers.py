@@ -240,7 +240,8 @@ class AnswerReader:
 
     def _calculated(self, raw: str | int | Decimal, key: KeyPath) -> Number:
         value = read_number(raw, self.params, key).value
-        self._named |= any(word in self.params for word in words_of(str(raw), self.params))
+        if self.params:
+            self._named |= any(word in self.params for word in words_of(str(raw), self.params))
         return value  # type: ignore[return-value]
 
     def _distribution(self, raw: Mapping[str, object], key: KeyPath) -> dict[str, WrittenNumber]:

@@ -10,7 +10,7 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import Number
 from bayesspec.query.evaluation import compiled
 from bayesspec.query.functions import FUNCTIONS
-from bayesspec.query.tree import Aggregate, Expr, Op, Var, assignment, leaves, walk
+from bayesspec.query.tree import Aggregate, Expr, Op, Var, assignment, leaves, negation, walk
 from bayesspec.solve.chance.elimination import ObservedFields
 from bayesspec.solve.chance.factors import BitField, Factor, keyed
 from bayesspec.solve.chance.layout import scaled_table
@@ -46,13 +46,21 @@ class Inference(Relations):
         self._operations: list[tuple[Expr, Expr, list[Expr]]] = []
         self._copies: Copies | None = None
         for condition in conditions:
-            fixed = assignment(condition)
+            fixed = assignment(condition) or self._other_state(condition)
             subject, state = fixed if fixed and not fixed[0].copy else (condition, True)
             self.contradictory |= self.evidence.setdefault(subject, state) != state
         self._weighings = weighings
         self._asked = [*quantities, *self.evidence, *(x for scope, _ in weighings for x in scope)]
         for expr in self._asked:
             self.need(expr)
+
+    def _other_state(self, condition: Expr) -> tuple[Var, Any] | None:
+        """For a variable with two states, not to have the one is to have the other."""
+        if not (denied := assignment(negation(condition))) or denied[0].copy:
+            return None
+        states = self.model.variables[denied[0].name].states
+        others = [state for state in states if state != denied[1]] if len(states) == 2 else []
+        return (denied[0], others[0]) if len(others) == 1 else None
 
     def need(self, expr: Expr, to_compare: bool = False) -> None:
         """Give the expression a place in the product."""
