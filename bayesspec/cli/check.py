@@ -3,29 +3,36 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from bayesspec.check.sheets import check_path
 from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs
 from bayesspec.cli.terminal import painted, progress
 from bayesspec.core.errors import UsageError
+from bayesspec.core.parallel import in_parallel
 from bayesspec.core.text import harmless
 
 if TYPE_CHECKING:
     from bayesspec.variants.family import VariantCheck
 
 
+# Starting a process takes about as long as checking so many small specs.
+_CHECKS_WORTH_A_PROCESS = 100
+
+
 def run(arguments: Namespace) -> int:
-    allowed = allowed_folders(arguments)
     try:
-        specs = progress(named_specs(arguments), "specs")
+        paths = [found.path for found in named_specs(arguments)]
     except UsageError:
         if arguments.json:
-            _as_json((), arguments)
+            _as_json(())
         raise
-    verdicts = (check_path(found.path, allowed, arguments.lang) for found in specs)
-    return (_as_json if arguments.json else _as_text)(verdicts, arguments)
+    job = partial(_record if arguments.json else _outcome, arguments, allowed_folders(arguments))
+    results: Any = in_parallel(job, paths, _CHECKS_WORTH_A_PROCESS)
+    return (_as_json if arguments.json else _as_text)(progress(results, "specs", len(paths)))
 
 
 def _with_variants(verdict: Verdict, arguments: Namespace) -> "VariantCheck":
@@ -34,30 +41,43 @@ def _with_variants(verdict: Verdict, arguments: Namespace) -> "VariantCheck":
     return check_forms(verdict, arguments.variants, arguments.seed)
 
 
-def _as_json(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
-    import json
-
+def _record(arguments: Namespace, allowed: list[Path], path: Path) -> dict[str, Any]:
     from bayesspec.results.verdict_json import record
 
-    if arguments.variants:
-        from bayesspec.results.variant_checks import variants_record
+    verdict = check_path(path, allowed, arguments.lang)
+    if not arguments.variants:
+        return record(verdict)
+    from bayesspec.results.variant_checks import variants_record
 
-        records = [variants_record(_with_variants(verdict, arguments)) for verdict in verdicts]
-    else:
-        records = [record(verdict) for verdict in verdicts]
+    return variants_record(_with_variants(verdict, arguments))
+
+
+def _as_json(records: Iterable[dict[str, Any]]) -> int:
+    import json
+
+    records = list(records)
     print(json.dumps({"specs": records}, indent=1))
     return exit_status(spec["status"] for spec in records)
 
 
-def _as_text(verdicts: Iterable[Verdict], arguments: Namespace) -> int:
+def _outcome(arguments: Namespace, allowed: list[Path], path: Path) -> tuple[str, list[str], str]:
+    """A spec's status, those of its questions, and its summary."""
+    verdict = check_path(path, allowed, arguments.lang)
+    questions: list[str] = [question.status for question in verdict.questions]
+    if not arguments.variants:
+        return verdict.status, questions, summary(verdict)
+    varied = _with_variants(verdict, arguments)
+    return varied.verdict.status, questions, variants_summary(varied)
+
+
+def _as_text(outcomes: Iterable[tuple[str, list[str], str]]) -> int:
     specs: Counter[str] = Counter()
     questions: Counter[str] = Counter()
     lines = []
-    for verdict in verdicts:
-        outcome = _with_variants(verdict, arguments) if arguments.variants else None
-        specs[(outcome.verdict if outcome else verdict).status] += 1
-        questions.update(question.status for question in verdict.questions)
-        lines.append(variants_summary(outcome) if outcome else summary(verdict))
+    for status, statuses, line in outcomes:
+        specs[status] += 1
+        questions.update(statuses)
+        lines.append(line)
     print(*lines, sep="\n")
     print(f"\n{_tally(specs, 'spec')}; {_tally(questions, 'question')}")
     return exit_status(specs)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sized
 from typing import TypeVar
 
 from bayesspec.core.text import harmless
@@ -26,13 +26,14 @@ def painted(text: str, status: str) -> str:
     return f"\x1b[{_COLOURS[status]}m{text}\x1b[0m" if has_colour() else text
 
 
-def progress(items: Collection[T], unit: str) -> Iterable[T]:
+def progress(items: Iterable[T], unit: str, total: int = 0) -> Iterable[T]:
     """The items, with a bar on a terminal once they have taken a while."""
-    if len(items) < 2 or not sys.stderr.isatty():
+    total = len(items) if isinstance(items, Sized) else total
+    if total < 2 or not sys.stderr.isatty():
         return items
     from tqdm import tqdm
 
-    return tqdm(items, unit=f" {unit}", delay=_SECONDS_BEFORE_PROGRESS, leave=False)
+    return tqdm(items, total=total, unit=f" {unit}", delay=_SECONDS_BEFORE_PROGRESS, leave=False)
 
 
 def note(text: Message, language: Language | None) -> str:

@@ -97,6 +97,27 @@ print(*sys.modules, "|", *[s.__name__ for s in sections if s.__pydantic_complete
     assert built <= {"Spec", "Group", "ConditionalTable", "Question"}
 
 
+@pytest.mark.parametrize("options", [[], ["--json", "--variants", "2"]])
+def test_a_large_bank_is_reported_alike_on_one_core_and_on_several(write_spec, options):
+    folder = write_spec(RIGHT).parent
+    for n in range(210):
+        text = f'[group.die]\noutcomes = "1..{n}"\n[[question]]\nask = "E(die)"\nexpect = 4'
+        (folder / f"die-{n}.bayes.toml").write_text(text)
+    script = """
+import sys
+from bayesspec import cli
+from bayesspec.core import parallel
+cores = int(sys.argv.pop(1))
+parallel.cores = lambda: cores
+cli.main(sys.argv[1:])
+print("concurrent.futures.process" in sys.modules, file=sys.stderr)
+"""
+    one, two = (process("-c", script, n, "check", folder, *options, text=True) for n in "12")
+    assert (one.stderr, two.stderr) == ("False\n", "True\n")
+    assert one.stdout == two.stdout
+    assert one.stdout.count("die-") >= 210
+
+
 def test_a_terminal_that_is_not_utf8_gets_no_traceback():
     chinese = next(path for path in LIBRARY if path.name == "carrier-zh.bayes.toml")
     done = process(
