@@ -18,12 +18,14 @@ from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Language
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS
 from bayesspec.solve.problem import BuiltProblem
-from bayesspec.solve.steps.step import Working
+from bayesspec.solve.steps.step import Working, in_order
 from bayesspec.spec.numbers import Params, read_params
 from bayesspec.spec.placeholders import fill
 
 if TYPE_CHECKING:
     from bayesspec.handout.wrong_answers.explainer import Explainer
+
+_QUESTIONS_RECALLED = 6
 
 
 class Material:
@@ -96,12 +98,19 @@ class Material:
         return self.questions[index].solved if index in self.questions else None
 
     def working(self, index: int) -> Working:
-        if index not in self._workings:
-            solved = self._solved(index)
-            assert solved
-            self._workings[index] = solved.problem.explain(
-                solved.query.expr, self.questions[index].question
-            )
+        """A question may build on the few before it, so those are worked first."""
+        for each in () if index in self._workings else self.questions:
+            if each not in self._workings and (solved := self._solved(each)):
+                earlier = [
+                    step
+                    for n in range(each - _QUESTIONS_RECALLED, each)
+                    if (before := self._solved(n)) and before.problem is solved.problem
+                    for step in in_order(self._workings[n].result)
+                ]
+                question = self.questions[each].question
+                self._workings[each] = solved.problem.explain(solved.query.expr, question, earlier)
+            if each == index:
+                break
         return self._workings[index]
 
     def explainer(self, index: int) -> "Explainer":

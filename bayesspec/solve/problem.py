@@ -1,6 +1,6 @@
 """A spec with values for its parameters: the one way in to every kind of model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error, nearest
@@ -17,7 +17,7 @@ from bayesspec.spec.schema import Question, RawNumber, Spec
 
 if TYPE_CHECKING:
     from bayesspec.solve.steps.routes import Routes
-    from bayesspec.solve.steps.step import Working
+    from bayesspec.solve.steps.step import Step, Working
 
 
 class BuiltProblem:
@@ -39,7 +39,7 @@ class BuiltProblem:
         >>> problem = BuiltProblem(source.spec, source.folders)
         >>> query = problem.bind("P(die > 4)").expr
         >>> problem.answer(query), problem.explain(query).result.rule.key
-        (Fraction(1, 3), 'chance.listing')
+        (Fraction(1, 3), 'methods.proportion')
         """
         self.spec, self.variant, self.suppose = spec, variant, suppose
         supposed, settings = _split(spec, suppose, key)
@@ -81,8 +81,10 @@ class BuiltProblem:
     def answer(self, query: Expr) -> Value:
         return refined(lambda: self.model.answer(query))
 
-    def explain(self, query: Expr, question: Question | None = None) -> "Working":
-        """The working, by the question's `method` if it has one.
+    def explain(
+        self, query: Expr, question: Question | None = None, earlier: Sequence["Step"] = ()
+    ) -> "Working":
+        """The working, by the question's `method` if it has one, or else using `earlier` steps.
 
         `check_method` holds the base problem to it. A variant that it does not fit goes without.
         """
@@ -93,7 +95,7 @@ class BuiltProblem:
             if question and question.method is not None:
                 found = routes.follow(self._routes(), self.model, query, routes.route_of(question))
             derivers = self.kind.part("solve.{}.steps").derivers
-            return found or deriver.explain(query, derivers(self.model, query))
+            return found or deriver.explain(query, derivers(self.model, query), earlier)
 
         return refined(working)
 

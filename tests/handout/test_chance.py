@@ -1,45 +1,19 @@
 """The route that a solution takes, and what it tells a student on the way."""
 
-from fractions import Fraction
 from math import comb
 
 import pytest
 
-from bayesspec.check.verdicts import base_problem, check_source
+from bayesspec.check.verdicts import check_source
 from bayesspec.document.maths import Digits, Letter, Sign, Words, row
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats import text
 from bayesspec.handout.handout import Handout
-from bayesspec.solve.steps.step import in_order
 from bayesspec.spec.loader import loads
 
 DICE = '[group.die]\noutcomes = "1..6"\nrepeat = 3\n'
-URN = "[draw.ball]\nfrom = { red = 5, blue = 4, green = 3 }\ntake = 4\n"
-TICKETS = '[draw.ticket]\nfrom = "1..10"\ntake = 3\n'
 COINS = '[group.toss]\noutcomes = ["heads", "tails"]\nrepeat = 40\n'
 BOWLS = '[group.bowl]\noutcomes = "0..20"\n[table.plain]\ngiven = "bowl"\np = "bowl / 20"\n'
-ECHO = """
-[group.coin]
-p = 0.5
-repeat = 2
-[table.echo]
-given = "coin[1]"
-p = { true = 1, false = 0 }
-repeat = 2
-"""
-TRANSFER = """
-[draw.moved]
-from = { good = 3, bad = 3 }
-take = 2
-[draw.last]
-given = ["moved[1]", "moved[2]"]
-from.good.good = { good = 5 }
-from.good.bad = { good = 4, bad = 1 }
-from.bad.good = { good = 4, bad = 1 }
-from.bad.bad = { good = 3, bad = 2 }
-[define]
-X = "count(moved = bad)"
-"""
 
 
 @pytest.fixture
@@ -52,45 +26,10 @@ def handout(tmp_path):
     return read
 
 
-@pytest.mark.parametrize(
-    ("spec", "ask", "rule", "value"),
-    [
-        (DICE, "P(sum(die) = 9)", "combinations", Fraction(25, 216)),
-        (DICE, "P(sum(die) >= 11)", "running-total", Fraction(1, 2)),
-        # 1 + 2 + 5 and 1 + 3 + 4.
-        (TICKETS, "P(sum(ticket) = 8)", "combinations", Fraction(2, comb(10, 3))),
-        (DICE, "P(count(die = 6) = 1 and count(die = 1) = 1)", "multinomial", Fraction(6 * 4, 216)),
-        (
-            URN,
-            "P(count(red) = 2 and count(blue) = 1)",
-            "several-kinds",
-            Fraction(10 * 4 * 3, comb(12, 4)),
-        ),
-        (COINS, "P(toss[7] = heads | count(heads) = 30)", "share", Fraction(30, 40)),
-        (BOWLS, "P(bowl > 18 | plain)", "bayes-of-several", Fraction(19 + 20, 210)),
-        (BOWLS, "E(bowl | plain)", "bayes", Fraction(2 * 20 + 1, 3)),
-        # One bad is moved on average, among five.
-        (TRANSFER, "P(last = bad)", "like-rows", Fraction(1, 5)),
-    ],
-)
-def test_a_textbook_route_is_taken_where_there_is_one(spec, ask, rule, value, tmp_path):
-    problem = base_problem(loads(spec, tmp_path / "a.bayes.toml"))
-    result = problem.explain(problem.bind(ask).expr).result
-    rules = {step.rule.key for step in in_order(result)}
-    assert result.value == value
-    assert f"chance.{rule}" in rules
-    assert not rules & {"general.computed"}
-
-
-def test_copies_are_not_called_alike_when_one_of_them_is_a_parent(tmp_path):
-    problem = base_problem(loads(ECHO, tmp_path / "a.bayes.toml"))
-    result = problem.explain(problem.bind("E(count(coin and echo))").expr).result
-    assert (result.rule.key, result.value) == ("general.mean", Fraction(1, 2) + Fraction(1, 4))
-
-
-def test_a_long_distribution_is_shown_where_the_event_starts(handout):
+def test_a_long_sum_is_written_with_dots(handout):
     solution = handout(COINS, "P(count(heads) >= 25)")
-    assert " ".join(f"≈ {comb(40, k) / 2**40:.5g}" for k in (24, 25, 26)) in solution
+    assert "C(40, 25) + C(40, 26)" in solution and "… + C(40, 39) + C(40, 40)" in solution
+    assert f"≈ {sum(comb(40, k) for k in range(25, 41)) / 2**40:.4g}" in solution
 
 
 @pytest.mark.parametrize(

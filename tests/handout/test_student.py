@@ -160,7 +160,7 @@ def test_a_question_shows_the_givens_that_it_changes():
     made = handout(spec + question("E(count(miss))", with_="{ p = 0.375 }"))
     for edition in ("student", "solution"):
         after = text.render(made.document(edition)).partition("Question 1")[2]
-        assert "0.625" in after and "0.375" not in after and "3 independent" not in after
+        assert "0.625" in after and "0.375" not in after and "There are 3" not in after
     told = question("E(count(miss))", with_="{ n = 7 }", text="'And with {{ n }} shots?'")
     assert "givens change" not in sheet(spec + told)
 

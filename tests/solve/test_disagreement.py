@@ -8,7 +8,7 @@ import bayesspec
 from bayesspec.core import limits
 from bayesspec.core.errors import Disagreement
 from bayesspec.query.measures import MEASURES
-from bayesspec.solve.chance.steps import partitions
+from bayesspec.solve.chance.steps.events import partitions
 
 SPEC = """
 [group.ill]

@@ -26,7 +26,7 @@ def test_a_method_that_applies_is_taken():
     assert "36" in str(bayesspec.loads(DICE.format(method='"list"', repeat=2)).solve())
 
 
-@pytest.mark.parametrize("method", ['"logs"', '"lists"', '{ condition = "nothing" }'])
+@pytest.mark.parametrize("method", ['"logs"', '"lists"', '"linearity"'])
 def test_another_is_refused_with_those_that_apply(method):
     (fault,) = faults(method)
     assert (fault.code, fault.line) == ("unsupported", 7)

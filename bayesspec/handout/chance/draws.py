@@ -1,24 +1,16 @@
-"""Draws: their outcomes listed or on a grid, and what a counting formula's numbers stand for."""
+"""Draws: their outcomes listed or on a grid, and the joint table of several quantities."""
 
-from collections import Counter
+from typing import Any
 
-from bayesspec.document.maths import Digits, Letter, Sign, row
-from bayesspec.document.nodes import Block, Equation, Paragraph, Table, Text
-from bayesspec.document.symbols import abridged, separated
+from bayesspec.document.maths import Digits, Maths, Sign, row
+from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.handout.narration.narrator import Narrator, cells, figure, share
-from bayesspec.query.tree import Aggregate, Const, Symbol, conjuncts, op, probability
-from bayesspec.solve.chance.steps.details import (
-    Combinations,
-    DrawnPattern,
-    JointTable,
-    Outcome,
-    Outcomes,
-    SummedTerms,
-    Tallies,
-    Thing,
-    Trials,
-)
+from bayesspec.numbers.arithmetic import total
+from bayesspec.numbers.values import Number, is_number
+from bayesspec.query.tree import Const, Expr, Op, op, operands
+from bayesspec.solve.chance.steps.details import JointTable, Outcome, Outcomes, Thing, TwoWayTable
 
+_MOST_LISTED = 10
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -43,30 +35,21 @@ def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
 
     possible = [outcome for outcome in listed.outcomes if outcome.in_condition]
     favourable = [outcome for outcome in possible if outcome.in_event]
-    grid = _grid(narrator, listed)
-    places = say.series(map(notation, listed.places))
-    key = "outcomes-drawn" if grid else "outcomes" if listed.ordered else "outcomes-unordered"
-    if not grid and not narrator.is_new([outcome.things for outcome in listed.outcomes]):
-        key = "outcomes-again"
-    everything = () if grid else listing(list(listed.outcomes))
-    text = say(f"chance.{key}", n=len(listed.outcomes), places=places, outcomes=everything)
+    size, everything = len(listed.outcomes), [outcome.things for outcome in listed.outcomes]
+    key = "methods.outcomes" if listed.ordered else "methods.outcomes-unordered"
+    sentences = [say(key, n=size)]
+    if not narrator.is_new(everything):
+        sentences = [say("methods.outcomes-again", n=size)]
+    elif size <= _MOST_LISTED:
+        sentences = [say(f"{key}-listed", n=size, outcomes=listing(list(listed.outcomes)))]
     if listed.given:
-        kept = "chance.kept-drawn" if grid and len(possible) > 12 else "chance.kept"
-        text += say(kept, n=len(possible), given=notation(listed.given), outcomes=listing(possible))
-    key = (
-        "favourable-none"
-        if not favourable
-        else "favourable"
-        if len(favourable) <= 12
-        else "favourable-many"
-    )
-    text += say(
-        f"chance.{key}",
-        n=len(favourable),
-        event=notation(listed.event),
-        outcomes=listing(favourable),
-    )
-    return [Paragraph(text), *grid]
+        key = "methods.kept-listed" if len(possible) <= _MOST_LISTED + 2 else "methods.kept"
+        given = notation(listed.given)
+        sentences.append(say(key, n=len(possible), given=given, outcomes=listing(possible)))
+    key = "methods.favourable" if favourable else "methods.favourable-none"
+    event = notation(listed.event)
+    sentences.append(say(key, n=len(favourable), event=event, outcomes=listing(favourable)))
+    return [*_grid(narrator, listed), Paragraph(say.sentences(sentences))]
 
 
 def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
@@ -74,7 +57,7 @@ def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
 
     if narrator.brief:
         return []
-    if len(listed.places) != 2 or not listed.ordered or len(listed.outcomes) < 6:
+    if len(listed.places) != 2 or not listed.ordered or not 6 <= len(listed.outcomes) <= 100:
         return []
     text = narrator.notation.text
     firsts, seconds = (list(dict.fromkeys(o.things[n] for o in listed.outcomes)) for n in (0, 1))
@@ -95,80 +78,43 @@ def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
         text(listed.event),
         text(listed.given) if listed.given else "",
     )
-    return figure(draw(grid), narrator.say.plain("chance.grid"))
+    return figure(draw(grid), narrator.say.plain("methods.grid"))
 
 
-def trials(narrator: Narrator, drawn: Trials) -> list[Block]:
-    say, notation = narrator.say, narrator.notation
-    success, others = notation.words.outcome(drawn.success), drawn.stock - drawn.hits
-    if drawn.chance:
-        text = say("chance.trials", n=drawn.taken, success=success, p=notation(drawn.chance))
-    else:
-        text = say(
-            "chance.sample",
-            taken=drawn.taken,
-            stock=drawn.stock,
-            n=drawn.hits,
-            others=others,
-            success=success,
+def two_way(narrator: Narrator, joint: TwoWayTable) -> list[Block]:
+    """The first quantity goes down and the second across, each with its margin."""
+    notation, say, table = narrator.notation, narrator.say, joint.table
+    if not narrator.is_new(("two-way", table.quantity, table.given)):
+        return []
+    down, across = quantities = operands(table.quantity, "joint")
+    chances: dict[Any, Number] = {cell.parts: p for cell, p in table.distribution.items()}  # type: ignore[union-attr]
+    workings: dict[Any, Expr] = {cell.parts: formula for cell, formula in joint.workings}  # type: ignore[union-attr]
+    firsts, seconds = (list(dict.fromkeys(parts[n] for parts in chances)) for n in (0, 1))
+    seconds = sorted(seconds) if all(map(is_number, seconds)) else seconds
+
+    def cell(parts: tuple[Any, ...]) -> Maths:
+        shown = share(chances.get(parts, 0), table.decimal)
+        worked = notation(workings[parts]) if type(workings.get(parts)) is Op else shown
+        return shown if worked == shown else row(worked, Sign("="), shown)
+
+    def margin(side: int, value: Any) -> Maths:
+        return share(
+            total(p for parts, p in chances.items() if parts[side] == value), table.decimal
         )
-    if drawn.given:
-        return [Paragraph(say("chance.there", given=notation(drawn.given), text=text))]
-    return [Paragraph(say("chance.here", text=text))]
 
-
-def tallies(narrator: Narrator, cases: Tallies) -> list[Block]:
-    header = cells(*map(narrator.notation, cases.kinds))
-    rows = tuple(cells(*counts) for counts in cases.rows)
-    return [Table(header, rows, "c" * len(header), caption=narrator.say("chance.tallies"))]
-
-
-def combinations(narrator: Narrator, found: Combinations) -> list[Block]:
-    say = narrator.say
-    header = cells(say("chance.values"), say("chance.orders" if found.ordered else "chance.ways"))
+    columns = (notation(op("=", across, Const(value))) for value in seconds)
     rows = tuple(
-        cells(separated(map(narrator.notation.state, values)), ways) for values, ways in found.rows
+        cells(notation(op("=", down, Const(a))), *(cell((a, b)) for b in seconds), margin(0, a))
+        for a in firsts
     )
-    return [Table(header, rows, "cc")]
-
-
-def terms(narrator: Narrator, summed: SummedTerms) -> list[Block]:
-    """The general term, and which values of k it is added over."""
-    drawn, notation, k = summed.trials, narrator.notation, Symbol("k")
-    taken = Const(drawn.taken)
-    if drawn.chance:
-        hit, miss = drawn.chance, op("-", Const(1), drawn.chance)
-        term = op("*", op("C", taken, k), op("^", hit, k), op("^", miss, op("-", taken, k)))
-    else:
-        hits = op("C", Const(drawn.hits), k)
-        others = op("C", Const(drawn.stock - drawn.hits), op("-", taken, k))
-        term = op("/", op("*", hits, others), op("C", Const(drawn.stock), taken))
-    exactly = probability(
-        op("=", Aggregate("count", drawn.success, drawn.taken), k), conjuncts(drawn.given)
-    )
-    counts = abridged([Digits(str(count)) for count in summed.counts], summed.counts)
-    return [
-        *trials(narrator, drawn),
-        Equation(notation(exactly), (("=", notation(term)),)),
-        Paragraph(narrator.say("chance.add-terms", counts=row(Letter("k"), Sign("="), counts))),
-        *(narrator.detail(summed.table) if summed.table else []),
-    ]
-
-
-def sets(narrator: Narrator, drawn: DrawnPattern) -> list[Block]:
-    say = narrator.say
-    if drawn.replace:
-        key = "chance.different" if max(drawn.pattern) == 1 else "chance.sets-replaced"
-        return [Paragraph(say(key, n=drawn.taken, kinds=drawn.kinds, fewer=drawn.kinds - 1))]
-    choices, left = [], drawn.kinds
-    for size, count in Counter(drawn.pattern).items():
-        choices.append(say("chance.choose-kinds", n=count, left=left, size=size, each=drawn.each))
-        left -= count
-    whole = drawn.kinds * drawn.each
-    text = say("chance.hands", n=drawn.taken, stock=whole, kinds=drawn.kinds, each=drawn.each)
-    for n, choice in enumerate(choices):
-        text += say("chance.then" if n else "chance.first", choice=choice)
-    return [Paragraph(text)]
+    whole = say("chance.total")
+    footer = cells(whole, *(margin(1, b) for b in seconds), Digits("1"))
+    lead = say("methods.two-way", names=say.series(map(notation, quantities)))
+    if table.given:
+        lead = say("methods.given", given=notation.events(table.given), then=lead)
+    likewise: list[Block] = [Paragraph(say("general.likewise"))] if table.likewise else []
+    header = cells("", *columns, whole)
+    return [*likewise, Paragraph(lead), Table(header, rows, "l" + "c" * len(header[1:]), footer)]
 
 
 def joint(narrator: Narrator, spread: JointTable) -> list[Block]:

@@ -8,10 +8,13 @@ from bayesspec.handout.chance import bayes, draws, givens, needs
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
 from bayesspec.query.tree import Expr, Measure, conjuncts
-from bayesspec.solve.chance.steps import details
+from bayesspec.solve.chance.steps import details, rules
 from bayesspec.solve.chance.steps.details import Cases
+from bayesspec.solve.chance.steps.formulas import length
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Step
+
+_LONGEST_SMALL = 9
 
 
 class ChanceNarrator(Narrator):
@@ -22,12 +25,8 @@ class ChanceNarrator(Narrator):
         details.BayesTable: bayes.table,
         details.WholeNumbers: bayes.whole_numbers,
         details.Outcomes: draws.outcomes,
-        details.Trials: draws.trials,
-        details.SummedTerms: draws.terms,
+        details.TwoWayTable: draws.two_way,
         details.JointTable: draws.joint,
-        details.Tallies: draws.tallies,
-        details.Combinations: draws.combinations,
-        details.DrawnPattern: draws.sets,
         details.Subnetwork: givens.subnetwork,
     }
 
@@ -51,6 +50,11 @@ class ChanceNarrator(Narrator):
     def meaning(self, word: str) -> list[Block]:
         return givens.meaning(self, word)
 
+    def is_small(self, step: Step) -> bool:
+        """A rule that earns marks by being named has a line of its own."""
+        is_short = 0 < length(step.formula) <= _LONGEST_SMALL
+        return step.rule in rules.SMALL and is_short and not step.detail
+
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
         events = first.detail.events if isinstance(first.detail, Cases) and len(steps) == 1 else ()
@@ -59,7 +63,7 @@ class ChanceNarrator(Narrator):
             assert type(first.subject) is Measure
             cases = self.say.series(map(self.notation, events))
             event = self.notation(first.subject.args[0])
-            return self.say("chance.total-probability-of", cases=cases, event=event)
+            return self.say("methods.total-probability-of", cases=cases, event=event)
         return super().reason(steps)
 
 

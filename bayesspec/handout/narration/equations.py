@@ -10,7 +10,7 @@ from bayesspec.document.maths import Bold, Maths
 from bayesspec.document.nodes import Equation
 from bayesspec.document.numerals import Numeral, numeral
 from bayesspec.handout.narration.notation import Notation
-from bayesspec.handout.narration.small_steps import PUT_IN, without_idle_factors
+from bayesspec.handout.narration.small_steps import without_idle_factors, written_out
 from bayesspec.numbers.arithmetic import refined
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import Value, is_number
@@ -81,8 +81,8 @@ def _working(
     """The formula; its numbers put in; and 0.0297 + 0.0485, on the way from products to a sum."""
     if step.formula is None:
         return []
-    small = {s.subject: s.formula for s in step.inputs if s.rule == PUT_IN}
-    formula = without_idle_factors(rewrite(step.formula, small.get))
+    formula, inputs = written_out(step)
+    formula = without_idle_factors(formula)
 
     def line(figures: Figures) -> tuple[str, Maths]:
         forms = keyable(formula, figures, result, digits)
@@ -97,15 +97,14 @@ def _working(
         if not numeral(node.value, True).exact
     }
     known: Figures = {
-        s.subject: (s.value, partial(value_of, s, notation))
-        for s in step.inputs
-        if s.subject in nodes
+        s.subject: (s.value, partial(value_of, s, notation)) for s in inputs if s.subject in nodes
     }
     figures = {**long, **known}
-    symbolic = notation(without_idle_factors(step.formula))
-    lines = [("≈" if long else "=", symbolic)] if known or small else []
-    if isinstance(step.detail, DistributionTable):
-        lines = []  # the table has named each probability
+    lines = []
+    # A table has named each probability.
+    is_lettered = step.lettered and not isinstance(step.detail, DistributionTable)
+    if is_lettered and any(earlier.subject in walk(step.formula) for earlier in step.inputs):
+        lines = [("≈" if long else "=", notation(without_idle_factors(step.formula)))]
     lines.append(line(figures))
     if type(formula) is not Op or formula.op not in ("+", "-", "/"):
         return lines

@@ -6,7 +6,18 @@ from fractions import Fraction
 
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import is_number
-from bayesspec.query.tree import TRUE, Const, Expr, Measure, Op, leaves, negation, product_of, walk
+from bayesspec.query.tree import (
+    TRUE,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    leaves,
+    negation,
+    product_of,
+    rewrite,
+    walk,
+)
 from bayesspec.solve.steps.step import GIVEN, Rule, Step
 
 # An input with this rule is put in as its formula, and not as its value.
@@ -29,34 +40,60 @@ def folded(
     for step in steps:
         for earlier in step.inputs:
             users.get(earlier, []).append(step)
+    told: dict[Step, Step] = {}
     put_in: dict[Step, list[Step]] = {}
-    known: set[Step] = set()
+
+    def fits(small: Step, user: Step) -> bool:
+        """Only what is in numbers alone goes in at second hand."""
+        if small not in told or users[small] != [user] or not is_small(small):
+            return False
+        if not (user.lettered and _has_room(user, small)):
+            return False
+        is_shallow = not any(leaves(each.formula or TRUE) for each in put_in.get(small, ()))
+        is_used_once = [*walk(user.formula or TRUE)].count(small.subject) == 1
+        # Nor does a fraction go into a fraction, or a step with words into one with a detail.
+        is_crowded = (_divides(user) and _divides(told[small])) or bool(small.notes and user.detail)
+        return is_shallow and is_used_once and not is_crowded
+
     for step, using in users.items():
-        if not using or not is_small(step) or not all(_has_room(user, step) for user in using):
+        if using and _is_opposite(step) and all(_has_room(user, step) for user in using):
             continue
-        if _is_opposite(step):
-            known.add(step)
-        elif len(using) == 1 and [*walk(using[0].formula or TRUE)].count(step.subject) == 1:
-            put_in.setdefault(using[0], []).append(step)
-    put_in = {user: small for user, small in put_in.items() if _is_readable(user, small)}
-    inside = {step for small in put_in.values() for step in small}
+        inside = [earlier for earlier in step.inputs if fits(earlier, step)]
+        # Like steps are told alike.
+        apart = {s.rule for s in step.inputs if s in told and s not in inside}
+        inside = [earlier for earlier in inside if earlier.rule not in apart]
+        inputs = (replace(told[s], rule=PUT_IN) if s in inside else s for s in step.inputs)
+        whole = replace(step, inputs=tuple(inputs))
+        if inside and _is_readable(whole, inside):
+            put_in[step] = [each for small in inside for each in (*put_in.pop(small, ()), small)]
+            for small in inside:
+                del told[small]
+        told[step] = whole if step in put_in else step
+    return told, put_in
 
-    def with_small_steps(step: Step) -> Step:
-        inputs = (replace(s, rule=PUT_IN) if s in inside else s for s in step.inputs)
-        return replace(step, inputs=tuple(inputs)) if step in put_in else step
 
-    told = (step for step in steps if step not in inside and step not in known)
-    return {step: with_small_steps(step) for step in told}, put_in
+def written_out(step: Step) -> tuple[Expr, list[Step]]:
+    """A step's formula with its small steps put in, and the steps that this then uses."""
+    assert step.formula is not None
+    small = {s.subject: written_out(s) for s in step.inputs if s.rule == PUT_IN}
+    inputs = [
+        each for s in step.inputs for each in (small[s.subject][1] if s.subject in small else [s])
+    ]
+    return rewrite(step.formula, lambda node: small[node][0] if node in small else None), inputs
+
+
+def _divides(step: Step) -> bool:
+    return any(type(node) is Op and node.op == "/" for node in walk(written_out(step)[0]))
 
 
 def _has_room(user: Step, small: Step) -> bool:
     return user.formula is not None and small.subject in leaves(user.formula)
 
 
-def _is_readable(user: Step, small: list[Step]) -> bool:
-    """Several steps' own words would stand apart from their figures."""
-    size = sum(_size(step.formula) for step in (user, *small) if step.formula is not None)
-    return size <= _LONGEST_WHOLE and sum(bool(step.detail) for step in (user, *small)) <= 1
+def _is_readable(whole: Step, small: list[Step]) -> bool:
+    """Several steps' own details would stand apart from their figures."""
+    is_short = _size(written_out(whole)[0]) <= _LONGEST_WHOLE
+    return is_short and sum(bool(step.detail) for step in (whole, *small)) <= 1
 
 
 def _is_opposite(step: Step) -> bool:
@@ -71,7 +108,7 @@ def _is_opposite(step: Step) -> bool:
 
 
 def _size(formula: Expr) -> int:
-    return sum(1 for _ in walk(formula))
+    return 1 + sum(map(_size, formula.args)) if type(formula) is Op else 1
 
 
 def without_idle_factors(formula: Expr) -> Expr:

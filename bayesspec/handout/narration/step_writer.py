@@ -6,10 +6,13 @@ from itertools import groupby
 from bayesspec.document.maths import Bold
 from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Table, Text
 from bayesspec.handout.narration.narrator import Narrator
+from bayesspec.handout.narration.notes import worded
 from bayesspec.handout.narration.small_steps import folded
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
+from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
+from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
 _FULL_STOPS = (".", "。")
@@ -42,7 +45,8 @@ class StepWriter:
             blocks.append(Paragraph(narrator.answer(result, digits)))
         blocks = narrator.telling.sifted([Paragraph(self.premises), *blocks])
         self.premises = ()
-        subject = narrator.notation(result.subject) if is_number(result.value) else ()
+        is_found = is_number(result.value) and result.rule != general.ARGMAX
+        subject = narrator.notation(result.subject) if is_found else ()
         opening = narrator.telling.letters.introduce([blocks[0], subject, blocks])
         return self._flowed([Paragraph(opening), *blocks])
 
@@ -66,11 +70,13 @@ class StepWriter:
             for step in run:
                 yield from openings.get(step, ())
                 yield from self._lesson(run) if step is run[0] else ()
-                shown = [b for s in (*put_in.get(step, ()), step) for b in self._once(s.detail)]
+                together = [*put_in.get(step, ()), step]
+                shown = [b for s in together for b in self._words(s, is_put_in=s is not step)]
                 yield from (block for block in shown if not isinstance(block, Figure))
                 ending = narrator.conclusion(telling.get(step, step), step is result, digits)
                 if ending or (lead and str(lead[-1]).endswith(_FULL_STOPS)):
-                    sources = [found[s.subject] for s in step.inputs if s.subject in found]
+                    used = (each.subject for s in together for each in s.inputs)
+                    sources = [found[subject] for subject in used if subject in found]
                     earlier = [q for q in dict.fromkeys(sources) if q not in cited]
                     cited.update(earlier)
                     yield from (Paragraph(self._citing(earlier, lead)), *ending)
@@ -104,6 +110,15 @@ class StepWriter:
         narrator = self.narrator
         reason = () if narrator.brief else narrator.reason(run)
         return [Paragraph(reason)] if reason and narrator.telling.is_first(reason) else []
+
+    def _words(self, step: Step, is_put_in: bool) -> list[Block]:
+        """A step's notes and detail, each once. One inside another's formula has no lead."""
+        notes = list(step.notes)
+        if is_put_in and self.say.has(aside := f"{step.rule.key}-aside"):
+            notes.append(note(aside))
+        notation, is_new = self.narrator.notation, self.narrator.is_new
+        said = [Paragraph(worded(each, notation)) for each in notes if is_new(each)]
+        return [*said, *self._once(step.detail)]
 
     def _once(self, detail: Detail | None) -> list[Block]:
         return self.narrator.detail(detail) if detail and self.narrator.is_new(detail) else []

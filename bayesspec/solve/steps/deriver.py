@@ -82,7 +82,9 @@ class NoRoute(SpecError):
     """A deriver's methods do not apply, or its working would not fit a page."""
 
 
-def first_working(query: Expr, derivers: Sequence["Deriver"]) -> Working | None:
+def first_working(
+    query: Expr, derivers: Sequence["Deriver"], earlier: Sequence[Step] = ()
+) -> Working | None:
     """The working of the first deriver that gets to the end within the budget.
 
     A step on the way can be too large, or have no value, although the query has an answer.
@@ -91,13 +93,14 @@ def first_working(query: Expr, derivers: Sequence["Deriver"]) -> Working | None:
     for deriver in derivers:
         deriver.answers = derivers[0].answers
         deriver.answer(query)
+        deriver.recall(earlier)
         if working := budget.attempt(partial(deriver.checked_working, query)):
             return working
     return None
 
 
-def explain(query: Expr, derivers: Sequence["Deriver"]) -> Working:
-    working = first_working(query, derivers)
+def explain(query: Expr, derivers: Sequence["Deriver"], earlier: Sequence[Step] = ()) -> Working:
+    working = first_working(query, derivers, earlier)
     return working or Working(Step(general.COMPUTED, query, derivers[0].answer(query)))
 
 
@@ -118,6 +121,9 @@ class Deriver(ABC):
         if query not in self.answers:
             self.answers[query] = self.model.answer(query)
         return self.answers[query]
+
+    def recall(self, earlier: Sequence[Step]) -> None:  # noqa: B027
+        """Take note of what earlier questions have found, if that can shorten a route."""
 
     def working(self, query: Expr) -> Working:
         result = self.step(query)

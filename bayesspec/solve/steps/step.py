@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bayesspec.numbers.values import Value
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, leaves, walk
+from bayesspec.solve.steps.notes import Note
 
 
 class Rule(NamedTuple):
@@ -44,6 +45,9 @@ class Step:
     detail: Detail | None = None
     # Whether the author's numbers behind it are decimals, so that it is best shown as one.
     decimal: bool = field(default=False, kw_only=True)
+    # The sentences that account for the formula, and whether it is shown before its numbers go in.
+    notes: tuple[Note, ...] = field(default=(), kw_only=True)
+    lettered: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)

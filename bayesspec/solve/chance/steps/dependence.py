@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from bayesspec.numbers.values import Scalar
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves
 from bayesspec.solve.chance.model import ChanceModel
+
+# A longer stretch of copies is taken to depend on them all.
+_LONGEST_STRETCH = 60
 
 
 def as_equality(event: Expr) -> tuple[Expr, Scalar]:
@@ -23,12 +26,9 @@ class Dependence:
     an urn that empties, or by a total over them.
     """
 
-    def __init__(self, model: ChanceModel, query: Expr) -> None:
+    def __init__(self, model: ChanceModel) -> None:
         self.model = model
-        parents = (p for variable in model.variables.values() for p in variable.parents)
-        self._has_totals = any(
-            type(n) is Aggregate for expr in (query, *parents) for n in walk(expr)
-        )
+        self._relevant: dict[tuple[Expr, ...], list[Expr]] = {}
         self._ancestors: dict[Expr, dict[Expr, None]] = {}
 
     def parents(self, node: Expr) -> Sequence[Expr]:
@@ -36,9 +36,12 @@ class Dependence:
             return leaves(node.arg if type(node) is Aggregate else node)
         if node.field:
             return [node._replace(field="")]
+        if node.stretch:
+            is_short = len(node.stretch) <= _LONGEST_STRETCH
+            return [Var(node.name, copy) for copy in (node.stretch if is_short else [0])]
         variable = self.model.variables[node.name]
         own = self.table_parents(node)
-        tied = node.copy and variable.copies > 1 and (self._has_totals or not variable.replace)
+        tied = node.copy and not variable.replace
         return [*own, Var(node.name)] if tied else own
 
     def table_parents(self, var: Var) -> Sequence[Expr]:
@@ -62,6 +65,12 @@ class Dependence:
         names = {n.name for expr in exprs for n in self.ancestors(expr) if type(n) is Var}
         return [name for name in self.model.variables if name in names]
 
+    def turn(self, event: Expr) -> tuple[int, bool, int]:
+        """Parents come before children, and copies in the order drawn, before any total of them."""
+        last = max(map(list(self.model.variables).index, self.variables([event])), default=0)
+        copies = [leaf.copy for leaf in leaves(event) if type(leaf) is Var]
+        return last, Aggregate in map(type, leaves(event)), max(copies, default=0)
+
     def is_upstream(self, cause: Expr, effect: Expr) -> bool:
         """Whether `cause` is a parent in some table that `effect` depends on."""
         return any(
@@ -74,12 +83,14 @@ class Dependence:
     def _linked(self, events: Sequence[Expr], conditions: Sequence[Expr]) -> list[set[Expr]]:
         """The connected parts of the moral graph without the conditions: d-separation."""
         known = {as_equality(condition)[0] for condition in conditions}
-        nodes = [
+        nodes = dict.fromkeys(
             n for event in (*events, *conditions) for n in self.ancestors(as_equality(event)[0])
-        ]
+        )
         groups: list[set[Expr]] = []
-        for node in dict.fromkeys(nodes):
+        for node in nodes:
             family = {node, *self.parents(node)}
+            if type(node) is Var and Var(node.name) in nodes:
+                family.add(Var(node.name))
             touching = [group for group in groups if (group & family) - known]
             groups = [g for g in groups if all(g is not other for other in touching)]
             groups.append(family.union(*touching))
@@ -87,9 +98,13 @@ class Dependence:
 
     def relevant(self, event: Expr, conditions: Sequence[Expr]) -> list[Expr]:
         """The conditions that bear on the event."""
-        quantity = as_equality(event)[0]
-        groups = [group for group in self._linked([event], conditions) if quantity in group]
-        return [c for c in conditions if any(as_equality(c)[0] in group for group in groups)]
+        if not conditions:
+            return []
+        quantity, *known = key = tuple(as_equality(each)[0] for each in (event, *conditions))
+        if key not in self._relevant:
+            groups = [group for group in self._linked([event], conditions) if quantity in group]
+            self._relevant[key] = [k for k in known if any(k in group for group in groups)]
+        return [c for c in conditions if as_equality(c)[0] in self._relevant[key]]
 
     def independent_parts(
         self, events: Sequence[Expr], conditions: Sequence[Expr]

@@ -86,51 +86,11 @@ class Outcomes(Detail):
 
 
 @dataclass(frozen=True)
-class Trials(Detail):
-    """`taken` things, where `hits` of the `stock` (or a share `chance`) make `success` true."""
+class TwoWayTable(Detail):
+    """The distribution of two quantities, with its margins. A cell may show its `workings`."""
 
-    success: Expr
-    taken: int
-    stock: int = 0
-    hits: int = 0
-    chance: Const | None = None
-    given: Expr | None = None
-
-
-@dataclass(frozen=True)
-class SummedTerms(Detail):
-    """The numbers of successes to add up, where they are too many to write out."""
-
-    trials: Trials
-    counts: tuple[int, ...]
-    table: DistributionTable | None
-
-
-@dataclass(frozen=True)
-class DrawnPattern(Detail):
-    """A draw from `kinds` kinds of `each` things, which falls into sets of these sizes."""
-
-    kinds: int
-    each: int
-    taken: int
-    pattern: tuple[int, ...]
-    replace: bool
-
-
-@dataclass(frozen=True)
-class Tallies(Detail):
-    """Each draw is of one of the `kinds`. A row has how many there are of each, in one case."""
-
-    kinds: tuple[Expr, ...]
-    rows: tuple[tuple[int, ...], ...]
-
-
-@dataclass(frozen=True)
-class Combinations(Detail):
-    """The values that make an event true, in any order, with the number of outcomes for each."""
-
-    rows: tuple[tuple[tuple[Scalar, ...], int], ...]
-    ordered: bool
+    table: DistributionTable
+    workings: tuple[tuple[Scalar, Expr], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from bayesspec.solve.chance.steps.details import (
     Subnetwork,
     WholeNumbers,
 )
-from bayesspec.solve.steps.step import Detail, Step
+from bayesspec.solve.steps.step import TABULATED, Detail, Step
 
 # A handout's givens show a network of up to so many variables whole.
 SHOWN_WHOLE = 12
@@ -48,13 +48,21 @@ def choose(deriver: ChanceDeriver, result: Step) -> tuple[Detail, ...]:
     if type(measure) is not Measure:
         return ()
     event, conditions = measure.args[0], conjuncts(measure.given)
-    if isinstance(result.detail, Cases):
+    if isinstance(result.detail, Cases) and measure.kind == "P":
         return (Paths(_partition(deriver, result.detail.events, event, conditions)),)
     if result.rule == rules.MULTIPLICATION and not conditions:
         return _two_draws(deriver, result)
-    if any(step.rule == rules.BAYES for step in (result, *result.inputs)):
+    if any(step.rule == rules.BAYES for step in (result, *result.inputs)) and measure.given:
         return _bayes(deriver, measure)
     return ()
+
+
+def _aside(deriver: ChanceDeriver, measure: Measure) -> Step:
+    """A probability for a table or a figure: it is looked up or computed, but not derived."""
+    decimal = deriver.works_in_decimals(measure.args[0])
+    return deriver.given(measure) or Step(
+        TABULATED, measure, deriver.answer(measure), decimal=decimal
+    )
 
 
 def _partition(
@@ -64,7 +72,7 @@ def _partition(
     for event in events:
         known = [*context, *conjuncts(event)]
         prior, likelihood = (
-            deriver.aside(deriver.reduced(*asked)) for asked in ((event, context), (effect, known))
+            _aside(deriver, deriver.chance(*asked)) for asked in ((event, context), (effect, known))
         )
         p, q = cast(list[Exact], [prior.value, likelihood.value])
         numbers = Const(p, prior.written), Const(q, likelihood.written)

@@ -1,9 +1,10 @@
 """A probability that the spec states, in the author's own spelling."""
 
 from bayesspec.numbers.rounding import terminating
-from bayesspec.numbers.spelling import label_text, value_text
+from bayesspec.numbers.spelling import joint_value, label_text, value_text
 from bayesspec.numbers.values import Label, Scalar
-from bayesspec.query.tree import Const, Measure, op
+from bayesspec.query.tree import Const, Measure, Var, assignment, conjuncts, op
+from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import rules
 from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.solve.chance.tables.variables import Variable
@@ -15,7 +16,10 @@ def entry(variable: Variable, row: ProbabilityRow, state: Label) -> Const:
     if state in row.written and not row.scaled:
         return row.written[state]
     value = row.probability(state)
-    if variable.form in ("counts", "outcomes", "urn") and 0 < value < 1 and row.total < 10**9:
+    is_counted = variable.form in ("counts", "outcomes", "urn") or (
+        variable.joint and not row.written
+    )
+    if is_counted and 0 < value < 1 and row.total < 10**9:
         return Const(value, f"{row.weights[state]}/{row.total}")
     beside = [number for number in row.written.values() if number.written]
     if not value or terminating(value) is None:
@@ -36,3 +40,23 @@ def stated(
         return derive(rules.PROPORTION, measure, op("/", favourable, Const(row.total)))
     decimal = is_decimal(number) or variable.form == "network"
     return Step(GIVEN, measure, number.value, written=number.written, decimal=decimal)
+
+
+def stated_cell(model: ChanceModel, measure: Measure) -> Step | None:
+    """The probability of a value for each variable of a joint table."""
+    states = dict(filter(None, map(assignment, parts := conjuncts(measure.args[0]))))
+    if len(states) < len(parts):
+        return None
+    variable = model.variables[next(iter(states)).name]
+    if not (table := variable.joint) or set(states) != set(map(Var, table.of)):
+        return None
+    number = entry(variable, table.cells, joint_value(*(states[Var(name)] for name in table.of)))
+    return Step(GIVEN, measure, number.value, written=number.written, decimal=is_decimal(number))
+
+
+def is_in_decimals(variable: Variable) -> bool:
+    first = variable.joint.cells if variable.joint else next(iter(variable.rows.values()))
+    is_in_formula = any(mark in variable.formula for mark in ".%")
+    return (
+        variable.form == "network" or is_in_formula or any(map(is_decimal, first.written.values()))
+    )

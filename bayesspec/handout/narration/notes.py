@@ -1,0 +1,40 @@
+"""A step's notes in words."""
+
+from bayesspec.document.maths import Fenced, Sign, row
+from bayesspec.document.nodes import Text
+from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.symbols import abridged
+from bayesspec.handout.narration.notation import Notation
+from bayesspec.query.tree import Const
+from bayesspec.solve.steps.notes import Blank, Follows, Note, Several, ValueList
+
+
+def worded(note: Note, notation: Notation) -> Text:
+    """The blank `outcome` is an event of one trial, and is said as what that trial gives."""
+    blanks = {
+        name: notation.words.outcome(blank) if name == "outcome" else _filling(blank, notation)  # type: ignore[arg-type]
+        for name, blank in note.blanks
+    }
+    return notation.say(note.key, **blanks)
+
+
+def _filling(blank: Blank, notation: Notation) -> Filling:
+    say = notation.say
+    if isinstance(blank, int):
+        return blank
+    if isinstance(blank, Note):
+        return worded(blank, notation)
+    if isinstance(blank, Follows):
+        return notation.law(blank.quantity, blank.law, *blank.arguments)
+    if isinstance(blank, ValueList):
+        values = [value.value if type(value) is Const else None for value in blank.values]
+        listed = abridged(list(map(notation, blank.values)), values)
+        listed = row(notation(blank.of), Sign("="), listed) if blank.of else listed
+        return Fenced(listed, *blank.brackets) if blank.brackets else listed
+    if not isinstance(blank, Several):
+        return notation(blank)
+    items = [_filling(item, notation) for item in blank.items]
+    if not blank.between:
+        return say.series(items, blank.last)
+    link = say(blank.between)
+    return tuple(part for item in items for part in (*link, *as_text(item)))[len(link) :]

@@ -1,0 +1,1 @@
+"""Counting equally likely outcomes."""

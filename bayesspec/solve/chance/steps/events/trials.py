@@ -1,0 +1,275 @@
+"""A count of successes: the binomial and hypergeometric laws, and waiting for a success."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    all_of,
+    conjuncts,
+    equals,
+    leaves,
+    op,
+    probability,
+    sum_of,
+    walk,
+)
+from bayesspec.solve.chance.repeats.plan import paired
+from bayesspec.solve.chance.steps import meaning, rules
+from bayesspec.solve.chance.steps.counting.pool import pool_of, values_by_state
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.formulas import (
+    ONE,
+    K,
+    choose,
+    less,
+    over,
+    power,
+    powers,
+    rest_of,
+    times,
+)
+from bayesspec.solve.chance.steps.meaning import each_copy
+from bayesspec.solve.steps.notes import Follows, Note, ValueList, note
+from bayesspec.solve.steps.step import Rule
+
+_FEWEST_SUMMED, _MOST_SUMMED = 5, 200
+
+
+class Trials(NamedTuple):
+    """A count of `n` trials, each a success with the same `chance`, on top of `known` successes.
+
+    Without a `chance`, they are draws without replacement from a `stock` with so many `hits`.
+    """
+
+    count: Expr  # type: ignore[assignment]
+    n: int
+    chance: Const | None = None
+    stock: int = 0
+    hits: int = 0
+    known: int = 0
+    needs: tuple[Measure, ...] = ()
+    # Whether the conditions fix some of the copies, so that these are the rest.
+    is_rest: bool = False
+
+    @property
+    def rule(self) -> Rule:
+        return rules.BINOMIAL if self.chance else rules.HYPERGEOMETRIC
+
+    @property
+    def share(self) -> Expr:
+        return self.chance or over(Const(self.hits), Const(self.stock))
+
+    @property
+    def possible(self) -> range:
+        if self.chance:
+            return range(self.n + 1)
+        return range(max(0, self.n - self.stock + self.hits), min(self.n, self.hits) + 1)
+
+    def exactly(self, k: int) -> Expr:
+        n, p = self.n, self.chance
+        if not p:
+            parts = ((self.hits, k), (self.stock - self.hits, n - k))
+            return over(times(*(choose(*part) for part in parts if part[1])), choose(self.stock, n))
+        ways = choose(n, k) if 0 < k < n else ONE
+        if p.value == Fraction(1, 2):
+            return times(ways, power(p, n))
+        return times(ways, power(p, k), power(rest_of(p), n - k))
+
+    def term(self, k: Expr) -> Expr:
+        """The formula with all its factors, as in a long sum or for any k."""
+        n, p = Const(self.n), self.chance
+        others = Const(self.n - k.value) if type(k) is Const else less(n, k)  # type: ignore[operator]
+        if not p:
+            misses = op("C", Const(self.stock - self.hits), others)
+            return over(times(op("C", Const(self.hits), k), misses), choose(self.stock, self.n))
+        if p.value == Fraction(1, 2):
+            return times(op("C", n, k), op("^", p, n))
+        return times(op("C", n, k), op("^", p, k), op("^", rest_of(p), others))
+
+    def in_plain_words(self, success: Expr) -> tuple[Note, ...]:
+        """For a count that would need a letter only to have its law named."""
+        n, stock = self.n, self.stock
+        if self.chance:
+            return (note("methods.trials", n=n, outcome=success, p=self.chance),)
+        return (
+            note("methods.choices", n=n, stock=stock, outcomes=choose(stock, n)),
+            note("methods.sample", n=self.hits, stock=stock, outcome=success),
+        )
+
+    def law(self, known: Conditions) -> Note:
+        if self.is_rest:
+            return note("methods.rest", given=all_of(known), n=self.n)
+        if self.chance:
+            law = Follows(self.count, "binomial", (Const(self.n), self.chance))
+            said = note("methods.is-binomial", count=self.count, n=self.n, law=law)
+        else:
+            sizes = {"n": self.n, "stock": self.stock, "hits": self.hits}
+            said = note("methods.is-hypergeometric", count=self.count, **sizes)
+        if not known:
+            return said
+        if self.chance:
+            return note("methods.law-given", given=all_of(known), law=law)
+        return note("methods.given", given=all_of(known), then=said)
+
+
+def trials_of(deriver: ChanceDeriver, count: Expr, known: Conditions) -> Trials | None:
+    if not meaning.is_op(count, "count"):
+        return None
+    if type(count) is Aggregate:
+        fixed = {c: hit for c in known if (hit := _is_hit(deriver, count, c)) is not None}
+        if len({meaning.place_of(condition) for condition in fixed}) < len(fixed):
+            return None
+        context = [condition for condition in known if condition not in fixed]
+        if not (trials := _of_copies(deriver, count, context)) or not fixed:
+            return trials
+        gone, hits = len(fixed), sum(fixed.values())
+        return trials._replace(
+            n=trials.n - gone,
+            stock=trials.stock - gone,
+            hits=trials.hits - hits,
+            known=hits,
+            is_rest=True,
+        )
+    assert type(count) is Op
+    events, n = count.args, len(count.args)
+    are_independent = len(deriver.graph.independent_parts(events, known)) == n > 1
+    if are_independent and len({deriver.answer(probability(e, known)) for e in events}) == 1:
+        chance, measure = deriver.chance_as_number(events[0], known)
+        return Trials(count, n, chance, needs=(measure,))
+    places = {meaning.place_of(event) for event in events}
+    if len(places) == n > 1 and None not in places and len(set(map(each_copy, events))) == 1:
+        return _of_an_urn(deriver, count, each_copy(events[0]), known)
+    return None
+
+
+def _of_copies(deriver: ChanceDeriver, count: Aggregate, known: Conditions) -> Trials | None:
+    model, graph = deriver.model, deriver.graph
+    if not all(map(model.is_each_copy, leaves(count.arg))) or count.copies < 2:
+        return None
+    generic = each_copy(count.arg)
+    first, second = (model.at_copy(count.arg, copy) for copy in (1, 2))
+    own = paired(model, generic)
+    named = {n.name for n in graph.ancestors(generic) if type(n) is Var and n.copy}
+    are_alike = own.isdisjoint([*named, *graph.variables(known)])
+    if are_alike and len(graph.independent_parts([first, second], known)) == 2:
+        chance, measure = deriver.chance_as_number(first, known)
+        return Trials(count, count.copies, chance, needs=(measure,))
+    return _of_an_urn(deriver, count, count.arg, known)
+
+
+def _of_an_urn(
+    deriver: ChanceDeriver, count: Expr, success: Expr, known: Conditions
+) -> Trials | None:
+    pool = pool_of(deriver, count, known)
+    if not pool or pool.replace:
+        return None
+    return Trials(count, pool.taken, None, pool.stock, pool.sizes_by(success)[True])
+
+
+def _is_hit(deriver: ChanceDeriver, count: Aggregate, event: Expr) -> bool | None:
+    """True if the event is that some one copy succeeds, and False if that it fails."""
+    place = meaning.place_of(event)
+    each = meaning.place_of(count.arg)
+    if type(place) is not Var or type(each) is not Var or place.name != each.name or each.copy:
+        return None
+    if place.copy not in (each.stretch or range(1, count.copies + 1)):
+        return None
+    variable = deriver.model.variables[place.name]
+    ours, theirs = (values_by_state(expr, variable) for expr in (event, count.arg))
+    agreements = {ours[state] == theirs[state] for state in ours}
+    return agreements.pop() if len(agreements) == 1 else None
+
+
+@method("P", 4)
+def by_law(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
+    inner = meaning.deciders(deriver.model, event)[-1:]
+    if not inner or not (trials := trials_of(deriver, inner[0], known)):
+        return
+    counts = [k + trials.known for k in trials.possible]
+    inside = [k - trials.known for k in meaning.values_where(event, trials.count, counts)]
+    count, notes = trials.count, [trials.law(known)]
+    has_letter = deriver.is_named(count) or (trials.chance and count in walk(deriver.query))
+    if type(count) is Aggregate and not known and not has_letter:
+        notes[:] = trials.in_plain_words(count.arg)
+    plan = StepPlan(trials.rule, None, tuple(notes), needs=trials.needs, lettered=False)
+    if len(inside) == 1 and event == equals(trials.count, inside[0] + trials.known):
+        yield plan._replace(formula=trials.exactly(inside[0]), effort=-1)
+    elif len(inside) >= _FEWEST_SUMMED and not trials.is_rest:
+        formula = _summed(trials, inside) if len(inside) <= _MOST_SUMMED else None
+        key = "methods.add-terms" if formula else "methods.add-formula"
+        listed = ValueList(tuple(map(Const, inside)), of=K)
+        said = note(key, term=general_term(trials, known), values=listed)
+        yield plan._replace(formula=formula, notes=(*plan.notes, said), effort=4 if formula else 40)
+
+
+def general_term(trials: Trials, known: Conditions) -> Expr:
+    return op("=", probability(op("=", trials.count, K), known), trials.term(K))
+
+
+def _summed(trials: Trials, counts: Sequence[int]) -> Expr:
+    if trials.chance and trials.chance.value == Fraction(1, 2):
+        ways = sum_of(choose(trials.n, k) for k in counts)
+        return times(ways, power(trials.chance, trials.n))
+    return sum_of(trials.term(Const(k)) for k in counts)
+
+
+@method("P", 4)
+def by_waiting(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
+    """Some independent trials are fixed, and the others must make up a count."""
+    parts = conjuncts(meaning.as_counts(event))
+    totals = [leaf for leaf in leaves(all_of(parts)) if type(leaf) is Aggregate]
+    if len(totals) != 1 or totals[0].op != "count":
+        return
+    count = totals[0]
+    fixed = {part: _is_hit(deriver, count, part) for part in parts if leaves(part) != [count]}
+    if not fixed or None in fixed.values() or len(fixed) == len(parts):
+        return
+    trials = trials_of(deriver, count, [*known, *fixed])
+    if not trials or not trials.chance or any(part in known for part in fixed):
+        return
+    rest = all_of(part for part in parts if part not in fixed)
+    counts = meaning.values_where(rest, count, (k + trials.known for k in trials.possible))
+    if len(counts) != 1:
+        return
+    k, p = counts[0] - trials.known, trials.chance
+    own = [p if hit else rest_of(p) for hit in fixed.values()]
+    said = note(
+        "methods.others" if k else "methods.others-fail", n=trials.n, k=k, fixed=all_of(fixed)
+    )
+    if list(fixed) == [deriver.model.at_copy(count.arg, count.copies)] and not known:
+        key = "methods.negative-binomial" if k else "methods.geometric"
+        said = note(key, before=trials.n, n=k, last=count.copies)
+    success = note("methods.success", outcome=count.arg, p=p)
+    formula = times(trials.exactly(k), powers(own))
+    rule = Rule("methods.waiting")
+    yield StepPlan(rule, formula, (success, said), needs=trials.needs, lettered=False, effort=-1)
+
+
+@method("P", 4)
+def by_like_trials(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
+    """Independent copies that each do one of two things: their chances are powers."""
+    parts = conjuncts(event)
+    kinds = {each_copy(part): part for part in reversed(parts)}
+    if len(parts) < 4 or len(kinds) > 2 or not all(map(meaning.place_of, parts)):
+        return
+    if len(deriver.graph.independent_parts(parts, known)) < len(parts):
+        return
+    found = {kind: deriver.chance_as_number(part, known) for kind, part in kinds.items()}
+    numbers = [found[each_copy(part)][0] for part in parts]
+    if [deriver.answer(probability(part, known)) for part in parts] == [p.value for p in numbers]:
+        needs = tuple(measure for _, measure in found.values())
+        in_turn = [deriver.model.at_copy(each_copy(parts[0]), n) for n in range(1, len(parts))]
+        is_waiting = (
+            parts[:-1] == in_turn and numbers[-1] == rest_of(numbers[0]) and len(kinds) == 2
+        )
+        said = note("methods.geometric", before=len(in_turn), last=len(parts))
+        success = note("methods.success", outcome=each_copy(parts[-1]), p=numbers[-1])
+        notes = (success, said) if is_waiting else ()
+        yield StepPlan(rules.INDEPENDENT, powers(numbers), notes, None, -1, needs, lettered=False)

@@ -1,0 +1,1 @@
+"""Methods for a distribution, and for its mean, spread and mode."""
