@@ -217,16 +217,16 @@ SAMPLES = {
         ),
     ],
     scatter: [
+        cloud(("length", "宽度"), 30, (6.5, 7.0)),
+        cloud((LONG, LONG_ZH), 10, (6e-9, 9e-7), 1e-9),
+        cloud(("height", "体重", "foot size"), 5, (6.0, 7.0, 6.0)),
+        cloud((LONG, LONG_ZH, LONG), 50, (6e9, 7e9, 9e11), 1e9),
         replace(
             cloud(("x", "y"), 2, None),
             rule=rule(("left", LONG_ZH), (0, 0), (1, 1)),
             ringed=((1, 1),),
             ringed_label="missed",
         ),
-        cloud(("length", "宽度"), 30, (6.5, 7.0)),
-        cloud((LONG, LONG_ZH), 10, (6e-9, 9e-7), 1e-9),
-        cloud(("height", "体重", "foot size"), 5, (6.0, 7.0, 6.0)),
-        cloud((LONG, LONG_ZH, LONG), 50, (6e9, 7e9, 9e11), 1e9),
     ],
 }
 

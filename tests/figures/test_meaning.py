@@ -10,7 +10,7 @@ import pytest
 from bayesspec.figures import area, bars, bells, grid, network, scatter, tree, venn
 from bayesspec.figures.drawing.axes import ticks
 from bayesspec.figures.drawing.layers import Layers
-from bayesspec.figures.drawing.palette import ACCENT, INK, MUTED, TINT, WARM
+from bayesspec.figures.drawing.palette import ACCENT, INK, TINT, WARM
 from tests.figures import samples
 from tests.figures.reading import coordinates, elements, numbers, place, texts
 
@@ -91,7 +91,7 @@ def points_along(outline):
 @pytest.mark.parametrize("given", samples.SAMPLES[network])
 def test_every_edge_is_drawn_and_none_enters_a_node(given):
     drawing = network.draw(given)
-    edges = elements(drawing, "path", stroke=MUTED, fill="none")
+    edges = [path for path in elements(drawing, "path", fill="none") if "C" in path.get("d")]
     assert len(edges) == sum(len(node.parents) for node in given.nodes)
     boxes = [numbers(e, "x", "y", "width", "height") for e in elements(drawing, "rect", rx="12")]
     assert len(boxes) == len(given.nodes)

@@ -206,7 +206,8 @@ def table(rows, columns):
     ask = ", ".join(f"{name}v1" for name in names)
     return (
         f"[data]\ncolumns = {['kind', *names]}\nrows = {cells}\n"
-        f'[naive_bayes]\nclass = "kind"\n[[question]]\nask = "P(yes | {ask})"'
+        f'[naive_bayes]\nclass = "kind"\n[[question]]\nask = "P(yes | {ask})"\n'
+        f'remark = "{"A long remark. " * 600}"'
     )
 
 

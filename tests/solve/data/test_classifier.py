@@ -161,7 +161,8 @@ def test_a_vocabulary_too_large_for_fractions_is_approximated():
     # Each absent word has 99,999/100,001 in one class, and 100,000/100,001 in the other.
     expected = 1 / (1 + math.exp(-11_999 * math.log1p(-1e-5)))
     assert float(ask(problem, 'P(a | text = "w0")')) == pytest.approx(expected, rel=1e-12)
-    assert len(steps_of(problem, 'P(a | text = "w0")')) > 10
+    rules = [step.rule.key for step in steps_of(problem, 'P(a | text = "w0")')]
+    assert (rules.count("data.rest"), rules[-1]) == (2, "data.posterior")
 
 
 def test_a_measurement_may_be_calculated():
