@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bayesspec.api import Problem, Sheet, Solution, check_spec, load, loads
+    from bayesspec.api import Problem, Sheet, Solution, check_spec, load, loads, mark
     from bayesspec.core.errors import SpecError, UsageError
     from bayesspec.numbers.values import INFINITE, MINUS_INFINITE, UNDEFINED, UNDETERMINED, Tie
 
@@ -25,6 +25,7 @@ __all__ = [
     "check_spec",
     "load",
     "loads",
+    "mark",
 ]
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from bayesspec.document.nodes import Document
     from bayesspec.formats import Format
     from bayesspec.language import Language
+    from bayesspec.marking.folder import ClassMarks
     from bayesspec.variants.family import Count, Variant, VariantCheck
     from bayesspec.variants.sheets import Form
 
@@ -52,6 +53,13 @@ def loads(text: str, *, data: object = None, allow: Iterable[AnyPath] = ()) -> "
 def check_spec(path: AnyPath, *, allow: Iterable[AnyPath] = ()) -> Verdict:
     """Check a spec or a sheet as `bayesspec check` does. Its errors are in the verdict."""
     return check_path(Path(path), map(Path, allow))
+
+
+def mark(
+    path: AnyPath, answers: AnyPath, *, allow: Iterable[AnyPath] = (), **options: Any
+) -> "ClassMarks":
+    """Load a spec or a sheet, and `mark` these answers to it."""
+    return load(path, allow=allow).mark(answers, **options)
 
 
 def _sound(verdict: Verdict) -> Verdict:
@@ -86,6 +94,30 @@ class _Assignment(ABC):
         named = forms.named(form)
         _sound(named.verdict(forms.base))
         return self._handed_out(forms.checked(named), [named])[0]
+
+    def mark(
+        self,
+        answers: AnyPath,
+        *,
+        out: AnyPath | None = None,
+        roster: AnyPath | None = None,
+        carry: bool = True,
+        lang: "Language | None" = None,
+        choices: int | None = None,
+        format: "Format" = "html",
+    ) -> "ClassMarks":
+        """Mark a table of answers. With `out`, write there what `bayesspec mark` does."""
+        from bayesspec.marking.folder import mark_into, mark_only
+        from bayesspec.marking.session import ClassMarker
+        from bayesspec.results.verdict_text import describe
+
+        _check_options(choices)
+        if (base := _sound(self._unvaried())).status == "failed":
+            raise UsageError(Message("marking.not-marked", summary=describe(base)))
+        marker = ClassMarker(base, lang, choices, carry, Path(roster) if roster else None)
+        if out is None:
+            return mark_only(marker, Path(answers))
+        return mark_into(Path(out), marker, Path(answers), format)
 
     def _handed_out(self, outcome: "VariantCheck", forms: "list[Form]") -> list[Self]:
         from bayesspec.results.variant_checks import describe_failures

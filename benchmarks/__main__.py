@@ -10,7 +10,7 @@ from time import perf_counter
 
 from benchmarks import machine
 from benchmarks.results import Comparison, Failure, Growth, Note, table
-from benchmarks.rows import counting, growth, handouts, naive_bayes, networks, small
+from benchmarks.rows import counting, growth, handouts, marking, naive_bayes, networks, small
 from benchmarks.running import Bench
 
 ROWS = {
@@ -25,6 +25,7 @@ ROWS = {
     "folds": naive_bayes.folds,
     "counting": counting.counting,
     "handouts": handouts.handouts,
+    "marking": marking.marking,
     "commands": growth.commands,
     "sizes": growth.sizes,
 }

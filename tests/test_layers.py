@@ -11,7 +11,7 @@ from tests.samples import ROOT
 LAYERS = [
     *("language", "core", "numbers", "query", "spec", "datasets", "solve", "document", "check"),
     *("mistakes", "variants", "figures", "handout", "formats", "results", "publish"),
-    *("api", "cli", "pytest_plugin"),
+    *("marking", "api", "cli", "pytest_plugin"),
 ]
 PATHS = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

@@ -114,6 +114,12 @@ class Answer(NamedTuple):
         spelled = _spelling_of(tied)
         return sorted(map(spelled, tied)) == sorted(map(spelled, expected))
 
+    def table_over(self, states: Collection[Scalar]) -> dict[Scalar, Number]:
+        """The probability that a written distribution gives each of these states."""
+        spelled = _spelling_of(states)
+        listed = {spelled(state): figure.value for state, figure in self.meaning.items()}
+        return {state: listed.get(spelled(state), 0) for state in states}
+
     def wants_tilde(self, value: Value) -> bool:
         """Whether it would match if its coarse numerals were marked as rounded."""
 

@@ -38,6 +38,8 @@ _TEX = (
     (r"\\%", "%"),
     (r"^\$(.*)\$$|^\\\((.*)\\\)$", r"\1\2"),
 )
+# Most answers are written as a spec would have them.
+_PLAIN = re.compile(r"\d+(?:[./]\d+)?", re.ASCII)
 _RELATION = r"(?<![<>!])(?:~=|=~|[=≈])+"
 _LETTERED = re.compile(r"\(?([a-h])(?:$|[).:,]+\s*(.*)|\s+([\d.].*))", re.IGNORECASE)
 _ENTRY = re.compile(r"(?:P\s*\((?:[^=()]*=)?([^()]*)\)|([^:=≈]+))\s*[:=≈]\s*(.+)", re.IGNORECASE)
@@ -160,6 +162,8 @@ class _TypedReader:
         return shown.index(True) if shown.count(True) == 1 else None
 
     def answer(self, text: str) -> Answer:
+        if self.query.sort == "number" and is_number(self.right) and _PLAIN.fullmatch(text):
+            return self.reader.read(text)
         if self.query.sort == "label":
             with suppress(Unreadable):
                 return self._state(text)

@@ -158,6 +158,24 @@ def parser() -> ArgumentParser:
     detail(report)
     templates(report)
 
+    mark = command("mark", "mark a class's answers", "quiz.sheet.toml answers.xlsx", "file")
+    mark.add_argument(
+        "answers", type=Path, metavar="ANSWERS", help="a CSV or Excel table, with a row each"
+    )
+    mark.add_argument(
+        "--out", type=Path, metavar="DIR", help="where to write (default: NAME-marks)"
+    )
+    mark.add_argument(
+        "--roster", type=Path, metavar="FILE", help="the class, to name those who are missing"
+    )
+    mark.add_argument("--json", action="store_true", help="print one JSON object, for programs")
+    mark.add_argument("--no-carry", action="store_true", help="give no marks for a carried slip")
+    mark.add_argument(
+        "--format", choices=FORMATS, default="html", help="of the pages (default: html)"
+    )
+    language(mark)
+    choices(mark)
+
     export = command("export", "write a question bank", "specs --to moodle --out bank.xml", "paths")
     export.add_argument(
         "--to", required=True, choices=QUIZ_SITES, help="Moodle XML, or a Canvas QTI zip"

@@ -9,7 +9,6 @@ from bayesspec.core import limits
 from bayesspec.core.errors import UsageError
 from bayesspec.language import Language, Message
 from bayesspec.variants.family import Count, VariantCheck
-from bayesspec.variants.forms import lacks_stamp
 from bayesspec.variants.sheets import Form, Forms
 
 
@@ -39,6 +38,6 @@ def _require_few(count: int) -> None:
 
 def named_form(forms: Forms, code: str, language: Language | None) -> Form:
     form = forms.named(code)
-    if lacks_stamp(code, form.code):
+    if forms.lacks_stamp(code):
         print(note(Message("command.unstamped", form=form.code), language), file=sys.stderr)
     return form

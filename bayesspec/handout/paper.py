@@ -68,6 +68,11 @@ class Paper(NamedTuple):
             for path in (each.source.path, *sorted(map(Path.resolve, each.source.folders.sought)))
         ] + sorted(map(Path.resolve, self.sheet.folders.sought if self.sheet else ()))
 
+    def dressed(self, document: Document) -> Document:
+        """A document with the sheet's heading, on its size of paper."""
+        spec = self.sheet and self.sheet.spec
+        return replace(document, heading=spec.heading, paper=spec.paper) if spec else document
+
     def document(self, edition: Edition) -> Document:
         document = self._bound(edition) if self.sheet else self.handouts[0].document(edition)
         name = self.student.label if self.student else ""
@@ -89,23 +94,15 @@ class Paper(NamedTuple):
         return [Blanks(tuple((label, "") for label in fields))] if fields else []
 
     def _bound(self, edition: Edition) -> Document:
-        assert self.sheet
-        say, spec, is_exam = self.say, self.sheet.spec, edition == "student"
+        say, is_exam = self.say, edition == "student"
         total = marks_of(q for each in self.handouts for q in each.spec.question)
         subtitle = dotted(
             say.plain(f"handout.{edition}"),
             marks_text(say, "sheets.total", total) if total else "",
             self.form_line(),
         )
-        return Document(
-            self.title,
-            say.language,
-            (*(self._front() if is_exam else ()), *self._problems(edition)),
-            subtitle,
-            heading=spec.heading,
-            paper=spec.paper,
-            is_exam=is_exam,
-        )
+        blocks = (*(self._front() if is_exam else ()), *self._problems(edition))
+        return self.dressed(Document(self.title, say.language, blocks, subtitle, is_exam=is_exam))
 
     def _front(self) -> Iterator[Block]:
         """The instructions, and a table for the marker."""

@@ -63,8 +63,7 @@ def table_of_keys(base: Paper, rows: Sequence[KeyRow], files: Files) -> Document
     header = cells(*first, say("variants.number"), *headings, *([""] if has_solutions else []))
     table = Table(header, body, "l" * len(first) + "r" + "l" * (len(header) - len(first) - 1))
     subtitle = say.plain("variants.keys", n=len(rows))
-    paper = base.sheet.spec.paper if base.sheet else "a4"
-    return Document(base.title, say.language, (*asked, table), subtitle, paper=paper)
+    return base.dressed(Document(base.title, say.language, (*asked, table), subtitle))
 
 
 def _columns(base: Paper) -> tuple[list[Text], list[Block]]:

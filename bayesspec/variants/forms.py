@@ -97,15 +97,14 @@ class FormCodes:
                 return indices
         raise UsageError(Message("variants.no-such-form", code=code[:40]))
 
+    def lacks_stamp(self, code: str) -> bool:
+        return len(_signs(code)) == self._length
+
 
 def with_stamp(code: str, verdicts: Iterable[Verdict]) -> str:
     """A form code as a sheet of these problems prints it: with a stamp of their models."""
     models = "|".join(_model(each.problem) for each in verdicts if code and each.problem)
     return code and f"{code}-{_base32(_digest(models), _STAMP_LENGTH)}"
-
-
-def lacks_stamp(typed: str, code: str) -> bool:
-    return len(_signs(typed)) == len(_signs(code))
 
 
 def _model(problem: BuiltProblem) -> str:

@@ -1,7 +1,6 @@
 """The forms of a paper, each with one variant of every problem. A spec is a paper of one."""
 
 from collections.abc import Sequence
-from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -41,7 +40,6 @@ class Forms:
         self.base = base
         self._families = {n: VariantFamily(v) for n, v in enumerate(base.problems) if can_vary(v)}
         self._codes = FormCodes([family.space for family in self._families.values()])
-        self._numbered = cache(lambda n, number: self._families[n].numbered(number))
         self.unvaried = unvaried(base)
 
     @property
@@ -54,12 +52,20 @@ class Forms:
         variants = (varied.get(n, fixed) for n, fixed in enumerate(self.unvaried.variants))
         return Form(self._codes.code([each.number for each in varied.values()]), tuple(variants))
 
-    def named(self, code: str) -> Form:
-        """The form with this code. Forms that share a variant share its solving."""
+    def numbers(self, code: str) -> dict[int, int]:
+        """The variant that a code gives each problem that varies, by the problem's position."""
         if not self.vary:
             raise UsageError(Message("variants.no-form-codes", path=self.base.path))
-        numbers = zip(self._families, self._codes.indices(code, self.base.problems), strict=True)
-        return self._form({n: self._numbered(n, number) for n, number in numbers})
+        return dict(zip(self._families, self._codes.indices(code, self.base.problems), strict=True))
+
+    def variant(self, position: int, number: int) -> Variant:
+        return self._families[position].numbered(number)
+
+    def named(self, code: str) -> Form:
+        return self._form({n: self.variant(n, number) for n, number in self.numbers(code).items()})
+
+    def lacks_stamp(self, code: str) -> bool:
+        return self._codes.lacks_stamp(code)
 
     def drawn(self, count: Count, seed: int) -> tuple[VariantCheck, list[Form]]:
         """Different forms to hand out. The nth has each problem's nth variant, or begins again."""

@@ -70,10 +70,17 @@ def _headings() -> dict[str, tuple[Role, int]]:
         spelling(heading): (role, rank)
         for language in reversed(LANGUAGES)
         for role in get_args(Role)
-        for rank, heading in enumerate(
-            str(wording(language, "handout", f"sheets.{role}-headings")).split("|")
-        )
+        for rank, heading in enumerate(_listed(language, f"{role}-headings"))
     }
+
+
+@cache
+def _totals() -> set[str]:
+    return {word for language in LANGUAGES for word in _listed(language, "total-rows")}
+
+
+def _listed(language: str, key: str) -> list[str]:
+    return str(wording(language, "handout", f"sheets.{key}")).split("|")
 
 
 def role_of(heading: str) -> Role | None:
@@ -115,8 +122,14 @@ def _table(path: Path, rows: Sequence[ClassRow]) -> ClassTable | None:
         columns.setdefault(role, n)
     if "student" not in columns:
         columns["student"] = columns.pop("name")
-    # Tables that are pasted together repeat their header.
-    body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    # Tables that are pasted together repeat their header, and a rule or a total may end one.
+    body = [
+        row
+        for row in rows[start + 1 :]
+        if row.cells != header.cells
+        and spelling("".join(row.cells))
+        and spelling(row.at(columns["student"])) not in _totals()
+    ]
     return ClassTable(path, header, body, columns)
 
 
@@ -144,8 +157,10 @@ def _delimited(path: Path) -> list[ClassRow]:
     rows = list(_records(path, text, separator))
     if (start := _header_among(rows)) is None:
         return rows
-    headings = rows[start].cells
-    return [row._replace(is_shifted=_is_shifted(row, headings, separator)) for row in rows]
+    headings, body = rows[start].cells, rows[start + 1 :]
+    # Some programs end every row with a separator, though not the header.
+    length = max(len(headings), min(len(r.cells) for r in body) if len(body) > 1 else 0)
+    return [row._replace(is_shifted=_is_shifted(row, headings, length, separator)) for row in rows]
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[ClassRow]:
@@ -160,21 +175,24 @@ def _records(path: Path, text: str, separator: str) -> Iterator[ClassRow]:
         raise fault(path, Message("data.open-quotation", line=line), line) from None
 
 
-def _is_shifted(row: ClassRow, headings: Sequence[str], separator: str) -> bool:
-    """A decimal comma makes a row too long, though what it pushes out may be an empty cell."""
-    width = max(n for n, heading in enumerate(headings) if heading) + 1
-    if any(row.cells[width:]) and len(row.cells) > len(headings):
+def _is_shifted(row: ClassRow, headings: Sequence[str], length: int, separator: str) -> bool:
+    """A decimal comma splits a cell, though what that pushes out may be empty or left off."""
+    if any(row.cells[len(headings) :]):
         return True
-    is_split = separator == "," and any(
-        re.search(r"(?<![\w./])\d+$", left) and re.fullmatch(r"\d+ ?%?", right)
+    width = max(n for n, heading in enumerate(headings) if heading) + 1
+    is_long = len(row.cells) > length or any(row.cells[width:])
+    if separator != "," or (len(row.cells) == length and not is_long):
+        return False
+    whole, decimals = (r"\d+", r"\d+") if is_long else ("0", r"\d\d+")
+    return any(
+        re.search(rf"(?<![\w./]){whole}$", left) and re.fullmatch(rf"{decimals} ?%?", right)
         for left, right in pairwise(row.cells)
     )
-    return is_split and (len(row.cells) != len(headings) or any(row.cells[width:]))
 
 
 def _unprotected(cell: str) -> str:
     """Without what keeps a spreadsheet from reading it as a number or a formula."""
-    text = tidy(cell)
+    text = " ".join(tidy(cell).split())
     if quoted := _AS_TEXT.fullmatch(text):
         return quoted[1]
     is_marked = text.startswith("'") and (text[1:2].isdigit() or FORMULA.match(text, 1))
@@ -197,9 +215,11 @@ def _worksheets(path: Path) -> dict[str, list[ClassRow]]:
             text = _unprotected(formula) if formula and not has_value else _typed(cell)
             if text:
                 rows.setdefault(line, {})[column - 1] = text
+        width = max((max(cells) + 1 for cells in rows.values()), default=0)
+        if width * len(rows) > limits.WORKBOOK_BYTES:
+            raise fault(path, Message("sheets.stray-cells", title=sheet.title))
         found[sheet.title] = [
-            ClassRow(line, [cells.get(n, "") for n in range(max(cells) + 1)])
-            for line, cells in rows.items()
+            ClassRow(line, [cells.get(n, "") for n in range(width)]) for line, cells in rows.items()
         ]
     return found
 

@@ -1,0 +1,127 @@
+"""The page that tells one student how they did."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bayesspec.check.answers import Answer
+from bayesspec.document.nodes import Block, Document, Paragraph, Section, Styled, Table, Text
+from bayesspec.document.phrases import Phrases
+from bayesspec.handout import options
+from bayesspec.handout.handout import Handout
+from bayesspec.handout.paper import Paper, dotted, marks_of
+from bayesspec.handout.wrong_answers import quoting
+from bayesspec.handout.wrong_answers.feedback import is_same
+from bayesspec.marking.marker import Judgement
+from bayesspec.marking.marks import MarkedAnswer, MarkedStudent, as_decimal
+from bayesspec.numbers.values import Exact
+
+_LONGEST_SHOWN = 200
+
+
+class MarkedProblem(NamedTuple):
+    """`handout` is that of the student's variant, or of the base problem if theirs is not known."""
+
+    handout: Handout
+    judgements: Sequence[Judgement]
+    answers: Sequence[MarkedAnswer]
+
+
+def as_typed(answer: MarkedAnswer) -> Text:
+    text = answer.answer
+    return (text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…",)
+
+
+def out_of(say: Phrases, marks: Exact | None, most: Exact) -> str:
+    earned = "–" if marks is None else str(as_decimal(marks, 2))
+    return say.plain("marking.out-of", marks=earned, most=str(as_decimal(most, 2)))
+
+
+def feedback_page(
+    base: Paper, student: MarkedStudent, problems: Sequence[MarkedProblem]
+) -> Document:
+    """Every answer beside the right one, and then what went wrong in each problem."""
+    say = base.say
+    most = marks_of(q for each in base.handouts for q in each.spec.question)
+    headings = ("handout.number", "marking.yours", "marking.correct", "marking.result")
+    table = Table(
+        (*map(say, headings), say("marking.marks")),
+        tuple(row for problem in problems for row in _rows(problem, say)),
+        "llllr",
+        (say("sheets.sum"), (), (), (), (out_of(say, student.total, most),)),
+    )
+    blocks: list[Block] = [table]
+    if waiting := student.to_review:
+        ids = say.series(answer.id for answer in waiting)
+        blocks.append(Paragraph(say("marking.waiting", n=len(waiting), questions=ids)))
+    for number, problem in enumerate(problems, start=1):
+        told = tuple(_explained(problem))
+        title = say("index.numbered", n=number, title=problem.handout.title)
+        blocks += [Section("problem", title, told)] if told and base.sheet else told
+    form = student.form and say.plain("variants.form", code=student.form)
+    subtitle = dotted(say.plain("marking.feedback"), student.student, student.name, form)
+    return base.dressed(Document(base.title, say.language, tuple(blocks), subtitle))
+
+
+def _is_missed(answer: MarkedAnswer) -> bool:
+    return answer.status not in ("right", "review")
+
+
+def _rows(problem: MarkedProblem, say: Phrases) -> Iterator[tuple[Text, ...]]:
+    handout = problem.handout
+    for index, answer in enumerate(problem.answers):
+        status = say(f"marking.{answer.status}")
+        yield (
+            (answer.id,),
+            as_typed(answer),
+            options.brief(handout, index, handout.options(index)) if _is_missed(answer) else (),
+            status if answer.status == "right" else (Styled("strong", status),),
+            (out_of(say, answer.marks, marks_of([handout.spec.question[index]])),),
+        )
+
+
+def _explained(problem: MarkedProblem) -> Iterator[Block]:
+    """The statement, and each question that was missed with its solution."""
+    handout = problem.handout
+    missed = [n for n, a in enumerate(problem.answers) if _is_missed(a)]
+    if not missed:
+        return
+    yield from handout.setting(for_student=False)
+    for index in missed:
+        answer = problem.answers[index]
+        blocks = [
+            *handout.prompt(index, for_student=False),
+            *options.listed(handout, handout.options(index))[1:],
+            *handout.solution(index),
+        ]
+        blocks += handout.telling.introduced(_verdict(handout, index, problem.judgements[index]))
+        earned = out_of(handout.say, answer.marks, marks_of([handout.spec.question[index]]))
+        yield Section(
+            "question", handout.say("handout.question", id=answer.id), tuple(blocks), earned
+        )
+
+
+def _verdict(handout: Handout, index: int, judgement: Judgement) -> list[Block]:
+    say = handout.say
+    if not judgement.typed:
+        return []
+    answer, explainer = judgement.typed.answer, handout.explainer(index)
+    if judgement.sources:
+        quoted, sources = quoting.quoted(answer), say.series(judgement.sources)
+        text = say("marking.follows", n=len(judgement.sources), answer=quoted, questions=sources)
+        return [Section("note", say("marking.yours"), (Paragraph(text),))]
+    blocks = _authors_reason(handout, index, answer)
+    for diagnosis in judgement.diagnoses[:1]:
+        blocks.append(Paragraph(explainer.text(diagnosis, answer)))
+    if not blocks:
+        blocks.append(Paragraph(explainer.how_far(answer)))
+    return [Section("mistake", say("marking.yours"), tuple(blocks))]
+
+
+def _authors_reason(handout: Handout, index: int, answer: Answer) -> list[Block]:
+    question = handout.questions[index]
+    assert question.solved
+    for n, wrong in enumerate(question.wrong):
+        if wrong.why and is_same(wrong, answer):
+            key = ("question", index, "wrong", n, "why")
+            return handout.prose(wrong.why, key, question.solved.problem.params)
+    return []
