@@ -39,7 +39,8 @@ def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
     key = "methods.outcomes" if listed.ordered else "methods.outcomes-unordered"
     sentences = [say(key, n=size)]
     if not narrator.is_new(everything):
-        sentences = [say("methods.outcomes-again", n=size)]
+        is_recalled = narrator.is_new(("again", everything))
+        sentences = [say("methods.outcomes-again", n=size)] if is_recalled else []
     elif size <= _MOST_LISTED:
         sentences = [say(f"{key}-listed", n=size, outcomes=listing(list(listed.outcomes)))]
     if listed.given:
@@ -48,7 +49,9 @@ def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
         sentences.append(say(key, n=len(possible), given=given, outcomes=listing(possible)))
     key = "methods.favourable" if favourable else "methods.favourable-none"
     event = notation(listed.event)
-    sentences.append(say(key, n=len(favourable), event=event, outcomes=listing(favourable)))
+    sentences.append(
+        say(key, n=len(favourable), size=len(possible), event=event, outcomes=listing(favourable))
+    )
     return [*_grid(narrator, listed), Paragraph(say.sentences(sentences))]
 
 

@@ -1,10 +1,12 @@
 """What depends on what, read from the model's structure and never from a coincidence of numbers."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from bayesspec.numbers.values import Scalar
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.model import ChanceModel
+from bayesspec.solve.chance.repeats.plan import paired
 
 # A longer stretch of copies is taken to depend on them all.
 _LONGEST_STRETCH = 60
@@ -65,11 +67,18 @@ class Dependence:
         names = {n.name for expr in exprs for n in self.ancestors(expr) if type(n) is Var}
         return [name for name in self.model.variables if name in names]
 
-    def turn(self, event: Expr) -> tuple[int, bool, int]:
-        """Parents come before children, and copies in the order drawn, before any total of them."""
+    def turn(self, event: Expr) -> tuple[int, float]:
+        """Parents come before children, and copies in the order drawn, before their total."""
         last = max(map(list(self.model.variables).index, self.variables([event])), default=0)
-        copies = [leaf.copy for leaf in leaves(event) if type(leaf) is Var]
-        return last, Aggregate in map(type, leaves(event)), max(copies, default=0)
+        own = (node for node in walk(event) if type(node) is Var)
+        return last, max((var.copy or max(var.stretch, default=math.inf) for var in own), default=0)
+
+    def are_alike(self, term: Expr, conditions: Sequence[Expr]) -> bool:
+        """Whether nothing in the model or the conditions tells the copies of a term apart."""
+        generic = rewrite(term, lambda n: Var(n.name, 0, n.field) if type(n) is Var else None)
+        own = paired(self.model, generic)
+        behind = (node for expr in (generic, *conditions) for node in self.ancestors(expr))
+        return not any(type(node) is Var and node.copy and node.name in own for node in behind)
 
     def is_upstream(self, cause: Expr, effect: Expr) -> bool:
         """Whether `cause` is a parent in some table that `effect` depends on."""

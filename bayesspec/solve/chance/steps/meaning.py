@@ -37,7 +37,7 @@ CONNECTIVES = ("and", "or", "not")
 # The totals over copies that do not depend on their order.
 ORDERLESS = ("count", "any", "sum", "min", "max", "distinct", "pattern")
 _MOST_ATOMS, _MOST_SPELLED_OUT, _MOST_OUTCOMES = 6, 6, 1300
-_LONGEST_WAIT = 60
+_LONGEST_WAIT, _LONGEST_LIST = 60, 8
 _Rows = frozenset[tuple[bool, ...]]
 
 
@@ -139,23 +139,24 @@ def of_one_quantity(model: ChanceModel, event: Expr) -> Expr:
     support = model.support(inner[0])
     if NoValue in map(type, support):
         return event
-    return event_of(inner[0], values_where(counted, inner[0], support), support)
+    plain = event_of(inner[0], values_where(counted, inner[0], support), support)
+    return event if is_op(plain, "in") and len(children(plain)) > _LONGEST_LIST else plain
 
 
 def opposite(model: ChanceModel, event: Expr) -> Expr:
     """The complement, by De Morgan's laws."""
     if type(event) is Op and event.op == "not":
         return event.args[0]
-    if type(event) is Op and event.op in ("=", "!=") and not deciders(model, event):
-        return Op("=" if event.op == "!=" else "!=", event.args)
-    if type(event) is Op and event.op in ("and", "or") and not place_of(event):
+    if type(event) is Op and event.op == "=" and type(event.args[0]) is Var:
+        return Op("!=", event.args)
+    plain = of_one_quantity(model, negation(event))
+    if type(event) is not Op or plain != negation(event):
+        return plain
+    if event.op in ("and", "or"):
         parts = (opposite(model, part) for part in operands(event, event.op))
         return joined("or" if event.op == "and" else "and", parts)
-    signs = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-    plain = of_one_quantity(model, negation(event))
-    if plain == negation(event) and type(event) is Op and event.op in signs:
-        return Op(signs[event.op], event.args)
-    return plain
+    signs = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+    return Op(signs[event.op], event.args) if event.op in signs else plain
 
 
 def facts_of(conditions: Iterable[Expr]) -> dict[Expr, Scalar]:
@@ -244,6 +245,31 @@ def in_events(model: ChanceModel, expr: Expr) -> Expr:
         return none if node.op in (">", ">=") else negation(none)
 
     return rewrite(expr, plain)
+
+
+def in_stages(model: ChanceModel, expr: Expr) -> Expr:
+    """A count over more of the first copies is the count over fewer, plus the next few."""
+    counts = {
+        n: v for n in walk(expr) if type(n) is Aggregate and n.op == "count" for v in leaves(n.arg)
+    }
+    starts = [
+        n for n, v in counts.items() if type(v) is Var and not v.copy and 1 in (v.stretch or [1])
+    ]
+    if len(starts) < 2:
+        return expr
+    least = min(starts, key=lambda count: count.copies)
+
+    def split(node: Expr) -> Expr | None:
+        if (
+            type(node) is not Aggregate
+            or node not in starts
+            or each_copy(node.arg) != each_copy(least.arg)
+        ):
+            return None
+        more = [model.at_copy(node.arg, n + 1) for n in range(least.copies, node.copies)]
+        return op("+", least, Op("count", tuple(more))) if 0 < len(more) <= 3 else None
+
+    return rewrite(expr, split)
 
 
 def merged(model: ChanceModel, parts: Iterable[Expr]) -> list[Expr]:

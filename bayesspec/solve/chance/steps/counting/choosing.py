@@ -18,6 +18,7 @@ from bayesspec.query.tree import (
     Op,
     Var,
     all_of,
+    any_of,
     equals,
     leaves,
     op,
@@ -270,29 +271,39 @@ def _by_kinds(sorting: Sorting, tallies: list[Tally]) -> Iterator[Counted]:
     if len(tallies) > _MOST_TERMS:
         return
     rows = tuple(
-        Several(tuple(_so_many(sorting, kind, count) for kind, count in tally.items()))
-        for tally in tallies
+        Several(tuple(_so_many(sorting, kind, tally) for kind in tally)) for tally in tallies
     )
-    key = "methods.tallies" if not sorting.pool.replace else "methods.tallies-in-order"
+    key = (
+        "methods.tallies-in-order" if any(len(tally) > 1 for tally in tallies) else "methods.needed"
+    )
+    key = key if sorting.pool.replace else "methods.tallies"
     said = note(
         key, event=sorting.event, cases=Several(rows, between="methods.or-else"), n=len(rows)
     )
     # Draws that the event names one by one are taken one by one.
     effort = 1.5 * sum(map(len, tallies)) + (14 if sorting.pool.named else 0)
+    # And a count of like trials has its law.
+    effort += (
+        14
+        if sorting.pool.replace and len(_views(sorting.event)) == 1 == len(sorting.kinds) - 1
+        else 0
+    )
     terms = Counter(_term(sorting, tally) for tally in tallies)
     like_once = (times(Const(count), term) for term, count in terms.items())
     yield Counted(sum_of(like_once), (said,), effort=effort)
 
 
-def _so_many(sorting: Sorting, kind: int, count: int) -> Note:
+def _so_many(sorting: Sorting, kind: int, tally: Tally) -> Note:
     """So many of a kind, which is told by as few of the features as set it apart."""
     (values, states), pool = sorting.kinds[kind], sorting.pool
-    stock = sorting.stock(kind)
+    stock, count = sorting.stock(kind), tally[kind]
     if len(states) == 1 and not pool.variable.fields and type(states[0]) is not bool:
         key = "methods.the-one" if stock == 1 else "methods.of-state"
         key = "methods.state-times" if pool.replace else key
         return note(key, n=count, state=Const(states[0]))
-    if not any(value is not False for value in values):
+    if all(value is False for value in values):
+        if len(tally) == 1:
+            return note("methods.none-giving", outcome=any_of(sorting.features))
         key = "methods.others-times" if pool.replace else "methods.of-other-things"
         return note(key, n=count, stock=stock)
     kept = list(range(len(values)))

@@ -86,12 +86,17 @@ def by_paths(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
             continue
         parts = [part for part in conjuncts(rest) if leaves(part)]
         if not (open_parts := [part for part in parts if not meaning.place_of(part)]):
-            paths.append(meaning.merged(model, path + parts))
+            whole = [part for event in path + parts for part in conjuncts(event) if leaves(part)]
+            paths.append(meaning.merged(model, sorted(whole, key=deriver.graph.turn)))
             continue
         first = min(meaning.atoms(model, all_of(open_parts)), key=deriver.graph.turn)
-        for value in reversed(deriver.values(first, [*path, *known])):
-            settled = meaning.substituted(model, rest, {first: value})
-            pending.append(([*path, equals(first, value)], settled))
+        branches: dict[Expr, list[Scalar]] = {}
+        for value in deriver.values(first, [*path, *known]):
+            branches.setdefault(meaning.substituted(model, rest, {first: value}), []).append(value)
+        for settled, values in reversed(branches.items()):
+            pending.append(
+                ([*path, meaning.event_of(first, values, model.support(first))], settled)
+            )
     if pending or not 0 < len(paths) <= _MOST_PATHS or len(leaves(event)) < 2:
         return
     terms = [deriver.chance(all_of(path), known) for path in paths]

@@ -91,7 +91,11 @@ def by_multiplication(deriver: ChanceDeriver, event: Expr, known: Conditions) ->
     parts = sorted(conjuncts(event), key=deriver.graph.turn)
     if not 1 < len(parts) <= _MOST_FACTORS or meaning.place_of(event):
         return
-    if not all(map(meaning.place_of, parts[:-1])) or not deriver.is_possible([*parts, *known]):
+    are_plain = (
+        type(place := meaning.place_of(part)) is Var or (place and meaning.is_op(part, "="))
+        for part in parts[:-1]
+    )
+    if not all(are_plain) or not deriver.is_possible([*parts, *known]):
         return
     for stages in dict.fromkeys([tuple(parts), (parts[0], all_of(parts[1:]))]):
         factors = [

@@ -1,56 +1,104 @@
 """One draw among several, and the largest or smallest of them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from bayesspec.numbers.values import Label
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, equals, op, probability
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Op,
+    Var,
+    children,
+    conjuncts,
+    equals,
+    negation,
+    op,
+    probability,
+)
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.counting.pool import pool_of, values_by_state
 from bayesspec.solve.chance.steps.dependence import as_equality
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.events.trials import SeenCopies, already_drawn
 from bayesspec.solve.chance.steps.formulas import ONE, K, choose, less, over, power
-from bayesspec.solve.steps.notes import note
+from bayesspec.solve.chance.tables.variables import Variable
+from bayesspec.solve.steps.notes import Note, ValueList, note
 from bayesspec.solve.steps.step import Rule
 
+_MOST_LISTED = 12
+# The effort of a count that the reader has to take on trust.
+_UNEXPLAINED = 40
 
-@method("P", 3)
+
+@method("P", 0.1)
 def by_what_is_left(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
-    """One draw, when it is known of any others whether they took a thing that it wants."""
+    """One draw, when it is known how many of some others took a thing that it wants."""
     var = meaning.place_of(event)
     if type(var) is not Var or not (row := deriver.row(var, known)):
         return
     variable, parents = deriver.model.variables[var.name], deriver.graph.table_parents(var)
-    if variable.form not in ("urn", "outcomes", "counts"):
+    others = [c for c in known if as_equality(c)[0] not in parents]
+    if variable.form not in ("urn", "outcomes", "counts") or (others and variable.replace):
         return
-    wanted = values_by_state(event, variable, row)
-    taken: dict[Var, set[Label]] = {}
-    for condition in (c for c in known if as_equality(c)[0] not in parents):
-        other = meaning.place_of(condition)
-        if type(other) is not Var or other.name != var.name or other == var or variable.replace:
+    wanted = [s for s, holds in values_by_state(event, variable, row).items() if holds is True]
+    gone, hits = [var.copy], 0
+    for condition in others:
+        if not (seen := _taken(deriver, event, condition)):
             return
-        allowed = {s for s, holds in values_by_state(condition, variable, row).items() if holds}
-        taken[other] = taken.get(other, allowed) & allowed
-    effects = [{wanted[state] is True for state in states} for states in taken.values()]
-    if any(len(effect) != 1 for effect in effects):
+        gone, hits = [*gone, *seen.copies], hits + seen.hits
+    if len(set(gone)) < len(gone):
         return
-    left = sum(row.weights[s] for s, holds in wanted.items() if holds is True)
-    share = op("/", Const(left - effects.count({True})), Const(row.total - len(taken)))
-    is_in_turn = variable.replace or {other.copy for other in taken} == set(range(1, var.copy))
-    notes = () if is_in_turn else (note("methods.any-place"),)
-    yield StepPlan(rules.PROPORTION, share, notes, effort=-3.5 if is_in_turn else 0)
+    left = sum(row.weights[state] for state in wanted) - hits
+    share = op("/", Const(left), Const(row.total - len(gone) + 1))
+    notes, effort = _favourable(event, wanted, variable)
+    if not variable.replace and set(gone) != set(range(1, var.copy + 1)):
+        notes, effort = (*notes, note("methods.any-place")), effort + 3.5
+    yield StepPlan(rules.PROPORTION, share, notes, effort=effort)
+
+
+def _taken(deriver: ChanceDeriver, event: Expr, condition: Expr) -> SeenCopies | None:
+    """A condition on one other draw may say more than whether it took a thing that is wanted."""
+    other, var = meaning.place_of(condition), meaning.place_of(event)
+    if type(other) is not Var or type(var) is not Var or other.name != var.name:
+        return already_drawn(deriver, event, condition)
+    allowed, wanted = (
+        values_by_state(e, deriver.model.variables[var.name]) for e in (condition, event)
+    )
+    effects = {wanted[state] is True for state in allowed if allowed[state] is True}
+    return SeenCopies([other.copy], effects.pop()) if len(effects) == 1 else None
+
+
+def _favourable(
+    event: Expr, wanted: list[Label], variable: Variable
+) -> tuple[tuple[Note, ...], float]:
+    """The values that count are listed unless they are plain to see, with the effort of that."""
+    parts = conjuncts(negation(event) if meaning.is_op(event, "not") else event)
+    is_short = len(parts) <= 2 and not (
+        variable.fields and any(meaning.is_op(p, "!=") for p in parts[1:])
+    )
+    if is_short and all(type(arg) is not Op for part in parts for arg in children(part)):
+        return (), -3.5
+    is_even = all(type(v) is int for v in wanted) and len({b - a for a, b in pairwise(wanted)}) == 1  # type: ignore[operator]
+    if variable.fields or not wanted or not (is_even or len(wanted) <= _MOST_LISTED):
+        return (), _UNEXPLAINED
+    listed = ValueList(tuple(map(Const, wanted)))
+    return (note("methods.holds-for", event=event, values=listed),), 0
 
 
 @method("P", 4)
 def by_share(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
-    """One draw, when all that is known is how many of them succeeded."""
+    """One draw, when all that is known is how many succeeded of some that include it."""
     var = meaning.place_of(event)
-    for each, hits in map(as_equality, known if len(known) == 1 else ()):
-        if type(each) is Aggregate and each.op == "count" and type(var) is Var:
-            is_own = meaning.place_of(each.arg) == Var(var.name)
-            if is_own and type(hits) is int and deriver.model.at_copy(each.arg, var.copy) == event:
-                said = note("methods.share", n=hits, copies=each.copies)
-                yield StepPlan(rules.PROPORTION, op("/", Const(hits), Const(each.copies)), (said,))
+    seen = already_drawn(deriver, event, known[0]) if len(known) == 1 else None
+    if type(var) is not Var or not seen or var.copy not in seen.copies or len(seen.copies) < 2:
+        return
+    if deriver.graph.are_alike(event, ()):
+        said = note("methods.share", n=seen.hits, copies=len(seen.copies))
+        share = op("/", Const(seen.hits), Const(len(seen.copies)))
+        yield StepPlan(rules.PROPORTION, share, (said,))
 
 
 def within(extreme: Expr, level: Any) -> Expr:

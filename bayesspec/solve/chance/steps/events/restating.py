@@ -47,7 +47,7 @@ def _range(deriver: ChanceDeriver, event: Expr) -> list[Note]:
 def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
     """Put in what is known, drop what does not matter, and go copy by copy if they are few."""
     model, facts = deriver.model, meaning.facts_of(known)
-    spellings = [(event, -2), (meaning.in_events(model, event), -2)]
+    spellings = [(event, -2), (meaning.in_events(model, meaning.in_stages(model, event)), -2)]
     if (
         meaning.can_be_spelled_out(model, event)
         and (spelled := meaning.copy_by_copy(model, event)) != event

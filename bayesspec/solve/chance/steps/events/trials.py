@@ -23,6 +23,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.chance.repeats.plan import paired
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.counting.pool import pool_of, values_by_state
+from bayesspec.solve.chance.steps.dependence import as_equality
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.chance.steps.formulas import (
     ONE,
@@ -104,6 +105,9 @@ class Trials(NamedTuple):
         )
 
     def law(self, known: Conditions) -> Note:
+        if self.is_rest and not self.chance:
+            sizes = {"n": self.n, "stock": self.stock, "hits": self.hits}
+            return note("methods.rest-of-urn", given=all_of(known), **sizes)
         if self.is_rest:
             return note("methods.rest", given=all_of(known), n=self.n)
         if self.chance:
@@ -123,18 +127,20 @@ def trials_of(deriver: ChanceDeriver, count: Expr, known: Conditions) -> Trials 
     if not meaning.is_op(count, "count"):
         return None
     if type(count) is Aggregate:
-        fixed = {c: hit for c in known if (hit := _is_hit(deriver, count, c)) is not None}
-        if len({meaning.place_of(condition) for condition in fixed}) < len(fixed):
-            return None
-        context = [condition for condition in known if condition not in fixed]
-        if not (trials := _of_copies(deriver, count, context)) or not fixed:
+        seen = {c: drawn for c in known if (drawn := already_drawn(deriver, count.arg, c))}
+        trials = _of_copies(deriver, count, [c for c in known if c not in seen])
+        if not trials or not seen:
             return trials
-        gone, hits = len(fixed), sum(fixed.values())
+        own, copies = _copies_of(count), [n for drawn in seen.values() for n in drawn.copies]
+        inside = [drawn for drawn in seen.values() if set(drawn.copies) <= set(own)]
+        fixed = sum(len(drawn.copies) for drawn in inside)
+        if len(set(copies)) < len(copies) or fixed < len(set(copies) & set(own)):
+            return None
         return trials._replace(
-            n=trials.n - gone,
-            stock=trials.stock - gone,
-            hits=trials.hits - hits,
-            known=hits,
+            n=trials.n - fixed,
+            stock=trials.stock - len(copies),
+            hits=trials.hits - sum(drawn.hits for drawn in seen.values()),
+            known=sum(drawn.hits for drawn in inside),
             is_rest=True,
         )
     assert type(count) is Op
@@ -173,18 +179,47 @@ def _of_an_urn(
     return Trials(count, pool.taken, None, pool.stock, pool.sizes_by(success)[True])
 
 
-def _is_hit(deriver: ChanceDeriver, count: Aggregate, event: Expr) -> bool | None:
-    """True if the event is that some one copy succeeds, and False if that it fails."""
-    place = meaning.place_of(event)
-    each = meaning.place_of(count.arg)
-    if type(place) is not Var or type(each) is not Var or place.name != each.name or each.copy:
+class SeenCopies(NamedTuple):
+    copies: Sequence[int]
+    hits: int
+
+
+def _copies_of(count: Aggregate) -> Sequence[int]:
+    stretches = (var.stretch for var in leaves(count.arg) if type(var) is Var and var.stretch)
+    return next(stretches, range(1, count.copies + 1))
+
+
+def already_drawn(deriver: ChanceDeriver, success: Expr, event: Expr) -> SeenCopies | None:
+    """Which copies an event is about and how many of them succeed, if that is all that it says."""
+    total, hits = as_equality(event)
+    about, copies = event, meaning.place_of(event)
+    if type(total) is Aggregate and total.op == "count" and type(hits) is int:
+        about, seen = total.arg, SeenCopies(_copies_of(total), hits)
+    elif type(copies) is Var and copies.copy:
+        seen = SeenCopies([copies.copy], 1)
+    else:
         return None
-    if place.copy not in (each.stretch or range(1, count.copies + 1)):
+    places = {meaning.place_of(each_copy(expr)) for expr in (about, success)}
+    if len(places) > 1 or type(place := places.pop()) is not Var or not _is_of_one(success, about):
         return None
-    variable = deriver.model.variables[place.name]
-    ours, theirs = (values_by_state(expr, variable) for expr in (event, count.arg))
+    ours, theirs = (
+        values_by_state(e, deriver.model.variables[place.name]) for e in (about, success)
+    )
     agreements = {ours[state] == theirs[state] for state in ours}
-    return agreements.pop() if len(agreements) == 1 else None
+    if len(agreements) > 1:
+        return None
+    return seen if agreements.pop() else seen._replace(hits=len(seen.copies) - seen.hits)
+
+
+def _is_of_one(*exprs: Expr) -> bool:
+    return all(type(meaning.place_of(expr)) is Var for expr in exprs)
+
+
+def _is_hit(deriver: ChanceDeriver, count: Aggregate, event: Expr) -> bool | None:
+    """True if the event is that one of the count's copies succeeds, and False if that it fails."""
+    seen = already_drawn(deriver, count.arg, event)
+    is_own = seen and len(seen.copies) == 1 and seen.copies[0] in _copies_of(count)
+    return bool(seen.hits) if seen and is_own else None
 
 
 @method("P", 4)

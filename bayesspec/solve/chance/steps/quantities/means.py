@@ -25,7 +25,6 @@ from bayesspec.query.tree import (
     sum_of,
     walk,
 )
-from bayesspec.solve.chance.repeats.plan import paired
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.counting.pool import pool_of
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
@@ -106,10 +105,8 @@ def by_linearity(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> I
 
 def like_copy(deriver: ChanceDeriver, total: Aggregate, known: Conditions) -> Expr | None:
     """The first of a total's terms, if nothing in the model or the conditions tells them apart."""
-    graph, generic = deriver.graph, meaning.each_copy(total.arg)
-    own = paired(deriver.model, generic)
-    behind = (node for expr in (total.arg, *known) for node in graph.ancestors(expr))
-    if any(type(node) is Var and node.copy and node.name in own for node in behind):
+    is_named = any(type(leaf) is Var and leaf.copy for leaf in leaves(total.arg))
+    if is_named or not deriver.graph.are_alike(total.arg, known):
         return None
     return deriver.model.at_copy(total.arg, 1)
 
@@ -126,7 +123,9 @@ def by_named_law(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> I
                 rules.BY_LAW, formula, notes, effort=-1, needs=trials.needs, lettered=False
             )
         else:
-            yield StepPlan(Rule("methods.hypergeometric-mean"), formula, (law,), effort=12)
+            # An exam that has asked for the table expects the mean from it.
+            effort = 12 if deriver.is_settled(deriver.under("dist", quantity, known)) else 0
+            yield StepPlan(Rule("methods.hypergeometric-mean"), formula, (law,), effort=effort)
 
 
 def indicators_of(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Sequence[Expr]:

@@ -10,8 +10,10 @@ from bayesspec.query.tree import (
     Const,
     Expr,
     Measure,
+    Op,
     Var,
     all_of,
+    children,
     equals,
     op,
     operands,
@@ -23,7 +25,7 @@ from bayesspec.solve.chance.steps.counting.pool import pool_of
 from bayesspec.solve.chance.steps.deriver import STEP, ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.chance.steps.details import TwoWayTable
 from bayesspec.solve.chance.steps.events.trials import general_term, trials_of
-from bayesspec.solve.chance.steps.formulas import ONE, K, less, over
+from bayesspec.solve.chance.steps.formulas import ONE, K, choose, less, over, power
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.notes import Note, note
 from bayesspec.solve.steps.step import GIVEN, TABULATED, Rule, Step
@@ -80,7 +82,7 @@ def tabulations(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> It
         yield plan
         for last in chances if len(chances) > 1 else ():
             others = (other for other in chances if other != last)
-            rest = StepPlan(rules.COMPLEMENT, less(ONE, *others), effort=14)
+            rest = StepPlan(rules.COMPLEMENT, less(ONE, *others), effort=26)
             needs = (*(other for other in chances if other != last), last)
             yield plan._replace(needs=needs, using=((last, rest),))
     if len(chances) > _MOST_BEFORE_FORMULA - 2:
@@ -101,25 +103,40 @@ def _general_formula(
     if (trials := trials_of(deriver, quantity, known)) and not trials.is_rest:
         said = note("methods.for-each", term=general_term(trials, known), k=K)
         yield (trials.law(known), said), trials.needs
-    if type(quantity) is not Aggregate or quantity.op not in ("max", "min"):
+    if not (draws := _numbered_draws(deriver, quantity, known)):
         return
-    pool = pool_of(deriver, quantity, known)
-    if not pool or not pool.is_countable:
-        return
-    faces, n = pool.sizes_by(quantity.arg), Const(pool.taken)
-    if faces != dict.fromkeys(range(1, pool.stock + 1), 1):
-        return
-    inside: Expr = K if quantity.op == "max" else less(Const(pool.stock + 1), K)
-    others = less(K, ONE) if quantity.op == "max" else less(Const(pool.stock), K)
-    if pool.replace:
-        ways = less(op("^", inside, n), op("^", others, n))
-        key, count = "methods.largest" if quantity.op == "max" else "methods.smallest", pool.taken
+    (faces, count, put_back), is_max = draws, meaning.is_op(quantity, "max")
+    inside: Expr = K if is_max else less(Const(faces + 1), K)
+    others = less(K, ONE) if is_max else less(Const(faces), K)
+    if put_back:
+        ways, whole = less(power(inside, count), power(others, count)), power(Const(faces), count)
+        key = "methods.largest" if is_max else "methods.smallest"
     else:
-        ways, count = op("C", others, Const(pool.taken - 1)), pool.taken - 1
-        key = "methods.largest-is" if quantity.op == "max" else "methods.smallest-is"
-    term = op("=", probability(op("=", quantity, K), known), over(ways, pool.outcomes))
+        ways, whole, count = op("C", others, Const(count - 1)), choose(faces, count), count - 1
+        key = "methods.largest-is" if is_max else "methods.smallest-is"
+    term = op("=", probability(op("=", quantity, K), known), over(ways, whole))
     why = note(key, quantity=quantity, k=K, n=count)
     yield (why, note("methods.for-each", term=term, k=K)), ()
+
+
+def _numbered_draws(
+    deriver: ChanceDeriver, extreme: Expr, known: Conditions
+) -> tuple[int, int, bool] | None:
+    """For the extreme of draws from 1 to N: N, how many they are, and whether they are put back."""
+    if not meaning.is_op(extreme, "max", "min"):
+        return None
+    if type(extreme) is Aggregate and (pool := pool_of(deriver, extreme, known)):
+        is_numbered = pool.sizes_by(extreme.arg) == dict.fromkeys(range(1, pool.stock + 1), 1)
+        return (pool.stock, pool.taken, pool.replace) if is_numbered else None
+    terms = children(extreme) if type(extreme) is Op else ()
+    rows = [deriver.row(term, known) for term in terms if type(term) is Var and not term.field]
+    if known or not rows or not rows[0] or len(rows) < len(terms):
+        return None
+    numbered = dict.fromkeys(range(1, rows[0].total + 1), 1)
+    is_each = len(deriver.graph.independent_parts(terms, ())) == len(terms)
+    if not is_each or not all(row and row.weights == numbered for row in rows):
+        return None
+    return rows[0].total, len(terms), True
 
 
 def _two_way(
