@@ -102,6 +102,26 @@ ROUTES = [
     (dice(9), "Var(sum(die))", "sum-of-variances", 9 * F(35, 12)),
     (URN, "P(count(red) = 2 and count(blue) = 1)", "tallies", F(10 * 4 * 3, comb(12, 4))),
     (URN, "P(ball[1] = red, ball[2] = blue)", "multiplication", F(5 * 4, 12 * 11)),
+    (
+        URN,
+        "P(count(ball[1..3] = red) = 1, ball[4] = red)",
+        "multiplication",
+        F(5 * 21 * 4, 220 * 9),
+    ),
+    (
+        URN,
+        "P(count(ball[3..4] = red) = 1 | count(ball[1..2] = red) = 1)",
+        "rest-of-urn",
+        F(4 * 6, comb(10, 2)),
+    ),
+    (trials(5, 0.5), "P(count(hit[1..3]) < 3, count(hit[1..4]) = 3)", "binomial", F(3, 16)),
+    (cards(1), "P(hand.rank = 14 or hand.suit = H)", "addition", F(16, 52)),
+    (
+        tickets(200, 1),
+        "P(mod(t, 6) = 0 or mod(t, 8) = 0)",
+        "addition holds-for",
+        F(33 + 25 - 8, 200),
+    ),
     (URN, "P(ball[4] = red)", "any-place", F(5, 12)),
     (URN, "E(count(red))", "hypergeometric-mean", F(4 * 5, 12)),
     (cards(5), "P(pattern(hand.rank) = [3, 2])", "to-get", F(13 * 4 * 12 * 6, HANDS)),
@@ -191,6 +211,17 @@ def test_where_no_method_applies_the_solution_says_so_and_has_a_table():
     (result,) = workings(dice(8), "P(sum(die^2) > 120)")
     assert {"by-running-total", "by-computation"} & words_of(result)
     assert sum(result.detail.distribution[value] for value in result.detail.marked) == result.value
+
+
+def test_no_step_is_worked_twice():
+    (result,) = workings(RIVAL, "dist(good | win[1], win[2])")
+    subjects = [step.subject for step in in_order(result) if not step.rule.silent]
+    assert len(set(subjects)) == len(subjects)
+
+
+def test_a_measure_of_nothing_has_a_working():
+    (result,) = workings(dice(2), "ways()")
+    assert result.value == 36
 
 
 def test_a_formula_has_no_idle_factors():

@@ -117,6 +117,7 @@ class ChanceDeriver(Deriver):
         self.query, self.graph = query, Dependence(model)
         self._patience = self._left = patience
         self._is_hasty, self._reserve = False, 0.0
+        self._carried_out: dict[object, Step] = {}
         self._not_given: set[object] = set()
         self._best: dict[object, Step] = {}
         self._failed_within: dict[object, float] = {}
@@ -252,6 +253,10 @@ class ChanceDeriver(Deriver):
         """The plan as a step, if all that it calls for can be found within the limit."""
         if (own := plan.own_effort()) >= limit:
             return None
+        # Two plans that call for one probability by one formula must share its step.
+        same = (_key(measure), plan.rule, plan.formula, plan.notes)
+        if step := self._carried_out.get(same):
+            return step if self._effort([step]) < limit else None
         wanted = plan.parts()
         found = {part: self._at_hand(part) for part in wanted}
         chosen = {part: sub for part, sub in plan.using if not self.is_settled(part)}  # type: ignore[arg-type]
@@ -284,6 +289,8 @@ class ChanceDeriver(Deriver):
         if plan.rule == rules.RESTATED and self._says_it_all(inner := steps[0]):
             step = replace(inner, subject=measure, notes=(*plan.notes, *inner.notes))
         self._efforts[step] = {step: own} | self._behind(steps)
+        if measure.kind == "P" and plan.formula is not None and plan.rule != rules.BAYES:
+            self._carried_out[same] = step
         return step
 
     def _says_it_all(self, step: Step) -> bool:
@@ -300,10 +307,9 @@ class ChanceDeriver(Deriver):
 
     def given(self, measure: Measure) -> Step | None:
         """A probability that the spec states. If it is the question, its division is shown."""
-        var, state = as_equality(measure.args[0])
-        conditions = conjuncts(measure.given)
         if measure.kind != "P":
             return None
+        (var, state), conditions = as_equality(measure.args[0]), conjuncts(measure.given)
         if type(var) is not Var or var.field:
             return None if conditions else stated_cell(self.model, measure)
         variable, row = self.model.variables[var.name], self.row(var, conditions)
