@@ -1,5 +1,135 @@
 """The steps of a chain or a process in words."""
 
-from bayesspec.handout.chance.narrator import ChanceNarrator
+from collections.abc import Collection, Sequence
+from copy import copy
+from functools import cached_property
+from typing import ClassVar
 
-narrator = ChanceNarrator
+from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.phrases import Filling
+from bayesspec.handout.chance import givens as tables
+from bayesspec.handout.chance.narrator import ChanceNarrator
+from bayesspec.handout.narration import distributions
+from bayesspec.handout.narration.narrator import Given
+from bayesspec.handout.process import equations, givens, hidden, paths
+from bayesspec.handout.process.notation import ANY_INDEX
+from bayesspec.handout.process.states import StateNarrator
+from bayesspec.numbers.values import JointValue, is_number
+from bayesspec.query.tree import Const, Expr, Measure, Symbol, Timed
+from bayesspec.solve.process.binder import is_stationary
+from bayesspec.solve.process.chains import MarkovChain
+from bayesspec.solve.process.steps import details
+from bayesspec.solve.process.steps.base import PRELUDE
+from bayesspec.solve.steps.deriver import DistributionTable
+from bayesspec.solve.steps.step import Detail, Step
+
+
+def _remark(narrator: StateNarrator, remark: details.Remark) -> list[Block]:
+    notation = narrator.notation
+
+    def shown(name: str, about: Expr | tuple[Expr, ...]) -> Filling:
+        if type(about) is tuple:
+            return narrator.say.series(map(notation, about), "comma")
+        return notation(Timed("at", about, ANY_INDEX) if name == "quantity" else about)  # type: ignore[arg-type]
+
+    return [narrator.sentence(remark.key, **{name: shown(name, x) for name, x in remark.about})]
+
+
+def _restart(narrator: StateNarrator, restart: details.Restart) -> list[Block]:
+    state = narrator.notation.situation(restart.state)
+    return [*narrator.legend(restart.legend), narrator.sentence("process.restart", state=state, index=restart.index)]
+
+
+def _of_tables(narrator: "ProcessNarrator", detail: Detail) -> list[Block]:
+    return narrator.tables.detail(detail)
+
+
+class ProcessNarrator(StateNarrator):
+    details: ClassVar = {
+        **dict.fromkeys(ChanceNarrator.details, _of_tables),
+        DistributionTable: distributions.blocks,
+        details.Remark: _remark,
+        details.Restart: _restart,
+        details.PathList: paths.listed,
+        details.Mixes: paths.mixes,
+        details.PathTree: paths.drawn,
+        details.StepTable: paths.step_table,
+        details.Recurrence: paths.recurrence,
+        details.FirstSteps: equations.first_steps,
+        details.Ruin: equations.ruin,
+        details.Stages: equations.stages,
+        details.Balance: equations.balance,
+        details.Classes: equations.classes,
+        details.PassTable: hidden.passes,
+    }
+
+    @cached_property
+    def tables(self) -> ChanceNarrator:
+        """It tells what is only about the groups, tables and draws, in the same notation."""
+        problem = copy(self.problem)
+        problem.model, problem.spec = self.model.around.network, self.model.around.spec
+        narrator = ChanceNarrator(problem, self.telling)
+        narrator.notation = self.notation
+        return narrator
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        own = givens.stated(self)
+        return [*(given for given in self.tables.stated() if not given.names <= own.names), own]
+
+    def _parts(self, kept: Collection[Given], for_student: bool) -> list[Block]:
+        names, values = {name for given in kept for name in given.names}, self.model.binder.values
+        found = givens.blocks(self) if names & values.keys() else []
+        others = (names - values.keys()) & self.model.around.network.variables.keys()
+        return [*(tables.blocks(self.tables, others, for_student) if others else []), *found]
+
+    def givens(self) -> list[Block]:
+        return self._parts(self.stated(), for_student=False)
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        return self._parts(kept, for_student=True)
+
+    def lacking_givens(self, lacking: Collection[Given]) -> list[Block]:
+        """A solution shows each probability of a move where it is used."""
+        values = self.model.binder.values
+        return self._parts([given for given in lacking if given.names.isdisjoint(values)], False)
+
+    def meaning(self, word: str) -> list[Block]:
+        return [] if word in self.model.binder.values else self.tables.meaning(word)
+
+    def groundwork(self) -> list[Block]:
+        if not isinstance(self.model.dynamics, MarkovChain):
+            return []
+        return self.flowed(self.telling.sifted(givens.chain_matrices(self, is_needed=False)))
+
+    def suppositions(self) -> list[Filling]:
+        return [self.say("process.instead", words=givens.start(self))] if "start" in self.problem.setup.settings else []
+
+    def task(self, query: Expr, is_claim: bool) -> Text:
+        if type(query) is Measure and query.kind == "dist" and is_stationary(query):
+            return self.say("process.ask-stationary", about=self.notation(query.args[0]))
+        return super().task(query, is_claim)
+
+    def is_small(self, step: Step) -> bool:
+        return not step.detail and super().is_small(step)
+
+    def opening(self, step: Step) -> list[Block]:
+        is_timeless = type(step.subject) is Measure and is_stationary(step.subject)
+        return [] if is_timeless else super().opening(step)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        if step.rule == PRELUDE and not (is_number(step.value) and type(step.subject) is Measure):
+            return []
+        if not isinstance(step.detail, details.FirstSteps):
+            return super().conclusion(step, final, digits)
+        with self.notation.writing(equations.unknowns(self, step.detail)):
+            return super().conclusion(step, final, digits)
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        subject = step.subject
+        if type(subject) is Measure and is_stationary(subject) and not is_number(step.value):
+            if not isinstance(step.value, dict):
+                return self.say("process.stationary-is", value=self.notation.state_text(step.value))  # type: ignore[arg-type]
+        return super().answer(step, digits)
+
+
+narrator = ProcessNarrator

@@ -9,7 +9,7 @@ from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import Label, label, truth
 from bayesspec.query.evaluation import compiled
 from bayesspec.query.scope import Typed
-from bayesspec.query.tree import STEPS, TRUE, Const, Expr, Var
+from bayesspec.query.tree import STEPS, TRUE, Const, Expr, Var, walk
 from bayesspec.solve.chance.build import match_rows
 from bayesspec.solve.chance.tables.rows import ProbabilityRow
 from bayesspec.solve.chance.tables.variables import Variable, read_table
@@ -53,7 +53,8 @@ class MarkovChain(Dynamics):
         self.binder = ProcessBinder(setup, self.around, values, chain.first, bool(chain.until))
         if chain.until:
             self.until = self.binder.read(chain.until, "event", (*self.key, "until"), self.slots)
-        self._nested = len(nesting)
+        self._nested, self.is_nested = len(nesting), bool(nesting)
+        self.counts_steps = STEPS in walk(self.until)
         self._match(self.table, [*self.around.given[: self._nested], self.value])
         self._check_rows()
         self._read_start(setup.settings.get("start", chain.start), given)

@@ -28,7 +28,7 @@ from bayesspec.query.tree import (
     walk,
 )
 from bayesspec.solve.finite import FiniteModel, Joint
-from bayesspec.solve.process.binder import is_stationary
+from bayesspec.solve.process.binder import ProcessBinder, is_stationary
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.absorption import finished
 from bayesspec.solve.process.engine.classes import closed_classes, stationary
@@ -48,6 +48,8 @@ _MOST_TIES = 1000
 
 class ProcessModel(FiniteModel):
     """`space.matrix(roots())` is its transition matrix."""
+
+    binder: ProcessBinder
 
     def __init__(self, dynamics: MarkovChain | MoveProcess) -> None:
         self.dynamics, self.around, self.binder = dynamics, dynamics.around, dynamics.binder
@@ -118,13 +120,21 @@ class ProcessModel(FiniteModel):
             return {}
         return {x.parts if len(quantities) > 1 else (x,): w for x, w in weights.items()}
 
-    def _weights(self, quantity: Expr, given: Expr | None) -> dict[Any, Any]:
-        """The weight of each value; none if they have no limit."""
+    def _phases(self, quantity: Expr, given: Expr | None) -> list[dict[Any, Any]]:
+        """The weight of each value. For a limit in a periodic chain, at each time of its cycle."""
         monitor, starts = self.watching(quantity, given)
-        first, *others = (
+        return [
             {evaluate(monitor.residuals[end]): w for (end, _), w in ends.items() if w}
             for ends in finished(ForwardPass(monitor, Marks(), starts))
-        )
+        ]
+
+    def phases(self, event: Expr, given: Expr | None) -> list[Any]:
+        """The values that a probability with no limit comes to go round."""
+        return [_shares(weights).get(True, 0) for weights in self._phases(event, given)]
+
+    def _weights(self, quantity: Expr, given: Expr | None) -> dict[Any, Any]:
+        """The weight of each value; none if they have no limit."""
+        first, *others = self._phases(quantity, given)
         return first if all(_shares(other) == _shares(first) for other in others) else {}
 
     def _cuts(
@@ -158,6 +168,9 @@ class ProcessModel(FiniteModel):
             if _FIRST_CUT * 4**rounds > 2 * (len(self.space.states) + slack):
                 break
         raise error("too-large", Message("process.endless-values"), is_endless=True)
+
+    def vet(self, query: Expr) -> None:
+        self.around.network.vet(query)
 
     def ordered(self, quantity: Expr, values: list[Any]) -> list[Any]:
         return super().ordered(untimed(quantity), values)

@@ -65,8 +65,8 @@ class Surroundings:
             for name, states in values.items()
             if states
         }
-        update = {"group": roots | spec.group}
-        self.network = network = build(setup._replace(spec=spec.model_copy(update=update)))
+        self.spec = spec.model_copy(update={"group": roots | spec.group})
+        self.network = network = build(setup._replace(spec=self.spec))
         self.fresh, self.emitted = set(fresh), set[str]()
         for name in self.fresh - (network.variables.keys() - values.keys()):
             remedy = nearest(name, network.variables.keys() - values.keys())

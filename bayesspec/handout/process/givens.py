@@ -1,0 +1,161 @@
+"""A chain or a process as its author stated it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bayesspec.document.maths import Maths, Sign, row
+from bayesspec.document.nodes import Block, Table, Text
+from bayesspec.document.phrases import Filling, as_text
+from bayesspec.figures.states import MOST_STATES, Vertex
+from bayesspec.handout.narration.narrator import Given, cells, check_size
+from bayesspec.handout.process.notation import by_name
+from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
+from bayesspec.handout.statement import numbers_in
+from bayesspec.query.tree import FALSE, TRUE, Const, Expr, Op, Var, all_of, equals, walk
+from bayesspec.solve.process.chains import MarkovChain
+from bayesspec.solve.process.moves import MoveProcess
+from bayesspec.solve.process.steps.details import TransitionMatrix
+from bayesspec.spec.parameter_space import words
+
+
+def stated(narrator: StateNarrator) -> Given:
+    """A statement stands for the model if it has its probabilities. The rest is modelling."""
+    spec, params, dynamics = narrator.problem.spec, narrator.problem.params, narrator.model.dynamics
+    section: Any = spec.process or next(iter(spec.chain.values()))
+    if isinstance(dynamics, MarkovChain):
+        chances = [*_entries(section.p), *(_entries(section.start) if isinstance(section.start, dict) else ())]
+        texts = [*chances, *_entries(section.start)]
+    else:
+        chances = [move.p for move in section.move]
+        parts = (part for move in section.move for part in (move.p, move.when, *move.changes.values()))
+        texts = [*section.start.values(), *parts]
+    numbers = {pair for pair in numbers_in(chances, params)[0] if pair[0] not in (0, 1)}  # type: ignore[index]
+    numbers |= {number.value for number in dynamics.numbers() if "." in number.written}
+    named = {word for text in (*texts, section.until) for word in words(text, [*params, *spec.define])}
+    names = {*narrator.model.binder.values, "process" if spec.process else "chain"}
+    return Given(frozenset(names), frozenset(numbers), frozenset(named))
+
+
+def _entries(raw: object) -> Iterator[object]:
+    if isinstance(raw, dict):
+        for inner in raw.values():
+            yield from _entries(inner)
+    elif raw is not None:
+        yield raw
+
+
+def _formula(narrator: StateNarrator, expr: Expr) -> Text:
+    notation, named = narrator.notation, by_name(expr, narrator.notation.words)
+    is_choice = type(named) is Op and named.op == "if"
+    return notation.words(named) if is_choice else as_text(notation(named))
+
+
+def start(narrator: StateNarrator) -> Text:
+    """Where it starts, as a phrase."""
+    dynamics, say, notation = narrator.model.dynamics, narrator.say, narrator.notation
+    if isinstance(dynamics, MoveProcess):
+        values = (say("process.value-is", name=_formula(narrator, Var(word)), value=_formula(narrator, x)) for word, x in dynamics.start.items())
+        return say("process.starts-with", values=say.listed(values))
+    if not hasattr(dynamics.start, "rows"):
+        return say("process.starts-in", state=notation(dynamics.start)) if dynamics.start else ()
+    phrases = []
+    for case in dynamics.start.rows:  # type: ignore[union-attr]
+        ways = dynamics.starts(case)
+        pairs = say.listed(say("general.pair", state=notation.state(w.values[0]), p=narrator.cell(w.chance)) for w in ways)
+        given = notation.events(all_of(map(equals, narrator.model.around.settled, case)))
+        phrases.append(say("process.in-case", words=pairs, given=given) if case else pairs)
+    return say("process.starts-among", pairs=narrator.joined(phrases, "process.semicolon"))
+
+
+def _ends(narrator: StateNarrator) -> list[Block]:
+    until, begins = narrator.model.dynamics.until, start(narrator)
+    first = [narrator.sentence("process.first-index", n=n)] if (n := narrator.model.dynamics.first) else []
+    found = [narrator.sentence("process.it", words=begins), *first] if begins else []
+    return found + ([narrator.sentence("process.until", event=_formula(narrator, until))] if until != FALSE else [])
+
+
+def matrices(narrator: StateNarrator) -> Iterator[tuple[Expr | None, list[int], TransitionMatrix]]:
+    """A chain's matrix in each case of what it is given."""
+    model, chain = narrator.model, narrator.model.dynamics
+    assert isinstance(chain, MarkovChain)
+    for case in model.settled_cases():
+        states = [model.space.number((*values, *case, 0)) for values in chain.declared(case)]
+        states = narrator.spell.in_order(model.space, states)
+        is_one = not chain.is_nested and not any(s in walk(chain.until) for s in model.around.settled)
+        yield None if is_one else all_of(map(equals, model.around.settled, case)), states, narrator.spell.matrix(model.space, states)
+        if is_one:
+            return
+
+
+def chain_matrices(narrator: StateNarrator, is_needed: bool) -> list[Block]:
+    """The matrix, and after it the diagram. A student who needs a long one has it row by row."""
+    chain, found = narrator.model.dynamics, []
+    assert isinstance(chain, MarkovChain)
+    count, cases = len(chain.value.states), len(narrator.model.settled_cases())
+    if chain.counts_steps or count > MOST_IN_A_MATRIX or (cases > 4 and chain.is_nested):
+        rows = _rows(narrator, chain) if is_needed else []
+        return rows + (_diagram(narrator) if count <= MOST_STATES and not chain.counts_steps and not is_needed else [])
+    for given, _, matrix in matrices(narrator):
+        shown = narrator.matrix(matrix, is_needed)
+        is_shown = given and any(not hasattr(block, "text") for block in shown)
+        found += [*shown[:-2], narrator.sentence("process.under", given=narrator.notation.events(given)), *shown[-2:]] if is_shown and given else shown
+    return found + ([] if is_needed else _diagram(narrator))
+
+
+def _diagram(narrator: StateNarrator) -> list[Block]:
+    (given, states, matrix), *_ = matrices(narrator)
+    stopped = [narrator.model.space.stopped[state] for state in states]
+    vertices = [Vertex(narrator.notation.situation_text(s), final=ends) for s, ends in zip(matrix.states, stopped, strict=True)]
+    arrows = [(i, j, p) for i, line in enumerate(matrix.rows) for j, p in enumerate(line) if p.value and not stopped[i]]
+    return [] if given else narrator.diagram(vertices, arrows)
+
+
+def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
+    say, notation, table = narrator.say, narrator.notation, chain.table
+    check_size(len(table.rows), sum(len(each.weights) for each in table.rows.values()), table.key)
+    rows = tuple(
+        cells(
+            say.clauses(map(notation.state, path)),
+            narrator.joined(
+                (
+                    say("process.entry", state=notation.state(state), chance=narrator.cell(entries.written.get(state) or entries.probability(state)))
+                    for state, weight in entries.weights.items()
+                    if weight
+                ),
+                "process.semicolon",
+            ),
+        )
+        for path, entries in table.rows.items()
+    )
+    header = cells(say.clauses(table.given), say("process.next-states"))
+    return [Table(header, rows, "ll")]
+
+
+def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
+    say, notation, found = narrator.say, narrator.notation, []
+    for word, value in process.values.items():
+        if value.expr in notation.naming.words and notation.words.described(notation.naming.words[value.expr]):
+            found.append(narrator.sentence("process.name-is", name=_formula(narrator, Var(word)), words=notation.words.noun(value.expr)))
+    columns: dict[str, list[Filling]] = {
+        "move": [process.label(n) for n in range(len(process.moves))],
+        "when": [() if move.guard == TRUE else _formula(narrator, move.guard) for move in process.moves],
+        "chance": [say("process.rest") if move.chance is None else _formula(narrator, move.chance) for move in process.moves],
+        "effect": [
+            narrator.joined((say("process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x)) for word, x in move.changes.items()), "process.semicolon")
+            or say("process.no-change")
+            for move in process.moves
+        ],
+    }
+    columns = {key: column for key, column in columns.items() if any(column)}
+    header = cells(*(say(f"process.head-{key}") for key in columns))
+    rows = tuple(cells(*line) for line in zip(*columns.values(), strict=True))
+    return [*found, narrator.sentence("process.moves"), Table(header, rows, "l" * len(header))]
+
+
+def blocks(narrator: StateNarrator) -> list[Block]:
+    dynamics, around = narrator.model.dynamics, narrator.model.around
+    found = _moves(narrator, dynamics) if isinstance(dynamics, MoveProcess) else chain_matrices(narrator, True)
+    for key, names in (("process.fresh", around.fresh), ("process.emitted", around.emitted)):
+        shown = [_formula(narrator, Var(word)) for word in around.network.variables if word in names]
+        found += [narrator.sentence(key, n=len(shown), names=narrator.say.series(shown))] if shown else []
+    return narrator.flowed(found + _ends(narrator))

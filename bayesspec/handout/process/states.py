@@ -1,0 +1,123 @@
+"""States as a reader meets them: what they are, the matrix, and the diagram."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from bayesspec.document import maths as m
+from bayesspec.document.maths import Letter, Maths, Sign, row
+from bayesspec.document.nodes import Block, Equation, Paragraph, Text
+from bayesspec.document.numerals import Numeral, numeral
+from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.symbols import separated
+from bayesspec.figures import states
+from bayesspec.handout.narration.narrator import Narrator, figure, in_cell
+from bayesspec.handout.process.notation import ProcessNotation, model_of
+from bayesspec.query.tree import Const
+from bayesspec.solve.process.steps.course import Spelling
+from bayesspec.solve.process.steps.details import Legend, Situation, TransitionMatrix
+
+MOST_IN_A_MATRIX = 8
+_MOST_NAMED = 6
+_MOST_PASTS = 4
+
+
+class StateNarrator(Narrator):
+    """What every detail of a process needs in order to be told."""
+
+    notation_type = ProcessNotation
+    notation: ProcessNotation
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.model = model_of(self.problem)
+        self.spell = Spelling(self.model)
+
+    def sentence(self, key: str, /, **fillings: Filling) -> Block:
+        return Paragraph(self.say(key, **fillings))
+
+    def numeral(self, number: Any) -> Numeral:
+        if type(number) is Const:
+            return numeral(number.value, self.spell.decimal, number.written)  # type: ignore[arg-type]
+        return numeral(number, self.spell.decimal)
+
+    def cell(self, number: Any) -> Maths:
+        return in_cell(self.numeral(number))
+
+    def equals(self, left: Maths, number: Any) -> Maths:
+        shown = self.numeral(number)
+        return row(left, Sign(shown.relation), shown.maths)
+
+    def vector(self, numbers: Iterable[Any]) -> tuple[str, Maths]:
+        """A row of numbers, with the sign that leads to it."""
+        shown = list(map(self.numeral, numbers))
+        return "=" if all(each.exact for each in shown) else "≈", m.Fenced(separated(x.maths for x in shown))
+
+    def small_letter(self, thing: Hashable, wishes: str) -> Maths:
+        symbol = self.telling.letters.give(thing, wishes)
+        return Letter(symbol) if len(symbol) == 1 else m.Words(symbol)
+
+    def named(self, situations: Sequence[Situation], last: str = "and") -> Text:
+        shown: list[Filling] = list(map(self.notation.situation, situations))
+        if len(shown) > _MOST_NAMED:
+            return self.say("process.and-others", some=self.say.series(shown[:3], "comma"), n=len(shown) - 3)
+        return self.say.series(shown, last)
+
+    def joined(self, parts: Iterable[Filling], link: str) -> Text:
+        """The parts with the message `link` between them."""
+        between = self.say(link)
+        return tuple(piece for part in parts for piece in (*between, *as_text(part)))[len(between) :]
+
+    def flowed(self, blocks: Iterable[Block]) -> list[Block]:
+        """Sentences run on, as they do in a working."""
+        found: list[Block] = []
+        for block in blocks:
+            if isinstance(block, Paragraph) and found and isinstance(found[-1], Paragraph):
+                found[-1] = Paragraph(self.say.run_on(found[-1].text, block.text))
+            else:
+                found.append(block)
+        return found
+
+    def route(self, situations: Sequence[Situation]) -> Maths:
+        shown = list(map(self.notation.situation, situations))
+        return separated(shown if len(shown) <= 12 else [*shown[:4], Sign("…"), *shown[-2:]], "→")
+
+    def legend(self, legend: Legend) -> list[Block]:
+        """What a state is, unless that was the last thing said of states."""
+        nouns, found = list(map(self.notation.words.noun, legend.slots)), []
+        latest = self.telling.letters.symbols
+        if self.telling.is_first(("legend", self.problem.spec.title, legend.slots)) or latest.get("legend") != repr(legend.slots):
+            key = "process.state-is" if len(nouns) == 1 else "process.state-lists"
+            found.append(self.sentence(key, words=self.say.series(nouns, "comma" if len(nouns) > 1 else "and")))
+        latest["legend"] = repr(legend.slots)
+        for state, past in legend.pasts[:_MOST_PASTS]:
+            plain, primed = (self.notation.situation(each) for each in (state._replace(primes=0), state))
+            found.append(self.sentence("process.primed", primed=primed, state=plain, past=self.route(past)))
+        return found + ([self.sentence("process.more-primes")] if legend.pasts[_MOST_PASTS:] else [])
+
+    def matrix(self, matrix: TransitionMatrix, is_needed: bool = False) -> list[Block]:
+        """The transition matrix, the first time that it is wanted."""
+        if not self.telling.is_first(matrix) and not is_needed:
+            return self.legend(matrix.legend)
+        if len(matrix.states) > MOST_IN_A_MATRIX:
+            return self.legend(matrix.legend)
+        cells = tuple(tuple(map(self.cell, each)) for each in matrix.rows)
+        grid = m.Fenced(m.Grid(cells, "c" * len(cells)))
+        order = self.say.series(map(self.notation.situation, matrix.states), "comma")
+        return [*self.legend(matrix.legend), self.sentence("process.matrix", order=order), Equation(Letter("P"), (("=", grid),))]
+
+    def system(self, lines: Sequence[Maths]) -> Block:
+        """Equations under one brace."""
+        if len(lines) == 1:
+            return Equation(lines[0])
+        return Equation(m.Fenced(m.Grid(tuple((line,) for line in lines), "l"), "{", ""))
+
+    def diagram(self, vertices: Sequence[states.Vertex], arrows: Iterable[tuple[int, int, Any]]) -> list[Block]:
+        """One diagram of states is enough for a problem."""
+        if self.brief or len(vertices) > states.MOST_STATES:
+            return []
+        labelled = (states.Arrow(a, b, "" if p is None else self.numeral(p).text) for a, b, p in arrows)
+        drawing = states.draw(states.StateDiagram(tuple(vertices), tuple(labelled)))
+        if not drawing or not self.telling.may_draw("states"):
+            return []
+        is_final = any(vertex.final for vertex in vertices)
+        return figure(drawing, self.say.plain("process.diagram-with-ends" if is_final else "process.diagram"))

@@ -1,0 +1,165 @@
+"""An event as the few paths that lead to it, listed or grouped by the binomial."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import Any
+
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.tree import Const, Expr, op, product_of, sum_of
+from bayesspec.solve.process.steps.course import Course, Edge, Stand
+from bayesspec.solve.process.steps.details import Mix, Mixes, Path, PathList, PathTree, Twig
+from bayesspec.solve.steps.step import Detail
+
+MOST_PATHS = 16
+_MOST_MIXES = 6
+_LONGEST_LISTED = 10
+_MOST_KEPT = 400
+# A move, with its chance and the chances of all the moves beside it.
+Kind = tuple[tuple[Const, ...], int, Const]
+
+
+def powers(factors: list[Const], in_runs: bool = False) -> Expr:
+    """A product with like factors as powers: all of them, or only those that come in a run."""
+    kept = [factor for factor in factors if factor.value != 1]
+    counts = [(x, len(list(run))) for x, run in groupby(kept)] if in_runs else Counter(kept).items()
+    return product_of(x if n == 1 else op("^", x, Const(n)) for x, n in counts)
+
+
+class PathFinder:
+    """The paths on which the course's query has a value, each as far as that is in doubt."""
+
+    def __init__(self, course: Course, value: object = True) -> None:
+        self.course, self.sure = course, course.certainties(value)
+        hopeless = [node for node, is_sure in self.sure.items() if not is_sure]
+        self.order = course.in_time_order(self.sure) or []
+        self._hopeless = set(hopeless)
+        counts: dict[Stand, int] = Counter(edge.target for edge in course.starts)
+        for node in self.order:
+            for edge in self._onward(node):
+                counts[edge.target] += counts[node]
+        goals = [node for node in self.order if self.sure.get(node) and counts[node]]
+        self.count = sum(counts[goal] for goal in goals) if self.order else math.inf
+        self.cut = any(not course.space.stopped[n.state] and n not in course.endings for n in goals)
+
+    def _onward(self, node: Stand) -> list[Edge]:
+        edges = [] if node in self.sure else self.course.edges(node)
+        return [edge for edge in edges if edge.target not in self._hopeless]
+
+    def each(self) -> Iterator[list[Edge]]:
+        pending = [[edge] for edge in reversed(self.course.starts)]
+        while pending:
+            path = pending.pop()
+            if self.sure.get(path[-1].target):
+                yield path
+            pending += [[*path, edge] for edge in reversed(self._onward(path[-1].target))]
+
+    def listed(self, event: Expr) -> tuple[Expr, Detail] | None:
+        if self.count > MOST_PATHS:
+            return None
+        course, paths = self.course, sorted(self.each(), key=len)
+        if self.count > 1 and len(paths[-1]) > _LONGEST_LISTED:
+            return None
+        states = [course.space.states[edge.target.state] for path in paths for edge in path]
+        legend, shown = course.spell.situations([(*state[:-1], 0) for state in states])
+        situations, found = iter(shown), []
+        for path in paths:
+            product = powers([edge.chance for edge in path], in_runs=len(path) <= _LONGEST_LISTED)
+            labels = tuple(course.model.dynamics.label(edge.move) for edge in path[1:])
+            moves = labels if all(labels) and len(course.starts) == 1 else ()
+            chance: Any = evaluate(product)
+            found.append(Path(tuple(islice(situations, len(path))), moves, product, chance))
+        detail = PathList(event, legend, tuple(found), self.cut)
+        if len(found) <= 3 and len({path.product for path in found}) == len(found):
+            return sum_of(path.product for path in found), detail
+        ordered = (sorted((edge.chance for edge in path), key=lambda x: -x.value) for path in paths)  # type: ignore[operator]
+        alike = Counter(map(powers, ordered))
+        return sum_of(x if n == 1 else op("*", Const(n), x) for x, n in alike.items()), detail
+
+    def _counts(self) -> dict[tuple[frozenset[tuple[Kind, int]], Kind | None], int] | None:
+        """How many paths have each count of each kind of move, and each last move."""
+        course, (start, *others) = self.course, self.course.starts
+        if others or not self.order:
+            return None
+        ways: dict[Stand, Any] = {start.target: {(frozenset(), None): 1}}
+        found: Any = Counter()
+        rounds: dict[int, tuple[Const, ...]] = {}
+        for node in self.order:
+            here, chances = ways.pop(node, {}), tuple(e.chance for e in course.edges(node))
+            found.update(here if self.sure.get(node) else {})
+            for target, chance, move in self._onward(node) if here else ():
+                # Two edges of one move would be two outcomes under one name.
+                if move is None or len({e.move for e in course.edges(node)}) < len(chances):
+                    return None
+                there = ways.setdefault(target, Counter())
+                for (counts, _), n in here.items():
+                    more = Counter(dict(counts))
+                    if rounds.setdefault(more.total(), chances) != chances or len(there) > _MOST_KEPT:
+                        return None
+                    more[kind := (chances, move, chance)] += 1
+                    there[frozenset(more.items()), kind] += n
+        return dict(found)
+
+    def mixed(self, event: Expr, most: int = _MOST_MIXES) -> tuple[Expr, Detail] | None:
+        """Only where every order of the moves counts, or every order before one last move."""
+        groups: dict[frozenset[tuple[Kind, int]], dict[Kind | None, int]] = {}
+        for (counts, last), n in (self._counts() or {}).items():
+            groups.setdefault(counts, {})[last] = n
+        if not groups or len(groups) > most:
+            return None
+        found = []
+        for counts in sorted(groups, key=lambda c: (sum(n for _, n in c), sorted((k[1], -n) for k, n in c))):
+            lasts = groups[counts]
+            if (term := _any_order(Counter(dict(counts)), None))[0] == sum(lasts.values()):
+                found.append(term)
+                continue
+            for last, n in lasts.items():
+                found.append(term := _any_order(Counter(dict(counts)), last))
+                if term[0] != n:
+                    return None
+        if len(found) > most:
+            return None
+        return sum_of(term for _, term, _ in found), Mixes(event, tuple(mix for *_, mix in found), self.cut)
+
+
+def _any_order(counts: Counter[Kind], last: Kind | None) -> tuple[Any, Expr, Mix]:
+    """The number of orders, and their probability."""
+    counts -= Counter([last] if last else [])
+    rounds: dict[object, list[tuple[int, Const, int]]] = {}
+    for (chances, move, chance), n in sorted(counts.items(), key=lambda each: (repr(each[0][0]), each[0][1])):
+        rounds.setdefault(chances, []).append((move, chance, n))
+    orders, factors = [], []
+    for moves in rounds.values():
+        left = sum(n for *_, n in moves)
+        for *_, n in moves[:-1]:
+            orders.append(op("C", Const(left), Const(n)))
+            factors.append(orders[-1])
+            left -= n
+        factors += [x if n == 1 else op("^", x, Const(n)) for _, x, n in moves if x.value != 1]
+    factors += [last[2]] if last else []
+    mix = Mix(tuple(map(tuple, rounds.values())), last[1] if last else None)
+    return evaluate(product_of(orders)), product_of(factors), mix
+
+
+def tree_of(course: Course) -> PathTree | None:
+    """Every path to its end, if they are few."""
+    if not course.nodes or course.in_time_order(course.endings) is None:
+        return None
+    states = [(*course.space.states[node.state][:-1], 0) for node in course.nodes]
+    legend, shown = course.spell.situations(states)
+    situations, room = dict(zip(course.nodes, shown, strict=True)), iter(range(2 * MOST_PATHS))
+
+    def twig(edge: Edge) -> Twig:
+        next(room)
+        node = edge.target
+        twigs = () if node in course.endings else tuple([twig(each) for each in course.edges(node)])
+        label = course.model.dynamics.label(edge.move)
+        return Twig(situations[node], label, edge.chance, twigs, course.endings.get(node))
+
+    try:
+        twigs = tuple([twig(edge) for edge in course.starts])
+    except StopIteration:
+        return None
+    twigs = twigs[0].twigs if len(twigs) == 1 else twigs
+    return PathTree(course.quantity, legend, twigs) if any(each.twigs for each in twigs) else None
