@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Digits, Letter, Maths, Sign, row
-from bayesspec.document.nodes import Block, Equation, Paragraph, Table, Text
+from bayesspec.document.nodes import Block, Equation, Table
 from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import separated
 from bayesspec.figures.drawing.text import ELLIPSIS
@@ -13,10 +13,12 @@ from bayesspec.figures.states import Vertex
 from bayesspec.handout.narration.narrator import cells
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import UNDEFINED
 from bayesspec.query.tree import Const, Expr, Symbol, Timed, children, negation, op, sum_of
 from bayesspec.solve.process.steps.details import (
     Balance,
     Classes,
+    Escape,
     FirstSteps,
     Ruin,
     Stages,
@@ -46,19 +48,17 @@ def _let(narrator: StateNarrator, detail: FirstSteps | Ruin) -> Block:
         about, condition = children(about)
         blanks["event"] = notation(condition)
     if detail.sought == "chance":
-        return narrator.sentence("process.let-chance", event=notation(about), **blanks)
+        return narrator.sentence("process.let-chance", event=notation.that(about), **blanks)
     assert type(about) is Timed
     rest = narrator.say(f"process.further-{about.kind}")
     return narrator.sentence(f"process.let-{detail.sought}", rest=rest, **blanks)
 
 
 def _boundary(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
-    if detail.sought != "chance":
-        ends = [states for value, states in detail.endings if not value]
-        is_named = len(detail.endings) == len(ends) and all(ends) and detail.sought == "mean"
-        return [narrator.sentence("process.zero-in", states=narrator.named(ends[0]))] if is_named and ends else []
+    if detail.sought in ("square", "part") or not detail.endings:
+        return []
     if not all(states and len(states) < 4 for _, states in detail.endings):
-        return [narrator.sentence("process.one-or-zero")]
+        return [narrator.sentence("process.one-or-zero")] * (detail.sought == "chance")
     letter, situation = _letter(narrator, detail), narrator.notation.situation
     values = (
         separated([*(m.Scripted(letter, situation(s, True)) for s in states), narrator.cell(value)], "=")
@@ -69,7 +69,7 @@ def _boundary(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
 
 def first_steps(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
     say, notation, letters = narrator.say, narrator.notation, unknowns(narrator, detail)
-    if not narrator.telling.is_first(detail):
+    if not narrator.is_first(detail):
         return [narrator.sentence("process.same-equations")]
     letter, shown = _letter(narrator, detail), detail.unknowns[: _MOST_SHOWN if detail.count else None]
     found = [*narrator.legend(detail.legend), _let(narrator, detail), *_boundary(narrator, detail)]
@@ -114,7 +114,7 @@ def _diagram(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
 
 def ruin(narrator: StateNarrator, detail: Ruin) -> list[Block]:
     notation, say, letter = narrator.notation, narrator.say, _letter(narrator, detail)
-    if not narrator.telling.is_first(detail):
+    if not narrator.is_first(detail):
         return [narrator.sentence("process.same-formula", unknown=m.Scripted(letter, Letter("i")))]
     i, one, is_mean = POSITION, Const(1), detail.sought == "mean"
     indices = (i, op("+", i, one), op("-", i, one), Const(detail.low), Const(detail.high))
@@ -178,7 +178,7 @@ def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
     letters, count = [notation(share(state)) for state in matrix.states], len(matrix.states)
     values: list[Filling] = [narrator.equals(*pair) for pair in zip(letters, detail.shares, strict=True)]
     values = values if count <= 12 else [*values[:3], Sign("…"), values[-1]]
-    if not narrator.telling.is_first((matrix, detail.given)):
+    if not narrator.is_first((matrix, detail.given)):
         return [narrator.sentence("process.stationary-above")]
     found: list[Block] = [narrator.sentence("process.under", given=notation.events(detail.given))] if detail.given else []
     whole = row(separated(letters if count <= 5 else [*letters[:2], Sign("…"), letters[-1]], "+"), Sign("="), Digits("1"))
@@ -199,21 +199,25 @@ def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
         *found,
         narrator.sentence(f"process.balance-{detail.form}"),
         narrator.system([*lines, whole]),
-        narrator.sentence("process.solving", values=say.listed(values)),
+        narrator.sentence("process.solving-gives") if narrator.brief and detail.is_answer else narrator.sentence("process.solving", values=say.listed(values)),
     ]
 
 
 def classes(narrator: StateNarrator, detail: Classes) -> list[Block]:
     say = narrator.say
 
-    def members(states: Any) -> Text:
+    def members(states: Any) -> Maths:
         shown = [narrator.notation.situation(state) for state in states]
-        return say("process.class", states=m.Fenced(separated(shown if len(shown) <= 6 else [*shown[:3], Sign("…"), shown[-1]]), "{", "}"))
+        return m.Fenced(separated(shown if len(shown) <= 6 else [*shown[:3], Sign("…"), shown[-1]]), "{", "}")
 
     sets = [members(states) for states, _ in detail.classes]
     listed = say.series(sets) if len(sets) <= 6 else say("process.and-others", some=say.series(sets[:3], "comma"), n=len(sets) - 3)
     found = narrator.legend(detail.legend)
-    if detail.is_all:
+    is_absorbing = all(len(states) == 1 for states, _ in detail.classes)
+    if is_absorbing:
+        absorbing = narrator.named([states[0] for states, _ in detail.classes])
+        found.append(narrator.sentence("process.absorbing", n=len(sets), states=absorbing))
+    elif detail.is_all:
         found.append(narrator.sentence("process.irreducible"))
     else:
         found.append(narrator.sentence("process.closed", n=len(sets), classes=listed))
@@ -222,6 +226,16 @@ def classes(narrator: StateNarrator, detail: Classes) -> list[Block]:
         return found + ([narrator.sentence("process.several-stationary")] if len(sets) > 1 else [])
     if periods:
         return [*found, narrator.sentence("process.periodic", n=len(sets), periods=say.series(periods))]
-    is_absorbing = all(len(states) == 1 for states, _ in detail.classes)
-    key = "process.absorbed" if is_absorbing else "process.aperiodic"
-    return [*found, Paragraph(say(key, n=len(sets)))]
+    return found if is_absorbing else [*found, narrator.sentence("process.aperiodic", n=len(sets))]
+
+
+def escape(narrator: StateNarrator, detail: Escape) -> list[Block]:
+    assert type(detail.counter) is Timed
+    way = "process.escapes" if len(detail.path) > 1 else "process.escaped"
+    result = "process.no-end" if detail.value is UNDEFINED and detail.counter.kind == "steps" else "process.infinite"
+    counter, what = narrator.notation(detail.counter), narrator.say(f"process.endless-{detail.counter.kind}")
+    return [
+        *narrator.legend(detail.legend),
+        narrator.sentence(way, path=narrator.route(detail.path), what=what),
+        narrator.sentence(result, counter=counter),
+    ]

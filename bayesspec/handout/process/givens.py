@@ -1,9 +1,9 @@
 """A chain or a process as its author stated it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.document.nodes import Block, Table, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.figures.states import MOST_STATES, Vertex
@@ -11,7 +11,19 @@ from bayesspec.handout.narration.narrator import Given, cells, check_size
 from bayesspec.handout.process.notation import by_name
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.handout.statement import numbers_in
-from bayesspec.query.tree import FALSE, TRUE, Const, Expr, Op, Var, all_of, equals, walk
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.tree import (
+    FALSE,
+    TRUE,
+    Expr,
+    Op,
+    Var,
+    all_of,
+    equals,
+    leaves,
+    rewrite,
+    walk,
+)
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.moves import MoveProcess
 from bayesspec.solve.process.steps.details import TransitionMatrix
@@ -44,8 +56,19 @@ def _entries(raw: object) -> Iterator[object]:
         yield raw
 
 
+def _decided(expr: Expr) -> Expr:
+    """The formula without the choices that its parameters have already made."""
+
+    def chosen(node: Expr) -> Expr | None:
+        if type(node) is Op and node.op == "if" and not leaves(node.args[0]):
+            return _decided(node.args[1 if evaluate(node.args[0]) else 2])
+        return None
+
+    return rewrite(expr, chosen)
+
+
 def _formula(narrator: StateNarrator, expr: Expr) -> Text:
-    notation, named = narrator.notation, by_name(expr, narrator.notation.words)
+    notation, named = narrator.notation, by_name(_decided(expr), narrator.notation.words)
     is_choice = type(named) is Op and named.op == "if"
     return notation.words(named) if is_choice else as_text(notation(named))
 
@@ -110,6 +133,17 @@ def _diagram(narrator: StateNarrator) -> list[Block]:
     return [] if given else narrator.diagram(vertices, arrows)
 
 
+def drawn_matrix(narrator: StateNarrator) -> list[Block]:
+    """A small process that goes by a die has a matrix, which its moves do not show."""
+    model, space = narrator.model, narrator.model.space
+    states = list(islice(space.reachable(model.roots()), MOST_IN_A_MATRIX + 1))
+    if len(states) > MOST_IN_A_MATRIX or model.around.settled or model.binder.stops:
+        return []
+    names = narrator.say.series(_formula(narrator, Var(word)) for word in sorted(model.around.fresh))
+    matrix = narrator.spell.matrix(space, narrator.spell.in_order(space, states))
+    return [narrator.sentence("process.by-draws", names=names), *narrator.matrix(matrix)]
+
+
 def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
     say, notation, table = narrator.say, narrator.notation, chain.table
     check_size(len(table.rows), sum(len(each.weights) for each in table.rows.values()), table.key)
@@ -131,6 +165,16 @@ def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
     return [Table(header, rows, "ll")]
 
 
+def effect(narrator: StateNarrator, number: int) -> Text:
+    """What a move does, in words."""
+    process: Any = narrator.model.dynamics
+    changes = (
+        narrator.say("process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x))
+        for word, x in process.moves[number].changes.items()
+    )
+    return narrator.joined(changes, "process.semicolon") or narrator.say("process.no-change")
+
+
 def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
     say, notation, found = narrator.say, narrator.notation, []
     for word, value in process.values.items():
@@ -140,11 +184,7 @@ def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
         "move": [process.label(n) for n in range(len(process.moves))],
         "when": [() if move.guard == TRUE else _formula(narrator, move.guard) for move in process.moves],
         "chance": [say("process.rest") if move.chance is None else _formula(narrator, move.chance) for move in process.moves],
-        "effect": [
-            narrator.joined((say("process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x)) for word, x in move.changes.items()), "process.semicolon")
-            or say("process.no-change")
-            for move in process.moves
-        ],
+        "effect": [effect(narrator, n) for n in range(len(process.moves))],
     }
     columns = {key: column for key, column in columns.items() if any(column)}
     header = cells(*(say(f"process.head-{key}") for key in columns))

@@ -55,9 +55,9 @@ def _worked(narrator: StateNarrator, table: PassTable, columns: list[Observed]) 
 def passes(narrator: StateNarrator, table: PassTable) -> list[Block]:
     say, notation, kind = narrator.say, narrator.notation, _NAMES[table.letter]
     found = narrator.matrix(table.matrix)
-    if narrator.telling.is_first(("pass", kind)):
+    if narrator.is_first(("pass", kind)):
         n, i, j = Letter("n"), Letter("i"), Letter("j")
-        if narrator.telling.is_first(("pass", "symbols")):
+        if narrator.is_first(("pass", "symbols")):
             found.append(narrator.sentence("process.pass-symbols", step=m.Scripted(Letter("p"), row(i, j)), seen=call(m.Scripted(Letter("b"), n), j), i=i, j=j, n=n))
         found += [narrator.sentence(f"process.{kind}", unknown=call(m.Scripted(Letter(table.letter), n), i), i=i, n=n), Equation(_recursion(table.letter))]
     columns = [column for column in table.columns if narrator.is_new((kind, column))]

@@ -5,7 +5,7 @@ from copy import copy
 from functools import cached_property
 from typing import ClassVar
 
-from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.nodes import Block, Text
 from bayesspec.document.phrases import Filling
 from bayesspec.handout.chance import givens as tables
 from bayesspec.handout.chance.narrator import ChanceNarrator
@@ -14,12 +14,13 @@ from bayesspec.handout.narration.narrator import Given
 from bayesspec.handout.process import equations, givens, hidden, paths
 from bayesspec.handout.process.notation import ANY_INDEX
 from bayesspec.handout.process.states import StateNarrator
-from bayesspec.numbers.values import JointValue, is_number
-from bayesspec.query.tree import Const, Expr, Measure, Symbol, Timed
+from bayesspec.handout.statement import Statement
+from bayesspec.numbers.values import is_number, label
+from bayesspec.query.tree import Expr, Measure, Timed
 from bayesspec.solve.process.binder import is_stationary
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.steps import details
-from bayesspec.solve.process.steps.base import PRELUDE
+from bayesspec.solve.process.steps.base import PRELUDE, SO
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Detail, Step
 
@@ -28,6 +29,8 @@ def _remark(narrator: StateNarrator, remark: details.Remark) -> list[Block]:
     notation = narrator.notation
 
     def shown(name: str, about: Expr | tuple[Expr, ...]) -> Filling:
+        if name == "that":
+            return notation.that(about)  # type: ignore[arg-type]
         if type(about) is tuple:
             return narrator.say.series(map(notation, about), "comma")
         return notation(Timed("at", about, ANY_INDEX) if name == "quantity" else about)  # type: ignore[arg-type]
@@ -37,7 +40,9 @@ def _remark(narrator: StateNarrator, remark: details.Remark) -> list[Block]:
 
 def _restart(narrator: StateNarrator, restart: details.Restart) -> list[Block]:
     state = narrator.notation.situation(restart.state)
-    return [*narrator.legend(restart.legend), narrator.sentence("process.restart", state=state, index=restart.index)]
+    key = "process.at-step" if narrator.model.dynamics.first else "process.after-steps"
+    words = narrator.say(key, words=narrator.say("process.the-state"), index=restart.index)
+    return [*narrator.legend(restart.legend), narrator.sentence("process.restart", state=state, words=words)]
 
 
 def _of_tables(narrator: "ProcessNarrator", detail: Detail) -> list[Block]:
@@ -56,12 +61,15 @@ class ProcessNarrator(StateNarrator):
         details.StepTable: paths.step_table,
         details.Recurrence: paths.recurrence,
         details.FirstSteps: equations.first_steps,
+        details.Escape: equations.escape,
         details.Ruin: equations.ruin,
         details.Stages: equations.stages,
         details.Balance: equations.balance,
         details.Classes: equations.classes,
         details.PassTable: hidden.passes,
     }
+
+    _led: Expr | None = None
 
     @cached_property
     def tables(self) -> ChanceNarrator:
@@ -83,7 +91,10 @@ class ProcessNarrator(StateNarrator):
         return [*(tables.blocks(self.tables, others, for_student) if others else []), *found]
 
     def givens(self) -> list[Block]:
-        return self._parts(self.stated(), for_student=False)
+        spec, stated = self.problem.spec, self.stated()
+        if spec.statement.strip() and spec.givens is not True:
+            return self.lacking_givens(stated)
+        return self._parts(stated, for_student=False)
 
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
         return self._parts(kept, for_student=True)
@@ -97,12 +108,28 @@ class ProcessNarrator(StateNarrator):
         return [] if word in self.model.binder.values else self.tables.meaning(word)
 
     def groundwork(self) -> list[Block]:
-        if not isinstance(self.model.dynamics, MarkovChain):
-            return []
-        return self.flowed(self.telling.sifted(givens.chain_matrices(self, is_needed=False)))
+        if isinstance(self.model.dynamics, MarkovChain):
+            return self.flowed(self.telling.sifted(givens.chain_matrices(self, is_needed=False)))
+        return self.flowed(givens.drawn_matrix(self)) if self.model.around.fresh else []
 
     def suppositions(self) -> list[Filling]:
-        return [self.say("process.instead", words=givens.start(self))] if "start" in self.problem.setup.settings else []
+        """A start that the question's own text gives is not said again."""
+        problem = self.problem
+        if (start := problem.setup.settings.get("start")) is None:
+            return []
+        values = [label(x) for x in (start.values() if isinstance(start, dict) else [start]) if not isinstance(x, dict)] or ["?"]
+        texts = [q.text for q in problem.spec.question if q.suppose.get("start") == start]
+        said = (Statement(text, problem.spec, problem.params) for text in texts)
+        is_said = all(text.names(x) if isinstance(x, str) else text.has([x]) for text in said for x in values)
+        return [] if is_said and texts else [self.say("process.instead", words=givens.start(self))]
+
+    def lead(self, steps: Sequence[Step]) -> Text:
+        """“So” follows a detail, and each step of a run that has one says its own."""
+        self._led = steps[0].subject
+        return super().lead(steps) if steps[0].rule != SO or self._follows_detail(steps[0]) else ()
+
+    def _follows_detail(self, step: Step) -> bool:
+        return bool(step.detail) or any(s.rule == PRELUDE and self.is_new((s.detail, SO)) for s in step.inputs)
 
     def task(self, query: Expr, is_claim: bool) -> Text:
         if type(query) is Measure and query.kind == "dist" and is_stationary(query):
@@ -119,10 +146,11 @@ class ProcessNarrator(StateNarrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         if step.rule == PRELUDE and not (is_number(step.value) and type(step.subject) is Measure):
             return []
-        if not isinstance(step.detail, details.FirstSteps):
-            return super().conclusion(step, final, digits)
-        with self.notation.writing(equations.unknowns(self, step.detail)):
-            return super().conclusion(step, final, digits)
+        is_led = step.rule == SO and step.subject != self._led and self._follows_detail(step)
+        lead = [self.sentence("process.so")] if is_led else []
+        symbols = equations.unknowns(self, step.detail) if isinstance(step.detail, details.FirstSteps) else {}
+        with self.notation.writing(symbols):
+            return [*lead, *super().conclusion(step, final, digits)]
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         subject = step.subject

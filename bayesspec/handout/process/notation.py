@@ -1,19 +1,22 @@
 """Notation and words for a process: X₃, the steps N, the time T, the share π."""
 
-from collections.abc import Hashable
+import re
+from bayesspec.spec.schema import Spec
+from bayesspec.spec.parameter_space import words
+from collections.abc import Hashable, Mapping
 from functools import cache, partial
 from typing import Any
 
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.nodes import TeX, Text
-from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.phrases import Filling, Phrases, as_text
 from bayesspec.document.symbols import call, label, name, separated, subscripted
 from bayesspec.handout.narration.letters import QUANTITIES, Letters, Meaning
 from bayesspec.handout.narration.naming import Name, Naming
 from bayesspec.handout.narration.notation import Notation, Values
 from bayesspec.handout.narration.words import Wording
-from bayesspec.numbers.values import Scalar
+from bayesspec.language import Language
 from bayesspec.query.tree import (
     STEPS,
     Aggregate,
@@ -25,10 +28,9 @@ from bayesspec.query.tree import (
     Timed,
     Var,
     assignment,
+    children,
     conjuncts,
-    equals,
     leaves,
-    operands,
     rewrite,
     walk,
 )
@@ -51,10 +53,38 @@ def _stretch_in(expr: Expr) -> Timed | None:
     return next((node for node in walk(expr) if type(node) is Timed and node.kind == "each"), None)
 
 
+class StepPhrases(Phrases):
+    """Its `{unit}` is what the statement calls a step, such as a game, if it has one such word."""
+
+    def __init__(self, language: Language, spec: Spec) -> None:
+        super().__init__(language)
+        texts = "\n".join([spec.statement, *(question.text for question in spec.question)])
+        for key, text in (("process.unit-pattern", spec.statement), ("process.units-pattern", texts)):
+            said = re.findall(self.plain(key), text.lower())
+            if units := {word for match in said for word in match if word}:
+                break
+        unit = units.pop() if len(units) == 1 else self.plain("process.unit")
+        plural = "process.units-after-s" if unit.endswith("s") else "process.units"
+        at = self.plain("process.on" if unit == "day" else "process.at")
+        self.units = {"unit": unit, "units": self.plain(plural, unit=unit), "at": at}
+
+    units: Mapping[str, str] = {}
+
+    def __call__(self, key: str, /, **fillings: Filling) -> Text:
+        return super().__call__(key, **{**self.units, **fillings})
+
+
 class ProcessNaming(Naming):
     def __init__(self, problem: BuiltProblem, letters: Letters) -> None:
         super().__init__(problem, letters)
-        self.model = model_of(problem)
+        self.model, self.say = model_of(problem), StepPhrases(letters.say.language, problem.spec)
+        # A definition that only the moves use is part of the modelling, and is never told.
+        asked = {word for question in problem.spec.question for word in words(question.ask, problem.spec.define)}
+        inner = {node for formula in self.model.dynamics.formulas for node in walk(formula)}
+        for word, typed in list(self.definitions.items()):
+            if typed.expr in inner and word not in asked and word not in self.described:
+                del self.definitions[word]
+                self.words.pop(typed.expr, None)
 
     def is_current(self, expr: Expr) -> bool:
         """Whether it names a value or a table of the process, with no index."""
@@ -70,11 +100,6 @@ class ProcessNaming(Naming):
         if type(expr) is Timed:
             return expr.kind == "ever" or (expr.kind not in _WORDED and self.is_event(expr.arg))
         return super().is_event(expr)
-
-    def _is_long(self, event: Expr) -> bool:
-        parts = conjuncts(event)
-        is_dated = all(moment_of(part) is not None for part in parts)
-        return super()._is_long(event) and not (is_dated and len(parts) <= 4)
 
     def _prepare(self, expr: Expr, uses: Any) -> None:
         """What is watched for over time is told in words, so its parts need no letters."""
@@ -106,16 +131,22 @@ class ProcessNaming(Naming):
 
 class ProcessWording(Wording):
     naming: ProcessNaming
+    say: StepPhrases
 
-    def noun(self, slot: Expr) -> Text:
+    def noun(self, slot: Expr, is_brief: bool = False) -> Text:
         """What a value stands for, at any time."""
         if slot == STEPS:
             return self.say("process.steps-so-far")
         if type(slot) is not Var and not self.naming.is_current(slot) and slot not in self.naming.words:
-            return self.say("process.so-far", words=self(slot)) if Timed in map(type, walk(slot)) else self(slot)
+            if Timed not in map(type, walk(slot)):
+                return self(slot)
+            key = "process.sum-so-far" if slot[0] == "sum" else "process.count-so-far"
+            return self.say(key, each=self.watched(untimed(children(slot)[0])))
         if text := self._authors(slot):
             return self.say("process.whether", words=text) if self.naming.is_event(slot) else text
         word = self.naming.words.get(slot) or (slot.name if type(slot) is Var else "")
+        if word and is_brief:
+            return as_text(name(word))
         return self.say("process.named", name=name(word)) if word else as_text(self.show(by_name(slot, self)))
 
     def at_index(self, about: Expr, letter: Maths) -> Meaning:
@@ -125,7 +156,9 @@ class ProcessWording(Wording):
         text = text or say("process.holds", event=self.show(by_name(about, self)))
         if TeX("n") not in text and TeX("i") not in text:
             is_counted = model.dynamics.first == 0 and not model.around.emitted
-            text = say("process.after-steps" if is_counted else "process.at-step", words=text, index=Letter("n"))
+            is_counted = is_counted and say.units["unit"] not in say.plain("process.dates").split()
+            key = "process.after-steps" if is_counted else "process.at-step"
+            text = say(key, words=text, index=Letter("n"))
         text = tuple(TeX("n") if part == TeX("i") else part for part in text)
         return Meaning(letter, "event" if is_event else "quantity", say.unquoted(text))
 
@@ -140,7 +173,7 @@ class ProcessWording(Wording):
     def watched(self, event: Expr) -> Text:
         """An event about the state at some time, as a clause."""
         if text := self._authors(event):
-            return self.say("process.quoted", words=text)
+            return self.say("process.watched", words=text)
         if type(event) is Op and event.op in ("and", "or") and self.naming.words.keys() & event.args:
             return self.say.series(map(self.watched, event.args), event.op)
         dated = rewrite(event, lambda node: Timed("at", node, ANY_INDEX) if self._has_index(node) else None)
@@ -254,6 +287,11 @@ class ProcessNotation(Notation):
             return m.Scripted(Letter("π"), self.state(pair[1]))
         inside = self.events(_dated(event, ANY_INDEX))
         return call(Letter("π"), row(inside, Sign("|"), self.events(given)) if given else inside)
+
+    def that(self, event: Expr) -> Text:
+        """“of A”, or “that X = 3”."""
+        is_noun = self._is_lettered(event)
+        return self.naming.say("process.of-event" if is_noun else "process.that-event", event=self(event))
 
     def situation(self, state: Situation, is_bare: bool = False) -> Maths:
         """Its values, in brackets if they are several, unless it is to be a subscript."""

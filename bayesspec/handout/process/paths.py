@@ -1,15 +1,18 @@
 """Paths, listed, grouped and drawn; and tables that go one step at a time."""
 
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any
 
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Bold, Digits, Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block, Equation, Table, Text
-from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.phrases import Filling
 from bayesspec.figures import tree
+from bayesspec.figures.drawing.text import measure
 from bayesspec.handout.narration.narrator import cells, figure
-from bayesspec.handout.process.notation import ANY_INDEX, by_name
+from bayesspec.handout.process.givens import effect
+from bayesspec.handout.process.notation import ANY_INDEX
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Timed, equals, op
 from bayesspec.solve.process.steps.at_index import closed_form, plus
@@ -17,7 +20,6 @@ from bayesspec.solve.process.steps.details import (
     Entry,
     Mix,
     Mixes,
-    Path,
     PathList,
     PathTree,
     Recurrence,
@@ -26,71 +28,91 @@ from bayesspec.solve.process.steps.details import (
 )
 
 _MOST_IN_A_SENTENCE = 3
+_WIDEST_PATH = 520
 _MOST_PRODUCTS = 5
 _MOST_ROWS = 14
 
 
-def _path(narrator: StateNarrator, path: Path, by_moves: bool) -> Text:
-    if not by_moves:
-        return as_text(narrator.route(path.states))
-    return narrator.say.series(((move,) for move in path.moves), "comma")
+def _short_labels(narrator: StateNarrator) -> dict[int, str]:
+    """The moves' labels without the words that they all share, if that leaves each a name."""
+    dynamics: Any = narrator.model.dynamics
+    gap, labels = narrator.say.locale.gap, list(map(dynamics.label, range(len(dynamics.moves))))
+    words: list[Any] = [label.split() if gap else list(label) for label in labels]
+    start, end = len(commonprefix(words)), len(commonprefix([each[::-1] for each in words]))
+    short = [gap.join(each[start : len(each) - end]) for each in words]
+    return dict(enumerate(short if all(short) and start + end > 1 else labels))
+
+
+def _abbreviations(narrator: StateNarrator, short: dict[int, str]) -> list[Block]:
+    say, labels = narrator.say, map(narrator.model.dynamics.label, short)
+    pairs = {a: b for a, b in zip(short.values(), labels, strict=True) if a != b}
+    if not pairs or not narrator.is_first("abbreviations"):
+        return []
+    each = (say("process.stands-for", short=a, label=b) for a, b in pairs.items())
+    return [narrator.sentence("process.abbreviations", pairs=say.listed(each))]
 
 
 def listed(narrator: StateNarrator, detail: PathList) -> list[Block]:
     say, notation, paths = narrator.say, narrator.notation, detail.paths
-    longest = max(sum(map(len, path.moves)) for path in paths)
-    is_short = longest <= (24 if say.locale.ideographic else 48) or len(detail.legend.slots) > 2
-    by_moves = all(path.moves for path in paths) and is_short
-    found = [] if by_moves else narrator.legend(detail.legend)
-    shown, event = [_path(narrator, path, by_moves) for path in paths], notation(detail.event)
-    cut = [narrator.sentence("process.cut")] if detail.cut and narrator.is_new("cut") else []
+    shown: list[Filling] = [narrator.route(path.states) for path in paths]
+    short = _short_labels(narrator) if all(path.moves for path in paths) else {}
+    longest = max(map(measure, short.values()), default=0) * max(len(path.moves) for path in paths)
+    if short and (longest < _WIDEST_PATH or len(detail.legend.slots) > 1):
+        is_run = say.locale.ideographic and {*map(len, short.values())} == {1}
+        comma = "" if is_run else say.plain("common.comma")
+        shown, found = [comma.join(map(short.__getitem__, path.moves)) for path in paths], _abbreviations(narrator, short)
+    else:
+        found = narrator.legend(detail.legend)
+    blanks: dict[str, Filling] = {"n": len(paths), "event": notation(detail.event)}
+    cut = [narrator.sentence("process.cut")] if detail.cut else []
     if len(paths) <= _MOST_IN_A_SENTENCE:
-        quoted = (say("process.quoted-moves", moves=each) if by_moves else each for each in shown)
-        return [*found, narrator.sentence("process.paths", n=len(paths), event=event, paths=narrator.joined(quoted, "process.semicolon")), *cut]
+        quoted = (say("process.quoted", words=each) if type(each) is str else each for each in shown)
+        return [*found, narrator.sentence("process.paths", paths=narrator.joined(quoted, "process.semicolon"), **blanks), *cut]
     rows = tuple(cells(text, notation(path.product)) for text, path in zip(shown, paths, strict=True))
     header = cells(say("process.path"), say("general.probability"))
-    return [*found, *cut, narrator.sentence("process.paths-below", n=len(paths), event=event), Table(header, rows, "ll")]
+    return [*found, narrator.sentence("process.paths-below", **blanks), *cut, Table(header, rows, "ll")]
 
 
 def _move(narrator: StateNarrator, number: int) -> Text:
     """Its label, or else what it does."""
-    dynamics: Any = narrator.model.dynamics
-    if label := dynamics.label(number):
-        return narrator.say("process.quoted", words=label)
-    changes = dynamics.moves[number].changes.items()
-    shown = [
-        row(*(narrator.notation(by_name(x, narrator.notation.words)) for x in [dynamics.values[word].expr]), Sign("→"), narrator.notation(by_name(formula, narrator.notation.words)))
-        for word, formula in changes
-    ]
-    return narrator.say("process.quoted", words=narrator.say.clauses(shown) or narrator.say("process.no-change"))
+    label = narrator.model.dynamics.label(number)
+    return narrator.say("process.quoted", words=label or effect(narrator, number))
 
 
 def _mix(narrator: StateNarrator, mix: Mix) -> Text:
     say, parts = narrator.say, []
-    for moves in mix.rounds:
-        counts = say.series((say("process.so-many", n=n, move=_move(narrator, move)) for move, _, n in moves), "list")
-        if len(mix.rounds) > 1:
-            steps, (move, chance, _) = sum(n for *_, n in moves), moves[0]
-            counts = say("process.in-round", n=steps, counts=counts, move=_move(narrator, move), chance=narrator.notation(chance))
-        parts.append(counts)
-    text = say.clauses(parts)
-    if any(len(moves) > 1 for moves in mix.rounds):
-        text = say("process.any-order", counts=text)
-    return text if mix.last is None else say("process.and-last", before=text, move=_move(narrator, mix.last))
+    for numbers, moves in mix.rounds:
+        is_run = numbers == tuple(range(numbers[0], numbers[-1] + 1))
+        if len(numbers) == 1 or not is_run:
+            steps = say("process.these-steps", n=len(numbers), numbers=say.series(numbers, "labels"))
+        else:
+            key = "process.first-steps" if numbers[0] == 1 else "process.stretch"
+            steps = say(key, first=numbers[0], last=numbers[-1])
+        if len(moves) == 1:
+            parts.append(say("process.all-of", n=len(numbers), steps=steps, move=_move(narrator, moves[0][0])))
+        else:
+            counts = (say("process.so-many", n=n, move=_move(narrator, move)) for move, n in moves)
+            parts.append(say("process.among", steps=steps, counts=say.series(counts, "labels")))
+    if mix.last is not None:
+        last = max((numbers[-1] for numbers, _ in mix.rounds), default=0) + 1
+        steps = say("process.these-steps", n=1, numbers=last)
+        parts.append(say("process.all-of", n=1, steps=steps, move=_move(narrator, mix.last)))
+    return say.listed(parts, "also")
 
 
 def mixes(narrator: StateNarrator, detail: Mixes) -> list[Block]:
     cases = narrator.joined((_mix(narrator, mix) for mix in detail.mixes), "process.or-else")
-    key = "process.mixes-cut" if detail.cut else "process.mixes"
-    return [narrator.sentence(key, event=narrator.notation(detail.event), cases=cases)]
+    return [narrator.sentence("process.mixes", event=narrator.notation(detail.event), cases=cases)]
 
 
 def drawn(narrator: StateNarrator, detail: PathTree) -> list[Block]:
     notation, is_event = narrator.notation, narrator.notation.naming.is_event(detail.quantity)
 
+    short = _short_labels(narrator)
+    is_labelled = all(short.values()) and not narrator.model.around.fresh
+
     def branch(twig: Twig) -> tree.Branch:
-        is_short = twig.move and (len(twig.move) < 8 or len(twig.state.values) > 2)
-        label = twig.move if is_short else notation.situation_text(twig.state)
+        label = short.get(twig.move, "") if is_labelled and twig.move is not None else notation.situation_text(twig.state)
         result = "" if twig.value is None or is_event else notation.text(equals(detail.quantity, twig.value))
         return tree.Branch(label, narrator.numeral(twig.chance).text, tuple(map(branch, twig.twigs)), result, twig.value is True)
 
@@ -110,7 +132,7 @@ def _products(narrator: StateNarrator, table: StepTable) -> list[Block]:
     assert table.matrix
     (first, start), *later = table.rows
     found, n = narrator.matrix(table.matrix), Letter("n")
-    if narrator.telling.is_first("products"):
+    if narrator.is_first("products"):
         rule = row(_vector(row(n, Sign("+"), Digits("1"))), Sign("="), _vector(n), Letter("P"))
         found.append(narrator.sentence("process.products", vector=_vector(n), rule=rule))
     begun = row(_vector(Digits(str(first))), Sign("="), narrator.vector(e.chance for e in start)[1])

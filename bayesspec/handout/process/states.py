@@ -30,7 +30,11 @@ class StateNarrator(Narrator):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.model = model_of(self.problem)
-        self.spell = Spelling(self.model)
+        self.spell, self.say = Spelling(self.model), self.notation.naming.say
+
+    def is_first(self, thing: Hashable) -> bool:
+        """Whether this problem has yet to show it, under any supposition."""
+        return self.telling.is_first((self.telling, thing))
 
     def sentence(self, key: str, /, **fillings: Filling) -> Block:
         return Paragraph(self.say(key, **fillings))
@@ -83,12 +87,15 @@ class StateNarrator(Narrator):
 
     def legend(self, legend: Legend) -> list[Block]:
         """What a state is, unless that was the last thing said of states."""
-        nouns, found = list(map(self.notation.words.noun, legend.slots)), []
-        latest = self.telling.letters.symbols
-        if self.telling.is_first(("legend", self.problem.spec.title, legend.slots)) or latest.get("legend") != repr(legend.slots):
-            key = "process.state-is" if len(nouns) == 1 else "process.state-lists"
-            found.append(self.sentence(key, words=self.say.series(nouns, "comma" if len(nouns) > 1 else "and")))
-        latest["legend"] = repr(legend.slots)
+        words, found, key = self.notation.words, [], (self.telling, "legend")
+        if (key, legend.slots) not in self.telling.shown:
+            self.telling.shown -= {each for each in self.telling.shown if type(each) is tuple and each[0] == key}
+            self.telling.shown.add((key, legend.slots))
+            nouns = [words.noun(slot, is_brief=True) for slot in legend.slots]
+            if len(nouns) > 1:
+                found.append(self.sentence("process.state-lists", words=self.say.clauses(nouns)))
+            elif self.model.dynamics.width > 1 or nouns[0] == words.noun(legend.slots[0]):
+                found.append(self.sentence("process.state-is", words=words.noun(legend.slots[0])))
         for state, past in legend.pasts[:_MOST_PASTS]:
             plain, primed = (self.notation.situation(each) for each in (state._replace(primes=0), state))
             found.append(self.sentence("process.primed", primed=primed, state=plain, past=self.route(past)))
@@ -96,7 +103,7 @@ class StateNarrator(Narrator):
 
     def matrix(self, matrix: TransitionMatrix, is_needed: bool = False) -> list[Block]:
         """The transition matrix, the first time that it is wanted."""
-        if not self.telling.is_first(matrix) and not is_needed:
+        if not self.is_first(matrix) and not is_needed:
             return self.legend(matrix.legend)
         if len(matrix.states) > MOST_IN_A_MATRIX:
             return self.legend(matrix.legend)

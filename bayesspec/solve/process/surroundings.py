@@ -1,6 +1,7 @@
 """The groups, tables and draws around a process: settled before it, or drawn at every step."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from bayesspec.core.errors import KeyPath, SpecError, error, listing, nearest
@@ -9,6 +10,7 @@ from bayesspec.numbers.arithmetic import divide, total
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import Label, Real
 from bayesspec.query.evaluation import compiled
+from bayesspec.query.names import Names
 from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Expr, Measure, Timed, Var, all_of, children, equals, leaves, walk
 from bayesspec.solve.chance.build import build
@@ -36,6 +38,12 @@ def largest_parts(exprs: Iterable[Expr], is_wanted: Callable[[str], bool]) -> li
         elif any(map(is_wanted, names)):
             pending += children(expr)
     return list(found)
+
+
+def _binds(names: Names, word: str) -> bool:
+    with suppress(SpecError):
+        return bool(names.definition(word))
+    return False
 
 
 class Surroundings:
@@ -67,6 +75,10 @@ class Surroundings:
         }
         self.spec = spec.model_copy(update={"group": roots | spec.group})
         self.network = network = build(setup._replace(spec=self.spec))
+        # The tables know only the definitions that are not about the process's other values.
+        names = network.binder.names
+        names.definitions = {word: spec.define[word] for word in spec.define if _binds(names, word)}
+        self.spec = self.spec.model_copy(update={"define": names.definitions, "describe": {}})
         self.fresh, self.emitted = set(fresh), set[str]()
         for name in self.fresh - (network.variables.keys() - values.keys()):
             remedy = nearest(name, network.variables.keys() - values.keys())

@@ -54,7 +54,7 @@ def sort_of_start(raw: RawLabel, binder: Binder) -> Sort:
 def typed_values(
     sorts: Mapping[str, Sort], sources: Mapping[str, list[RawLabel]], binder: Binder
 ) -> dict[str, Typed]:
-    """`sources` are all that each value is ever set to."""
+    """`sources` are all that each value is ever set to, and each definition's text."""
 
     def words(raw: RawLabel, seen: set[str]) -> Iterator[Scalar]:
         for result in _results(_label_syntax(raw)):
@@ -62,9 +62,9 @@ def typed_values(
             is_quoted = result.kind == "quoted" and name not in sorts
             if name in seen or result.kind not in _WORDS:
                 continue
-            if sorts.get(name) == "label" or (name in binder.names.definitions and not is_quoted):
+            if sorts.get(name) == "label" or (name in sources.keys() - sorts and not is_quoted):
                 seen.add(name)
-                for source in sources.get(name) or [binder.names.definitions[name]]:
+                for source in sources[name]:
                     yield from words(source, seen)
             elif variable and variable.sort == "label":
                 yield from variable.states

@@ -62,15 +62,14 @@ def untimed(expr: Expr) -> Expr:
 
 def moment_of(expr: Expr) -> Scalar | None:
     """The one index that a formula is about, "final" for the stop, and None if it has neither."""
-    moments = {
-        "final"
-        if type(leaf) is Var
-        else leaf.when.value  # type: ignore[union-attr]
-        if type(leaf) is Timed and leaf.kind == "at"
-        else None
-        for leaf in leaves(expr)
-    }
+    moments = set(map(_moment, leaves(expr)))
     return moments.pop() if len(moments) == 1 else None
+
+
+def _moment(leaf: Expr) -> Scalar | None:
+    if type(leaf) is Timed and leaf.kind == "at" and type(leaf.when) is Const:
+        return leaf.when.value
+    return "final" if type(leaf) is Var else None
 
 
 def has_counter(expr: Expr) -> bool:

@@ -63,7 +63,7 @@ def _through_a_value(deriver: CourseDeriver, measure: Measure, vectors: StateVec
             mean = Measure("E", (earlier,), measure.given)
             slope, constant = map(deriver.spell, line)
             rule, formula = (plus(constant, slope, x) for x in (earlier, mean))
-            why = remark("process.through-value", event=measure.args[0], value=earlier, formula=rule)
+            why = remark("process.through-value", that=measure.args[0], formula=rule)
             return after(deriver.so(measure, formula, None, *([deriver.step(mean)] if line[0] else [])), why)
     return None
 

@@ -18,7 +18,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.process.model import ProcessModel
 from bayesspec.solve.process.steps.course import Course, Spelling
-from bayesspec.solve.process.steps.details import Remark, Restart, Sought, unknown
+from bayesspec.solve.process.steps.details import FirstSteps, Ruin, Stages, Recurrence, StepTable, Remark, Restart, Sought, unknown
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.process.surroundings import largest_parts
 from bayesspec.solve.steps.deriver import Deriver
@@ -57,6 +57,12 @@ class CourseDeriver(Deriver):
         if (key := (quantity, given, how)) not in self._courses:
             self._courses[key] = Course(self.spell, quantity, given, how)
         return self._courses[key]
+
+    def has_worked(self, subject: Expr) -> bool:
+        return subject in self._steps
+
+    def remembered(self, step: Step) -> Step:
+        return self._steps.setdefault(step.subject, step)
 
     def number(self, subject: Expr, value: Any) -> Step:
         """A value that a detail has shown."""
@@ -97,9 +103,11 @@ class CourseDeriver(Deriver):
         return course.is_unconditional and (len(course.starts) == 1 or not is_timed)
 
     def begun(self, course: Course, step: Step) -> Step:
-        """The step, after a word on where its course begins if that is not the start."""
+        """The step, after a word on its case, and on where its course begins if not at the start."""
         if not course.time:
-            return step
+            known = self.outside_and_timed(getattr(step.subject, "given", None))[0]
+            is_long = isinstance(step.detail, FirstSteps | Ruin | Stages | Recurrence | StepTable)
+            return after(step, remark("process.under", given=all_of(known))) if known and is_long else step
         state = course.space.states[course.starts[0].target.state]
         legend, (situation,) = self.spell.situations([state])
         index = course.time + self.model.dynamics.first

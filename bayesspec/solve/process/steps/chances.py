@@ -27,6 +27,7 @@ from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps import at_index, distant
 from bayesspec.solve.process.steps.base import SO, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
+from bayesspec.solve.process.steps.details import Remark
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.process.steps.hidden import Passes
 from bayesspec.solve.process.steps.paths import PathFinder
@@ -35,6 +36,8 @@ from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.step import Rule, Step
 
 COMPLEMENT = Rule("process.complement")
+_OPPOSITES = {"!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
 _MOST_TERMS = 16
 
@@ -88,7 +91,7 @@ def _from_beginning(deriver: CourseDeriver, measure: Measure, course: Course) ->
     step = step or _by_states(deriver, measure, course) or deriver.computed(measure)
     is_about_the_end = any(type(leaf) is Var and not deriver.model.is_outside([leaf]) for leaf in leaves(event))
     if is_about_the_end and any(course.monitor.waiting[node.residual] for node in course.endings):
-        return after(step, remark("process.may-go-on"))
+        return after(step, prelude(_MAY_GO_ON))
     return step
 
 
@@ -105,17 +108,23 @@ def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
     is_spelled_out = paths.count == 1 and len(conjuncts(event)) >= max(2, len(next(paths.each())) - 1)
     if is_spelled_out and isinstance(deriver.model.dynamics, MarkovChain):
         return deriver.so(measure, found[0], None, rule=Rule("process.one-path"))
-    if paths.count > _FEW_PATHS and PathFinder(course, False).count <= paths.count / 3:
+    if paths.count > _FEW_PATHS and PathFinder(course, False).count <= paths.count / 2:
         if type(found[0]) is Op and found[0].op == "+":
             return by_complement(deriver, measure, course) or deriver.so(measure, *found)
     return deriver.so(measure, *found)
+
+
+def _opposite(event: Expr) -> Expr:
+    if type(event) is Op and event.op in _OPPOSITES:
+        return Op(_OPPOSITES[event.op], event.args)
+    return negation(event)
 
 
 def by_complement(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | None:
     """Where the other outcome has few paths. An event about the end fails if there is no end."""
     if not course.nodes or any(course.monitor.waiting[node.residual] for node in course.endings):
         return None
-    opposite, paths = negation(measure.args[0]), PathFinder(course, False)
+    opposite, paths = _opposite(measure.args[0]), PathFinder(course, False)
     if not (found := (paths.count > 1 and paths.mixed(opposite, most=3)) or paths.listed(opposite)):
         return None
     other = deriver.so(measure._replace(args=(opposite,)), *found)
@@ -130,7 +139,7 @@ def _by_states(deriver: CourseDeriver, measure: Measure, course: Course) -> Step
     if table := step_table(course, event):
         ends = [entry for _, row in table.rows for entry in row if entry.ending]
         is_opposite = sum(entry.marked for entry in ends) > max(4, len(ends) / 2)
-        if is_opposite and (opposite := step_table(course, negation(event), False)):
+        if is_opposite and (opposite := step_table(course, _opposite(event), False)):
             table = opposite
         terms = [deriver.spell(e.chance) for _, row in table.rows for e in row if e.marked]
         if len(terms) > _MOST_TERMS:

@@ -13,10 +13,10 @@ from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Real
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import STEPS, Aggregate, Const, Expr, Timed, walk
+from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.classes import closed_classes
 from bayesspec.solve.process.engine.monitor import LEFT_OUT, untimed
 from bayesspec.solve.process.engine.space import StateSpace
-from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.model import ProcessModel
 from bayesspec.solve.process.steps.details import Legend, Situation, TransitionMatrix
 from bayesspec.solve.steps.step import is_decimal
@@ -106,7 +106,7 @@ class Course:
 
     def _seen(self, residual: int, state: int, time: int, chance: Const, move: int | None = None) -> list[Edge]:
         sights, total = self.monitor.looker(residual, time)(state)
-        time = min(time, self.monitor.horizon + 1)
+        time = min(time, self.monitor.horizon)
         return [
             Edge(
                 Stand(state, left, sum(gain for _, gain in gains), time),
@@ -151,6 +151,10 @@ class Course:
                     self.pasts.setdefault(edge.target, node)
             self._edges[node] = list(found.values())
         return self._edges[node]
+
+    def has_plain_moves(self, node: Stand) -> bool:
+        """Whether each move from here has one outcome, and so can name it."""
+        return len({edge.move for edge in self.edges(node)}) == len(self.edges(node))
 
     def _walk(self) -> Iterable[Stand]:
         pending = [edge.target for edge in self.starts]

@@ -156,9 +156,9 @@ class ProcessDeriver(CourseDeriver):
             steps = [self.so(subjects[x], sum_of(map(self.spell, each)), None) for x, each in terms.items()]
         else:
             return []
-        is_short = len(steps) <= means.FEW_VALUES
+        is_short = len(steps) <= means.FEW_VALUES and any(type(s.formula) is not Const for s in steps)
         return [
-            replace(s, inputs=(shown,), rule=s.rule if is_short and type(s.formula) is not Const else TABULATED)
+            replace(s, inputs=(shown,), rule=s.rule if is_short else TABULATED)
             for s in steps
         ]
 

@@ -42,7 +42,7 @@ def message(letter: str, index: int, state: Situation) -> Symbol:
     return Symbol(letter, (Const(index),), "", tuple(map(Const, state.values)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Remark(Detail):
     """The message `key`, with each of `about` in the blank of its name."""
 
@@ -59,13 +59,22 @@ class Restart(Detail):
     index: int
 
 
+@dataclass(frozen=True)
+class Escape(Detail):
+    """A path after which a counter is sure to be infinite, so that a mean has this `value`."""
+
+    counter: Expr
+    legend: Legend
+    path: tuple[Situation, ...]
+    value: Scalar
+
+
 class Path(NamedTuple):
-    """`moves` are their labels, if they all have one."""
+    """`moves` are given only if they all have labels."""
 
     states: tuple[Situation, ...]
-    moves: tuple[str, ...]
+    moves: tuple[int, ...]
     product: Expr
-    chance: Real
 
 
 @dataclass(frozen=True)
@@ -81,10 +90,10 @@ class PathList(Detail):
 class Mix(NamedTuple):
     """Paths that are the same moves in any order, and then a `last` one if that is fixed.
 
-    Each of the `rounds` is the steps that have the same chances: each move with its count.
+    Each of the `rounds` is the steps that have the same chances, and each move with its count.
     """
 
-    rounds: tuple[tuple[tuple[int, Const, int], ...], ...]
+    rounds: tuple[tuple[tuple[int, ...], tuple[tuple[int, int], ...]], ...]
     last: int | None
 
 
@@ -92,12 +101,11 @@ class Mix(NamedTuple):
 class Mixes(Detail):
     event: Expr
     mixes: tuple[Mix, ...]
-    cut: bool
 
 
 class Twig(NamedTuple):
     state: Situation
-    move: str
+    move: int | None
     chance: Const
     twigs: tuple["Twig", ...]
     value: Scalar | None
@@ -212,6 +220,8 @@ class Balance(Detail):
     inflows: tuple[Expr, ...]
     shares: tuple[Real, ...]
     given: Expr | None
+    # Whether the shares are what the question asks for.
+    is_answer: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ def stationary(deriver: CourseDeriver, measure: Measure) -> Step:
     earlier = [*([] if classes.is_all else [prelude(classes)]), prelude(balance)]
     if isinstance(value, dict):
         is_the_state = balance.matrix.legend.slots == (quantity,) and len(value) <= 4
+        earlier[-1] = prelude(replace(balance, is_answer=is_the_state))
         table = None if is_the_state else DistributionTable(measure.args[0], measure.given, value, decimal=deriver.spell.decimal)
         return Step(PRELUDE, measure, value, None, tuple(earlier), detail=table, decimal=deriver.spell.decimal)
     formula = run.weighted(run.means(quantity, run.classes[0]), shares)
@@ -73,8 +74,8 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
             continue
         factors: list[Expr] = []
         if len(run.classes) > 1:
-            entering = probability(Timed("ever", _within(deriver, members)), conjuncts(measure.given))
-            factors, inputs = [entering], [*inputs, deriver.step(entering)]
+            entering = _entering(deriver, run, members, measure.given)
+            factors, inputs = [entering.subject], [*inputs, entering]
         if len(set(means)) > 1:
             balance, shares = run.balance(members, measure.given)
             first = replace(shares[0], inputs=(prelude(balance),))
@@ -83,6 +84,14 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
             factors.append(deriver.spell(means[0]))
         terms.append(op("*", *factors) if len(factors) > 1 else factors[0])
     return after(deriver.so(measure, sum_of(terms), None, *inputs), *earlier)
+
+
+def _entering(deriver: CourseDeriver, run: LongRun, members: list[int], given: Expr | None) -> Step:
+    """Of two classes, the chance of the second is what the first leaves."""
+    first, last = (probability(Timed("ever", _within(deriver, each)), conjuncts(given)) for each in (run.classes[0], members))
+    if len(run.classes) == 2 and last != first and deriver.has_worked(first):
+        return deriver.remembered(deriver.by(Rule("process.complement"), last, op("-", Const(1), first)))
+    return deriver.step(last)
 
 
 def _within(deriver: CourseDeriver, members: list[int]) -> Expr:

@@ -162,7 +162,8 @@ def _ruin_formula(is_mean: bool, low: int, high: int, goal: int, up: Any, down: 
         return op("*", gone, left) if 2 * up == 1 else op("/", op("*", gone, left), spell(2 * up))
     ratio = spell(divide(down, up))
     near, far = op("^", ratio, gone), op("^", ratio, length)
-    chance = op("/", op("-", one, near) if goal == high else op("-", near, far), op("-", one, far))
+    pairs = [(one, near) if goal == high else (near, far), (one, far)]
+    chance = op("/", *(op("-", *(pair if down < up else pair[::-1])) for pair in pairs))
     if not is_mean:
         return chance
     drift = spell(abs(down - up))

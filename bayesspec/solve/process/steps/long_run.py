@@ -21,7 +21,11 @@ class LongRun:
     def __init__(self, spell: Spelling, starts: Sequence[int]) -> None:
         self.spell, self.space = spell, spell.model.space
         self.matrix = self.space.matrix(starts)
-        self.classes = [spell.in_order(self.space, each) for each in closed_classes(self.matrix)]
+        homes = {state: members[0] for members in closed_classes(self.matrix) for state in members}
+        classes: dict[int, list[int]] = {}
+        for state in spell.in_order(self.space, homes):
+            classes.setdefault(homes[state], []).append(state)
+        self.classes = list(classes.values())
         self.periods = [period(members, self.matrix) for members in self.classes]
 
     def described(self, for_limit: bool) -> Classes:

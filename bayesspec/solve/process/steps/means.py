@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from bayesspec.numbers.values import INFINITE, UNDEFINED, is_number
+from bayesspec.numbers.values import INFINITE, is_number, scalar
 from bayesspec.query.tree import (
     STEPS,
     Aggregate,
     Const,
     Expr,
     Measure,
-    Op,
     Timed,
     all_of,
     conjuncts,
@@ -24,9 +23,9 @@ from bayesspec.query.tree import (
 from bayesspec.solve.process.engine.monitor import COUNTERS, LEFT_OUT, moment_of, untimed
 from bayesspec.solve.process.engine.residuals import polynomial
 from bayesspec.solve.process.steps import at_index, distant
-from bayesspec.solve.process.steps.base import CourseDeriver, after, prelude, remark
+from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course, Stand
-from bayesspec.solve.process.steps.details import Stages
+from bayesspec.solve.process.steps.details import Escape, Stages
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.steps.step import Rule, Step
 
@@ -42,8 +41,12 @@ def is_counter(quantity: Expr) -> bool:
 def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
     """None where the mean is best taken from the distribution."""
     (quantity,), given = measure.args, measure.given
-    if not is_number(deriver.answer(measure)) and moment_of(quantity) is not INFINITE:
+    value: Any = deriver.answer(measure)
+    if not is_number(value) and moment_of(quantity) is not INFINITE:
         return without_value(deriver, measure)
+    if value in (0, 1) and is_counter(quantity):
+        if deriver.answer(probability(event := equals(quantity, value), conjuncts(given))) == 1:
+            return after(deriver.so(measure, Const(value), None), remark("process.certain", event=event))
     timed = deriver.outside_and_timed(given)[1]
     if (cases := deriver.cases(measure)) and not timed:
         return deriver.over_cases(measure, cases, Rule("process.total-mean"))
@@ -85,12 +88,15 @@ def without_value(deriver: CourseDeriver, measure: Measure) -> Step:
     """Why a mean is infinite, or a final value has no mean or distribution."""
     value, known = deriver.answer(measure), conjuncts(measure.given)
     counters = [node for node in walk(measure.args[0]) if is_counter(node)]
-    for counter in dict.fromkeys([*counters, *([STEPS] if deriver.model.dynamics.until != Const(False) else [])]):
-        if deriver.answer(endless := probability(equals(counter, INFINITE), known)) not in (0, UNDEFINED):
-            key = "process.no-end" if value is UNDEFINED else "process.infinite"
-            why = remark(key, counter=counter)
-            recurs = [remark("process.recurs", counter=counter)] if counter.kind == "visits" else []  # type: ignore[union-attr]
-            return Step(distant.NO_VALUE, measure, value, None, (*recurs, deriver.step(endless), why))
+    for counter in dict.fromkeys([*counters, *([STEPS] if deriver.model.binder.stops else [])]):
+        course = deriver.course(all_of([equals(counter, INFINITE), *known]), None)
+        sure = course.certainties()
+        if goal := next((node for node in course.nodes if sure.get(node)), None):
+            path = course.past(goal)
+            states = [(*course.space.states[node.state][:-1], 0) for node in path]
+            legend, shown = deriver.spell.situations(states)
+            escape = Escape(counter, legend, tuple(shown), scalar(value))
+            return Step(PRELUDE, measure, value, detail=escape)
     return deriver.computed(measure)
 
 
@@ -124,7 +130,7 @@ def _of_counter(deriver: CourseDeriver, measure: Measure, counter: Expr) -> Step
         rewards = {node: node.gain * (2 * means[node] - node.gain) for node in system.open}
         return deriver.by_equations(measure, System(course, system.known, rewards), "square", counter, first)
     if stages := stages_of(deriver, counter, given):
-        return deriver.so(measure, over_stages(deriver, stages, is_variance=False), stages)
+        return deriver.begun(course, deriver.so(measure, over_stages(deriver, stages, False), stages))
     step = distant.return_time(deriver, measure, course)
     return deriver.begun(course, step or deriver.by_equations(measure, system, "mean", counter))
 
@@ -152,10 +158,11 @@ def _given_the_end(deriver: CourseDeriver, measure: Measure, course: Course) -> 
     chances = System(course, {node: 1 - sure for node, sure in left_out.items()}, {}).values()
     ends = {node: node.gain * (not left_out[node]) for node in left_out if left_out[node] or node in course.endings}
     rewards = {node: node.gain * chances.get(node, 1) for node in course.nodes}
-    weighed = Measure("E", (op("*", counter, Op("count", (condition,))),), all_of(known) if known else None)
     evidence = deriver.step(probability(condition, known))
-    part = deriver.by_equations(weighed, System(course, ends, rewards), "part", op("joint", counter, condition), evidence)
-    return deriver.so(measure, op("/", weighed, evidence.subject), None, evidence, part)
+    system, about = System(course, ends, rewards), op("joint", counter, condition)
+    part = deriver.by_equations(measure, system, "part", about)
+    assert part.formula
+    return deriver.so(measure, op("/", part.formula, evidence.subject), part.detail, evidence, *part.inputs)
 
 
 def of_stretch(deriver: CourseDeriver, measure: Measure, total: Aggregate) -> Step | None:
@@ -166,7 +173,7 @@ def of_stretch(deriver: CourseDeriver, measure: Measure, total: Aggregate) -> St
         return None
     first: Any = moment_of(each[0])
     quantity, last, spell = untimed(each[0]), first + total.copies - 1, deriver.spell
-    why = remark("process.each-index", total=total, quantity=quantity)
+    why = remark("process.each-event" if is_count else "process.each-index", total=total, quantity=quantity)
     recurrence: Any = vectors.recurrence(quantity, is_count, last)
     if recurrence and recurrence.fixed_point and recurrence.factor.value:
         factor, count = recurrence.factor, Const(total.copies)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Any
 
+from bayesspec.numbers.arithmetic import by_size
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, op, product_of, sum_of
 from bayesspec.solve.process.steps.course import Course, Edge, Stand
@@ -13,6 +14,7 @@ from bayesspec.solve.process.steps.details import Mix, Mixes, Path, PathList, Pa
 from bayesspec.solve.steps.step import Detail
 
 MOST_PATHS = 16
+_FEW_PATHS = 6
 _MOST_MIXES = 6
 _LONGEST_LISTED = 10
 _MOST_KEPT = 400
@@ -35,6 +37,8 @@ class PathFinder:
         hopeless = [node for node, is_sure in self.sure.items() if not is_sure]
         self.order = course.in_time_order(self.sure) or []
         self._hopeless = set(hopeless)
+        # The chances of the moves at each step, where those depend on the step alone.
+        self._rounds: dict[int, tuple[Const, ...]] = {}
         counts: dict[Stand, int] = Counter(edge.target for edge in course.starts)
         for node in self.order:
             for edge in self._onward(node):
@@ -66,15 +70,15 @@ class PathFinder:
         situations, found = iter(shown), []
         for path in paths:
             product = powers([edge.chance for edge in path], in_runs=len(path) <= _LONGEST_LISTED)
-            labels = tuple(course.model.dynamics.label(edge.move) for edge in path[1:])
-            moves = labels if all(labels) and len(course.starts) == 1 else ()
-            chance: Any = evaluate(product)
-            found.append(Path(tuple(islice(situations, len(path))), moves, product, chance))
+            moves: Any = tuple(edge.move for edge in path[1:])
+            is_told = all(map(course.model.dynamics.label, moves)) and len(course.starts) == 1
+            is_told = is_told and all(course.has_plain_moves(edge.target) for edge in path[:-1])
+            found.append(Path(tuple(islice(situations, len(path))), moves * is_told, product))
         detail = PathList(event, legend, tuple(found), self.cut)
-        if len(found) <= 3 and len({path.product for path in found}) == len(found):
-            return sum_of(path.product for path in found), detail
-        ordered = (sorted((edge.chance for edge in path), key=lambda x: -x.value) for path in paths)  # type: ignore[operator]
+        ordered = (sorted((edge.chance for edge in path), key=lambda x: by_size(x.value), reverse=True) for path in paths)  # type: ignore[arg-type]
         alike = Counter(map(powers, ordered))
+        if len(found) <= 3 and (len(alike) > 1 or len(found) == 1):
+            return sum_of(path.product for path in found), detail
         return sum_of(x if n == 1 else op("*", Const(n), x) for x, n in alike.items()), detail
 
     def _counts(self) -> dict[tuple[frozenset[tuple[Kind, int]], Kind | None], int] | None:
@@ -84,13 +88,12 @@ class PathFinder:
             return None
         ways: dict[Stand, Any] = {start.target: {(frozenset(), None): 1}}
         found: Any = Counter()
-        rounds: dict[int, tuple[Const, ...]] = {}
+        rounds = self._rounds
         for node in self.order:
             here, chances = ways.pop(node, {}), tuple(e.chance for e in course.edges(node))
             found.update(here if self.sure.get(node) else {})
             for target, chance, move in self._onward(node) if here else ():
-                # Two edges of one move would be two outcomes under one name.
-                if move is None or len({e.move for e in course.edges(node)}) < len(chances):
+                if move is None or not course.has_plain_moves(node):
                     return None
                 there = ways.setdefault(target, Counter())
                 for (counts, _), n in here.items():
@@ -108,38 +111,45 @@ class PathFinder:
             groups.setdefault(counts, {})[last] = n
         if not groups or len(groups) > most:
             return None
+        if len(set(self._rounds.values())) > 1 and self.count <= _FEW_PATHS:
+            return None
+        if self.course.time and any(sum(n for _, n in counts) == 1 for counts in groups):
+            return None
         found = []
         for counts in sorted(groups, key=lambda c: (sum(n for _, n in c), sorted((k[1], -n) for k, n in c))):
-            lasts = groups[counts]
-            if (term := _any_order(Counter(dict(counts)), None))[0] == sum(lasts.values()):
+            kinds, lasts = Counter(dict(counts)), groups[counts]
+            is_free = len(lasts) > 1 or len(kinds) == 1
+            if is_free and (term := self._any_order(kinds, None))[0] == sum(lasts.values()):
                 found.append(term)
                 continue
             for last, n in lasts.items():
-                found.append(term := _any_order(Counter(dict(counts)), last))
+                found.append(term := self._any_order(kinds, last))
                 if term[0] != n:
                     return None
         if len(found) > most:
             return None
-        return sum_of(term for _, term, _ in found), Mixes(event, tuple(mix for *_, mix in found), self.cut)
+        return sum_of(term for _, term, _ in found), Mixes(event, tuple(mix for *_, mix in found))
 
-
-def _any_order(counts: Counter[Kind], last: Kind | None) -> tuple[Any, Expr, Mix]:
-    """The number of orders, and their probability."""
-    counts -= Counter([last] if last else [])
-    rounds: dict[object, list[tuple[int, Const, int]]] = {}
-    for (chances, move, chance), n in sorted(counts.items(), key=lambda each: (repr(each[0][0]), each[0][1])):
-        rounds.setdefault(chances, []).append((move, chance, n))
-    orders, factors = [], []
-    for moves in rounds.values():
-        left = sum(n for *_, n in moves)
-        for *_, n in moves[:-1]:
-            orders.append(op("C", Const(left), Const(n)))
-            factors.append(orders[-1])
-            left -= n
-        factors += [x if n == 1 else op("^", x, Const(n)) for _, x, n in moves if x.value != 1]
-    factors += [last[2]] if last else []
-    mix = Mix(tuple(map(tuple, rounds.values())), last[1] if last else None)
-    return evaluate(product_of(orders)), product_of(factors), mix
+    def _any_order(self, counts: Counter[Kind], last: Kind | None) -> tuple[Any, Expr, Mix]:
+        """The number of orders, and their probability."""
+        counts = counts - Counter([last] if last else [])
+        steps: dict[object, list[int]] = {}
+        for step in range(counts.total()):
+            steps.setdefault(self._rounds[step], []).append(self.course.time + step + 1)
+        orders: list[Expr] = []
+        factors: list[Expr] = []
+        rounds = []
+        for chances, numbers in steps.items():
+            moves = sorted((move, n, x) for (own, move, x), n in counts.items() if own == chances)
+            left = len(numbers)
+            for _, n, _ in moves[:-1]:
+                orders.append(op("C", Const(left), Const(n)))
+                factors.append(orders[-1])
+                left -= n
+            factors += [x if n == 1 else op("^", x, Const(n)) for _, n, x in moves if x.value != 1]
+            rounds.append((tuple(numbers), tuple((move, n) for move, n, _ in moves)))
+        factors += [last[2]] if last else []
+        return evaluate(product_of(orders)), product_of(factors), Mix(tuple(rounds), last and last[1])
 
 
 def tree_of(course: Course) -> PathTree | None:
@@ -154,8 +164,7 @@ def tree_of(course: Course) -> PathTree | None:
         next(room)
         node = edge.target
         twigs = () if node in course.endings else tuple([twig(each) for each in course.edges(node)])
-        label = course.model.dynamics.label(edge.move)
-        return Twig(situations[node], label, edge.chance, twigs, course.endings.get(node))
+        return Twig(situations[node], edge.move, edge.chance, twigs, course.endings.get(node))
 
     try:
         twigs = tuple([twig(edge) for edge in course.starts])
