@@ -26,7 +26,6 @@ class Vertex:
     """A `final` state has a double outline. One labelled with an ellipsis stands for several."""
 
     label: str
-    start: bool = False
     final: bool = False
     marked: bool = False
 
@@ -58,7 +57,9 @@ def draw(diagram: StateDiagram) -> Drawing | None:
     for centres in _layouts(diagram, halves):
         sketch = _Sketch(diagram, centres, halves)
         if drawing := sketch.render(lines):
-            found.append((sketch.flaws + (drawing.width > PHONE_WIDTH) / 2, len(found), drawing))
+            found.append((sketch.flaws + (drawing.width > PHONE_WIDTH) * 0.4, len(found), drawing))
+        if found and min(found)[0] < _CROSSING:
+            break
     return min(found)[2] if found and min(found)[0] < _TOO_TANGLED else None
 
 
@@ -71,8 +72,8 @@ def _layouts(diagram: StateDiagram, halves: list[complex]) -> Iterator[list[comp
         radius = (width + room + 56) / 2 / math.sin(math.pi / count)
         turn = -math.pi / 2 - (math.pi / count if count % 2 == 0 else 0)
         yield [cmath.rect(radius, turn + 2 * math.pi * n / count) for n in range(count)]
-    # Columns go by the distance from the start, and only the arrows that lead away count.
-    order = [n for n, place in enumerate(diagram.places) if place.start][:1] or [0]
+    # Columns go by the distance from the first place, and only the arrows that lead away count.
+    order = [0]
     for place in order:
         order += dict.fromkeys(b for a, b, _ in diagram.arrows if a == place and b not in order)
     order = sorted(
@@ -92,6 +93,12 @@ def _layouts(diagram: StateDiagram, halves: list[complex]) -> Iterator[list[comp
 
 
 def _crosses(first: Sequence[complex], second: Sequence[complex]) -> bool:
+    if (
+        abs(first[_SAMPLES // 2] - second[_SAMPLES // 2])
+        > abs(first[0] - first[-1]) + abs(second[0] - second[-1]) + 50
+    ):
+        return False
+
     def side(a: complex, b: complex, point: complex) -> bool:
         return ((b - a).conjugate() * (point - a)).imag > 0
 
@@ -127,11 +134,13 @@ class _Sketch:
             else:
                 bends = [b for b in _BENDS if b > 0 or (target, source) not in pairs]
                 self._choose(
-                    ((abs(b), self._bent(source, target, b)) for b in bends), {source, target}
+                    (
+                        (abs(b) * (0.2 if abs(b) < 0.2 else 2), self._bent(source, target, b))
+                        for b in bends
+                    ),
+                    {source, target},
                 )
-        for start in (n for n, place in enumerate(diagram.places) if place.start):
-            self._choose(self._entries(start), {start})
-        for arrow, curve in zip(arrows, self.curves, strict=False):
+        for arrow, curve in zip(arrows, self.curves, strict=True):
             self._label(arrow.label, curve)
 
     def _outside(self, point: complex, place: int) -> bool:
@@ -145,13 +154,22 @@ class _Sketch:
         return abs(beyond) > radius + 1.5
 
     def _clipped(self, controls: Sequence[complex], ends: set[int]) -> list[complex]:
+        """Points along the part of a Bézier curve that lies between its places."""
         a, b, c, d = controls
-        points = (
-            a * (1 - t) ** 3 + 3 * t * (1 - t) * (b * (1 - t) + c * t) + d * t**3
-            for t in (n / 160 for n in range(161))
-        )
-        kept = [point for point in points if all(self._outside(point, end) for end in ends)]
-        return [kept[round(n * (len(kept) - 1) / _SAMPLES)] for n in range(_SAMPLES + 1)]
+
+        def at(t: float) -> complex:
+            return a * (1 - t) ** 3 + 3 * t * (1 - t) * (b * (1 - t) + c * t) + d * t**3
+
+        def edge(inside: float) -> float:
+            outside = 0.5
+            for _ in range(9):
+                middle = (inside + outside) / 2
+                is_clear = all(self._outside(at(middle), end) for end in ends)
+                inside, outside = (inside, middle) if is_clear else (middle, outside)
+            return outside
+
+        first, last = edge(0), edge(1)
+        return [at(first + (last - first) * n / _SAMPLES) for n in range(_SAMPLES + 1)]
 
     def _bent(self, source: int, target: int, bend: float) -> list[complex]:
         a, d = self.centres[source], self.centres[target]
@@ -160,30 +178,24 @@ class _Sketch:
             (a, a + (d - a) / 4 + lift, d - (d - a) / 4 + lift, d), {source, target}
         )
 
-    def _directions(self, place: int, first: complex) -> Iterator[tuple[float, complex, complex]]:
+    def _directions(self, place: int) -> Iterator[tuple[float, complex, complex]]:
         """Eight ways out of a place: how much each is disliked, its direction, and its foot."""
         centre, half = self.centres[place], self.halves[place]
         outwards = centre - sum(self.centres) / len(self.centres)
         for eighth in range(8):
-            way = first * cmath.rect(1, eighth * math.pi / 4)
+            way = -1j * cmath.rect(1, eighth * math.pi / 4)
             foot = centre + complex(way.real * (half.real - 17), way.imag * (half.imag - 17))
             facing = (outwards.conjugate() * way).real / (abs(outwards) + 1)
-            yield (
-                0.1 * (1 - facing) + 0.06 * (eighth % 2) + 0.15 * (eighth > 0) * (first == -1),
-                way,
-                foot,
-            )
+            yield (0.03 * (1 - facing) + 0.02 * (eighth % 2), way, foot)
 
     def _loops(self, place: int) -> Iterator[tuple[float, list[complex]]]:
-        for dislike, way, foot in self._directions(place, -1j):
+        for dislike, way, foot in sorted(self._directions(place), key=lambda each: each[0]):
             controls = (foot, foot + way * (54 - 36j), foot + way * (54 + 36j), foot)
             yield dislike, self._clipped(controls, {place})
 
-    def _entries(self, place: int) -> Iterator[tuple[float, list[complex]]]:
-        for dislike, way, foot in self._directions(place, -1):
-            yield dislike, self._clipped([foot + way * reach for reach in (42, 28, 14, 0)], {place})
-
     def _choose(self, courses: Iterator[tuple[float, list[complex]]], ends: set[int]) -> None:
+        """The `courses` come best first, so one that runs into nothing ends the search."""
+
         def flaws(curve: list[complex]) -> float:
             others = (n for n in range(len(self.centres)) if n not in ends)
             hits = sum(
@@ -194,12 +206,14 @@ class _Sketch:
                 abs(p - q) < 9 for other in self.curves for p in curve[::6] for q in other[::3]
             )
             crossings = sum(_crosses(curve, other) for other in self.curves)
-            return hits * _COLLISION + crossings * _CROSSING + close * 0.1
+            return hits * _COLLISION + crossings * _CROSSING + close * 0.05
 
         best: tuple[float, list[complex]] = math.inf, []
         for dislike, curve in courses:
-            if dislike < best[0] and (score := dislike + flaws(curve)) < best[0]:
+            if (score := dislike + flaws(curve)) < best[0]:
                 best = score, curve
+            if score == dislike:
+                break
         self.flaws += best[0]
         self.curves.append(best[1])
 
@@ -221,10 +235,12 @@ class _Sketch:
                     hits += 0.05 * any(_is_within(p, spot, half, 7) for p in other)  # type: ignore[assignment]
                 is_inward = (normal.conjugate() * (bulge if abs(bulge) > 2 else -1j)).real < 0
                 spots.append(
-                    (hits * _COLLISION / 2 + abs(shift) * 0.02 + is_inward * 0.15, len(spots), spot)
+                    (hits * _COLLISION + abs(shift) * 0.02 + is_inward * 0.15, len(spots), spot)
                 )
+            if min(spots)[0] < 0.1:
+                break
         if text:
-            self.flaws += min(spots)[0]
+            self.flaws += min(spots)[0] / 2
             self.labels.append((min(spots)[2], half, text))
 
     def render(self, lines: list[list[str]]) -> Drawing | None:

@@ -9,7 +9,7 @@ from bayesspec.figures.drawing.palette import ACCENT, LINE, MUTED, PAPER, RULE, 
 from bayesspec.figures.drawing.text import SMALL, widest, wrap
 
 _MOST_STATES = 6
-_ROW, _CELL = 52, 24
+_ROW, _CELL, _HEADING = 52, 24, 19
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,9 @@ def draw(trellis: Trellis) -> Drawing | None:
     for time, (before, row) in enumerate(pairwise(path), start=1):
         link(time, before, row, ACCENT, 3)
     for time, column in enumerate(columns):
-        heading = [line for text in column.heading for line in wrap(text, pitch - 4, 1, SMALL)]
-        canvas.lines(time * pitch, -_ROW * 0.68, heading, size=SMALL, colour=MUTED)
+        for line, text in enumerate(column.heading):
+            y = (line - len(column.heading)) * _HEADING - _CELL / 3
+            canvas.lines(time * pitch, y, wrap(text, pitch - 4, 1, SMALL), size=SMALL, colour=MUTED)
         for row, cell in enumerate(column.cells):
             paint = (TINT, ACCENT, 2.0) if path[time : time + 1] == (row,) else (PAPER, RULE, 1.2)
             canvas.rect(time * pitch - width / 2, row * _ROW - _CELL / 2, width, _CELL, *paint, 6)

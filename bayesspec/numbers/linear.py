@@ -65,7 +65,7 @@ class _Elimination:
 
     def solve(self, wanted: set[int]) -> dict[int, Terms]:
         self._remove(self.rows.keys() - wanted)
-        removed = self._remove(self.rows.keys() & wanted)
+        removed = self._remove(wanted) if self.rows.keys() == wanted else []
         values = self._solve_dense(wanted) if self.rows else {}
         for unknown, row in reversed(removed):
             value = values[unknown] = {}

@@ -8,8 +8,8 @@ from bayesspec.document.nodes import Block, Table, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.figures.states import MOST_STATES, Vertex
 from bayesspec.handout.narration.narrator import Given, cells, check_size
-from bayesspec.handout.process.notation import by_name
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
+from bayesspec.handout.process.wording import by_name
 from bayesspec.handout.statement import numbers_in
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
@@ -35,20 +35,27 @@ def stated(narrator: StateNarrator) -> Given:
     spec, params, dynamics = narrator.problem.spec, narrator.problem.params, narrator.model.dynamics
     section: Any = spec.process or next(iter(spec.chain.values()))
     if isinstance(dynamics, MarkovChain):
-        chances = [*_entries(section.p), *(_entries(section.start) if isinstance(section.start, dict) else ())]
+        chances = [
+            *_entries(section.p),
+            *(_entries(section.start) if isinstance(section.start, dict) else ()),
+        ]
         texts = [*chances, *_entries(section.start)]
     else:
         chances = [move.p for move in section.move]
-        parts = (part for move in section.move for part in (move.p, move.when, *move.changes.values()))
+        parts = (
+            part for move in section.move for part in (move.p, move.when, *move.changes.values())
+        )
         texts = [*section.start.values(), *parts]
     numbers = {pair for pair in numbers_in(chances, params)[0] if pair[0] not in (0, 1)}  # type: ignore[index]
     numbers |= {number.value for number in dynamics.numbers() if "." in number.written}
-    named = {word for text in (*texts, section.until) for word in words(text, [*params, *spec.define])}
+    named = {
+        word for text in (*texts, section.until) for word in words(text, [*params, *spec.define])
+    }
     names = {*narrator.model.binder.values, "process" if spec.process else "chain"}
     return Given(frozenset(names), frozenset(numbers), frozenset(named))
 
 
-def _entries(raw: object) -> Iterator[object]:
+def _entries(raw: object) -> Iterator[Any]:
     if isinstance(raw, dict):
         for inner in raw.values():
             yield from _entries(inner)
@@ -77,14 +84,20 @@ def start(narrator: StateNarrator) -> Text:
     """Where it starts, as a phrase."""
     dynamics, say, notation = narrator.model.dynamics, narrator.say, narrator.notation
     if isinstance(dynamics, MoveProcess):
-        values = (say("process.value-is", name=_formula(narrator, Var(word)), value=_formula(narrator, x)) for word, x in dynamics.start.items())
+        values = (
+            say("process.value-is", name=_formula(narrator, Var(word)), value=_formula(narrator, x))
+            for word, x in dynamics.start.items()
+        )
         return say("process.starts-with", values=say.listed(values))
     if not hasattr(dynamics.start, "rows"):
         return say("process.starts-in", state=notation(dynamics.start)) if dynamics.start else ()
     phrases = []
     for case in dynamics.start.rows:  # type: ignore[union-attr]
         ways = dynamics.starts(case)
-        pairs = say.listed(say("general.pair", state=notation.state(w.values[0]), p=narrator.cell(w.chance)) for w in ways)
+        pairs = say.listed(
+            say("general.pair", state=notation.state(w.values[0]), p=narrator.cell(w.chance))
+            for w in ways
+        )
         given = notation.events(all_of(map(equals, narrator.model.around.settled, case)))
         phrases.append(say("process.in-case", words=pairs, given=given) if case else pairs)
     return say("process.starts-among", pairs=narrator.joined(phrases, "process.semicolon"))
@@ -92,9 +105,17 @@ def start(narrator: StateNarrator) -> Text:
 
 def _ends(narrator: StateNarrator) -> list[Block]:
     until, begins = narrator.model.dynamics.until, start(narrator)
-    first = [narrator.sentence("process.first-index", n=n)] if (n := narrator.model.dynamics.first) else []
+    first = (
+        [narrator.sentence("process.first-index", n=n)]
+        if (n := narrator.model.dynamics.first)
+        else []
+    )
     found = [narrator.sentence("process.it", words=begins), *first] if begins else []
-    return found + ([narrator.sentence("process.until", event=_formula(narrator, until))] if until != FALSE else [])
+    return found + (
+        [narrator.sentence("process.until", event=_formula(narrator, until))]
+        if until != FALSE
+        else []
+    )
 
 
 def matrices(narrator: StateNarrator) -> Iterator[tuple[Expr | None, list[int], TransitionMatrix]]:
@@ -104,8 +125,14 @@ def matrices(narrator: StateNarrator) -> Iterator[tuple[Expr | None, list[int], 
     for case in model.settled_cases():
         states = [model.space.number((*values, *case, 0)) for values in chain.declared(case)]
         states = narrator.spell.in_order(model.space, states)
-        is_one = not chain.is_nested and not any(s in walk(chain.until) for s in model.around.settled)
-        yield None if is_one else all_of(map(equals, model.around.settled, case)), states, narrator.spell.matrix(model.space, states)
+        is_one = not chain.is_nested and not any(
+            s in walk(chain.until) for s in model.around.settled
+        )
+        yield (
+            None if is_one else all_of(map(equals, model.around.settled, case)),
+            states,
+            narrator.spell.matrix(model.space, states),
+        )
         if is_one:
             return
 
@@ -117,19 +144,39 @@ def chain_matrices(narrator: StateNarrator, is_needed: bool) -> list[Block]:
     count, cases = len(chain.value.states), len(narrator.model.settled_cases())
     if chain.counts_steps or count > MOST_IN_A_MATRIX or (cases > 4 and chain.is_nested):
         rows = _rows(narrator, chain) if is_needed else []
-        return rows + (_diagram(narrator) if count <= MOST_STATES and not chain.counts_steps and not is_needed else [])
+        return rows + (
+            _diagram(narrator)
+            if count <= MOST_STATES and not chain.counts_steps and not is_needed
+            else []
+        )
     for given, _, matrix in matrices(narrator):
         shown = narrator.matrix(matrix, is_needed)
         is_shown = given and any(not hasattr(block, "text") for block in shown)
-        found += [*shown[:-2], narrator.sentence("process.under", given=narrator.notation.events(given)), *shown[-2:]] if is_shown and given else shown
+        found += (
+            [
+                *shown[:-2],
+                narrator.sentence("process.under", given=narrator.notation.events(given)),
+                *shown[-2:],
+            ]
+            if is_shown and given
+            else shown
+        )
     return found + ([] if is_needed else _diagram(narrator))
 
 
 def _diagram(narrator: StateNarrator) -> list[Block]:
     (given, states, matrix), *_ = matrices(narrator)
     stopped = [narrator.model.space.stopped[state] for state in states]
-    vertices = [Vertex(narrator.notation.situation_text(s), final=ends) for s, ends in zip(matrix.states, stopped, strict=True)]
-    arrows = [(i, j, p) for i, line in enumerate(matrix.rows) for j, p in enumerate(line) if p.value and not stopped[i]]
+    vertices = [
+        Vertex(narrator.notation.situation_text(s), final=ends)
+        for s, ends in zip(matrix.states, stopped, strict=True)
+    ]
+    arrows = [
+        (i, j, p)
+        for i, line in enumerate(matrix.rows)
+        for j, p in enumerate(line)
+        if p.value and not stopped[i]
+    ]
     return [] if given else narrator.diagram(vertices, arrows)
 
 
@@ -139,7 +186,9 @@ def drawn_matrix(narrator: StateNarrator) -> list[Block]:
     states = list(islice(space.reachable(model.roots()), MOST_IN_A_MATRIX + 1))
     if len(states) > MOST_IN_A_MATRIX or model.around.settled or model.binder.stops:
         return []
-    names = narrator.say.series(_formula(narrator, Var(word)) for word in sorted(model.around.fresh))
+    names = narrator.say.series(
+        _formula(narrator, Var(word)) for word in sorted(model.around.fresh)
+    )
     matrix = narrator.spell.matrix(space, narrator.spell.in_order(space, states))
     return [narrator.sentence("process.by-draws", names=names), *narrator.matrix(matrix)]
 
@@ -152,7 +201,13 @@ def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
             say.clauses(map(notation.state, path)),
             narrator.joined(
                 (
-                    say("process.entry", state=notation.state(state), chance=narrator.cell(entries.written.get(state) or entries.probability(state)))
+                    say(
+                        "process.entry",
+                        state=notation.state(state),
+                        chance=narrator.cell(
+                            entries.written.get(state) or entries.probability(state)
+                        ),
+                    )
                     for state, weight in entries.weights.items()
                     if weight
                 ),
@@ -169,7 +224,9 @@ def effect(narrator: StateNarrator, number: int) -> Text:
     """What a move does, in words."""
     process: Any = narrator.model.dynamics
     changes = (
-        narrator.say("process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x))
+        narrator.say(
+            "process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x)
+        )
         for word, x in process.moves[number].changes.items()
     )
     return narrator.joined(changes, "process.semicolon") or narrator.say("process.no-change")
@@ -178,12 +235,25 @@ def effect(narrator: StateNarrator, number: int) -> Text:
 def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
     say, notation, found = narrator.say, narrator.notation, []
     for word, value in process.values.items():
-        if value.expr in notation.naming.words and notation.words.described(notation.naming.words[value.expr]):
-            found.append(narrator.sentence("process.name-is", name=_formula(narrator, Var(word)), words=notation.words.noun(value.expr)))
+        if value.expr in notation.naming.words and notation.words.described(
+            notation.naming.words[value.expr]
+        ):
+            found.append(
+                narrator.sentence(
+                    "process.name-is",
+                    name=_formula(narrator, Var(word)),
+                    words=notation.words.noun(value.expr),
+                )
+            )
     columns: dict[str, list[Filling]] = {
         "move": [process.label(n) for n in range(len(process.moves))],
-        "when": [() if move.guard == TRUE else _formula(narrator, move.guard) for move in process.moves],
-        "chance": [say("process.rest") if move.chance is None else _formula(narrator, move.chance) for move in process.moves],
+        "when": [
+            () if move.guard == TRUE else _formula(narrator, move.guard) for move in process.moves
+        ],
+        "chance": [
+            say("process.rest") if move.chance is None else _formula(narrator, move.chance)
+            for move in process.moves
+        ],
         "effect": [effect(narrator, n) for n in range(len(process.moves))],
     }
     columns = {key: column for key, column in columns.items() if any(column)}
@@ -194,8 +264,18 @@ def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
 
 def blocks(narrator: StateNarrator) -> list[Block]:
     dynamics, around = narrator.model.dynamics, narrator.model.around
-    found = _moves(narrator, dynamics) if isinstance(dynamics, MoveProcess) else chain_matrices(narrator, True)
+    found = (
+        _moves(narrator, dynamics)
+        if isinstance(dynamics, MoveProcess)
+        else chain_matrices(narrator, True)
+    )
     for key, names in (("process.fresh", around.fresh), ("process.emitted", around.emitted)):
-        shown = [_formula(narrator, Var(word)) for word in around.network.variables if word in names]
-        found += [narrator.sentence(key, n=len(shown), names=narrator.say.series(shown))] if shown else []
+        shown = [
+            _formula(narrator, Var(word)) for word in around.network.variables if word in names
+        ]
+        found += (
+            [narrator.sentence(key, n=len(shown), names=narrator.say.series(shown))]
+            if shown
+            else []
+        )
     return narrator.flowed(found + _ends(narrator))

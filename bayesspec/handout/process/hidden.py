@@ -29,9 +29,13 @@ def _recursion(letter: str) -> Maths:
 
     step, seen = m.Scripted(Letter("p"), row(i, j)), at("b", later, j)
     if letter == "β":
-        return row(at(letter, n, i), Sign("="), m.Stacked(Sign("∑"), j), step, seen, at(letter, later, j))
+        return row(
+            at(letter, n, i), Sign("="), m.Stacked(Sign("∑"), j), step, seen, at(letter, later, j)
+        )
     over = m.Stacked(Sign("∑") if letter == "α" else Words("max"), i)
-    return row(at(letter, later, j), Sign("="), m.Fenced(row(over, at(letter, n, i), step), "[", "]"), seen)
+    return row(
+        at(letter, later, j), Sign("="), m.Fenced(row(over, at(letter, n, i), step), "[", "]"), seen
+    )
 
 
 def _seen(narrator: StateNarrator, column: Observed) -> str:
@@ -39,14 +43,24 @@ def _seen(narrator: StateNarrator, column: Observed) -> str:
     if not column.seen:
         return ""
     _, state = assignment(untimed(column.seen)) or (None, True)
-    return narrator.notation.text(column.seen) if type(state) is bool else narrator.notation.state_text(state)
+    return (
+        narrator.notation.text(column.seen)
+        if type(state) is bool
+        else narrator.notation.state_text(state)
+    )
 
 
 def _worked(narrator: StateNarrator, table: PassTable, columns: list[Observed]) -> list[Block]:
     found: list[Block] = []
     for index, _, entries in columns:
         for state, (value, formula, _) in zip(table.matrix.states, entries, strict=True):
-            step = Step(TABULATED, message(table.letter, index, state), value, formula, decimal=narrator.spell.decimal)
+            step = Step(
+                TABULATED,
+                message(table.letter, index, state),
+                value,
+                formula,
+                decimal=narrator.spell.decimal,
+            )
             line = equation(step, narrator.notation)
             found.append(Equation(line.left, (*line.chain[:1], *line.chain[1:][-1:])))
     return found
@@ -58,23 +72,62 @@ def passes(narrator: StateNarrator, table: PassTable) -> list[Block]:
     if narrator.is_first(("pass", kind)):
         n, i, j = Letter("n"), Letter("i"), Letter("j")
         if narrator.is_first(("pass", "symbols")):
-            found.append(narrator.sentence("process.pass-symbols", step=m.Scripted(Letter("p"), row(i, j)), seen=call(m.Scripted(Letter("b"), n), j), i=i, j=j, n=n))
-        found += [narrator.sentence(f"process.{kind}", unknown=call(m.Scripted(Letter(table.letter), n), i), i=i, n=n), Equation(_recursion(table.letter))]
+            found.append(
+                narrator.sentence(
+                    "process.pass-symbols",
+                    step=m.Scripted(Letter("p"), row(i, j)),
+                    seen=call(m.Scripted(Letter("b"), n), j),
+                    i=i,
+                    j=j,
+                    n=n,
+                )
+            )
+        found += [
+            narrator.sentence(
+                f"process.{kind}", unknown=call(m.Scripted(Letter(table.letter), n), i), i=i, n=n
+            ),
+            Equation(_recursion(table.letter)),
+        ]
     columns = [column for column in table.columns if narrator.is_new((kind, column))]
     if len(columns) < len(table.columns):
         found.append(narrator.sentence(f"process.{kind}-{'goes-on' if columns else 'above'}"))
-    if columns and columns[0] is table.columns[0] and not table.columns[0].seen and kind == "forward" or (columns and kind == "backward" and columns[0] is table.columns[0]):
+    if (
+        columns
+        and columns[0] is table.columns[0]
+        and not table.columns[0].seen
+        and kind == "forward"
+    ) or (columns and kind == "backward" and columns[0] is table.columns[0]):
         index, _, entries = columns.pop(0)
-        values = (narrator.equals(notation(message(table.letter, index, s)), cell.value) for s, cell in zip(table.matrix.states, entries, strict=True))
+        values = (
+            narrator.equals(notation(message(table.letter, index, s)), cell.value)
+            for s, cell in zip(table.matrix.states, entries, strict=True)
+        )
         found.append(narrator.sentence("process.pass-begins", values=say.listed(values)))
     is_whole = len(columns) * len(table.matrix.states) <= _MOST_WORKED and len(table.columns) <= 7
-    worked = columns if is_whole else [c for c in columns if any(cell.formula for cell in c.cells)][: 2 if len(table.matrix.states) < 4 else 1]
-    found += [narrator.sentence("process.pass-gives"), *_worked(narrator, table, worked)] if worked else []
+    worked = (
+        columns
+        if is_whole
+        else [c for c in columns if any(cell.formula for cell in c.cells)][
+            : 2 if len(table.matrix.states) < 4 else 1
+        ]
+    )
+    found += (
+        [narrator.sentence("process.pass-gives"), *_worked(narrator, table, worked)]
+        if worked
+        else []
+    )
     if not is_whole or table.path:
-        found += [narrator.sentence("process.viterbi-table" if table.path else "process.pass-table"), _table(narrator, table)]
+        found += [
+            narrator.sentence("process.viterbi-table" if table.path else "process.pass-table"),
+            _table(narrator, table),
+        ]
     if table.path:
         best = [table.matrix.states[row] for row in table.path]
-        found.append(narrator.sentence("process.trace-back", last=notation.situation(best[-1]), path=narrator.route(best)))
+        found.append(
+            narrator.sentence(
+                "process.trace-back", last=notation.situation(best[-1]), path=narrator.route(best)
+            )
+        )
     return found + _trellis(narrator, table)
 
 
@@ -88,11 +141,19 @@ def _table(narrator: StateNarrator, table: PassTable) -> Table:
         for state, cell in enumerate(column.cells):
             shown = narrator.cell(cell.value)
             shown = Bold(shown) if table.path[place : place + 1] == (state,) else shown
-            before = [] if cell.before is None else [m.Space(0.3), m.Fenced(notation.situation(states[cell.before], True))]
+            before: list[Maths] = (
+                []
+                if cell.before is None
+                else [m.Space(0.3), m.Fenced(notation.situation(states[cell.before], True))]
+            )
             entries.append(row(shown, *before))
-        rows.append(cells(column.index, _seen(narrator, column), *entries))
+        rows.append(cells(column.when, _seen(narrator, column), *entries))
     letter = m.Scripted(Letter(table.letter), Letter("n"))
-    header = cells(Letter("n"), narrator.say("process.seen"), *(call(letter, notation.situation(s, True)) for s in states))
+    header = cells(
+        Letter("n"),
+        narrator.say("process.seen"),
+        *(call(letter, notation.situation(s, True)) for s in states),
+    )
     return Table(header, tuple(rows), "c" * len(header))
 
 
@@ -100,12 +161,20 @@ def _trellis(narrator: StateNarrator, table: PassTable) -> list[Block]:
     """Viterbi's has the best link into each cell, and the forward pass's has them all."""
     if narrator.brief or table.letter == "β" or not 2 < len(table.columns) < 9:
         return []
-    every = tuple((i, j) for i, line in enumerate(table.matrix.rows) for j, p in enumerate(line) if p.value)
+    every = tuple(
+        (i, j) for i, line in enumerate(table.matrix.rows) for j, p in enumerate(line) if p.value
+    )
     columns = [
         trellis.Moment(
-            (f"n = {column.index}", _seen(narrator, column)),
-            tuple(numerals.rounded(cell.value, 3).text if cell.value else "0" for cell in column.cells),
-            () if column is table.columns[0] else tuple((c.before, j) for j, c in enumerate(column.cells) if c.before is not None) if table.path else every,
+            (f"n = {column.when}", _seen(narrator, column)),
+            tuple(
+                numerals.rounded(cell.value, 3).text if cell.value else "0" for cell in column.cells
+            ),
+            ()
+            if column is table.columns[0]
+            else tuple((c.before, j) for j, c in enumerate(column.cells) if c.before is not None)
+            if table.path
+            else every,
         )
         for column in table.columns
     ]

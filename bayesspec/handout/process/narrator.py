@@ -3,20 +3,20 @@
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from bayesspec.document.nodes import Block, Text
+from bayesspec.document.nodes import Block, Equation, Text
 from bayesspec.document.phrases import Filling
-from bayesspec.handout.chance import givens as tables
+from bayesspec.handout.chance import givens as variables
 from bayesspec.handout.chance.narrator import ChanceNarrator
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given
-from bayesspec.handout.process import equations, givens, hidden, paths
-from bayesspec.handout.process.notation import ANY_INDEX
+from bayesspec.handout.process import equations, givens, hidden, long_run, paths, tables
 from bayesspec.handout.process.states import StateNarrator
+from bayesspec.handout.process.wording import ANY_INDEX
 from bayesspec.handout.statement import Statement
-from bayesspec.numbers.values import is_number, label
-from bayesspec.query.tree import Expr, Measure, Timed
+from bayesspec.numbers.values import NoValue, is_number, label
+from bayesspec.query.tree import Expr, Measure, Symbol, Timed
 from bayesspec.solve.process.binder import is_stationary
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.steps import details
@@ -28,12 +28,12 @@ from bayesspec.solve.steps.step import Detail, Step
 def _remark(narrator: StateNarrator, remark: details.Remark) -> list[Block]:
     notation = narrator.notation
 
-    def shown(name: str, about: Expr | tuple[Expr, ...]) -> Filling:
-        if name == "that":
-            return notation.that(about)  # type: ignore[arg-type]
+    def shown(name: str, about: Any) -> Filling:
         if type(about) is tuple:
             return narrator.say.series(map(notation, about), "comma")
-        return notation(Timed("at", about, ANY_INDEX) if name == "quantity" else about)  # type: ignore[arg-type]
+        if name == "that":
+            return notation.that(about)
+        return notation(Timed("at", about, ANY_INDEX) if name == "quantity" else about)
 
     return [narrator.sentence(remark.key, **{name: shown(name, x) for name, x in remark.about})]
 
@@ -42,7 +42,10 @@ def _restart(narrator: StateNarrator, restart: details.Restart) -> list[Block]:
     state = narrator.notation.situation(restart.state)
     key = "process.at-step" if narrator.model.dynamics.first else "process.after-steps"
     words = narrator.say(key, words=narrator.say("process.the-state"), index=restart.index)
-    return [*narrator.legend(restart.legend), narrator.sentence("process.restart", state=state, words=words)]
+    return [
+        *narrator.legend(restart.legend),
+        narrator.sentence("process.restart", state=state, words=words),
+    ]
 
 
 def _of_tables(narrator: "ProcessNarrator", detail: Detail) -> list[Block]:
@@ -58,14 +61,16 @@ class ProcessNarrator(StateNarrator):
         details.PathList: paths.listed,
         details.Mixes: paths.mixes,
         details.PathTree: paths.drawn,
-        details.StepTable: paths.step_table,
-        details.Recurrence: paths.recurrence,
+        details.StepTable: tables.step_table,
+        details.Recurrence: tables.recurrence,
+        details.Passing: tables.passing,
+        details.Hops: tables.hops,
         details.FirstSteps: equations.first_steps,
-        details.Escape: equations.escape,
+        details.Escape: long_run.escape,
         details.Ruin: equations.ruin,
         details.Stages: equations.stages,
-        details.Balance: equations.balance,
-        details.Classes: equations.classes,
+        details.Balance: long_run.balance,
+        details.Classes: long_run.classes,
         details.PassTable: hidden.passes,
     }
 
@@ -88,7 +93,7 @@ class ProcessNarrator(StateNarrator):
         names, values = {name for given in kept for name in given.names}, self.model.binder.values
         found = givens.blocks(self) if names & values.keys() else []
         others = (names - values.keys()) & self.model.around.network.variables.keys()
-        return [*(tables.blocks(self.tables, others, for_student) if others else []), *found]
+        return [*(variables.blocks(self.tables, others, for_student) if others else []), *found]
 
     def givens(self) -> list[Block]:
         spec, stated = self.problem.spec, self.stated()
@@ -117,10 +122,16 @@ class ProcessNarrator(StateNarrator):
         problem = self.problem
         if (start := problem.setup.settings.get("start")) is None:
             return []
-        values = [label(x) for x in (start.values() if isinstance(start, dict) else [start]) if not isinstance(x, dict)] or ["?"]
+        values = [
+            label(x)
+            for x in (start.values() if isinstance(start, dict) else [start])
+            if not isinstance(x, dict)
+        ] or ["?"]
         texts = [q.text for q in problem.spec.question if q.suppose.get("start") == start]
         said = (Statement(text, problem.spec, problem.params) for text in texts)
-        is_said = all(text.names(x) if isinstance(x, str) else text.has([x]) for text in said for x in values)
+        is_said = all(
+            text.names(x) if isinstance(x, str) else text.has([x]) for text in said for x in values
+        )
         return [] if is_said and texts else [self.say("process.instead", words=givens.start(self))]
 
     def lead(self, steps: Sequence[Step]) -> Text:
@@ -129,7 +140,9 @@ class ProcessNarrator(StateNarrator):
         return super().lead(steps) if steps[0].rule != SO or self._follows_detail(steps[0]) else ()
 
     def _follows_detail(self, step: Step) -> bool:
-        return bool(step.detail) or any(s.rule == PRELUDE and self.is_new((s.detail, SO)) for s in step.inputs)
+        return bool(step.detail) or any(
+            s.rule == PRELUDE and self.is_new((s.detail, SO)) for s in step.inputs
+        )
 
     def task(self, query: Expr, is_claim: bool) -> Text:
         if type(query) is Measure and query.kind == "dist" and is_stationary(query):
@@ -148,15 +161,25 @@ class ProcessNarrator(StateNarrator):
             return []
         is_led = step.rule == SO and step.subject != self._led and self._follows_detail(step)
         lead = [self.sentence("process.so")] if is_led else []
-        symbols = equations.unknowns(self, step.detail) if isinstance(step.detail, details.FirstSteps) else {}
+        symbols = (
+            equations.unknowns(self, step.detail)
+            if isinstance(step.detail, details.FirstSteps)
+            else {}
+        )
         with self.notation.writing(symbols):
-            return [*lead, *super().conclusion(step, final, digits)]
+            found = super().conclusion(step, final, digits)
+        line = found[0] if symbols and type(step.formula) is Symbol else None
+        if isinstance(line, Equation) and line.chain[1][0] == "≈":
+            found = [Equation(line.left, (line.chain[0], line.chain[-1]))]
+        return [*lead, *found]
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         subject = step.subject
-        if type(subject) is Measure and is_stationary(subject) and not is_number(step.value):
-            if not isinstance(step.value, dict):
-                return self.say("process.stationary-is", value=self.notation.state_text(step.value))  # type: ignore[arg-type]
+        if type(subject) is Measure and isinstance(step.value, NoValue):
+            if is_stationary(subject):
+                return self.say("process.stationary-is", value=self.notation.state_text(step.value))
+            if subject.kind == "dist":
+                return self.say("process.no-distribution", about=self.notation(subject.args[0]))
         return super().answer(step, digits)
 
 

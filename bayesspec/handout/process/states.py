@@ -11,7 +11,8 @@ from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import separated
 from bayesspec.figures import states
 from bayesspec.handout.narration.narrator import Narrator, figure, in_cell
-from bayesspec.handout.process.notation import ProcessNotation, model_of
+from bayesspec.handout.process.notation import ProcessNotation
+from bayesspec.handout.process.wording import model_of
 from bayesspec.query.tree import Const
 from bayesspec.solve.process.steps.course import Spelling
 from bayesspec.solve.process.steps.details import Legend, Situation, TransitionMatrix
@@ -54,7 +55,9 @@ class StateNarrator(Narrator):
     def vector(self, numbers: Iterable[Any]) -> tuple[str, Maths]:
         """A row of numbers, with the sign that leads to it."""
         shown = list(map(self.numeral, numbers))
-        return "=" if all(each.exact for each in shown) else "≈", m.Fenced(separated(x.maths for x in shown))
+        return "=" if all(each.exact for each in shown) else "≈", m.Fenced(
+            separated(x.maths for x in shown)
+        )
 
     def small_letter(self, thing: Hashable, wishes: str) -> Maths:
         symbol = self.telling.letters.give(thing, wishes)
@@ -63,13 +66,17 @@ class StateNarrator(Narrator):
     def named(self, situations: Sequence[Situation], last: str = "and") -> Text:
         shown: list[Filling] = list(map(self.notation.situation, situations))
         if len(shown) > _MOST_NAMED:
-            return self.say("process.and-others", some=self.say.series(shown[:3], "comma"), n=len(shown) - 3)
+            return self.say(
+                "process.and-others", some=self.say.series(shown[:3], "comma"), n=len(shown) - 3
+            )
         return self.say.series(shown, last)
 
     def joined(self, parts: Iterable[Filling], link: str) -> Text:
         """The parts with the message `link` between them."""
         between = self.say(link)
-        return tuple(piece for part in parts for piece in (*between, *as_text(part)))[len(between) :]
+        return tuple(piece for part in parts for piece in (*between, *as_text(part)))[
+            len(between) :
+        ]
 
     def flowed(self, blocks: Iterable[Block]) -> list[Block]:
         """Sentences run on, as they do in a working."""
@@ -89,7 +96,9 @@ class StateNarrator(Narrator):
         """What a state is, unless that was the last thing said of states."""
         words, found, key = self.notation.words, [], (self.telling, "legend")
         if (key, legend.slots) not in self.telling.shown:
-            self.telling.shown -= {each for each in self.telling.shown if type(each) is tuple and each[0] == key}
+            self.telling.shown -= {
+                each for each in self.telling.shown if type(each) is tuple and each[0] == key
+            }
             self.telling.shown.add((key, legend.slots))
             nouns = [words.noun(slot, is_brief=True) for slot in legend.slots]
             if len(nouns) > 1:
@@ -97,9 +106,15 @@ class StateNarrator(Narrator):
             elif self.model.dynamics.width > 1 or nouns[0] == words.noun(legend.slots[0]):
                 found.append(self.sentence("process.state-is", words=words.noun(legend.slots[0])))
         for state, past in legend.pasts[:_MOST_PASTS]:
-            plain, primed = (self.notation.situation(each) for each in (state._replace(primes=0), state))
-            found.append(self.sentence("process.primed", primed=primed, state=plain, past=self.route(past)))
-        return found + ([self.sentence("process.more-primes")] if legend.pasts[_MOST_PASTS:] else [])
+            plain, primed = (
+                self.notation.situation(each) for each in (state._replace(primes=0), state)
+            )
+            found.append(
+                self.sentence("process.primed", primed=primed, state=plain, past=self.route(past))
+            )
+        return found + (
+            [self.sentence("process.more-primes")] if legend.pasts[_MOST_PASTS:] else []
+        )
 
     def matrix(self, matrix: TransitionMatrix, is_needed: bool = False) -> list[Block]:
         """The transition matrix, the first time that it is wanted."""
@@ -110,7 +125,11 @@ class StateNarrator(Narrator):
         cells = tuple(tuple(map(self.cell, each)) for each in matrix.rows)
         grid = m.Fenced(m.Grid(cells, "c" * len(cells)))
         order = self.say.series(map(self.notation.situation, matrix.states), "comma")
-        return [*self.legend(matrix.legend), self.sentence("process.matrix", order=order), Equation(Letter("P"), (("=", grid),))]
+        return [
+            *self.legend(matrix.legend),
+            self.sentence("process.matrix", order=order),
+            Equation(Letter("P"), (("=", grid),)),
+        ]
 
     def system(self, lines: Sequence[Maths]) -> Block:
         """Equations under one brace."""
@@ -118,13 +137,19 @@ class StateNarrator(Narrator):
             return Equation(lines[0])
         return Equation(m.Fenced(m.Grid(tuple((line,) for line in lines), "l"), "{", ""))
 
-    def diagram(self, vertices: Sequence[states.Vertex], arrows: Iterable[tuple[int, int, Any]]) -> list[Block]:
+    def diagram(
+        self, vertices: Sequence[states.Vertex], arrows: Iterable[tuple[int, int, Any]]
+    ) -> list[Block]:
         """One diagram of states is enough for a problem."""
         if self.brief or len(vertices) > states.MOST_STATES:
             return []
-        labelled = (states.Arrow(a, b, "" if p is None else self.numeral(p).text) for a, b, p in arrows)
+        labelled = (
+            states.Arrow(a, b, "" if p is None else self.numeral(p).text) for a, b, p in arrows
+        )
         drawing = states.draw(states.StateDiagram(tuple(vertices), tuple(labelled)))
         if not drawing or not self.telling.may_draw("states"):
             return []
         is_final = any(vertex.final for vertex in vertices)
-        return figure(drawing, self.say.plain("process.diagram-with-ends" if is_final else "process.diagram"))
+        return figure(
+            drawing, self.say.plain("process.diagram-with-ends" if is_final else "process.diagram")
+        )

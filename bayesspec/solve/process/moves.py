@@ -103,7 +103,8 @@ class MoveProcess(Dynamics):
             name: [raw, *(move.changes[name] for move in process.move if name in move.changes)]
             for name, raw in process.start.items()
         }
-        sources |= {name: [text] for name, text in self._setup.spec.define.items()} | sources
+        for name, text in self._setup.spec.define.items():
+            sources.setdefault(name, [text])
         try:
             for name, raw in process.start.items():
                 key: KeyPath = (*_KEY, "start", name)
@@ -210,7 +211,9 @@ class MoveProcess(Dynamics):
         remedy = Message("tables.lower-them") if has_rest else Message("process.mend-sum")
         message = Message("process.not-a-partition", state=where, sums=sums, remedy=remedy)
         key = (*_KEY, "move", max(chances), "p")
-        return error("not-a-partition", message, key, flaw="process.flaw-sum", state=where, sums=sums)
+        return error(
+            "not-a-partition", message, key, flaw="process.flaw-sum", state=where, sums=sums
+        )
 
     def starts(self, settled: tuple[Any, ...]) -> list[Transition]:
         values = [compiled(start, self.around.settled)(settled) for start in self.start.values()]

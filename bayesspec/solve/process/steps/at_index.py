@@ -28,7 +28,9 @@ _MOST_FACTORS = 60
 def vectors_for(deriver: CourseDeriver, quantity: Expr, course: Course) -> StateVectors | None:
     """If the quantity is about the state alone, at one index after the course's beginning."""
     vectors, index = StateVectors(course), moment_of(quantity)
-    is_of_state = names_in(quantity) <= deriver.model.around.stepwise and STEPS not in walk(quantity)
+    is_of_state = names_in(quantity) <= deriver.model.around.stepwise and STEPS not in walk(
+        quantity
+    )
     return vectors if is_of_state and type(index) is int and index >= vectors.index else None
 
 
@@ -46,12 +48,16 @@ def marginal(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
     if measure.kind == "E" and (factors := vectors.growth(quantity, index)):
         start = deriver.spell(vectors.mean(quantity, vectors.start))
         ratios = [op("/", *map(Const, factor.as_integer_ratio())) for factor in factors]
-        why = remark("process.growth", quantity=quantity, factors=tuple(map(deriver.spell, factors[:3])))
+        why = remark(
+            "process.growth", quantity=quantity, factors=tuple(map(deriver.spell, factors[:3]))
+        )
         return after(deriver.so(measure, op("*", start, product_of(ratios)), None), why)
     return _through_a_value(deriver, measure, vectors, index) if measure.kind == "P" else None
 
 
-def _through_a_value(deriver: CourseDeriver, measure: Measure, vectors: StateVectors, index: int) -> Step | None:
+def _through_a_value(
+    deriver: CourseDeriver, measure: Measure, vectors: StateVectors, index: int
+) -> Step | None:
     """The chance of a red ball is in proportion to the red balls in the urn one step before."""
     *_, before = vectors.vectors(index - 1)
     for value in vectors.space.dynamics.slots[: vectors.space.dynamics.width]:
@@ -64,14 +70,16 @@ def _through_a_value(deriver: CourseDeriver, measure: Measure, vectors: StateVec
             slope, constant = map(deriver.spell, line)
             rule, formula = (plus(constant, slope, x) for x in (earlier, mean))
             why = remark("process.through-value", that=measure.args[0], formula=rule)
-            return after(deriver.so(measure, formula, None, *([deriver.step(mean)] if line[0] else [])), why)
+            return after(
+                deriver.so(measure, formula, None, *([deriver.step(mean)] if line[0] else [])), why
+            )
     return None
 
 
 def plus(constant: Any, factor: Any, x: Expr) -> Expr:
     """constant + factor × x, with no idle parts and no “+ −”."""
     if not factor.value:
-        return constant  # type: ignore[no-any-return]
+        return constant
     if factor.value < 0 and constant.value:
         size = Const(-factor.value, factor.written.lstrip("-"))
         return op("-", constant, x if size.value == 1 else op("*", size, x))
@@ -86,10 +94,14 @@ def closed_form(recurrence: Recurrence, steps: Expr) -> Expr:
     return plus(recurrence.fixed_point, recurrence.gap, op("^", recurrence.factor, steps))
 
 
-def from_vector(deriver: CourseDeriver, measure: Measure, vectors: StateVectors, vector: dict[int, Any]) -> Step:
+def from_vector(
+    deriver: CourseDeriver, measure: Measure, vectors: StateVectors, vector: dict[int, Any]
+) -> Step:
     quantity, spell, terms = untimed(measure.args[0]), deriver.spell, []
     for state in spell.in_order(vectors.space, vector):
         if mean := vectors.mean_in(quantity, state):
             is_whole = mean == 1 and measure.kind == "P"
-            terms.append(spell(vector[state]) if is_whole else op("*", spell(mean), spell(vector[state])))
+            terms.append(
+                spell(vector[state]) if is_whole else op("*", spell(mean), spell(vector[state]))
+            )
     return deriver.so(measure, sum_of(terms), None)

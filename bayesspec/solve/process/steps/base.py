@@ -10,15 +10,28 @@ from bayesspec.query.tree import (
     Measure,
     Symbol,
     all_of,
+    assignment,
     conjuncts,
     equals,
     op,
     probability,
     sum_of,
 )
+from bayesspec.solve.process.chains import MarkovChain
+from bayesspec.solve.process.engine.monitor import untimed
 from bayesspec.solve.process.model import ProcessModel
 from bayesspec.solve.process.steps.course import Course, Spelling
-from bayesspec.solve.process.steps.details import FirstSteps, Ruin, Stages, Recurrence, StepTable, Remark, Restart, Sought, unknown
+from bayesspec.solve.process.steps.details import (
+    FirstSteps,
+    Recurrence,
+    Remark,
+    Restart,
+    Ruin,
+    Sought,
+    Stages,
+    StepTable,
+    unknown,
+)
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.process.surroundings import largest_parts
 from bayesspec.solve.steps.deriver import Deriver
@@ -68,7 +81,9 @@ class CourseDeriver(Deriver):
         """A value that a detail has shown."""
         return Step(TABULATED, subject, value, decimal=self.spell.decimal)
 
-    def so(self, subject: Expr, formula: Expr, detail: Detail | None, *inputs: Step, rule: Rule = SO) -> Step:
+    def so(
+        self, subject: Expr, formula: Expr, detail: Detail | None, *inputs: Step, rule: Rule = SO
+    ) -> Step:
         step = derive(rule, subject, formula, inputs, detail)
         return replace(step, decimal=self.spell.decimal)
 
@@ -103,17 +118,31 @@ class CourseDeriver(Deriver):
         return course.is_unconditional and (len(course.starts) == 1 or not is_timed)
 
     def begun(self, course: Course, step: Step) -> Step:
-        """The step, after a word on its case, and on where its course begins if not at the start."""
+        """The step, after a word on its case or on where its course begins."""
         if not course.time:
             known = self.outside_and_timed(getattr(step.subject, "given", None))[0]
             is_long = isinstance(step.detail, FirstSteps | Ruin | Stages | Recurrence | StepTable)
-            return after(step, remark("process.under", given=all_of(known))) if known and is_long else step
-        state = course.space.states[course.starts[0].target.state]
-        legend, (situation,) = self.spell.situations([state])
+            return (
+                after(step, remark("process.under", given=all_of(known)))
+                if known and is_long
+                else step
+            )
+        timed = self.outside_and_timed(getattr(step.subject, "given", None))[1]
+        if (
+            isinstance(self.model.dynamics, MarkovChain)
+            and len(timed) == 1
+            and assignment(untimed(timed[0]))
+        ):
+            return step
+        nodes = [course.starts[0].target, *(n for n in course.nodes if n not in course.endings)]
+        states = [(*course.space.states[node.state][:-1], 0) for node in nodes]
+        legend, (situation, *_) = self.spell.situations(states)
         index = course.time + self.model.dynamics.first
         return after(step, prelude(Restart(legend, situation, index)))
 
-    def by_equations(self, subject: Measure, system: System, sought: Sought, about: Expr, *earlier: Step) -> Step:
+    def by_equations(
+        self, subject: Measure, system: System, sought: Sought, about: Expr, *earlier: Step
+    ) -> Step:
         course, given = system.course, subject.given
         offset: list[Expr] = [self.spell(course.gained)] if course.gained else []
         if ruin := system.ruin(sought, about):
@@ -122,6 +151,12 @@ class CourseDeriver(Deriver):
         steps = [self.number(unknown(n), each.value) for n, each in enumerate(detail.unknowns)]
         terms = []
         for node, chance, _ in course.starts:
-            value = self.spell(system.known[node]) if node in system.known else unknown(numbers[node])
-            terms += [] if value == Const(0) else [value if chance.value == 1 else op("*", chance, value)]
+            value = (
+                self.spell(system.known[node]) if node in system.known else unknown(numbers[node])
+            )
+            terms += (
+                []
+                if value == Const(0)
+                else [value if chance.value == 1 else op("*", chance, value)]
+            )
         return after(self.so(subject, sum_of([*offset, *terms]), detail, *steps), *earlier)

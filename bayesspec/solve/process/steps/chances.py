@@ -1,6 +1,7 @@
 """The routes to a probability."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from bayesspec.numbers.arithmetic import divide
@@ -14,17 +15,19 @@ from bayesspec.query.tree import (
     Timed,
     Var,
     all_of,
+    assignment,
     conjuncts,
     leaves,
     negation,
     op,
+    operands,
     probability,
     sum_of,
     walk,
 )
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
-from bayesspec.solve.process.steps import at_index, distant
+from bayesspec.solve.process.steps import at_index, distant, passing
 from bayesspec.solve.process.steps.base import SO, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.details import Remark
@@ -33,9 +36,10 @@ from bayesspec.solve.process.steps.hidden import Passes
 from bayesspec.solve.process.steps.paths import PathFinder
 from bayesspec.solve.process.steps.tables import step_table
 from bayesspec.solve.process.surroundings import names_in
-from bayesspec.solve.steps.step import Rule, Step
+from bayesspec.solve.steps.step import TABULATED, Rule, Step
 
 COMPLEMENT = Rule("process.complement")
+ONE_PATH = Rule("process.one-path")
 _OPPOSITES = {"!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
@@ -54,8 +58,10 @@ def chance(deriver: CourseDeriver, measure: Measure) -> Step:
         return deriver.computed(measure)
     if not effects:
         evidence = all_of(timed)
-        both = op("*", probability(event, known), probability(evidence, [*known, *causes]))
-        return deriver.by(Rule("process.bayes"), measure, op("/", both, probability(evidence, known)))
+        joint = op("*", probability(event, known), probability(evidence, [*known, *causes]))
+        return deriver.by(
+            Rule("process.bayes"), measure, op("/", joint, probability(evidence, known))
+        )
     if causes and not timed:
         rest = probability(all_of(effects), [*known, *causes])
         first = probability(all_of(causes), known)
@@ -66,7 +72,9 @@ def chance(deriver: CourseDeriver, measure: Measure) -> Step:
         return deriver.over_cases(measure, cases, Rule("process.total-probability"))
     if not deriver.can_begin(course, given):
         both = probability(all_of(dict.fromkeys([*conjuncts(event), *timed])), known)
-        return deriver.by(Rule("process.conditional"), measure, op("/", both, probability(all_of(timed), known)))
+        return deriver.by(
+            Rule("process.conditional"), measure, op("/", both, probability(all_of(timed), known))
+        )
     return deriver.begun(course, _from_beginning(deriver, measure, course))
 
 
@@ -81,18 +89,49 @@ def _from_beginning(deriver: CourseDeriver, measure: Measure, course: Course) ->
     if is_distant(measure):
         return distant.limit(deriver, measure, course) or deriver.computed(measure)
     moment = moment_of(event)
-    is_far = type(moment) is int and moment - course.time - deriver.model.dynamics.first > 2
-    if is_far and isinstance(deriver.model.dynamics, MarkovChain):
-        if step := at_index.marginal(deriver, measure, course):
+    if isinstance(deriver.model.dynamics, MarkovChain):
+        is_far = type(moment) is int and (
+            moment - course.time - deriver.model.dynamics.first > 2
+            or (course.nodes and PathFinder(course).count >= _FEW_PATHS)
+        )
+        if step := (is_far and at_index.marginal(deriver, measure, course)) or _link_by_link(
+            deriver, measure
+        ):
             return step
     step = by_paths(deriver, measure, course) or by_complement(deriver, measure, course)
     if not step and type(moment) is int:
         step = at_index.marginal(deriver, measure, course)
     step = step or _by_states(deriver, measure, course) or deriver.computed(measure)
-    is_about_the_end = any(type(leaf) is Var and not deriver.model.is_outside([leaf]) for leaf in leaves(event))
+    is_about_the_end = any(
+        type(leaf) is Var and not deriver.model.is_outside([leaf]) for leaf in leaves(event)
+    )
     if is_about_the_end and any(course.monitor.waiting[node.residual] for node in course.endings):
         return after(step, prelude(_MAY_GO_ON))
     return step
+
+
+def _link_by_link(deriver: CourseDeriver, measure: Measure) -> Step | None:
+    """The states at several indices, with gaps between them: each given the one before."""
+    known, timed = deriver.outside_and_timed(measure.given)
+    parts: list[Any] = conjuncts(measure.args[0])
+    value, everything = deriver.model.dynamics.slots[0], [*timed, *parts]
+    is_state = (
+        type(moment_of(p)) is int and (assignment(untimed(p)) or [None])[0] == value
+        for p in everything
+    )
+    if len(parts) < 2 or not all(is_state) or STEPS in walk(deriver.model.dynamics.until):
+        return None
+    parts.sort(key=moment_of)
+    indices: list[Any] = [*sorted(map(moment_of, timed)), *map(moment_of, parts)]
+    gaps = {b - a for a, b in pairwise(indices)}
+    if (
+        min(gaps) < 1
+        or (gaps == {1} and indices[0] <= deriver.model.dynamics.first + 1)
+        or not deriver.answer(measure)
+    ):
+        return None
+    links = (probability(later, [*known, before]) for before, later in pairwise(parts))
+    return deriver.by(ONE_PATH, measure, op("*", measure._replace(args=(parts[0],)), *links))
 
 
 def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | None:
@@ -103,13 +142,22 @@ def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
     if certain in ({0}, {1}):
         key = "process.certain" if certain == {1} else "process.never"
         return after(deriver.so(measure, Const(certain.pop() or 0), None), remark(key, event=event))
-    if not (found := (paths.count > 1 and paths.mixed(event)) or paths.listed(event)):
+    if not (found := paths.found(event)):
         return None
-    is_spelled_out = paths.count == 1 and len(conjuncts(event)) >= max(2, len(next(paths.each())) - 1)
+    length = len(next(paths.each())) - 1 if paths.count == 1 else None
+    is_spelled_out = (
+        length is not None
+        and len(conjuncts(event)) >= length
+        and all(type(moment_of(part)) is int for part in conjuncts(event))
+    )
     if is_spelled_out and isinstance(deriver.model.dynamics, MarkovChain):
-        return deriver.so(measure, found[0], None, rule=Rule("process.one-path"))
-    if paths.count > _FEW_PATHS and PathFinder(course, False).count <= paths.count / 2:
-        if type(found[0]) is Op and found[0].op == "+":
+        return deriver.so(
+            measure, found[0], None, rule=TABULATED if type(found[0]) is Const else ONE_PATH
+        )
+    terms = len(operands(found[0], "+"))
+    if terms > 2 or (terms == 2 and paths.count > _FEW_PATHS):
+        others = PathFinder(course, False).count
+        if others == 1 or (paths.count > _FEW_PATHS and others <= paths.count / 2):
             return by_complement(deriver, measure, course) or deriver.so(measure, *found)
     return deriver.so(measure, *found)
 
@@ -125,7 +173,7 @@ def by_complement(deriver: CourseDeriver, measure: Measure, course: Course) -> S
     if not course.nodes or any(course.monitor.waiting[node.residual] for node in course.endings):
         return None
     opposite, paths = _opposite(measure.args[0]), PathFinder(course, False)
-    if not (found := (paths.count > 1 and paths.mixed(opposite, most=3)) or paths.listed(opposite)):
+    if not (found := paths.found(opposite, most=3)):
         return None
     other = deriver.so(measure._replace(args=(opposite,)), *found)
     return deriver.so(measure, op("-", Const(1), other.subject), None, other, rule=COMPLEMENT)
@@ -136,6 +184,8 @@ def _by_states(deriver: CourseDeriver, measure: Measure, course: Course) -> Step
     (event,) = measure.args
     if not course.nodes:
         return None
+    if steps := passing.by_passing(deriver, course, {True: measure}):
+        return steps[0]
     if table := step_table(course, event):
         ends = [entry for _, row in table.rows for entry in row if entry.ending]
         is_opposite = sum(entry.marked for entry in ends) > max(4, len(ends) / 2)
@@ -144,7 +194,9 @@ def _by_states(deriver: CourseDeriver, measure: Measure, course: Course) -> Step
         terms = [deriver.spell(e.chance) for _, row in table.rows for e in row if e.marked]
         if len(terms) > _MOST_TERMS:
             return replace(deriver.computed(measure, table), rule=SO)
-        return deriver.so(measure, op("-", Const(1), sum_of(terms)) if is_opposite else sum_of(terms), table)
+        return deriver.so(
+            measure, op("-", Const(1), sum_of(terms)) if is_opposite else sum_of(terms), table
+        )
     return deriver.by_equations(measure, System(course, course.certainties(), {}), "chance", event)
 
 
@@ -180,7 +232,15 @@ def _by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
         if all(step.value for step in steps):
             factors = [step.subject for step in steps]
             below.append(op("*", *factors) if len(factors) > 1 else factors[0])
-            part = [] if not both else [below[-1] if both == alone else op("*", *factors, deriver.spell(divide(both, alone)))]
+            part = (
+                []
+                if not both
+                else [
+                    below[-1]
+                    if both == alone
+                    else op("*", *factors, deriver.spell(divide(both, alone)))
+                ]
+            )
             above += part
     inputs = [step for steps in entries for step in steps]
     step = deriver.so(measure, op("/", sum_of(above), sum_of(below)), None, *inputs)

@@ -12,10 +12,10 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Real
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import STEPS, Aggregate, Const, Expr, Timed, walk
+from bayesspec.query.tree import STEPS, Aggregate, Const, Expr, Timed, children, walk
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.classes import closed_classes
-from bayesspec.solve.process.engine.monitor import LEFT_OUT, untimed
+from bayesspec.solve.process.engine.monitor import LEFT_OUT, moment_of, untimed
 from bayesspec.solve.process.engine.space import StateSpace
 from bayesspec.solve.process.model import ProcessModel
 from bayesspec.solve.process.steps.details import Legend, Situation, TransitionMatrix
@@ -39,6 +39,10 @@ class Edge(NamedTuple):
     chance: Const
     move: int | None = None
 
+    @property
+    def p(self) -> Any:
+        return self.chance.value
+
 
 class Spelling:
     """Numbers in the author's style, and states as a reader sees them."""
@@ -50,12 +54,16 @@ class Spelling:
     def __call__(self, number: Any) -> Const:
         if type(number) is Const and number.written:
             return number
-        value = number.value if type(number) is Const else number
-        is_short = type(value) is Fraction and max(map(abs, value.as_integer_ratio())) < _LONGEST_FRACTION
+        value: Any = number.value if type(number) is Const else number
+        is_short = (
+            type(value) is Fraction and max(map(abs, value.as_integer_ratio())) < _LONGEST_FRACTION
+        )
         return Const(value, fraction_text(value) if is_short and not self.decimal else "")
 
-    def situations(self, states: Sequence[tuple[Any, ...]], extra: Sequence[Expr] = ()) -> tuple[Legend, list[Situation]]:
-        """Only the values that vary are shown, and the steps so far only if nothing else will do."""
+    def situations(
+        self, states: Sequence[tuple[Any, ...]], extra: Sequence[Expr] = ()
+    ) -> tuple[Legend, list[Situation]]:
+        """Only the values that vary are shown, and the steps so far only if they are needed."""
         slots = [*self.model.dynamics.slots, *extra]
         varying = [n for n in range(len(slots)) if len({state[n] for state in states}) > 1]
         clock = slots.index(STEPS)
@@ -69,14 +77,23 @@ class Spelling:
         """Numbers by size, and labels as they were declared."""
         numbers, slots = list(dict.fromkeys(numbers)), space.dynamics.slots
         columns = (list({space.states[n][k] for n in numbers}) for k in range(len(slots)))
-        ranks = [{x: r for r, x in enumerate(self.model.ordered(slot, each))} for slot, each in zip(slots, columns, strict=True)]
+        ranks = [
+            {x: r for r, x in enumerate(self.model.ordered(slot, each))}
+            for slot, each in zip(slots, columns, strict=True)
+        ]
         return sorted(numbers, key=lambda n: list(map(dict.__getitem__, ranks, space.states[n])))
 
     def whole_chain(self, space: StateSpace, numbers: Sequence[int]) -> list[int]:
         """These states in order, with those of a small chain that they do not lead to."""
-        if self.model.around.settled or len(roots := self.model.roots()) > 6 or space is not self.model.space:
+        if (
+            self.model.around.settled
+            or len(roots := self.model.roots()) > 6
+            or space is not self.model.space
+        ):
             return self.in_order(space, numbers)
-        is_chain = isinstance(self.model.dynamics, MarkovChain) and not self.model.dynamics.counts_steps
+        is_chain = (
+            isinstance(self.model.dynamics, MarkovChain) and not self.model.dynamics.counts_steps
+        )
         return self.in_order(space, [*numbers, *(roots if is_chain else ())])
 
     def matrix(self, space: StateSpace, numbers: Sequence[int]) -> TransitionMatrix:
@@ -84,7 +101,9 @@ class Spelling:
         rows = []
         for number in numbers:
             written = {target: way.chance for target, way in space.arrows(number)}
-            chances = {t: written[t] if written[t].value == p else p for t, p in space.row(number).items()}
+            chances = {
+                t: written[t] if written[t].value == p else p for t, p in space.row(number).items()
+            }
             rows.append(tuple(self(chances.get(target, 0)) for target in numbers))
         return TransitionMatrix(legend, tuple(states), tuple(rows))
 
@@ -92,7 +111,9 @@ class Spelling:
 class Course:
     """It begins at the start, or wherever the condition puts it if that is one state."""
 
-    def __init__(self, spell: Spelling, quantity: Expr, given: Expr | None, how: str = "values") -> None:
+    def __init__(
+        self, spell: Spelling, quantity: Expr, given: Expr | None, how: str = "values"
+    ) -> None:
         self.spell, self.model, self.quantity = spell, spell.model, quantity
         self.monitor, weights = self.model.watching(quantity, given, how)
         self.space, self.time, self.gained = self.monitor.space, 0, 0
@@ -104,7 +125,9 @@ class Course:
             self._restart()
         self.pasts = dict.fromkeys(edge.target for edge in self.starts)
 
-    def _seen(self, residual: int, state: int, time: int, chance: Const, move: int | None = None) -> list[Edge]:
+    def _seen(
+        self, residual: int, state: int, time: int, chance: Any, move: int | None = None
+    ) -> list[Edge]:
         sights, total = self.monitor.looker(residual, time)(state)
         time = min(time, self.monitor.horizon)
         return [
@@ -121,7 +144,9 @@ class Course:
         for node, chance, _ in edges:
             if self.monitor.residuals[node.residual] != LEFT_OUT:
                 weights[node] += chance.value
-        return [Edge(node, self.spell(divide(w, sum(weights.values())))) for node, w in weights.items()]
+        return [
+            Edge(node, self.spell(divide(w, sum(weights.values())))) for node, w in weights.items()
+        ]
 
     def _is_conditional(self, edges: list[Edge]) -> bool:
         return any(LEFT_OUT in walk(self.monitor.residuals[edge.target.residual]) for edge in edges)
@@ -132,7 +157,9 @@ class Course:
 
     def _restart(self) -> None:
         layer, gains = self.starts, set[Any]([0])
-        for time in range(1, min(self.monitor.horizon, MOST_NODES // 10) + 1):
+        for time in range(1, min(max(self.monitor.horizon, 30), MOST_NODES // 10) + 1):
+            if len(layer) > 50 or not all(self.monitor.waiting[e.target.residual] for e in layer):
+                return
             gains = {before + edge.target.gain for before in gains for edge in layer}
             layer = self._normalized([edge for node, _, _ in layer for edge in self.edges(node)])
             if len(layer) == len(gains) == 1 and not self._is_conditional(layer):
@@ -143,10 +170,12 @@ class Course:
         """Ways that differ only in what was drawn for them are one edge."""
         if node not in self._edges:
             found: dict[object, Edge] = {}
-            for target, way in self.space.arrows(node.state) if self.monitor.waiting[node.residual] else ():
+            for target, way in (
+                self.space.arrows(node.state) if self.monitor.waiting[node.residual] else ()
+            ):
                 for edge in self._seen(node.residual, target, node.time + 1, way.chance, way.move):
                     if other := found.get(key := (edge.target, edge.move)):
-                        edge = edge._replace(chance=self.spell(edge.chance.value + other.chance.value))  # type: ignore[operator]
+                        edge = edge._replace(chance=self.spell(edge.p + other.p))
                     found[key] = edge
                     self.pasts.setdefault(edge.target, node)
             self._edges[node] = list(found.values())
@@ -176,8 +205,11 @@ class Course:
     @cached_property
     def endings(self) -> dict[Stand, Any]:
         """The query's value at each node that settles it, for a counter with nothing gained."""
-        numbers, found = {node: n for n, node in enumerate(self.nodes)}, {}
-        arrows = {n: [numbers[edge.target] for edge in self.edges(node)] for node, n in numbers.items()}
+        numbers = {node: n for n, node in enumerate(self.nodes)}
+        found: dict[Stand, Any] = {}
+        arrows = {
+            n: [numbers[edge.target] for edge in self.edges(node)] for node, n in numbers.items()
+        }
         for members in closed_classes(arrows):
             nodes = [self.nodes[member] for member in members]
             growing = self.monitor.growing(nodes[0].residual, [node.state for node in nodes])
@@ -201,12 +233,17 @@ class Course:
         """1 at the nodes from which the query is sure to have this value, and 0 where it cannot."""
         may = self.leading_to(node for node, end in self.endings.items() if end == value)
         may_not = self.leading_to(node for node, end in self.endings.items() if end != value)
-        return {node: int(node in may) for node in self.nodes if node not in may or node not in may_not}
+        return {
+            node: int(node in may) for node in self.nodes if node not in may or node not in may_not
+        }
 
     def in_time_order(self, stops: Iterable[Stand]) -> list[Stand] | None:
         """The nodes up to the `stops`, each before those that it leads to; None if they loop."""
         stops = set(stops)
-        later = {node: [] if node in stops else [e.target for e in self.edges(node)] for node in self.nodes}
+        later = {
+            node: [] if node in stops else [e.target for e in self.edges(node)]
+            for node in self.nodes
+        }
         try:
             return list(TopologicalSorter(later).static_order())[::-1]
         except CycleError:
@@ -218,28 +255,36 @@ class Course:
             path.append(before)
         return path[::-1]
 
+    def _is_dated(self, total: Aggregate) -> bool:
+        return type(moment_of(self.model.scope.at_copy(total.arg, 1))) is int
+
     def _tally(self, tally: Expr, node: Stand) -> Any:
         """What a count over the path has reached, by one of the ways to the node."""
-        arg = untimed(tally.arg)  # type: ignore[union-attr]
-        times: Any = range(MOST_NODES)
+        arg, times = untimed(children(tally)[0]), range(MOST_NODES)
         if type(tally) is Aggregate:
-            first = next(n for n in walk(tally) if type(n) is Timed).when.value - self.space.dynamics.first  # type: ignore[union-attr,operator]
-            times = range(first, first + tally.copies)
+            index: Any = moment_of(self.model.scope.at_copy(tally.arg, 1))
+            times = range(first := index - self.space.dynamics.first, first + tally.copies)
         read = self.model.reader((arg,))
-        seen = (read(self.space.states[n.state]) for t, n in enumerate(self.past(node)) if t in times)
+        seen = (
+            read(self.space.states[n.state]) for t, n in enumerate(self.past(node)) if t in times
+        )
         return sum(next(iter(values))[0] for values in seen)
 
-    def situations(self, nodes: Sequence[Stand], groups: Sequence[object] = ()) -> tuple[Legend, list[Situation]]:
+    def situations(
+        self, nodes: Sequence[Stand], groups: Sequence[object] = ()
+    ) -> tuple[Legend, list[Situation]]:
         """Nodes of different `groups` need not be told apart."""
         tallies = [
             part
             for part in dict.fromkeys(walk(self.quantity))
-            if (type(part) is Aggregate and part.op in ("count", "sum") and Timed in map(type, walk(part)))
+            if (type(part) is Aggregate and part.op in ("count", "sum") and self._is_dated(part))
             or (type(part) is Timed and part.kind == "visits" and part != self.quantity)
         ]
         if self.time or self.model.around.emitted:
             tallies = []
-        states = [(*self.space.states[n.state], *(self._tally(t, n) for t in tallies)) for n in nodes]
+        states = [
+            (*self.space.states[n.state], *(self._tally(t, n) for t in tallies)) for n in nodes
+        ]
         if groups:
             clock = self.space.dynamics.slots.index(STEPS)
             states = [(*state[:clock], 0, *state[clock + 1 :]) for state in states]
@@ -252,5 +297,7 @@ class Course:
             uses[state, group] += 1
             if found[-1].primes:
                 past = (self.space.states[each.state] for each in self.past(node))
-                pasts.append((found[-1], tuple(Situation(tuple(s[n] for n in places)) for s in past)))
+                pasts.append(
+                    (found[-1], tuple(Situation(tuple(s[n] for n in places)) for s in past))
+                )
         return legend._replace(pasts=tuple(pasts)), found

@@ -1,11 +1,12 @@
 """Which route each measure of a process takes."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from bayesspec.core.errors import SpecError
-from bayesspec.numbers.values import INFINITE, NoValue, is_number
+from bayesspec.numbers.values import INFINITE, NoValue, is_extended, is_number
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -23,11 +24,12 @@ from bayesspec.solve.process.binder import is_stationary
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.model import is_path
-from bayesspec.solve.process.steps import at_index, chances, distant, means
-from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, prelude, remark
+from bayesspec.solve.process.steps import at_index, chances, distant, means, passing
+from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.paths import PathFinder, tree_of
 from bayesspec.solve.process.steps.tables import step_table
+from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import TABULATED, Rule, Step, Working, in_order
 
@@ -39,13 +41,29 @@ class ProcessDeriver(CourseDeriver):
     def working(self, query: Expr) -> Working:
         """A short game has its tree drawn, with the answer."""
         result = self.step(query)
+        if moves := self._chances_of_moves(query):
+            result = after(result, *moves)
         if not isinstance(self.model.dynamics, MarkovChain):
             subjects = (step.subject for step in in_order(result))
             for measure in (m for m in [result.subject, *subjects] if type(m) is Measure):
                 course = self._courses.get((measure.args[0], measure.given, "values"))
-                if course and course.is_unconditional and (tree := tree_of(course)):
+                if course and not course.time and not measure.given and (tree := tree_of(course)):
                     return Working(result, (tree,))
         return Working(result)
+
+    def _chances_of_moves(self, query: Expr) -> list[Step]:
+        """Where a draw alone decides the move, each move's probability comes first."""
+        guards = [move.guard for move in getattr(self.model.dynamics, "moves", ())]
+        around, drawn = self.model.around, [g for g in guards if names_in(g)]
+        if (
+            self.model.is_outside([query])
+            or around.settled
+            or around.network.variables.keys() != around.fresh
+        ):
+            return []
+        if len(drawn) > 4 or not self.model.is_outside(drawn):
+            return []
+        return [step for step in map(self.step, map(probability, drawn)) if step.inputs]
 
     def measure(self, measure: Measure) -> Step:
         kind, args, given = measure
@@ -57,12 +75,16 @@ class ProcessDeriver(CourseDeriver):
             return super().measure(measure)
         if kind == "dist" and isinstance(self.answer(measure), NoValue):
             if moment_of(args[0]) is INFINITE:
-                return distant.limit(self, measure, self.course(args[0], given)) or self.computed(measure)
+                return distant.limit(self, measure, self.course(args[0], given)) or self.computed(
+                    measure
+                )
             return means.without_value(self, measure)
         if kind == "argmax" and is_path(args[0]) and (step := self._viterbi(measure)):
             return step
-        if kind in ("argmax", "quantile", "median") and not self._is_listed(args[0], given):
-            return self._among_endless(measure)
+        if kind in ("quantile", "median") or (
+            kind == "argmax" and not self._is_listed(args[0], given)
+        ):
+            return self._from_neighbours(measure)
         return super().measure(measure)
 
     def _is_listed(self, quantity: Expr, given: Expr | None) -> bool:
@@ -70,14 +92,25 @@ class ProcessDeriver(CourseDeriver):
             return isinstance(self.answer(Measure("dist", (quantity,), given)), dict)
         return False
 
-    def _among_endless(self, measure: Measure) -> Step:
-        """The probabilities on either side of a quantile, or of a mode."""
+    def _from_neighbours(self, measure: Measure) -> Step:
+        """The probabilities on either side of a quantile, or of a mode among endless values."""
         kind, (quantity, *_), given = measure
         value: Any = self.answer(measure)
-        if not means.is_counter(quantity) or type(value) is not int:
+        is_counted = means.is_counter(quantity) and type(value) is int
+        if not is_counted and (kind == "argmax" or not is_extended(value)):
             return self.computed(measure)
-        relation, near = ("=", (-1, 0, 1)) if kind == "argmax" else ("<=", (-1, 0))
-        events = (op(relation, quantity, Const(value + n)) for n in near if value + n > 0)
+        events: Sequence[Expr]
+        if kind == "argmax":
+            events = [equals(quantity, value + n) for n in (-1, 0, 1) if value + n > 0]
+        else:
+            below = (
+                op("<=", quantity, Const(value - 1))
+                if is_counted
+                else op("<", quantity, Const(value))
+            )
+            events = [below, op("<=", quantity, Const(value))][
+                value == 0 and is_counted : 1 if value is INFINITE else 2
+            ]
         steps = (self.step(probability(event, conjuncts(given))) for event in events)
         why = remark("process.mode-beyond" if kind == "argmax" else "process.least-level")
         return Step(distant.NO_VALUE, measure, value, None, (*steps, why))
@@ -95,7 +128,9 @@ class ProcessDeriver(CourseDeriver):
         (quantity,) = measure.args
         if not is_number(self.answer(measure)):
             return means.without_value(self, measure)
-        if means.is_counter(quantity) and (stages := means.stages_of(self, quantity, measure.given)):
+        if means.is_counter(quantity) and (
+            stages := means.stages_of(self, quantity, measure.given)
+        ):
             formula = means.over_stages(self, stages, is_variance=True)
             return self.so(measure, formula, stages, rule=Rule("process.stage-variances"))
         return super().variance(measure)
@@ -107,13 +142,19 @@ class ProcessDeriver(CourseDeriver):
         if not (passes := chances.observed(self, seen)) or len({*map(untimed, parts)}) > 1:
             return None
         is_whole = passes.matrix.legend.slots == (untimed(parts[0]),)
-        if not is_whole or indices != list(range(indices[0], indices[-1] + 1)) or passes.last > indices[-1]:
+        if (
+            not is_whole
+            or indices != list(range(indices[0], indices[-1] + 1))
+            or passes.last > indices[-1]
+        ):
             return None
         if isinstance(value := self.answer(measure), NoValue):
             return None
         return Step(PRELUDE, measure, value, detail=passes.viterbi(indices[0], indices[-1]))
 
-    def distribution_table(self, quantity: Expr, given: Expr | None) -> tuple[DistributionTable | None, tuple[Step, ...]]:
+    def distribution_table(
+        self, quantity: Expr, given: Expr | None
+    ) -> tuple[DistributionTable | None, tuple[Step, ...]]:
         """Each value has its own working if that is short. Otherwise one table serves them all."""
         if not self._is_listed(quantity, given):
             return None, ()
@@ -121,27 +162,36 @@ class ProcessDeriver(CourseDeriver):
         subjects = {x: probability(equals(quantity, x), conjuncts(given)) for x in values}
         table = DistributionTable(quantity, given, values, decimal=self.spell.decimal)
         course = self.course(quantity, given)
-        is_plain = self.can_begin(course, given) and not self.cases(Measure("dist", (quantity,), given))
-        if is_plain and moment_of(quantity) is not INFINITE:
-            if steps := self._from_one_table(course, subjects, values):
-                return table, (self.begun(course, steps[0]), *steps[1:])
+        is_plain = self.can_begin(course, given) and not self.cases(
+            Measure("dist", (quantity,), given)
+        )
+        is_plain = is_plain and moment_of(quantity) is not INFINITE
+        if is_plain and (steps := self._from_one_table(course, subjects, values)):
+            return table, (self.begun(course, steps[0]), *steps[1:])
         if len(values) <= means.FEW_VALUES:
             return table, self._each_value(course, subjects)
         example = self.step(subjects[max(values, key=values.__getitem__)])
-        steps = [example if example.subject == m else self.number(m, values[x]) for x, m in subjects.items()]
+        steps = [
+            example if example.subject == m else self.number(m, values[x])
+            for x, m in subjects.items()
+        ]
         return replace(table, likewise=True), tuple(steps)
 
     def _each_value(self, course: Course, subjects: dict[Any, Measure]) -> tuple[Step, ...]:
         """Where each would need equations of its own, the last is what the others leave."""
         *others, last = subjects.values()
         is_limit = moment_of(course.quantity) is INFINITE
-        needs_equations = not is_limit and course.nodes and course.in_time_order(course.endings) is None
+        needs_equations = (
+            not is_limit and course.nodes and course.in_time_order(course.endings) is None
+        )
         if not others or not (needs_equations or not course.is_unconditional):
             return tuple(map(self.step, subjects.values()))
         rest = self.by(chances.COMPLEMENT, last, op("-", Const(1), sum_of(others)))
         return *map(self.step, others), rest
 
-    def _from_one_table(self, course: Course, subjects: dict[Any, Measure], values: dict[Any, Any]) -> list[Step]:
+    def _from_one_table(
+        self, course: Course, subjects: dict[Any, Measure], values: dict[Any, Any]
+    ) -> list[Step]:
         index: Any = moment_of(course.quantity)
         vectors = at_index.vectors_for(self, course.quantity, course)
         is_chain = isinstance(self.model.dynamics, MarkovChain)
@@ -149,18 +199,28 @@ class ProcessDeriver(CourseDeriver):
             return []
         if vectors and (found := vectors.table(index)):
             shown = prelude(found[0])
-            steps = [at_index.from_vector(self, subject, vectors, found[1][-1]) for subject in subjects.values()]
+            steps = [
+                at_index.from_vector(self, subject, vectors, found[1][-1])
+                for subject in subjects.values()
+            ]
+        elif steps := passing.by_passing(self, course, subjects):
+            return steps
         elif table := step_table(course, None):
             shown = prelude(table)
-            terms = {x: [e.chance for _, row in table.rows for e in row if e.ending == (x,)] for x in values}
-            steps = [self.so(subjects[x], sum_of(map(self.spell, each)), None) for x, each in terms.items()]
+            terms = {
+                x: [e.chance for _, row in table.rows for e in row if e.ending == (x,)]
+                for x in values
+            }
+            steps = [
+                self.so(subjects[x], sum_of(map(self.spell, each)), None)
+                for x, each in terms.items()
+            ]
         else:
             return []
-        is_short = len(steps) <= means.FEW_VALUES and any(type(s.formula) is not Const for s in steps)
-        return [
-            replace(s, inputs=(shown,), rule=s.rule if is_short else TABULATED)
-            for s in steps
-        ]
+        is_short = len(steps) <= means.FEW_VALUES and any(
+            type(s.formula) is not Const for s in steps
+        )
+        return [replace(s, inputs=(shown,), rule=s.rule if is_short else TABULATED) for s in steps]
 
     def _has_short_paths(self, course: Course, subjects: dict[Any, Measure]) -> bool:
         for value in subjects:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from bayesspec.numbers.values import Real, Scalar
-from bayesspec.query.tree import Const, Expr, Symbol
+from bayesspec.query.tree import Const, Expr, Symbol, rewrite
 from bayesspec.solve.steps.step import Detail
 
 
@@ -128,7 +128,7 @@ class Entry(NamedTuple):
     ending: tuple[Any, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StepTable(Detail):
     """The probability of each state at each index. With a `matrix`, each row is a product."""
 
@@ -154,6 +154,29 @@ class Recurrence(Detail):
     # The start, less the fixed point.
     gap: Const
     branches: tuple[Const, Const] | None
+
+
+@dataclass(frozen=True)
+class Passing(Detail):
+    """The probability that the path passes through each state."""
+
+    legend: Legend
+    chances: tuple[tuple[Situation, Real], ...]
+
+
+@dataclass(frozen=True)
+class Hops(Detail):
+    """Hops of 1 (`near`) or 2 (`far`). The `formula` in i is the chance of landing i on."""
+
+    legend: Legend
+    start: int
+    near: Const
+    far: Const
+    ratio: Const
+    formula: Expr
+
+    def at(self, distance: Expr) -> Expr:
+        return rewrite(self.formula, lambda node: distance if type(node) is Symbol else None)
 
 
 class Unknown(NamedTuple):
@@ -243,7 +266,7 @@ class Cell(NamedTuple):
 
 
 class Observed(NamedTuple):
-    index: int
+    when: int
     seen: Expr | None
     cells: tuple[Cell, ...]
 

@@ -36,17 +36,35 @@ def stationary(deriver: CourseDeriver, measure: Measure) -> Step:
     if timed or value is UNDEFINED:
         return deriver.computed(measure)
     holds = model.reader((all_of(known),))
-    run = LongRun(deriver.spell, [s for s in model.roots() if (True,) in holds(model.space.states[s])])
+    run = LongRun(
+        deriver.spell, [s for s in model.roots() if (True,) in holds(model.space.states[s])]
+    )
     classes = run.described(for_limit=False)
     if isinstance(value, NoValue):
+        if len(run.classes) == 1:
+            return deriver.computed(measure)
         return Step(NO_VALUE, measure, value, None, (prelude(classes),))
     balance, shares = run.balance(run.classes[0], measure.given)
     earlier = [*([] if classes.is_all else [prelude(classes)]), prelude(balance)]
     if isinstance(value, dict):
         is_the_state = balance.matrix.legend.slots == (quantity,) and len(value) <= 4
         earlier[-1] = prelude(replace(balance, is_answer=is_the_state))
-        table = None if is_the_state else DistributionTable(measure.args[0], measure.given, value, decimal=deriver.spell.decimal)
-        return Step(PRELUDE, measure, value, None, tuple(earlier), detail=table, decimal=deriver.spell.decimal)
+        table = (
+            None
+            if is_the_state
+            else DistributionTable(
+                measure.args[0], measure.given, value, decimal=deriver.spell.decimal
+            )
+        )
+        return Step(
+            PRELUDE,
+            measure,
+            value,
+            None,
+            tuple(earlier),
+            detail=table,
+            decimal=deriver.spell.decimal,
+        )
     formula = run.weighted(run.means(quantity, run.classes[0]), shares)
     return after(deriver.so(measure, formula, None, *shares), *earlier)
 
@@ -57,14 +75,21 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
     is_of_state = names_in(asked) <= model.around.stepwise and course.space is model.space
     if moment_of(asked) is not INFINITE or not is_of_state:
         return None
-    run, value = LongRun(deriver.spell, [edge.target.state for edge in course.starts]), deriver.answer(measure)
+    run, value = (
+        LongRun(deriver.spell, [edge.target.state for edge in course.starts]),
+        deriver.answer(measure),
+    )
     earlier = [prelude(run.described(for_limit=True))]
     if value is UNDEFINED:
         phases = model.phases(asked, measure.given) if measure.kind == "P" else []
         values = tuple(map(deriver.spell, phases))
         why = remark("process.oscillates", values=values) if values else remark("process.cycles")
         return Step(NO_VALUE, measure, value, None, (*earlier, why))
-    if len(run.classes) > _MOST_CLASSES or measure.kind not in ("P", "E"):
+    if (
+        len(run.classes) > _MOST_CLASSES
+        or measure.kind not in ("P", "E")
+        or not run.is_told_by_values()
+    ):
         return None
     earlier += [remark("process.evenly-spread")] if max(run.periods) > 1 else []
     terms: list[Expr] = []
@@ -88,9 +113,14 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
 
 def _entering(deriver: CourseDeriver, run: LongRun, members: list[int], given: Expr | None) -> Step:
     """Of two classes, the chance of the second is what the first leaves."""
-    first, last = (probability(Timed("ever", _within(deriver, each)), conjuncts(given)) for each in (run.classes[0], members))
+    first, last = (
+        probability(Timed("ever", _within(deriver, each)), conjuncts(given))
+        for each in (run.classes[0], members)
+    )
     if len(run.classes) == 2 and last != first and deriver.has_worked(first):
-        return deriver.remembered(deriver.by(Rule("process.complement"), last, op("-", Const(1), first)))
+        return deriver.remembered(
+            deriver.by(Rule("process.complement"), last, op("-", Const(1), first))
+        )
     return deriver.step(last)
 
 
@@ -98,7 +128,9 @@ def _within(deriver: CourseDeriver, members: list[int]) -> Expr:
     """The event that the state is one of these."""
     space = deriver.model.space
     slots = space.dynamics.slots[: space.dynamics.width]
-    states: dict[Any, None] = dict.fromkeys(space.states[member][: len(slots)] for member in members)
+    states: dict[Any, None] = dict.fromkeys(
+        space.states[member][: len(slots)] for member in members
+    )
     if len(slots) == 1 < len(states):
         return Op("in", (slots[0], *(Const(x) for (x,) in states)))
     return any_of(all_of(map(equals, slots, state)) for state in states)
@@ -118,5 +150,7 @@ def return_time(deriver: CourseDeriver, measure: Measure, course: Course) -> Ste
         return None
     balance, shares = run.balance(members, measure.given)
     share = shares[members.index(start)]
-    step = deriver.so(measure, op("/", Const(1), share.subject), None, share, rule=Rule("process.return-time"))
+    step = deriver.so(
+        measure, op("/", Const(1), share.subject), None, share, rule=Rule("process.return-time")
+    )
     return after(step, prelude(balance))

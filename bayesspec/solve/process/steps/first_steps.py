@@ -21,7 +21,9 @@ _MOST_ROUNDS = 30
 class System:
     """The value at a node is its `reward` plus the mean value one step on, unless it is `known`."""
 
-    def __init__(self, course: Course, known: Mapping[Stand, Real], rewards: Mapping[Stand, Real]) -> None:
+    def __init__(
+        self, course: Course, known: Mapping[Stand, Real], rewards: Mapping[Stand, Real]
+    ) -> None:
         self.course, self.known, self.rewards = course, known, rewards
         self.open: list[Stand] = []
         self.reached = dict.fromkeys(edge.target for edge in course.starts)
@@ -42,7 +44,9 @@ class System:
     def values(self) -> dict[Stand, Real]:
         equations: dict[Any, dict[Any, Real]] = {}
         for node, row in self.rows.items():
-            constant = self.rewards.get(node, 0) + sum(p * self.known.get(t, 0) for t, p in row.items())
+            constant = self.rewards.get(node, 0) + sum(
+                p * self.known.get(t, 0) for t, p in row.items()
+            )
             equations[node] = {t: p for t, p in row.items() if t in self.rows} | {"one": constant}
         solved = solve_linear(equations, self.open, Budget())
         return {**self.known, **{node: terms.get("one", 0) for node, terms in solved.items()}}
@@ -63,33 +67,83 @@ class System:
             groups |= {node: n for n, members in enumerate(split.values()) for node in members}
         return [[node] for node in self.open]
 
-    def equations(self, sought: Sought, about: Expr, given: Expr | None) -> tuple[FirstSteps, dict[Stand, int]]:
+    def equations(
+        self, sought: Sought, about: Expr, given: Expr | None
+    ) -> tuple[FirstSteps, dict[Stand, int]]:
         """The equations, and the number of each node's unknown."""
         course, spell, values = self.course, self.course.spell, self.values()
-        ranks = {s: n for n, s in enumerate(spell.in_order(course.space, (n.state for n in self.reached)))}
-        groups = sorted((sorted(g, key=lambda n: ranks[n.state]) for g in self._alike()), key=lambda g: ranks[g[0].state])
+        ranks = {
+            s: n
+            for n, s in enumerate(spell.in_order(course.space, (n.state for n in self.reached)))
+        }
+        groups = sorted(
+            (sorted(g, key=lambda n: ranks[n.state]) for g in self._alike()),
+            key=lambda g: ranks[g[0].state],
+        )
         # Nodes of one group that differ only in their past are one situation.
-        shown = [list({node.state: node for node in group[::-1]}.values())[::-1] for group in groups]
-        ends = sorted({self.known[node] for node in self.reached if node in self.known}, reverse=True)
-        last = [list({n.state: n for n in sorted(self.reached, key=lambda n: ranks[n.state]) if self.known.get(n) == x}.values()) for x in ends]
+        shown = [
+            list({node.state: node for node in group[::-1]}.values())[::-1] for group in groups
+        ]
+        ends = sorted(
+            {self.known[node] for node in self.reached if node in self.known}, reverse=True
+        )
+        last = [
+            list(
+                {
+                    n.state: n
+                    for n in sorted(self.reached, key=lambda n: ranks[n.state])
+                    if self.known.get(n) == x
+                }.values()
+            )
+            for x in ends
+        ]
         inner = [node for group in shown for node in group]
         legend, situations = course.situations(inner)
-        places = [course.space.dynamics.slots.index(s) for s in legend.slots if s in course.space.dynamics.slots]
+        places = [
+            course.space.dynamics.slots.index(s)
+            for s in legend.slots
+            if s in course.space.dynamics.slots
+        ]
         seen = dict(zip(inner, situations, strict=True))
-        outer = [[situations[0]._replace(values=tuple(course.space.states[n.state][k] for k in places), primes=0) for n in nodes] for nodes in last]
+        outer = [
+            [
+                situations[0]._replace(
+                    values=tuple(course.space.states[n.state][k] for k in places), primes=0
+                )
+                for n in nodes
+            ]
+            for nodes in last
+        ]
         # An ending is named by its states only if they, as shown, say that it is one.
-        is_clear = len({s for each in [*outer, situations] for s in each}) == sum(map(len, [*outer, situations]))
-        endings = tuple((x, tuple(each) if is_clear and len(places) == len(legend.slots) else ()) for x, each in zip(ends, outer, strict=True))
+        is_clear = len({s for each in [*outer, situations] for s in each}) == sum(
+            map(len, [*outer, situations])
+        )
+        endings = tuple(
+            (x, tuple(each) if is_clear and len(places) == len(legend.slots) else ())
+            for x, each in zip(ends, outer, strict=True)
+        )
         numbers = {node: n for n, group in enumerate(groups) for node in group}
-        numbers |= {node: len(groups) + ends.index(x) for node, x in self.known.items() if x in ends}
+        numbers |= {
+            node: len(groups) + ends.index(x) for node, x in self.known.items() if x in ends
+        }
         unknowns = []
         for group in shown:
             exits = self._exits(group[0], numbers)
             terms: list[Expr] = [spell(reward)] if (reward := self.rewards.get(group[0])) else []
-            for n, chance in exits:
+            onward = [(n, chance) for n, chance in exits if n < len(groups)]
+            is_even = len(onward) > 2 and len({chance for _, chance in onward}) == 1
+            if is_even:
+                terms.append(op("*", onward[0][1], sum_of(unknown(n) for n, _ in onward)))
+            for n, chance in exits[len(onward) * is_even :]:
                 factor = unknown(n) if n < len(groups) else spell(ends[n - len(groups)])
                 if factor != Const(0):
-                    terms.append(chance if factor == Const(1) else factor if chance.value == 1 else op("*", chance, factor))
+                    terms.append(
+                        chance
+                        if factor == Const(1)
+                        else factor
+                        if chance.value == 1
+                        else op("*", chance, factor)
+                    )
             states = tuple(dict.fromkeys(seen[node] for node in group))
             unknowns.append(Unknown(states, sum_of(terms), values[group[0]], exits))
         count = len(groups) if len(groups) > _MOST_EQUATIONS else 0
@@ -116,11 +170,23 @@ class System:
         if len(legend.slots) > 1 or {*map(type, place.values())} != {int}:
             return None
         ends = {place[node]: self.known[node] for node in self.reached if node in self.known}
-        steps = {frozenset((place[t] - place[node], p) for t, p in row.items()) for node, row in self.rows.items()}
+        steps = {
+            frozenset((place[t] - place[node], p) for t, p in row.items())
+            for node, row in self.rows.items()
+        }
         (low, high), chances = (min(place.values()), max(place.values())), dict(steps.pop())
-        if steps or chances.keys() - {0} != {1, -1} or ends.keys() != {low, high} or len(place) != high - low + 1:
+        if (
+            steps
+            or chances.keys() - {0} != {1, -1}
+            or ends.keys() != {low, high}
+            or len(place) != high - low + 1
+        ):
             return None
-        is_mean = sought == "mean" and {*ends.values()} == {0} and {self.rewards[n] for n in self.open} == {1}
+        is_mean = (
+            sought == "mean"
+            and {*ends.values()} == {0}
+            and {self.rewards[n] for n in self.open} == {1}
+        )
         if not is_mean and (sought != "chance" or ends[low] == ends[high]):
             return None
         up, down, stay = (spell(chances.get(step, 0)) for step in (1, -1, 0))
@@ -128,7 +194,9 @@ class System:
         solution = _ruin_formula(is_mean, low, high, goal, chances[1], chances[-1], spell)
         start = Const(place[course.starts[0].target])
         detail = Ruin(sought, about, legend, low, high, goal, up, down, stay, solution)
-        at_start = _ruin_formula(is_mean, low, high, goal, chances[1], chances[-1], spell, start.value)
+        at_start = _ruin_formula(
+            is_mean, low, high, goal, chances[1], chances[-1], spell, start.value
+        )
         return at_start, detail
 
     def stages(self, about: Expr) -> Stages | None:
@@ -137,14 +205,18 @@ class System:
         onward = [{t if t in self.rows else None for t in each} for each in exits]
         if len(self.course.starts) > 1 or onward != [{node} for node in [*self.open[1:], None]]:
             return None
-        if any(self.rewards[n] != 1 for n in self.open) or any(self.known.get(n) for n in self.reached):
+        if any(self.rewards[n] != 1 for n in self.open) or any(
+            self.known.get(n) for n in self.reached
+        ):
             return None
         legend, situations = self.course.situations(self.open)
         chances = (self.course.spell(sum(each.values())) for each in exits)
         return Stages(about, legend, tuple(zip(situations, chances, strict=True)))
 
 
-def _ruin_formula(is_mean: bool, low: int, high: int, goal: int, up: Any, down: Any, spell: Any, at: Any = None) -> Expr:
+def _ruin_formula(
+    is_mean: bool, low: int, high: int, goal: int, up: Any, down: Any, spell: Any, at: Any = None
+) -> Expr:
     """In terms of the position i, or `at` one position."""
 
     def distance(end: int, sign: int) -> Expr:

@@ -27,11 +27,11 @@ class Passes:
         for event in seen:
             self.seen.setdefault(moment_of(event), []).append(event)
         self.last: int = max(self.seen, default=self.first)
-        cases = self.model.settled_cases()
+        cases: Any = self.model.settled_cases()
         self.start: dict[int, Any] = Counter()
         for case, weight in cases.items():
             for state, way in self.space.starts(case):
-                self.start[state] += divide(weight, sum(cases.values())) * way.chance.value  # type: ignore[arg-type,operator]
+                self.start[state] += _product([divide(weight, sum(cases.values())), way.chance])
         states = list(islice(self.space.reachable(self.start), MOST_HIDDEN + 1))
         self.fits = len(states) <= MOST_HIDDEN
         if self.fits:
@@ -45,16 +45,22 @@ class Passes:
 
     def _column(self, index: int, cells: list[Cell]) -> Observed:
         Budget().spend(len(cells) ** 2 * (20 + (index - self.first) / 2))
-        return Observed(index, all_of(self.seen[index]) if index in self.seen else None, tuple(cells))
+        return Observed(
+            index, all_of(self.seen[index]) if index in self.seen else None, tuple(cells)
+        )
 
-    def _cell(self, terms: list[list[Any]], seen: Any, is_worked: bool, is_best: bool = False) -> Cell:
+    def _cell(
+        self, terms: list[list[Any]], seen: Any, is_worked: bool, is_best: bool = False
+    ) -> Cell:
         """A sum of products, or the greatest of them, times the chance of what is seen."""
         values = [_product(term) for term in terms]
         value = (max(values) if is_best else sum(values)) * (1 if seen is None else seen)
         before = values.index(max(values)) if is_best and value else None
         if not is_worked or not value:
             return Cell(value, None, before)
-        shown = [product_of(map(self.spell, term)) for term, x in zip(terms, values, strict=True) if x]
+        shown = [
+            product_of(map(self.spell, term)) for term, x in zip(terms, values, strict=True) if x
+        ]
         inner = op("max", *shown) if is_best and len(shown) > 1 else sum_of(shown)
         return Cell(value, inner if seen is None else op("*", inner, self.spell(seen)), before)
 
@@ -67,8 +73,15 @@ class Passes:
             for n, state in enumerate(self.states):
                 terms = [[self.start.get(state, 0)]]
                 if columns:
-                    terms = [[cell.value, row[n]] for cell, row in zip(columns[-1].cells, self.matrix.rows, strict=True)]
-                cells.append(self._cell(terms, seen[n], is_worked, best_from is not None and index > best_from))
+                    terms = [
+                        [cell.value, row[n]]
+                        for cell, row in zip(columns[-1].cells, self.matrix.rows, strict=True)
+                    ]
+                cells.append(
+                    self._cell(
+                        terms, seen[n], is_worked, best_from is not None and index > best_from
+                    )
+                )
             columns.append(self._column(index, cells))
         return PassTable("α", self.matrix, tuple(columns))
 
@@ -78,7 +91,10 @@ class Passes:
             seen = [[x] if index + 1 in self.seen else [] for x in self.likelihoods(index + 1)]
             cells = [
                 self._cell(
-                    [[p, *x, cell.value] for p, x, cell in zip(row, seen, columns[-1].cells, strict=True)],
+                    [
+                        [p, *x, cell.value]
+                        for p, x, cell in zip(row, seen, columns[-1].cells, strict=True)
+                    ],
                     None,
                     len(columns) <= _WORKED_COLUMNS,
                 )
@@ -100,7 +116,12 @@ class Passes:
         """A step for each cell of the column that was found last."""
         index, _, cells = table.columns[-1]
         return [
-            Step(TABULATED, message(table.letter, index, state), cell.value, decimal=self.spell.decimal)
+            Step(
+                TABULATED,
+                message(table.letter, index, state),
+                cell.value,
+                decimal=self.spell.decimal,
+            )
             for state, cell in zip(self.matrix.states, cells, strict=True)
         ]
 

@@ -25,8 +25,25 @@ class LongRun:
         classes: dict[int, list[int]] = {}
         for state in spell.in_order(self.space, homes):
             classes.setdefault(homes[state], []).append(state)
-        self.classes = list(classes.values())
+        # A state in which it has stopped is the same whenever it stops.
+        stops = {
+            self._values(each[0]) if self.space.stopped[each[0]] else home: each
+            for home, each in classes.items()
+        }
+        self.classes = list(stops.values())
         self.periods = [period(members, self.matrix) for members in self.classes]
+
+    def _values(self, state: int) -> tuple[Any, ...]:
+        return self.space.states[state][:-1]
+
+    def is_told_by_values(self) -> bool:
+        """Whether the values say which class the chain is in, without the number of steps."""
+        shown = [{self._values(state) for state in members} for members in self.classes]
+        inside = {state for members in self.classes for state in members}
+        others = {
+            self._values(s) for s in self.matrix if s not in inside and not self.space.stopped[s]
+        }
+        return len(shown) == 1 or len(others.union(*shown)) == len(others) + sum(map(len, shown))
 
     def described(self, for_limit: bool) -> Classes:
         states = list(self.matrix)
@@ -40,25 +57,42 @@ class LongRun:
         """The equations, and a step for each state's share."""
         if len(members) > _MOST_STATES:
             raise NoRoute
-        matrix, solved = self.spell.matrix(self.space, members), stationary(members, self.matrix, Budget())
+        matrix, solved = (
+            self.spell.matrix(self.space, members),
+            stationary(members, self.matrix, Budget()),
+        )
         shares, letters = tuple(solved[state] for state in members), list(map(share, matrix.states))
         inflows = tuple(
-            sum_of(x if p.value == 1 else op("*", p, x) for p, x in zip(column, letters, strict=True) if p.value)
+            sum_of(
+                x if p.value == 1 else op("*", p, x)
+                for p, x in zip(column, letters, strict=True)
+                if p.value
+            )
             for column in zip(*matrix.rows, strict=True)
         )
-        is_local = all(abs(i - j) < 2 for i, row in enumerate(matrix.rows) for j, p in enumerate(row) if p.value)
+        is_local = all(
+            abs(i - j) < 2
+            for i, row in enumerate(matrix.rows)
+            for j, p in enumerate(row)
+            if p.value
+        )
         form: Literal["equations", "uniform", "neighbours"] = "equations"
         if len(set(shares)) == 1 and len(shares) > 3:
             form = "uniform"
         elif is_local and len(shares) >= _FEWEST_NEIGHBOURS:
             form = "neighbours"
-        steps = [Step(TABULATED, x, p, decimal=self.spell.decimal) for x, p in zip(letters, shares, strict=True)]
+        steps = [
+            Step(TABULATED, x, p, decimal=self.spell.decimal)
+            for x, p in zip(letters, shares, strict=True)
+        ]
         return Balance(form, matrix, inflows, shares, given), steps
 
     def means(self, quantity: Expr, members: list[int]) -> list[Any]:
         """In each state, an event's probability or a quantity's mean."""
         read = self.spell.model.reader((quantity,))
-        return [sum(x * p for (x,), p in read(self.space.states[state]).items()) for state in members]
+        return [
+            sum(x * p for (x,), p in read(self.space.states[state]).items()) for state in members
+        ]
 
     def weighted(self, means: list[Any], steps: list[Step]) -> Expr:
         return sum_of(

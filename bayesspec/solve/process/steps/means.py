@@ -1,7 +1,9 @@
 """The routes to a mean."""
 
+from copy import copy
 from typing import Any
 
+from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import INFINITE, is_number, scalar
 from bayesspec.query.tree import (
     STEPS,
@@ -44,9 +46,15 @@ def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
     value: Any = deriver.answer(measure)
     if not is_number(value) and moment_of(quantity) is not INFINITE:
         return without_value(deriver, measure)
-    if value in (0, 1) and is_counter(quantity):
-        if deriver.answer(probability(event := equals(quantity, value), conjuncts(given))) == 1:
-            return after(deriver.so(measure, Const(value), None), remark("process.certain", event=event))
+    event = equals(quantity, value)
+    if (
+        value in (0, 1)
+        and is_counter(quantity)
+        and deriver.answer(probability(event, conjuncts(given))) == 1
+    ):
+        return after(
+            deriver.so(measure, Const(value), None), remark("process.certain", event=event)
+        )
     timed = deriver.outside_and_timed(given)[1]
     if (cases := deriver.cases(measure)) and not timed:
         return deriver.over_cases(measure, cases, Rule("process.total-mean"))
@@ -69,14 +77,14 @@ def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
 
 
 def by_linearity(deriver: CourseDeriver, measure: Measure) -> Step | None:
-    terms = polynomial(measure.args[0])
+    terms: dict[tuple[Expr, ...], Any] = polynomial(measure.args[0])
     if list(terms.values()) == [1] or not all(len(set(term)) < 2 for term in terms):
         return None
     formula: Expr = deriver.spell(terms.pop((), 0))
     for term, factor in terms.items():
         power = op("^", term[0], Const(len(term))) if len(term) > 1 else term[0]
         part = measure._replace(args=(power,))
-        size = part if abs(factor) == 1 else op("*", deriver.spell(abs(factor)), part)  # type: ignore[arg-type]
+        size = part if abs(factor) == 1 else op("*", deriver.spell(abs(factor)), part)
         if formula == Const(0):
             formula = size if factor > 0 else op("neg", size)
         elif factor:
@@ -128,9 +136,13 @@ def _of_counter(deriver: CourseDeriver, measure: Measure, counter: Expr) -> Step
         first = deriver.step(measure._replace(args=(counter,)))
         means = system.values()
         rewards = {node: node.gain * (2 * means[node] - node.gain) for node in system.open}
-        return deriver.by_equations(measure, System(course, system.known, rewards), "square", counter, first)
+        return deriver.by_equations(
+            measure, System(course, system.known, rewards), "square", counter, first
+        )
     if stages := stages_of(deriver, counter, given):
-        return deriver.begun(course, deriver.so(measure, over_stages(deriver, stages, False), stages))
+        return deriver.begun(
+            course, deriver.so(measure, over_stages(deriver, stages, False), stages)
+        )
     step = distant.return_time(deriver, measure, course)
     return deriver.begun(course, step or deriver.by_equations(measure, system, "mean", counter))
 
@@ -139,7 +151,9 @@ def over_stages(deriver: CourseDeriver, stages: Stages, is_variance: bool) -> Ex
     """The sum of the geometric waits' means, 1/p, or of their variances, (1 − p)/p²."""
     chances: list[Any] = [chance for _, chance in stages.stages]
     if is_variance:
-        return sum_of(op("/", op("-", Const(1), p), op("^", p, Const(2))) for p in chances if p.value != 1)
+        return sum_of(
+            op("/", op("-", Const(1), p), op("^", p, Const(2))) for p in chances if p.value != 1
+        )
     if deriver.spell.decimal or len(chances) == 1:
         return sum_of(op("/", Const(1), p) for p in chances)
     whole = max(p.value.denominator for p in chances)
@@ -156,13 +170,23 @@ def _given_the_end(deriver: CourseDeriver, measure: Measure, course: Course) -> 
     condition = all_of(timed)
     left_out = course.certainties(LEFT_OUT.value)
     chances = System(course, {node: 1 - sure for node, sure in left_out.items()}, {}).values()
-    ends = {node: node.gain * (not left_out[node]) for node in left_out if left_out[node] or node in course.endings}
+    ends = {
+        node: node.gain * (not left_out[node])
+        for node in left_out
+        if left_out[node] or node in course.endings
+    }
     rewards = {node: node.gain * chances.get(node, 1) for node in course.nodes}
-    evidence = deriver.step(probability(condition, known))
+    evidence: Any = deriver.step(probability(condition, known))
+    # The course has dropped any start that breaks the condition, and scaled up the others.
+    kept = divide(evidence.value, sum(e.p * chances[e.target] for e in course.starts))
+    course = copy(course)
+    course.starts = [e._replace(chance=deriver.spell(e.p * kept)) for e in course.starts]
     system, about = System(course, ends, rewards), op("joint", counter, condition)
     part = deriver.by_equations(measure, system, "part", about)
     assert part.formula
-    return deriver.so(measure, op("/", part.formula, evidence.subject), part.detail, evidence, *part.inputs)
+    return deriver.so(
+        measure, op("/", part.formula, evidence.subject), part.detail, evidence, *part.inputs
+    )
 
 
 def of_stretch(deriver: CourseDeriver, measure: Measure, total: Aggregate) -> Step | None:
@@ -173,15 +197,25 @@ def of_stretch(deriver: CourseDeriver, measure: Measure, total: Aggregate) -> St
         return None
     first: Any = moment_of(each[0])
     quantity, last, spell = untimed(each[0]), first + total.copies - 1, deriver.spell
-    why = remark("process.each-event" if is_count else "process.each-index", total=total, quantity=quantity)
+    why = remark(
+        "process.each-event" if is_count else "process.each-index", total=total, quantity=quantity
+    )
     recurrence: Any = vectors.recurrence(quantity, is_count, last)
     if recurrence and recurrence.fixed_point and recurrence.factor.value:
         factor, count = recurrence.factor, Const(total.copies)
         series = op("/", op("-", Const(1), op("^", factor, count)), op("-", Const(1), factor))
-        gap = spell(recurrence.gap.value * factor.value ** (first - vectors.index))
+        gap: Any = spell(recurrence.gap.value * factor.value ** (first - vectors.index))
         level = product_of([count, recurrence.fixed_point])
-        formula = op("+" if gap.value > 0 else "-", level, op("*", spell(abs(gap.value)), series)) if gap.value else level  # type: ignore[operator,arg-type]
-        return after(deriver.so(measure, formula, None, rule=Rule("process.geometric-sum")), why, prelude(recurrence))
+        formula = (
+            op("+" if gap.value > 0 else "-", level, op("*", spell(abs(gap.value)), series))
+            if gap.value
+            else level
+        )
+        return after(
+            deriver.so(measure, formula, None, rule=Rule("process.geometric-sum")),
+            why,
+            prelude(recurrence),
+        )
     if total.copies > _MOST_TERMS or not (found := vectors.table(last)):
         return None
     means = [vectors.mean(quantity, vector) for vector in found[1][-total.copies :]]

@@ -34,6 +34,10 @@ class PathFinder:
 
     def __init__(self, course: Course, value: object = True) -> None:
         self.course, self.sure = course, course.certainties(value)
+        # A path goes on through a step that has only one outcome.
+        for node in [n for n, is_sure in self.sure.items() if is_sure and n not in course.endings]:
+            if len(course.edges(node)) == 1 and not course.space.stopped[node.state]:
+                del self.sure[node]
         hopeless = [node for node, is_sure in self.sure.items() if not is_sure]
         self.order = course.in_time_order(self.sure) or []
         self._hopeless = set(hopeless)
@@ -75,11 +79,19 @@ class PathFinder:
             is_told = is_told and all(course.has_plain_moves(edge.target) for edge in path[:-1])
             found.append(Path(tuple(islice(situations, len(path))), moves * is_told, product))
         detail = PathList(event, legend, tuple(found), self.cut)
-        ordered = (sorted((edge.chance for edge in path), key=lambda x: by_size(x.value), reverse=True) for path in paths)  # type: ignore[arg-type]
+        ordered = (
+            [e.chance for e in sorted(path, key=lambda e: by_size(e.p), reverse=True)]
+            for path in paths
+        )
         alike = Counter(map(powers, ordered))
         if len(found) <= 3 and (len(alike) > 1 or len(found) == 1):
             return sum_of(path.product for path in found), detail
         return sum_of(x if n == 1 else op("*", Const(n), x) for x, n in alike.items()), detail
+
+    def found(self, event: Expr, most: int = _MOST_MIXES) -> tuple[Expr, Detail] | None:
+        """Grouped if they can be, unless there is just one short path."""
+        is_short = self.count == 1 and len(next(self.each())) <= 4
+        return (not is_short and self.mixed(event, most)) or self.listed(event)
 
     def _counts(self) -> dict[tuple[frozenset[tuple[Kind, int]], Kind | None], int] | None:
         """How many paths have each count of each kind of move, and each last move."""
@@ -98,7 +110,10 @@ class PathFinder:
                 there = ways.setdefault(target, Counter())
                 for (counts, _), n in here.items():
                     more = Counter(dict(counts))
-                    if rounds.setdefault(more.total(), chances) != chances or len(there) > _MOST_KEPT:
+                    if (
+                        rounds.setdefault(more.total(), chances) != chances
+                        or len(there) > _MOST_KEPT
+                    ):
                         return None
                     more[kind := (chances, move, chance)] += 1
                     there[frozenset(more.items()), kind] += n
@@ -116,7 +131,9 @@ class PathFinder:
         if self.course.time and any(sum(n for _, n in counts) == 1 for counts in groups):
             return None
         found = []
-        for counts in sorted(groups, key=lambda c: (sum(n for _, n in c), sorted((k[1], -n) for k, n in c))):
+        for counts in sorted(
+            groups, key=lambda c: (sum(n for _, n in c), sorted((k[1], -n) for k, n in c))
+        ):
             kinds, lasts = Counter(dict(counts)), groups[counts]
             is_free = len(lasts) > 1 or len(kinds) == 1
             if is_free and (term := self._any_order(kinds, None))[0] == sum(lasts.values()):
@@ -149,7 +166,11 @@ class PathFinder:
             factors += [x if n == 1 else op("^", x, Const(n)) for _, n, x in moves if x.value != 1]
             rounds.append((tuple(numbers), tuple((move, n) for move, n, _ in moves)))
         factors += [last[2]] if last else []
-        return evaluate(product_of(orders)), product_of(factors), Mix(tuple(rounds), last and last[1])
+        return (
+            evaluate(product_of(orders)),
+            product_of(factors),
+            Mix(tuple(rounds), last and last[1]),
+        )
 
 
 def tree_of(course: Course) -> PathTree | None:

@@ -22,18 +22,20 @@ def step_table(course: Course, event: Expr | None, value: bool = True) -> StepTa
     """Each path counts until it settles the query. Those that give the `value` are marked."""
     if not course.nodes or course.in_time_order(course.endings) is None:
         return None
-    layer: dict[Stand, Any] = {edge.target: edge.chance.value for edge in course.starts}
+    layer: dict[Stand, Any] = {edge.target: edge.p for edge in course.starts}
     cells: list[tuple[int, Stand, Real]] = []
     index = course.time + course.space.dynamics.first
     while layer:
         ranks = course.spell.in_order(course.space, (node.state for node in layer))
         if len(layer) > _MOST_ENTRIES:
             return None
-        cells += [(index, node, layer[node]) for node in sorted(layer, key=lambda n: ranks.index(n.state))]
+        cells += [
+            (index, node, layer[node]) for node in sorted(layer, key=lambda n: ranks.index(n.state))
+        ]
         before, layer, index = layer, Counter(), index + 1
         for node in before.keys() - course.endings.keys():
-            for target, chance, _ in course.edges(node):
-                layer[target] += before[node] * chance.value
+            for edge in course.edges(node):
+                layer[edge.target] += before[node] * edge.p
     legend, situations = course.situations([node for _, node, _ in cells], [i for i, _, _ in cells])
     rows: dict[int, list[Entry]] = {}
     for (index, node, chance), state in zip(cells, situations, strict=True):
@@ -50,8 +52,8 @@ class StateVectors:
         self.course, self.space, self.spell = course, course.space, course.spell
         self.index = course.time + self.space.dynamics.first
         self.start: Vector = Counter()
-        for node, chance, _ in course.starts:
-            self.start[node.state] += chance.value
+        for edge in course.starts:
+            self.start[edge.target.state] += edge.p
         self.states = list(islice(self.space.reachable(self.start), _MOST_STATES + 1))
 
     def vectors(self, last: int) -> Iterator[Vector]:
@@ -71,7 +73,12 @@ class StateVectors:
         states = self.spell.whole_chain(self.space, self.states)
         matrix, vectors = self.spell.matrix(self.space, states), list(self.vectors(last))
         rows = (
-            (index, tuple(Entry(s, vector.get(n, 0)) for n, s in zip(states, matrix.states, strict=True)))
+            (
+                index,
+                tuple(
+                    Entry(s, vector.get(n, 0)) for n, s in zip(states, matrix.states, strict=True)
+                ),
+            )
             for index, vector in enumerate(vectors, self.index)
         )
         return StepTable(matrix.legend, tuple(rows), matrix), vectors
