@@ -16,7 +16,7 @@ from bayesspec.figures.drawing.text import ELLIPSIS, LEADING, SIZE, SMALL, measu
 MOST_STATES = 12
 _MOST_ARROWS = 26
 _SAMPLES = 24
-_BENDS = (0, 0.16, -0.16, 0.3, -0.3, 0.45, -0.45, 0.6, -0.6)
+_BENDS = (0, 0.13, -0.13, 0.3, -0.3, 0.45, -0.45, 0.6, -0.6)
 # What a layout is marked down for. Past the last, it is better left out.
 _CROSSING, _COLLISION, _TOO_TANGLED = 1.0, 8.0, 12.0
 
@@ -69,7 +69,7 @@ def _layouts(diagram: StateDiagram, halves: list[complex]) -> Iterator[list[comp
     for gap in (room + 22, room):
         yield [complex(n * (width + gap)) for n in range(count)]
     if count > 2:
-        radius = (width + room + 56) / 2 / math.sin(math.pi / count)
+        radius = (width + room + 90) / 2 / math.sin(math.pi / count)
         turn = -math.pi / 2 - (math.pi / count if count % 2 == 0 else 0)
         yield [cmath.rect(radius, turn + 2 * math.pi * n / count) for n in range(count)]
     # Columns go by the distance from the first place, and only the arrows that lead away count.
@@ -186,7 +186,13 @@ class _Sketch:
             way = -1j * cmath.rect(1, eighth * math.pi / 4)
             foot = centre + complex(way.real * (half.real - 17), way.imag * (half.imag - 17))
             facing = (outwards.conjugate() * way).real / (abs(outwards) + 1)
-            yield (0.03 * (1 - facing) + 0.02 * (eighth % 2), way, foot)
+            spot = foot + way * 54
+            is_crowded = any(abs(p - spot) < 22 for curve in self.curves for p in curve)
+            yield (
+                0.03 * (1 - facing) + 0.02 * (eighth % 2) + 0.01 * (eighth > 0) + is_crowded,
+                way,
+                foot,
+            )
 
     def _loops(self, place: int) -> Iterator[tuple[float, list[complex]]]:
         for dislike, way, foot in sorted(self._directions(place), key=lambda each: each[0]):
@@ -230,6 +236,7 @@ class _Sketch:
                 reach = abs(normal.real) * half.real + abs(normal.imag) * half.imag + 3.5
                 spot = curve[at] + normal * reach
                 hits = sum(_is_within(spot, centre, size + half, 1) for centre, size in boxes)
+                hits += any(_is_within(p, spot, half, 0) for p in curve)
                 for other in (other for other in self.curves if other is not curve):
                     hits += any(_is_within(p, spot, half, 2) for p in other)
                     hits += 0.05 * any(_is_within(p, spot, half, 7) for p in other)  # type: ignore[assignment]

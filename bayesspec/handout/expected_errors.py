@@ -23,6 +23,9 @@ def explain_flaw(fault: Fault, source: Source, telling: Telling) -> Section:
     say = telling.say
     if "terms" in details:
         blocks = _not_a_partition(details["terms"], details["total"], fault, say)
+    elif "flaw" in details:
+        blanks = {key: str(text) for key, text in details.items() if key != "flaw"}
+        blocks = [Paragraph(say(details["flaw"], **blanks))]
     elif "number" in details and isinstance(details["number"].value, int | Fraction):
         blocks = [
             Paragraph(say("flaws.bad-probability-in", number=_shown(details["number"]).maths))

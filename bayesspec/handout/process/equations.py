@@ -95,7 +95,7 @@ def first_steps(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
     key = f"process.first-step-{detail.sought}"
     found += [
         narrator.sentence(key),
-        narrator.system([*lines, *([Sign("…")] if detail.count else [])]),
+        *narrator.system([*lines, *([Sign("…")] if detail.count else [])]),
     ]
     found += [narrator.sentence("process.many-equations", n=detail.count)] if detail.count else []
     if detail.count > _MOST_VALUES:

@@ -70,7 +70,7 @@ def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
     return [
         *found,
         narrator.sentence(f"process.balance-{detail.form}"),
-        narrator.system([*lines, whole]),
+        *narrator.system([*lines, whole]),
         narrator.sentence("process.solving-gives")
         if narrator.brief and detail.is_answer
         else narrator.sentence("process.solving", values=say.listed(values)),

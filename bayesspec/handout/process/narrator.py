@@ -150,7 +150,8 @@ class ProcessNarrator(StateNarrator):
         return super().task(query, is_claim)
 
     def is_small(self, step: Step) -> bool:
-        return not step.detail and super().is_small(step)
+        is_ours = step.rule.key.startswith("process.")
+        return not step.detail and super().is_small(step) if is_ours else self.tables.is_small(step)
 
     def opening(self, step: Step) -> list[Block]:
         is_timeless = type(step.subject) is Measure and is_stationary(step.subject)

@@ -1,9 +1,10 @@
 """States as a reader meets them: what they are, the matrix, and the diagram."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 from bayesspec.document import maths as m
+from bayesspec.document.line_breaking import width
 from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.numerals import Numeral, numeral
@@ -16,15 +17,18 @@ from bayesspec.handout.process.wording import model_of
 from bayesspec.query.tree import Const
 from bayesspec.solve.process.steps.course import Spelling
 from bayesspec.solve.process.steps.details import Legend, Situation, TransitionMatrix
+from bayesspec.solve.steps.step import Detail
 
 MOST_IN_A_MATRIX = 8
 _MOST_NAMED = 6
+_WIDEST_BRACED = 17  # ems
 _MOST_PASTS = 4
 
 
 class StateNarrator(Narrator):
     """What every detail of a process needs in order to be told."""
 
+    details: ClassVar[Mapping[type[Detail], Any]] = {}
     notation_type = ProcessNotation
     notation: ProcessNotation
 
@@ -131,11 +135,11 @@ class StateNarrator(Narrator):
             Equation(Letter("P"), (("=", grid),)),
         ]
 
-    def system(self, lines: Sequence[Maths]) -> Block:
-        """Equations under one brace."""
-        if len(lines) == 1:
-            return Equation(lines[0])
-        return Equation(m.Fenced(m.Grid(tuple((line,) for line in lines), "l"), "{", ""))
+    def system(self, lines: Sequence[Maths]) -> list[Block]:
+        """Equations under one brace, unless one is so long that it may need to break."""
+        if len(lines) == 1 or max(map(width, lines)) > _WIDEST_BRACED:
+            return [Equation(line) for line in lines]
+        return [Equation(m.Fenced(m.Grid(tuple((line,) for line in lines), "l"), "{", ""))]
 
     def diagram(
         self, vertices: Sequence[states.Vertex], arrows: Iterable[tuple[int, int, Any]]

@@ -57,7 +57,7 @@ _EXAMPLES = {
     "file": '"NAME.bif"',
     "problems": '["NAME.bayes.toml"]',
 }
-_NAMED_SECTIONS = ("group", "table", "draw")
+_NAMED_SECTIONS = ("group", "table", "draw", "chain")
 _HEADINGS = (*_NAMED_SECTIONS, "question")
 
 

@@ -155,7 +155,13 @@ def _compared(relation: str, left: Expr, right: Expr, counters: Container[Expr])
         )
         is_known = type(left) is type(right) is Const
         return _value(relation, [left, right]) if is_known else op(relation, left, right)
-    if (not sides[0] and bound > 0) or (not sides[1] and bound < 0) or not any(sides):
+    # A side that is empty settles it, if the other could only move further the same way.
+    at_least, at_most = bound < 0 or relation in ("<", ">="), bound > 0 or relation in (">", "<=")
+    if (
+        (not sides[0] and bound >= 0 and at_most)
+        or (not sides[1] and bound <= 0 and at_least)
+        or not any(sides)
+    ):
         return _value(relation, [Const(0), Const(bound)])
     return op(relation, _written(sides[0]), _written(sides[1] | {(): bound}))
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from bayesspec.core import limits
 from bayesspec.core.budget import charge
+from bayesspec.core.errors import SpecError
 from bayesspec.language import Message
 from bayesspec.numbers.values import Real
 from bayesspec.query.evaluation import compiled
@@ -129,7 +130,10 @@ class StateSpace:
     def number(self, state: State) -> int:
         if (found := self._numbers.get(state)) is None:
             if len(self.states) == limits.REACHABLE_STATES:
-                raise limits.too_large(Message("process.states"), limits.REACHABLE_STATES)
+                (fault,) = limits.too_large(
+                    Message("process.states"), limits.REACHABLE_STATES
+                ).faults
+                raise SpecError(fault._replace(details={"flaw": "process.flaw-states"}))
             found = self._numbers[state] = len(self.states)
             self.states.append(state)
             self.stopped.append(self._stops(state) is True)

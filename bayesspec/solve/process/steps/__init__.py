@@ -6,7 +6,7 @@ from bayesspec.query.tree import Aggregate, Expr, Measure
 from bayesspec.solve.process.model import ProcessModel
 from bayesspec.solve.process.steps import chances, means
 from bayesspec.solve.process.steps.deriver import ProcessDeriver
-from bayesspec.solve.process.steps.paths import PathFinder
+from bayesspec.solve.process.steps.paths import EventPaths
 from bayesspec.solve.steps.deriver import Deriver, NoRoute
 from bayesspec.solve.steps.routes import Route, Routes
 from bayesspec.solve.steps.step import Step
@@ -46,7 +46,7 @@ def _by_paths(deriver: ProcessDeriver, measure: Measure, route: Route) -> Step |
     event, course = measure.args[0], deriver.course(measure.args[0], measure.given)
     if not deriver.can_begin(course, measure.given) or not course.nodes:
         return None
-    paths = PathFinder(course)
+    paths = EventPaths(course)
     if route.name == "complement":
         step = chances.by_complement(deriver, measure, course)
     else:

@@ -76,7 +76,7 @@ def _through_a_value(
     return None
 
 
-def plus(constant: Any, factor: Any, x: Expr) -> Expr:
+def plus(constant: Const, factor: Any, x: Expr) -> Expr:
     """constant + factor × x, with no idle parts and no “+ −”."""
     if not factor.value:
         return constant

@@ -1,5 +1,6 @@
 """What all the routes through a process share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -34,7 +35,7 @@ from bayesspec.solve.process.steps.details import (
 )
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.process.surroundings import largest_parts
-from bayesspec.solve.steps.deriver import Deriver
+from bayesspec.solve.steps.deriver import Deriver, DistributionTable
 from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, derive
 
 # A step that only shows its detail; and one whose detail leads up to its formula.
@@ -61,6 +62,7 @@ class CourseDeriver(Deriver):
     def __init__(self, model: ProcessModel) -> None:
         super().__init__(model)
         self._courses: dict[object, Course] = {}
+        self._tabulated: set[object] = set()
 
     @cached_property
     def spell(self) -> Spelling:
@@ -70,6 +72,17 @@ class CourseDeriver(Deriver):
         if (key := (quantity, given, how)) not in self._courses:
             self._courses[key] = Course(self.spell, quantity, given, how)
         return self._courses[key]
+
+    def recall(self, earlier: Sequence[Step]) -> None:
+        self._tabulated = {
+            (t.quantity, t.given)
+            for step in earlier
+            if isinstance(t := step.detail, DistributionTable)
+        }
+
+    def has_table(self, quantity: Expr, given: Expr | None) -> bool:
+        """Whether an earlier question has found its distribution."""
+        return (quantity, given) in self._tabulated
 
     def has_worked(self, subject: Expr) -> bool:
         return subject in self._steps

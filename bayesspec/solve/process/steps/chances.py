@@ -33,7 +33,7 @@ from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.details import Remark
 from bayesspec.solve.process.steps.first_steps import System
 from bayesspec.solve.process.steps.hidden import Passes
-from bayesspec.solve.process.steps.paths import PathFinder
+from bayesspec.solve.process.steps.paths import EventPaths
 from bayesspec.solve.process.steps.tables import step_table
 from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.step import TABULATED, Rule, Step
@@ -92,7 +92,7 @@ def _from_beginning(deriver: CourseDeriver, measure: Measure, course: Course) ->
     if isinstance(deriver.model.dynamics, MarkovChain):
         is_far = type(moment) is int and (
             moment - course.time - deriver.model.dynamics.first > 2
-            or (course.nodes and PathFinder(course).count >= _FEW_PATHS)
+            or (course.nodes and EventPaths(course).count >= _FEW_PATHS)
         )
         if step := (is_far and at_index.marginal(deriver, measure, course)) or _link_by_link(
             deriver, measure
@@ -121,8 +121,9 @@ def _link_by_link(deriver: CourseDeriver, measure: Measure) -> Step | None:
     )
     if len(parts) < 2 or not all(is_state) or STEPS in walk(deriver.model.dynamics.until):
         return None
-    parts.sort(key=moment_of)
-    indices: list[Any] = [*sorted(map(moment_of, timed)), *map(moment_of, parts)]
+    index_of: Any = moment_of
+    parts.sort(key=index_of)
+    indices = [*sorted(map(index_of, timed)), *map(index_of, parts)]
     gaps = {b - a for a, b in pairwise(indices)}
     if (
         min(gaps) < 1
@@ -137,7 +138,7 @@ def _link_by_link(deriver: CourseDeriver, measure: Measure) -> Step | None:
 def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | None:
     if not course.nodes:
         return None
-    (event,), paths = measure.args, PathFinder(course)
+    (event,), paths = measure.args, EventPaths(course)
     certain = {paths.sure.get(edge.target) for edge in course.starts}
     if certain in ({0}, {1}):
         key = "process.certain" if certain == {1} else "process.never"
@@ -156,7 +157,7 @@ def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
         )
     terms = len(operands(found[0], "+"))
     if terms > 2 or (terms == 2 and paths.count > _FEW_PATHS):
-        others = PathFinder(course, False).count
+        others = EventPaths(course, False).count
         if others == 1 or (paths.count > _FEW_PATHS and others <= paths.count / 2):
             return by_complement(deriver, measure, course) or deriver.so(measure, *found)
     return deriver.so(measure, *found)
@@ -172,7 +173,7 @@ def by_complement(deriver: CourseDeriver, measure: Measure, course: Course) -> S
     """Where the other outcome has few paths. An event about the end fails if there is no end."""
     if not course.nodes or any(course.monitor.waiting[node.residual] for node in course.endings):
         return None
-    opposite, paths = _opposite(measure.args[0]), PathFinder(course, False)
+    opposite, paths = _opposite(measure.args[0]), EventPaths(course, False)
     if not (found := paths.found(opposite, most=3)):
         return None
     other = deriver.so(measure._replace(args=(opposite,)), *found)

@@ -27,7 +27,7 @@ from bayesspec.solve.process.model import is_path
 from bayesspec.solve.process.steps import at_index, chances, distant, means, passing
 from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
-from bayesspec.solve.process.steps.paths import PathFinder, tree_of
+from bayesspec.solve.process.steps.paths import EventPaths, tree_of
 from bayesspec.solve.process.steps.tables import step_table
 from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -224,7 +224,7 @@ class ProcessDeriver(CourseDeriver):
 
     def _has_short_paths(self, course: Course, subjects: dict[Any, Measure]) -> bool:
         for value in subjects:
-            paths = PathFinder(course, value)
+            paths = EventPaths(course, value)
             is_few = paths.count <= _MOST_PATHS_OF_A_VALUE and paths.listed(course.quantity)
             if not is_few and not paths.mixed(course.quantity, _MOST_MIXES_OF_A_VALUE):
                 return False

@@ -55,6 +55,8 @@ def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
         return after(
             deriver.so(measure, Const(value), None), remark("process.certain", event=event)
         )
+    if deriver.has_table(square_root_of(quantity) or quantity, given):
+        return None
     timed = deriver.outside_and_timed(given)[1]
     if (cases := deriver.cases(measure)) and not timed:
         return deriver.over_cases(measure, cases, Rule("process.total-mean"))

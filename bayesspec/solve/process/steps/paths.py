@@ -29,7 +29,7 @@ def powers(factors: list[Const], in_runs: bool = False) -> Expr:
     return product_of(x if n == 1 else op("^", x, Const(n)) for x, n in counts)
 
 
-class PathFinder:
+class EventPaths:
     """The paths on which the course's query has a value, each as far as that is in doubt."""
 
     def __init__(self, course: Course, value: object = True) -> None:
