@@ -122,6 +122,7 @@ ROUTES = [
         "addition holds-for",
         F(33 + 25 - 8, 200),
     ),
+    (cards(2), "P(hand[2].rank = 2 | hand[1].rank = 2, hand[1].suit = S)", "proportion", F(3, 51)),
     (URN, "P(ball[4] = red)", "any-place", F(5, 12)),
     (URN, "E(count(red))", "hypergeometric-mean", F(4 * 5, 12)),
     (cards(5), "P(pattern(hand.rank) = [3, 2])", "to-get", F(13 * 4 * 12 * 6, HANDS)),

@@ -45,7 +45,7 @@ def choose(deriver: ChanceDeriver, result: Step) -> tuple[Detail, ...]:
     if len(deriver.model.variables) > SHOWN_WHOLE:
         measures = [node for node in walk(measure) if type(node) is Measure]
         return tuple(_subnetwork(deriver, each) for each in measures[:2])
-    if type(measure) is not Measure:
+    if type(measure) is not Measure or not measure.args:
         return ()
     event, conditions = measure.args[0], conjuncts(measure.given)
     if isinstance(result.detail, Cases) and measure.kind == "P":

@@ -11,6 +11,7 @@ from bayesspec.query.tree import (
     Expr,
     Op,
     Var,
+    all_of,
     children,
     conjuncts,
     equals,
@@ -45,8 +46,11 @@ def by_what_is_left(deriver: ChanceDeriver, event: Expr, known: Conditions) -> I
         return
     wanted = [s for s, holds in values_by_state(event, variable, row).items() if holds is True]
     gone, hits = [var.copy], 0
+    by_place: dict[Expr | None, list[Expr]] = {}
     for condition in others:
-        if not (seen := _taken(deriver, event, condition)):
+        by_place.setdefault(meaning.place_of(condition), []).append(condition)
+    for conditions in by_place.values():
+        if not (seen := _taken(deriver, event, all_of(conditions))):
             return
         gone, hits = [*gone, *seen.copies], hits + seen.hits
     if len(set(gone)) < len(gone):

@@ -155,6 +155,8 @@ def _two_way_plans(
     deriver: ChanceDeriver, pair: Op, known: Conditions
 ) -> Iterator[tuple[StepPlan, tuple[tuple[Expr, StepPlan], ...]]]:
     """E(XY) from the joint table, with the means that its margins then give."""
+    if deriver.is_settled(_measure("E", known, pair)):
+        return  # no table will be made; one that has been is at hand anyway
     margins = []
     for side in pair.args:
         _, chances = chances_of(deriver, side, known)
