@@ -1,5 +1,6 @@
 """What does not hold in a spec, as text for a terminal or a pytest failure."""
 
+from functools import lru_cache
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from bayesspec.numbers.spelling import exact_and_decimal
 from bayesspec.spec.loader import Source
 
 if TYPE_CHECKING:
+    from bayesspec.handout.handout import Handout
     from bayesspec.handout.wrong_answers.explainer import Explainer
 
 _LONGEST_VALUE = 200
@@ -23,9 +25,13 @@ def describe(verdict: Verdict) -> str:
     parts = [describe_fault(fault, source) for fault in verdict.faults if verdict.status == "error"]
     if source and source.spec.expect_error and verdict.status != "passed":
         parts += _unmet_flaw(verdict, source)
+    handout = None
     for question in verdict.questions:
         if question.status == "failed":
-            parts.append(describe_question(verdict, question))
+            from bayesspec.handout.handout import Handout
+
+            handout = handout or Handout(verdict)
+            parts.append(_describe_failure(handout, question))
         elif question.status == "unchecked" and question.solved:
             value = exact_and_decimal(question.solved.value)
             parts.append(f"  question {question.id}, unchecked: {question.question.ask} = {value}")
@@ -38,10 +44,15 @@ def describe_fault(fault: Fault, source: Source | None) -> str:
     """The fault, and under it the line that it is on."""
     if not source or fault.path != str(source.path) or "\n" in fault.message:
         return str(fault)
-    line = source.text.split("\n")[fault.line - 1 : fault.line]
+    line = _lines(source.text)[fault.line - 1 : fault.line]
     return "\n".join(
         [str(fault), *(f"    {text.strip()[:_LONGEST_VALUE]}" for text in line if text)]
     )
+
+
+@lru_cache(maxsize=1)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def _unmet_flaw(verdict: Verdict, source: Source) -> list[str]:
@@ -55,13 +66,12 @@ def _unmet_flaw(verdict: Verdict, source: Source) -> list[str]:
     ]
 
 
-def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
+def _describe_failure(handout: "Handout", question: QuestionVerdict) -> str:
     """Where, what was expected, what was computed, and the working."""
     from bayesspec.formats import text
-    from bayesspec.handout.handout import Handout
 
-    index, source = question.position, verdict.source
-    assert source and question.solved
+    index, source = question.position, handout.source
+    assert question.solved
     value = question.solved.value
     key = ("question", index, "expect" if question.missed else "wrong")
     place = source.locate(key)
@@ -69,7 +79,7 @@ def describe_question(verdict: Verdict, question: QuestionVerdict) -> str:
     if question.missed and question.expected:
         lines.append(f"expected  {question.expected.text}")
     lines.append(f"computed  {exact_and_decimal(value)}")
-    handout = Handout(verdict)
+    handout.begin()
     if question.missed and question.expected:
         lines += _why_missed(question.expected, handout.explainer(index))
     lines += [f"{answer.text} is listed as wrong, but it is right" for answer in question.not_wrong]

@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 import tomli
 
+from bayesspec.solve.problem import BuiltProblem
 from tests.samples import BROKEN, LIBRARY, MODEL, RIGHT, WRONG, question
 
 
@@ -116,6 +117,20 @@ print("concurrent.futures.process" in sys.modules, file=sys.stderr)
     assert (one.stderr, two.stderr) == ("False\n", "True\n")
     assert one.stdout == two.stdout
     assert one.stdout.count("die-") >= 210
+
+
+def test_each_failed_question_is_worked_once(write_spec, command, monkeypatch):
+    worked, explain = [], BuiltProblem.explain
+
+    def counted(problem, query, *others):
+        worked.append(query)
+        return explain(problem, query, *others)
+
+    monkeypatch.setattr(BuiltProblem, "explain", counted)
+    asked = (f'[[question]]\nask = "P(die > {n})"\nexpect = 7' for n in range(1, 6))
+    write_spec("\n".join(['[group.die]\noutcomes = "1..6"', *asked]))
+    assert "5 questions: 5 failed" in command("check").out
+    assert len(worked) == 5
 
 
 def test_a_terminal_that_is_not_utf8_gets_no_traceback():
