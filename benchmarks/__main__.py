@@ -19,6 +19,7 @@ ROWS = {
     "pytest": small.under_pytest,
     "variants": small.variants,
     "queries": networks.queries_only,
+    "shapes": networks.other_shapes,
     "networks": networks.whole_process,
     "csv": naive_bayes.large_file,
     "rows": naive_bayes.few_rows,
@@ -50,6 +51,11 @@ def parse() -> Namespace:
         "--quick", action="store_true", help="few passes, no 10,000,000 rows, and pgmpy not timed"
     )
     parser.add_argument(
+        "--cpu",
+        action="store_true",
+        help="on a busy machine: CPU time, summed over all cores, for processes and network queries",
+    )
+    parser.add_argument(
         "--seed", type=int, default=randrange(10**6), metavar="S", help="default: a new one"
     )
     arguments = parser.parse_args()
@@ -65,7 +71,7 @@ def measure(name: str, arguments: Namespace) -> list[Comparison | Growth | Note 
     with TemporaryDirectory(prefix="bayesspec-bench-") as folder:
         try:
             for result in ROWS[name](
-                Bench(Path(folder), random, arguments.quick, arguments.networks)
+                Bench(Path(folder), random, arguments.quick, arguments.networks, arguments.cpu)
             ):
                 results.append(result)
         except Failure as failure:
@@ -87,6 +93,7 @@ def main() -> int:
             print(table(kind.HEADINGS, rows), end="\n\n")
     notes = dict.fromkeys(result.text for result in results if isinstance(result, Note))
     seed = f"Seed: {arguments.seed}{', with `--quick`' * arguments.quick}."
+    seed += " Times are CPU times." * arguments.cpu
     print(LEGEND, *notes, setting, seed, sep="\n\n", flush=True)
     failures = [result for result in results if isinstance(result, Failure)]
     for failure in failures:

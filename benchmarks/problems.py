@@ -1,7 +1,7 @@
 """Random small problems as specs, with answers derived here, by hand."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -144,15 +144,30 @@ def dice(count: int, total: int, sides: int = 6) -> str:
     return model + question(f"P(sum(die) >= {total})")
 
 
-def network(random: Random, size: int) -> str:
-    """A BIF file. Each variable has up to three parents among the eight before it."""
+def _near(random: Random, n: int) -> list[int]:
+    return random.sample(range(max(0, n - 8), n), min(n, random.randint(0, 3)))
+
+
+# For each shape, how many variables it has, and the parents of the nth.
+SHAPES: dict[str, tuple[int, Callable[[Random, int], list[int]]]] = {
+    "chain": (200, lambda _, n: [n - 1][:n]),
+    "tree": (300, lambda random, n: random.sample(range(n), min(n, 1))),
+    "star": (100, lambda _, n: [0][:n]),
+    "grid": (36, lambda _, n: [n - 1] * (n % 6 > 0) + [n - 6] * (n >= 6)),
+    "layers": (60, lambda random, n: random.sample(range(15), 3) if n >= 15 else []),
+    "tangle": (30, lambda random, n: random.sample(range(n), min(n, 3))),
+}
+
+
+def network(random: Random, size: int, choose: Callable[[Random, int], list[int]] = _near) -> str:
+    """A BIF file. By default each variable has up to three parents among the eight before it."""
     states = [["low", "mid", "high"][: random.randint(2, 3)] for _ in range(size)]
     blocks = ["network generated {\n}"]
     for n, labels in enumerate(states):
         kind = f"type discrete [ {len(labels)} ] {{ {', '.join(labels)} }};"
         blocks.append(f"variable v{n} {{\n  {kind}\n}}")
     for n, labels in enumerate(states):
-        parents = random.sample(range(max(0, n - 8), n), min(n, random.randint(0, 3)))
+        parents = choose(random, n)
         given = f" | {', '.join(f'v{parent}' for parent in parents)}" * bool(parents)
         blocks.append(f"probability ( v{n}{given} ) {{")
         for row in product(*(states[parent] for parent in parents)):

@@ -57,6 +57,7 @@ class Bench:
     random: Random
     quick: bool
     networks: Path | None
+    cpu: bool = False
 
     def passes(self, full: int, quick: int = 1) -> int:
         return quick if self.quick else full
@@ -85,13 +86,15 @@ class Bench:
 
     def run(self, *command: object) -> Run:
         words = list(map(str, command))
+        # A library's idle threads spin, which would count against its CPU time.
+        clock = {"BENCH_CLOCK": "process_time", "OPENBLAS_NUM_THREADS": "1"} if self.cpu else {}
         with TemporaryFile() as output, TemporaryFile() as errors:
             start = perf_counter()
             child = subprocess.Popen(
-                words, stdout=output, stderr=errors, cwd=self.folder, env=ENVIRONMENT
+                words, stdout=output, stderr=errors, cwd=self.folder, env=ENVIRONMENT | clock
             )
             _, status, usage = os.wait4(child.pid, 0)
-            seconds = perf_counter() - start
+            seconds = usage.ru_utime + usage.ru_stime if self.cpu else perf_counter() - start
             child.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
             errors.seek(0)

@@ -70,6 +70,18 @@ def chain(random: Random, length: int) -> str:
     )
 
 
+def separate_tests(random: Random, count: int) -> str:
+    """Each question is about a condition and a test of its own."""
+    model, asked = [], []
+    for n in range(count):
+        prior, hit, alarm = problem = problems.Screening.drawn(random)
+        rates = f"{{ true = {hit / 100}, false = {alarm / 100} }}"
+        model.append(f"group.ill{n}.p = {prior / 100}\n")
+        model.append(f'table.test{n} = {{ given = "ill{n}", p = {rates} }}\n')
+        asked.append(question(f"P(ill{n} | test{n})", expect=problem.answer()))
+    return "".join(model + asked)
+
+
 def _facts(events: list[str], known: list[str]) -> str:
     return f"[facts]\nevents = {json.dumps(events)}\nknown = {json.dumps(known)}\n"
 

@@ -1,8 +1,11 @@
 """What every side does with a job: load each network, then time its queries."""
 
 import json
+import os
 import sys
-from time import perf_counter
+import time
+
+clock = getattr(time, os.environ.get("BENCH_CLOCK", "perf_counter"))
 
 
 def work(load, ask):
@@ -11,7 +14,7 @@ def work(load, ask):
     results = []
     for task in tasks:
         loaded = load(task["file"])
-        start = perf_counter()
+        start = clock()
         answers = [ask(loaded, query) for query in task["queries"]]
-        results.append({"seconds": perf_counter() - start, "answers": answers})
+        results.append({"seconds": clock() - start, "answers": answers})
     print(json.dumps(results, default=str))

@@ -89,6 +89,10 @@ _diagnosing = _on_spec(
     partial(sized.screenings, with_mistakes=True), "check", "--json", says="inverse-conditional"
 )
 COMMANDS = [
+    Job("`check`", 1_000, "questions", _on_spec(sized.separate_tests, "check")),
+    Job(
+        "`report` on separate variables", 40, "questions", _on_spec(sized.separate_tests, "report")
+    ),
     Job("`solve`", 5, "questions", _on_spec(sized.screenings, "solve")),
     Job("`report` as Markdown", 5, "questions", _reporting("md")),
     Job("`report` as HTML", 5, "questions", _reporting("html")),

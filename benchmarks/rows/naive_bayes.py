@@ -89,7 +89,7 @@ def large_file(bench: Bench) -> Iterator[Comparison]:
     _classify(bench, ROWS // 10)
     ours, theirs = _medians([_classify(bench, ROWS) for _ in range(bench.passes(3))])
     work, peer = f"naive Bayes on a CSV of {ROWS:,} × 20", "scikit-learn, category dtypes"
-    yield Comparison(work, ours.seconds, peer, theirs.seconds, 2)
+    yield Comparison(work, ours.seconds, peer, theirs.seconds, 4)
     yield Comparison("its peak memory", ours.peak_bytes, peer, theirs.peak_bytes, 2, True)
     if not bench.quick:
         [large] = _classify(bench, 10 * ROWS, with_peer=False)

@@ -74,12 +74,14 @@ def _ask(query: dict) -> str:
     return f"P({target} | {', '.join(evidence)})" if evidence else f"P({target})"
 
 
-def _drawn(bench: Bench, passes: int) -> tuple[Task, list[list[Task]]]:
-    """A small task to warm up on, and for each pass a task on every network."""
+def _files(bench: Bench) -> list[Path]:
     if bench.networks:
-        files = sorted(bench.networks.glob("*.bif"), key=lambda file: file.stat().st_size)
-    else:
-        files = [bench.write("generated.bif", problems.network(bench.random, 60))]
+        return sorted(bench.networks.glob("*.bif"), key=lambda file: file.stat().st_size)
+    return [bench.write("generated.bif", problems.network(bench.random, 60))]
+
+
+def _drawn(bench: Bench, files: list[Path], passes: int) -> tuple[Task, list[list[Task]]]:
+    """A small task to warm up on, and for each pass a task on every network."""
     files = [bench.write("warm-up.bif", problems.network(bench.random, 12)), *files]
     drawn = bench.program("network_queries", bench.seed(), passes, *files).json()
     rounds = [[Task(*pair) for pair in zip(files, sets, strict=True)] for sets in drawn]
@@ -102,8 +104,22 @@ def _sides(bench: Bench) -> list[str]:
 def queries_only(bench: Bench) -> Iterator[Comparison | Note]:
     if bench.networks:
         yield _stored(bench, bench.networks)
+    goals = {"pyAgrum": (0.5, 2), "pgmpy": (None, None)}
+    yield from _rows(_query_times(bench, _files(bench)), "20 queries on {}, queries only", goals)
+
+
+def other_shapes(bench: Bench) -> Iterator[Comparison]:
+    files = [
+        bench.write(f"{name}.bif", problems.network(bench.random, *shape))
+        for name, shape in problems.SHAPES.items()
+    ]
+    work = "20 queries on {}, generated, queries only"
+    yield from _rows(_query_times(bench, files), work, {"pyAgrum": (None, None)})
+
+
+def _query_times(bench: Bench, files: list[Path]) -> Times:
     times: Times = defaultdict(list)
-    warm_up, rounds = _drawn(bench, bench.passes(5, 3))
+    warm_up, rounds = _drawn(bench, files, bench.passes(5, 3))
     for tasks in rounds:
         for side in _sides(bench):
             job = bench.job([task.job(bench, side) for task in [warm_up, *tasks]])
@@ -111,13 +127,12 @@ def queries_only(bench: Bench) -> Iterator[Comparison | Note]:
             for task, result in zip(tasks, results, strict=True):
                 task.verify(side, result["answers"])
                 times[task.file.stem, side].append(result["seconds"])
-    goals = {"pyAgrum": (0.5, 2), "pgmpy": (None, None)}
-    yield from _rows(times, "20 queries on {}, queries only", goals)
+    return times
 
 
 def whole_process(bench: Bench) -> Iterator[Comparison]:
     times: Times = defaultdict(list)
-    warm_up, rounds = _drawn(bench, bench.passes(5))
+    warm_up, rounds = _drawn(bench, _files(bench), bench.passes(5))
     for side in _sides(bench):
         _whole(bench, warm_up, side)
     for number, tasks in enumerate(rounds):

@@ -55,7 +55,7 @@ def one_spec(bench: Bench) -> Iterator[Comparison]:
         for side, run in runs.items():
             times[side] += [run.seconds] * counts
     work, ours = "`check` of one small spec, whole process", median(times["ours"])
-    yield Comparison(work, ours, "SymPy", median(times["SymPy"]), 2)
+    yield Comparison(work, ours, "SymPy", median(times["SymPy"]), 2.5)
     yield Comparison(work, ours, "pydantic with 10 small models", median(times["floor"]), 1 / 1.4)
     for peer in ("Lea", "icepool"):
         yield Comparison(work, ours, peer, median(times[peer]))
@@ -84,7 +84,7 @@ def bank(bench: Bench) -> Iterator[Comparison]:
         ours += [bench.bayesspec("check", specs).saying(passed).seconds] * counts
         theirs += [bench.pytest(tests).saying(passed).seconds] * counts
     work = f"`check` of {SPECS:,} specs, {QUESTIONS:,} questions"
-    yield Comparison(work, median(ours), "pytest tests on pyAgrum", median(theirs), 2)
+    yield Comparison(work, median(ours), "pytest tests on pyAgrum", median(theirs), 5)
 
 
 def under_pytest(bench: Bench) -> Iterator[Comparison]:
