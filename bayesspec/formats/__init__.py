@@ -1,5 +1,6 @@
 """The table of formats. Each one's module is imported only when it is used."""
 
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
@@ -38,6 +39,7 @@ FORMATS: dict[Format, FormatType] = {
     "html": FormatType("html", comment=MARKUP_COMMENT, templated=True),
     "pdf": FormatType("pdf", ("typst",), binds=True),
     "docx": FormatType("word", ("docx", "typst")),
+    "tex": FormatType("tex", comment=b"%% %s\n"),
 }
 TEMPLATED = [name for name, entry in FORMATS.items() if entry.templated]
 # Each is a module of `banks`, with its `SITE`.
@@ -50,6 +52,15 @@ def render(
     """File name to content: `STEM.EXT` first, then any files that it links."""
     files: dict[str, bytes] = _writer(format).files(document, stem, templates)
     return files
+
+
+def figures_folder(name: str) -> str:
+    """Where the pictures go that the file `STEM.EXT` links, if its format links any."""
+    stem, _, suffix = name.rpartition(".")
+    if suffix == "tex":
+        # TeX reads this name, so nothing in it may be a command.
+        return re.sub(r"[^\w.-]", lambda found: f"+{ord(found[0]):x}+", name) + ".figures"
+    return f"{stem}.figures" if suffix == "md" else ""
 
 
 def render_together(documents: "Sequence[Document]", format: Format) -> bytes:

@@ -16,7 +16,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from bayesspec.core.errors import UsageError
-from bayesspec.formats import FORMATS, MARKUP_COMMENT
+from bayesspec.formats import FORMATS, MARKUP_COMMENT, figures_folder
 from bayesspec.language import Message
 
 _TEXT = {
@@ -136,8 +136,8 @@ def _vouching(content: bytes) -> bytes:
 
 
 def _figures(folder: Path, name: str) -> list[Path]:
-    figures = folder / f"{name.removesuffix('.md')}.figures"
-    if not name.endswith(".md") or figures.is_symlink() or not figures.is_dir():
+    figures = folder / figures_folder(name)
+    if figures == folder or figures.is_symlink() or not figures.is_dir():
         return []
     return [path for path in figures.iterdir() if _FIGURE.fullmatch(path.name)]
 

@@ -9,9 +9,9 @@ from bayesspec.document import nodes as d
 HOSTILE = '<script>alert(1)</script> a|b $x$ _y_ *z* {% raw %} {{ 7*7 }} #read("x") \\ &amp; `c` ]'
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="300" height="80" viewBox="0 0 300 80">'
-    '<path d="M20 40 200 15M20 40 200 65" stroke="#888" fill="none"/>'
-    '<g fill="#888" font-family="sans-serif" font-size="14">'
-    '<text x="210" y="20">{}</text><text x="210" y="70">{}</text></g></svg>'
+    '<path d="M20 40L200 15M20 40L200 65" stroke="#888888" fill="none"/>'
+    '<text x="210" y="20" text-anchor="start" font-size="14" fill="#888888">{}</text>'
+    '<text x="210" y="70" text-anchor="start" font-size="14" fill="#888888">{}</text></svg>'
 )
 TEX = [
     r"P(A|B)=\frac{P(AB)}{P(B)}",

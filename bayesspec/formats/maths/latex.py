@@ -4,6 +4,7 @@ It holds no `<`, `>`, `|` or backtick, and no macro that GitHub forbids.
 """
 
 import re
+from unicodedata import name, normalize
 
 from bayesspec.core.text import one_line
 from bayesspec.document import maths as m
@@ -22,14 +23,25 @@ _LITERAL = {
     "^": r"\hat{\ }",
     "`": r"\grave{\ }",
 }
-_ROUNDING = {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil"}
 _SPECIAL = re.compile(f"([{re.escape(''.join(_LITERAL))}])")
 _NAMES = (
-    "≈approx ≠ne ≤le ≥ge ×times ·cdot ⋅cdot ÷div ±pm ∩cap ∪cup ∈in ∉notin ⊂subset ⊆subseteq |mid "
-    "…ldots ⋯cdots ∑sum ∏prod ∫int ∝propto ∼sim →to ⇒Rightarrow ∞infty ∅varnothing ∖setminus ¬neg "
-    "←gets ⊥perp αalpha βbeta θtheta λlambda μmu πpi σsigma φvarphi ΩOmega ΦPhi"
+    "≈approx ≠ne ≤le ≥ge ⩽leqslant ⩾geqslant ≪ll ≫gg ≡equiv ≃simeq ≅cong ≐doteq ≜triangleq "
+    "∝propto ∼sim ×times ·cdot ⋅cdot ÷div ±pm ∓mp ∗ast ∘circ ⊕oplus ⊗otimes ∩cap ∪cup ∖setminus "
+    "∧wedge ∨vee ¬neg ∈in ∉notin ∋ni ⊂subset ⊆subseteq ⊊subsetneq ⊃supset ⊇supseteq ∁complement "
+    "∣mid ∤nmid ⊥perp ⊤top ∥parallel ∑sum ∏prod ∫int ∬iint ⋃bigcup ⋂bigcap √surd ∂partial ∇nabla "
+    "∞infty ∅varnothing ∀forall ∃exists ∴therefore ∵because …ldots ⋯cdots ⋮vdots ⋱ddots →to ←gets "
+    "↔leftrightarrow ↑uparrow ↓downarrow ↦mapsto ⟶longrightarrow ⇒Rightarrow ⇐Leftarrow "
+    "⇔Leftrightarrow ⟹Longrightarrow ⟺Longleftrightarrow ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ⟨langle "
+    "⟩rangle ‖Vert ♠spadesuit ♥heartsuit ♡heartsuit ♦diamondsuit ♢diamondsuit ♣clubsuit ★bigstar "
+    "✓checkmark △triangle □square ∠angle ℓell αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon "
+    "ζzeta ηeta θtheta ϑvartheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau υupsilon "
+    "ϕphi φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega "
 )
-_SYMBOLS = {**_LITERAL, "−": "-", "′": "{}'", **{n[0]: f"\\{n[1:]}" for n in _NAMES.split()}}
+# The command for each sign that not every TeX engine reads as it is.
+COMMANDS = {"−": "-", "′": "{}'", "″": "{}''", **{n[0]: f"\\{n[1:]}" for n in _NAMES.split()}}
+_SYMBOLS = {**_LITERAL, **COMMANDS, "|": r"\mid", "'": "{}'"}
+_STRETCHY = ("", *"()[]{}|⌊⌋⌈⌉⟨⟩‖")
+_ALPHABETS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "FRAKTUR|BLACK-LETTER": "mathfrak"}
 _ACCENTS = {
     "\u0302": "hat",
     "\u0303": "tilde",
@@ -41,13 +53,15 @@ _ACCENTS = {
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 
 
-def display(equation: Equation, new_line: str = "\n") -> str:
-    left, lines = fixed_lines(equation, _ROOM)
+def display(
+    equation: Equation, new_line: str = "\n", room: float = _ROOM, environment: str = "aligned"
+) -> str:
+    left, lines = fixed_lines(equation, room)
     if len(lines) == 1:
-        return write(folded(whole(equation), _ROOM))
-    body = f" \\\\{new_line}&".join(write(folded(line, _ROOM)) for line in lines)
+        return write(folded(whole(equation), room))
+    body = f" \\\\{new_line}&".join(write(folded(line, room)) for line in lines)
     start = f"{write(left)} &" if left else "&"
-    return new_line.join([r"\begin{aligned}", start + body, r"\end{aligned}"])
+    return new_line.join([rf"\begin{{{environment}}}", start + body, rf"\end{{{environment}}}"])
 
 
 def write(maths: m.Maths, bold: bool = False) -> str:
@@ -56,7 +70,7 @@ def write(maths: m.Maths, bold: bool = False) -> str:
 
     match maths:
         case m.Letter(symbol) | m.Sign(symbol):
-            written = _SYMBOLS.get(symbol) or _escaped(symbol)
+            written = _SYMBOLS.get(symbol) or _in_alphabet(symbol) or _escaped(symbol)
             return rf"\boldsymbol{{{written}}}" if bold and symbol.isalpha() else written
         case m.Digits(digits):
             written = _escaped(digits).replace(",", "{,}").replace("−", "-")
@@ -95,6 +109,13 @@ def write(maths: m.Maths, bold: bool = False) -> str:
             return r"\quad" * round(ems) or r"\,"
 
 
+def _in_alphabet(letter: str) -> str:
+    """Such as ℝ, which no text font has."""
+    described = name(letter, "") if len(letter) == 1 and not letter.isascii() else ""
+    found = (c for kind, c in _ALPHABETS.items() if re.search(f"({kind}) CAPITAL .$", described))
+    return next((f"\\{command}{{{normalize('NFKC', letter)}}}" for command in found), "")
+
+
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(lambda found: _LITERAL[found[0]], one_line(text))
 
@@ -116,9 +137,10 @@ def _row(parts: tuple[m.Maths, ...], bold: bool) -> str:
 
 
 def _fenced(maths: m.Fenced, bold: bool) -> str:
-    opening, closing = (
-        _ROUNDING.get(end) or _escaped(end) for end in (maths.opening, maths.closing)
-    )
+    ends = (maths.opening, maths.closing)
+    if not all(end in _STRETCHY for end in ends):
+        return _row((m.Words(ends[0]), maths.body, m.Words(ends[1])), bold)
+    opening, closing = (COMMANDS.get(end) or _escaped(end) for end in ends)
     if is_tall(maths.body) or maths.opening == "|":
         opening, closing = rf"\left{opening or '.'}", rf"\right{closing or '.'}"
     gap = " " if _ENDS_IN_COMMAND.search(opening) else ""
