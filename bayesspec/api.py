@@ -102,6 +102,7 @@ class _Assignment(ABC):
         out: AnyPath | None = None,
         roster: AnyPath | None = None,
         carry: bool = True,
+        solutions: bool = False,
         lang: "Language | None" = None,
         choices: int | None = None,
         format: "Format" = "html",
@@ -117,7 +118,7 @@ class _Assignment(ABC):
         marker = ClassMarker(base, lang, choices, carry, Path(roster) if roster else None)
         if out is None:
             return mark_only(marker, Path(answers))
-        return mark_into(Path(out), marker, Path(answers), format)
+        return mark_into(Path(out), marker, Path(answers), format, solutions=solutions)
 
     def _handed_out(self, outcome: "VariantCheck", forms: "list[Form]") -> list[Self]:
         from bayesspec.results.variant_checks import describe_failures

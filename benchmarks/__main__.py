@@ -53,7 +53,7 @@ def parse() -> Namespace:
     parser.add_argument(
         "--cpu",
         action="store_true",
-        help="on a busy machine: CPU time, summed over all cores, for processes and network queries",
+        help="on a busy machine: CPU time, summed over all cores, for processes and networks",
     )
     parser.add_argument(
         "--seed", type=int, default=randrange(10**6), metavar="S", help="default: a new one"

@@ -37,6 +37,8 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
                 pytest.skip("no Chinese font is installed")
             assert run.status == (1 if "expected" in shown or "not right" in shown else 0), run.err
             assert [line for line in shown.splitlines() if line not in run.out] == []
+        if page.name == "marking.md" and language == "python":
+            exec(text, {"bayesspec": bayesspec})
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import LANGUAGES, Message, wording
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Tie, Value, exact, is_number
+from bayesspec.numbers.values import JointValue, Tie, Value, exact, is_number
 from bayesspec.query.tree import Measure
 
 __all__ = ["TypedAnswer", "Unreadable", "read_typed"]
@@ -61,9 +61,10 @@ def read_typed(
     """
     if len(text) > limits.ANSWER_CHARACTERS:
         raise Unreadable(Message("typed.too-long"))
-    if _BLANK.fullmatch(plain := _normalized(text)):
-        return None
+    plain = _normalized(text)
     reading = _TypedReader(question, options, bool(re.search(_words("roughly"), plain)))
+    if _BLANK.fullmatch(plain) and plain not in reading.query.states:
+        return None
     try:
         return reading.choice(plain) if options else TypedAnswer(reading.answer(plain))
     except SpecError:
@@ -230,6 +231,12 @@ class _TypedReader:
     def _named(self, text: str, states: Sequence[Any]) -> str:
         """The one state that is spelled so, in any case, or else the number that it is."""
         labels = [label_text(state) for state in states]
+        if joint := next((state for state in states if isinstance(state, JointValue)), None):
+            parts = _split(_unwrapped(text), ",")
+            if len(parts) != len(joint.parts):
+                raise Unreadable(Message("typed.not-a-state"))
+            text = ", ".join(parts)
+            return next((each for each in labels if _folded(each) == _folded(text)), text)
         found = [text] if text in labels else [s for s in labels if _folded(s) == _folded(text)]
         if len(found) == 1:
             return found[0]
@@ -246,6 +253,9 @@ class _TypedReader:
         return list(dict.fromkeys([*self.query.states, *(own or [right] * isinstance(right, str))]))
 
     def _state(self, text: str) -> Answer:
+        is_list = len(_split(text, rf"(?<=\)),|;|{_words('joining')}")) > 1
+        if is_list and _folded(text) not in (_folded(label_text(s)) for s in self._known_states()):
+            raise Unreadable(Message("typed.several"))
         if "," in text and not any("," in str(state) for state in self._known_states()):
             raise Unreadable(Message("typed.several"))
         return self.reader.read(self._named(text, self._known_states()))
@@ -259,7 +269,9 @@ class _TypedReader:
             type(state) is int for state in self._known_states() or [self.right]
         ):
             raise Unreadable(Message("typed.comma"))
-        parts = _split(_unwrapped(text), rf"[,;&]|{_words('joining')}")
+        is_joint = any(isinstance(state, JointValue) for state in self._known_states())
+        comma = r"(?<=\)),|" if is_joint else ",|"
+        parts = _split(_unwrapped(text), rf"{comma}[;&]|{_words('joining')}")
         names = [_bare(_split(part, _RELATION)[-1]) for part in parts if part]
         states = [self._named(name, self._known_states()) for name in names]
         if not states:

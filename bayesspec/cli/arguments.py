@@ -168,6 +168,9 @@ def parser() -> ArgumentParser:
     mark.add_argument(
         "--roster", type=Path, metavar="FILE", help="the class, to name those who are missing"
     )
+    mark.add_argument(
+        "--solutions", action="store_true", help="show each student the working that they missed"
+    )
     mark.add_argument("--json", action="store_true", help="print one JSON object, for programs")
     mark.add_argument("--no-carry", action="store_true", help="give no marks for a carried slip")
     mark.add_argument(

@@ -4,8 +4,9 @@ import json
 import sys
 from argparse import Namespace
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from bayesspec.check.sheets import check_path
 from bayesspec.check.verdicts import Verdict
@@ -14,23 +15,43 @@ from bayesspec.cli.inputs import allowed_folders, exit_status
 from bayesspec.cli.terminal import note, progress
 from bayesspec.core.errors import UsageError
 from bayesspec.core.text import harmless
-from bayesspec.language import Message, verbatim
+from bayesspec.language import Language, Message, verbatim
 from bayesspec.marking.folder import mark_into
 from bayesspec.marking.session import ClassMarker
 from bayesspec.spec.finding import name_of
 
 
-def _checked(arguments: Namespace) -> Verdict:
-    return check_path(arguments.file, allowed_folders(arguments), arguments.lang)
+class _MarkingRequest(NamedTuple):
+    file: Path
+    allowed: tuple[Path, ...]
+    language: Language | None
+    choices: int | None
+    carry: bool
+
+    def checked(self) -> Verdict:
+        return check_path(self.file, self.allowed, self.language)
 
 
-def _marker(arguments: Namespace, base: Verdict | None = None) -> ClassMarker:
-    options = (arguments.lang, arguments.choices, not arguments.no_carry, arguments.roster)
-    return ClassMarker(base or _checked(arguments), *options)
+class _PortableMarker(ClassMarker):
+    """It goes to another process as its request, from which that process makes its own."""
+
+    def __init__(self, request: _MarkingRequest, base: Verdict, roster: Path | None = None) -> None:
+        super().__init__(base, request.language, request.choices, request.carry, roster)
+        self._request = request
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _marker_for, (self._request,)
+
+
+@cache
+def _marker_for(request: _MarkingRequest) -> ClassMarker:
+    return _PortableMarker(request, request.checked())
 
 
 def run(arguments: Namespace) -> int:
-    base = _checked(arguments)
+    allowed, carry = tuple(allowed_folders(arguments)), not arguments.no_carry
+    request = _MarkingRequest(arguments.file, allowed, arguments.lang, arguments.choices, carry)
+    base = request.checked()
     language = arguments.lang or base.language
     if base.status in ("failed", "error"):
         print(Message("marking.not-marked", summary=summary(base)).say(language), file=sys.stderr)
@@ -39,10 +60,11 @@ def run(arguments: Namespace) -> int:
     try:
         marks = mark_into(
             folder,
-            _marker(arguments, base),
+            _PortableMarker(request, base, arguments.roster),
             arguments.answers,
             arguments.format,
-            again=partial(_marker, arguments),
+            solutions=arguments.solutions,
+            on_every_core=True,
             progress=partial(progress, unit="students"),
         )
     except UsageError as failure:

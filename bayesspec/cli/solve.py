@@ -33,15 +33,19 @@ def run(arguments: Namespace) -> int:
 
 
 def _solve_spec(whole: Source, arguments: Namespace) -> int:
-    verdict, form = _solvable(check_source(_narrowed(whole, arguments))), ""
+    source = whole if arguments.ask is None else whole.asking(arguments.ask)
+    verdict, form = _solvable(check_source(source)), ""
     if arguments.form is not None:
         from bayesspec.cli.forms import named_form
         from bayesspec.variants.sheets import Forms
 
         named = named_form(Forms(verdict), arguments.form, arguments.lang or whole.spec.lang)
         verdict, form = _solvable(named.verdict(verdict)), named.code
+    one = verdict if arguments.ask is not None else _narrowed(verdict, arguments)
     options = (arguments.lang, form, arguments.choices, arguments.detail)
-    return _answer(Handout(_without_errors(verdict), *options), verdict, whole, arguments)
+    handout = Handout(_without_errors(one), *options)
+    handout.peers = verdict.questions
+    return _answer(handout, one, whole, arguments)
 
 
 def _solve_sheet(sheet: Verdict, arguments: Namespace) -> int:
@@ -61,11 +65,11 @@ def _solve_sheet(sheet: Verdict, arguments: Namespace) -> int:
         return _print(papers.of(form).document("solution"), verdict)
     position = _problem_meant(verdict, arguments)
     variant = form.variants[position]
-    whole, problem = variant.verdict.source, variant.verdict.problem
-    assert whole and problem
-    verdict = _solvable(check_problem(_narrowed(whole, arguments), problem))
-    handout = papers.handout(position, variant._replace(verdict=verdict))
-    return _answer(handout, verdict, whole, arguments)
+    one = _narrowed(variant.verdict, arguments)
+    handout = papers.handout(position, variant._replace(verdict=one))
+    handout.peers = variant.verdict.questions
+    assert variant.verdict.source
+    return _answer(handout, one, variant.verdict.source, arguments)
 
 
 def _problem_meant(sheet: Verdict, arguments: Namespace) -> int:
@@ -93,15 +97,18 @@ def _position(ids: list[str], arguments: Namespace) -> int:
     return 0 if name is None else ids.index(name)
 
 
-def _narrowed(source: Source, arguments: Namespace) -> Source:
-    """The spec with just the question that is asked or answered, if there is one."""
+def _narrowed(verdict: Verdict, arguments: Namespace) -> Verdict:
+    """The verdict on just the question that is asked or answered, if there is one."""
+    if (arguments.ask, arguments.question, arguments.answer) == (None, None, None):
+        return verdict
+    if not verdict.source or not verdict.problem:
+        raise SpecError(*verdict.faults)
     if arguments.ask is not None:
-        return source.asking(arguments.ask)
-    if arguments.question is None and arguments.answer is None:
-        return source
-    ids = source.spec.question_ids()
-    source = source.with_questions([_position(ids, arguments)], ids)
-    return source._replace(spec=source.spec.model_copy(update={"expect_error": None}))
+        return _solvable(check_problem(verdict.source.asking(arguments.ask), verdict.problem))
+    ids = verdict.source.spec.question_ids()
+    source = verdict.source.with_questions([_position(ids, arguments)], ids)
+    source = source._replace(spec=source.spec.model_copy(update={"expect_error": None}))
+    return _solvable(check_problem(source, verdict.problem))
 
 
 def _solvable(verdict: Verdict) -> Verdict:

@@ -49,6 +49,8 @@ class Material:
         self.params = verdict.problem.params if verdict.problem else self._readable_params()
         self.title = fill(self.spec.title or self.source.name, self.params)
         self.questions = {question.position: question for question in verdict.questions}
+        # The questions that are printed together, on which the options of each depend.
+        self.peers = verdict.questions
         self._workings: dict[int, Working] = {}
         self._explainers: dict[int, Explainer] = {}
         self._step_writers: dict[str, StepWriter] = {}

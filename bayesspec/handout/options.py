@@ -39,7 +39,7 @@ def choices(handout: Material, index: int, count: int | None) -> list[WrittenOpt
     distractors = Distractors(handout, index)
     known = distractors.misconceptions()
     in_decimals = handout.working(index).result.decimal
-    others = [each.solved for each in handout.questions.values() if each.solved]
+    others = [each.solved for each in handout.peers if each.solved]
     authors = sum(each.listed is not None for each in known)
     chooser = OptionChooser(
         solved, key, [each.value for each in known], others, in_decimals, authors
@@ -126,8 +126,10 @@ def why_not(handout: Material, index: int, options: list[WrittenOption]) -> list
     return boxes + sections(handout, index, titles)
 
 
-def brief(handout: Material, index: int, options: list[WrittenOption]) -> Text:
-    """The answer alone, for a cell of a table."""
+def brief(
+    handout: Material, index: int, options: list[WrittenOption], as_worked: bool = True
+) -> Text:
+    """The answer alone, for a table. `as_worked`, it is a decimal if the working has those."""
     from bayesspec.variants.choices import MOST_ENTRIES
 
     solved = handout.questions[index].solved
@@ -135,7 +137,7 @@ def brief(handout: Material, index: int, options: list[WrittenOption]) -> Text:
         return handout.no_answer(index)
     if isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES:
         return handout.telling.letters.alone(handout.answer(index))
-    in_decimals = handout.working(index).result.decimal
+    in_decimals = as_worked and handout.working(index).result.decimal
 
     def number(value: Any) -> Any:
         first, *rest = numerals.result(value, in_decimals)

@@ -37,7 +37,7 @@ def out_of(say: Phrases, marks: Exact | None, most: Exact) -> str:
 
 
 def feedback_page(
-    base: Paper, student: MarkedStudent, problems: Sequence[MarkedProblem]
+    base: Paper, student: MarkedStudent, problems: Sequence[MarkedProblem], solutions: bool
 ) -> Document:
     """Every answer beside the right one, and then what went wrong in each problem."""
     say = base.say
@@ -54,7 +54,7 @@ def feedback_page(
         ids = say.series(answer.id for answer in waiting)
         blocks.append(Paragraph(say("marking.waiting", n=len(waiting), questions=ids)))
     for number, problem in enumerate(problems, start=1):
-        told = tuple(_explained(problem))
+        told = tuple(_explained(problem, solutions))
         title = say("index.numbered", n=number, title=problem.handout.title)
         blocks += [Section("problem", title, told)] if told and base.sheet else told
     form = student.form and say.plain("variants.form", code=student.form)
@@ -73,31 +73,47 @@ def _rows(problem: MarkedProblem, say: Phrases) -> Iterator[tuple[Text, ...]]:
         yield (
             (answer.id,),
             as_typed(answer),
-            options.brief(handout, index, handout.options(index)) if _is_missed(answer) else (),
+            _right_answer(handout, index) if _is_missed(answer) else (),
             status if answer.status == "right" else (Styled("strong", status),),
             (out_of(say, answer.marks, marks_of([handout.spec.question[index]])),),
         )
 
 
-def _explained(problem: MarkedProblem) -> Iterator[Block]:
-    """The statement, and each question that was missed with its solution."""
-    handout = problem.handout
-    missed = [n for n, a in enumerate(problem.answers) if _is_missed(a)]
+def _right_answer(handout: Handout, index: int) -> Text:
+    return options.brief(handout, index, handout.options(index), as_worked=False)
+
+
+def _explained(problem: MarkedProblem, solutions: bool) -> Iterator[Block]:
+    """The statement, and each question that was missed. Only its solution can add to a blank."""
+    handout, say = problem.handout, problem.handout.say
+    missed = [
+        index
+        for index, answer in enumerate(problem.answers)
+        if _is_missed(answer) and (solutions or answer.status != "blank")
+    ]
     if not missed:
         return
-    yield from handout.setting(for_student=False)
+    handout.begin()
+    statement = handout.prose(handout.spec.statement, ("statement",))
+    yield from handout.setting(for_student=False) if solutions else statement
     for index in missed:
         answer = problem.answers[index]
-        blocks = [
-            *handout.prompt(index, for_student=False),
-            *options.listed(handout, handout.options(index))[1:],
-            *handout.solution(index),
-        ]
+        blocks = [*_asked(handout, index), *options.listed(handout, handout.options(index))[1:]]
+        blocks += handout.solution(index) if solutions else []
         blocks += handout.telling.introduced(_verdict(handout, index, problem.judgements[index]))
-        earned = out_of(handout.say, answer.marks, marks_of([handout.spec.question[index]]))
-        yield Section(
-            "question", handout.say("handout.question", id=answer.id), tuple(blocks), earned
-        )
+        if not solutions:
+            right = Paragraph(_right_answer(handout, index))
+            blocks.append(Section("answer", say("marking.correct"), (right,)))
+        earned = out_of(say, answer.marks, marks_of([handout.spec.question[index]]))
+        yield Section("question", say("handout.question", id=answer.id), tuple(blocks), earned)
+
+
+def _asked(handout: Handout, index: int) -> list[Block]:
+    """The question's own words are enough, unless it has none or supposes something."""
+    question = handout.spec.question[index]
+    if question.text.strip() and not (question.suppose or question.assume):
+        return handout.prose(question.text, ("question", index, "text"))
+    return handout.prompt(index, for_student=False)
 
 
 def _verdict(handout: Handout, index: int, judgement: Judgement) -> list[Block]:

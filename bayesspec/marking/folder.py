@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import UsageError, listing
-from bayesspec.core.processes import cores, in_processes
+from bayesspec.core.parallel import in_parallel
 from bayesspec.datasets.gradebook.saving import as_files
 from bayesspec.document.nodes import Document
 from bayesspec.formats import FORMATS, Format, render
@@ -61,10 +61,11 @@ def mark_into(
     answers: Path,
     format: Format = "html",
     *,
-    again: Callable[[], ClassMarker] | None = None,
+    solutions: bool = False,
+    on_every_core: bool = False,
     progress: Callable[[Collection[Page]], Iterable[Page]] = iter,
 ) -> ClassMarks:
-    """With a way to make the marker `again` in another process, a large class uses every core."""
+    """Write the feedback, the summary and the marks. `on_every_core` needs a picklable marker."""
     scripts, notes = marker.read(answers)
     pages = [
         Page(script, folder / FEEDBACK / f"{stem}.{format}")
@@ -74,12 +75,13 @@ def mark_into(
         for name in (f"{_MARKS}.csv", f"{_MARKS}.xlsx", f"{_SUMMARY}.{format}"):
             if _is_edited(folder / name):
                 raise UsageError(Message("marking.marks-edited", path=folder / name))
-        if again and (count := min(cores(), len(pages) // _STUDENTS_A_PROCESS)) > 1:
-            done = in_processes(partial(_page_writer, again), pages, count)
-        else:
-            done = map(partial(_write_page, marker), pages)
-        students = [student for _, student in zip(progress(pages), done, strict=True)]
-        if edited := [page.path.name for page in pages if _is_edited(page.path)]:
+        job = partial(_write_page, marker, solutions)
+        done = in_parallel(job, pages, _STUDENTS_A_PROCESS) if on_every_core else map(job, pages)
+        students, edited = [], []
+        for page, (student, is_edited) in zip(progress(pages), done, strict=True):
+            students.append(student)
+            edited += [page.path.name] if is_edited else []
+        if edited:
             notes.append(Message("marking.edited", names=listing(edited)).say(marker.language))
         _remove_earlier(folder, {page.path.name for page in pages}, format)
         links = [f"{FEEDBACK}/{page.path.name}" for page in pages]
@@ -89,15 +91,12 @@ def mark_into(
     return ClassMarks(students, notes, summary)
 
 
-def _page_writer(again: Callable[[], ClassMarker]) -> Callable[[Page], MarkedStudent]:
-    return partial(_write_page, again())
-
-
-def _write_page(marker: ClassMarker, page: Page) -> MarkedStudent:
-    student, document = marker.with_feedback(page.script)
-    if not _is_edited(page.path):
+def _write_page(marker: ClassMarker, solutions: bool, page: Page) -> tuple[MarkedStudent, bool]:
+    """The student's marks, and whether their page was left as someone had edited it."""
+    student, document = marker.with_feedback(page.script, solutions)
+    if not (is_edited := _is_edited(page.path)):
         output.write(page.path.parent, render(document, page.path.suffix[1:], page.path.stem))
-    return student
+    return student, is_edited
 
 
 def _is_edited(path: Path) -> bool:

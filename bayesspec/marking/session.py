@@ -111,8 +111,8 @@ class ClassMarker:
                 note.say(self.language) if note else "",
             )
 
-    def with_feedback(self, script: Script) -> tuple[MarkedStudent, Document]:
+    def with_feedback(self, script: Script, solutions: bool) -> tuple[MarkedStudent, Document]:
         student, problems = self.mark(script)
         is_absent = self._forms.vary and script.form == ""
         # With no form, the base problems' answers are not this student's.
-        return student, feedback_page(self.paper, student, [] if is_absent else problems)
+        return student, feedback_page(self.paper, student, [] if is_absent else problems, solutions)

@@ -311,7 +311,7 @@ class Description(SpecSection):
     symbol: str = Field("", description='Its letter, such as "B" or "A_1".')
 
 
-def _or_just(key: str, *json_types: str) -> GetPydanticSchema:
+def or_just(key: str, *json_types: str) -> GetPydanticSchema:
     """A section that may be written as the value of this one key."""
 
     def core(source: Any, handler: Any) -> core_schema.CoreSchema:
@@ -336,7 +336,7 @@ class Spec(SpecSection):
         None, description="Which givens a student sheet shows: all, none, or those named."
     )
     expect_error: Code | None = Field(None, description="The problem has this flaw on purpose.")
-    params: dict[str, Annotated[Parameter, _or_just("value", "number", "string")]] = Field(
+    params: dict[str, Annotated[Parameter, or_just("value", "number", "string")]] = Field(
         default_factory=dict
     )
     variants: Variants | None = None
@@ -350,7 +350,7 @@ class Spec(SpecSection):
     define: dict[str, str] = Field(
         default_factory=dict, description="Names for events and quantities."
     )
-    describe: dict[str, Annotated[Description, _or_just("text", "string")]] = Field(
+    describe: dict[str, Annotated[Description, or_just("text", "string")]] = Field(
         default_factory=dict, description="What variables, definitions and states mean, in words."
     )
     facts: Facts | None = None

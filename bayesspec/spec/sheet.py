@@ -13,7 +13,7 @@ from bayesspec.core.reading import read_text, tidied
 from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.spec.finding import is_sheet, name_of
 from bayesspec.spec.loader import Source, parsed, stated_language
-from bayesspec.spec.schema import Cell, LanguageCode, SpecSection, _or_just
+from bayesspec.spec.schema import Cell, LanguageCode, SpecSection, or_just
 
 
 class SheetProblem(SpecSection):
@@ -35,7 +35,7 @@ class SheetSpec(SpecSection):
     lang: LanguageCode | None = Field(None, description="By default, that of the first problem.")
     fields: list[str] | None = Field(None, description="Lines to fill in, such as the name.")
     paper: Literal["a4", "letter"] = "a4"
-    problems: list[Annotated[SheetProblem, _or_just("file", "string")]]
+    problems: list[Annotated[SheetProblem, or_just("file", "string")]]
 
 
 class SheetSource(NamedTuple):

@@ -12,7 +12,7 @@ from statistics import median
 from benchmarks.results import Comparison, Failure, Growth
 from benchmarks.running import Bench
 
-STUDENTS, GOAL_SECONDS = 1_000, 10
+STUDENTS, GOAL_SECONDS, _CORES = 1_000, 10, 2
 EXAM = {
     "exam.sheet.toml": 'problems = ["test.bayes.toml", "urn.bayes.toml", "shots.bayes.toml"]',
     "test.bayes.toml": """
@@ -23,10 +23,10 @@ params.c = { value = 0.05, from = 0.01, to = 0.2, step = 0.01 }
 group.status.p = { carrier = "a", healthy = "rest" }
 table.positive = { given = "status", p = { carrier = "b", healthy = "c" } }
 question = [
-  { ask = "P(carrier and positive)" },
-  { ask = "P(positive)" },
-  { ask = "P(carrier | positive)" },
-  { ask = "P(healthy | not positive)" },
+  { ask = "P(carrier and positive)", text = "How likely is a carrier who is flagged?" },
+  { ask = "P(positive)", text = "How likely is a flag?" },
+  { ask = "P(carrier | positive)", text = "How likely is a flag to be right?" },
+  { ask = "P(healthy | not positive)", text = "How likely is a pass to be right?" },
 ]
 """,
     "urn.bayes.toml": """
@@ -36,9 +36,9 @@ params.g = { value = 4, from = 3, to = 32 }
 params.w = { value = 3, from = 2, to = 21 }
 draw.ball = { from = { red = "r", green = "g", white = "w" }, take = 3 }
 question = [
-  { ask = "P(count(ball = red) = 0)" },
-  { ask = "P(count(ball = red) >= 1)" },
-  { ask = "P(count(ball = red) = 2)" },
+  { ask = "P(count(ball = red) = 0)", text = "How likely is no red?" },
+  { ask = "P(count(ball = red) >= 1)", text = "How likely is some red?" },
+  { ask = "P(count(ball = red) = 2)", text = "How likely are two reds?" },
 ]
 """,
     "shots.bayes.toml": """
@@ -46,7 +46,11 @@ statement = "Each of {{ n }} shots hits with probability {{ p }}."
 params.n = { value = 5, from = 4, to = 15 }
 params.p = { value = 0.3, from = 0.1, to = 0.9, step = 0.001 }
 group.hit = { p = "p", repeat = "n" }
-question = [{ ask = "P(count(hit) = 2)" }, { ask = "E(count(hit))" }, { ask = "Var(count(hit))" }]
+question = [
+  { ask = "P(count(hit) = 2)", text = "How likely are two hits?" },
+  { ask = "E(count(hit))", text = "Find the mean number of hits." },
+  { ask = "Var(count(hit))", text = "Find its variance." },
+]
 """,
 }
 # What lists the forms is no part of the time.
@@ -117,6 +121,7 @@ def marking(bench: Bench) -> Iterator[Comparison | Growth]:
 
     usual = seconds(STUDENTS, bench.passes(3))
     work = "`mark` of 1,000 students × 10 questions, with feedback pages"
-    yield Comparison(work, usual, "our limit", GOAL_SECONDS, 1)
+    allowed = GOAL_SECONDS * (_CORES if bench.cpu else 1)
+    yield Comparison(work, usual, f"{GOAL_SECONDS} s on {_CORES} cores", allowed, 1)
     if not bench.quick:
         yield Growth("`mark`", "1,000 and 10,000 students", usual, seconds(10 * STUDENTS, 1))

@@ -102,6 +102,9 @@ def test_from_a_sheet_and_a_roster_to_the_marks(folder, command):
     assert "the wrong way round" in page("feedback/001.html")
     assert "follows correctly from your answer to question 1.1" in page("feedback/003.html")
     assert "summary" not in page("feedback/003.html")
+    assert "Solution." not in page("feedback/004.html")
+    assert command("mark", sheet, table, "--out", "marked", "--solutions").status == 0
+    assert "total probability" in page("feedback/004.html")
     summary = page("summary.html")
     assert "Question 2.1: Replacement mistaken (10 students)" in summary
     assert summary.count("<svg") == 3 and 'href="feedback/029.html"' in summary
@@ -309,7 +312,7 @@ def test_several_processes_give_the_same_folder(folder, command, monkeypatch):
     write_table("a.csv", [["student", "form", "1.1"], *([n, f.form, n / 100] for n, f in forms)])
     command("mark", sheet, "a.csv", "--out", "one")
     monkeypatch.setattr("bayesspec.marking.folder._STUDENTS_A_PROCESS", 1)
-    monkeypatch.setattr("bayesspec.marking.folder.cores", lambda: 2)
+    monkeypatch.setattr("bayesspec.core.parallel.cores", lambda: 2)
     assert "学生 25 人" in command("mark", sheet, "a.csv", "--out", "two").out
     one, two = ({p.name: p.read_bytes() for p in (folder / n).rglob("*.*")} for n in ("one", "two"))
     assert one == two and len(one) > 25

@@ -85,6 +85,17 @@ def test_a_worksheet_is_the_sheet_of_the_same_specs(folder, command):
     assert len({paper.rpartition("<!--")[0] for paper in papers}) == 1
 
 
+def test_a_sheet_opens_the_code_of_a_released_worksheet(folder):
+    """Version 0.1.0 printed this code above these numbers."""
+    files = [f"{name}.bayes.toml" for name in ("screening", "die", "socks")]
+    form = bayesspec.load(write_exam(folder, f"problems = {files}")).variant("XG9N-6DC")
+    assert [problem.params for problem in form.problems] == [
+        {"rate": F("0.02"), "hit": F("0.85"), "alarm": F("0.11")},
+        {},
+        {"b": 10, "g": 3},
+    ]
+
+
 def test_a_printed_code_opens_the_same_numbers_everywhere(exam, folder, command):
     command("report", exam, "--variants", 1, "--seed", 3)
     paper = read(folder, "exam.01-*.student.md")
@@ -98,6 +109,18 @@ def test_a_printed_code_opens_the_same_numbers_everywhere(exam, folder, command)
     assert command("report", exam, "--form", code).status == 0
     assert bayesspec.load(exam).variant(code).problems[0].ask("P(positive)") == right
     assert bayesspec.load(exam).variants(1, seed=3)[0].form == code[:-5]
+
+
+def test_one_question_has_the_options_that_the_paper_printed(write_spec, folder, command):
+    more = '[[question]]\nask = "P(die > 6)"\n[[question]]\nask = "P(die < 7)"\n'
+    sheet = write_exam(folder, 'problems = [{ file = "die.bayes.toml", choices = 4 }]')
+    write_spec(DIE + more, "die")
+    for path, name in ((sheet, "1.1"), ("die.bayes.toml", "1")):
+        whole, one = (
+            re.findall(r"  [A-D]\. .*", command("solve", path, "--choices", 4, *narrowing).out)
+            for narrowing in ([], ["--question", name])
+        )
+        assert one == whole[:4] and len(whole) == 12
 
 
 def test_a_roster_gives_each_student_a_form_and_a_row(exam, folder, command):

@@ -68,6 +68,15 @@ CASES = {
         "wrong": "1;X = 3",
         "unread": "many",
     },
+    "argmax(coin[1], X > 0)": {
+        "right": "head, true;(Head,true)",
+        "wrong": "tail, true",
+        "unread": "head",
+    },
+    "argmax(coin[1], coin[1] = head)": {
+        "right": "(head, true), (tail, false)",
+        "wrong": "head, true",
+    },
     "P(dry | X > 3)": {"right": "Undefined;没有定义;不存在", "wrong": "0;cannot be determined"},
 }
 
@@ -90,6 +99,12 @@ def test_a_distribution_is_read_from_its_pairs():
         "0: 1/2; 0: 1/8; 1: 3/8; 2: 3/8; 3: 1/8": "unread",
     }
     assert {text: outcome("dist(X)", text) for text in wanted} == wanted
+
+
+def test_a_dash_is_no_blank_where_it_is_a_state():
+    spec = 'group.sign.p = { "+" = 0.4, "-" = 0.6 }\n[[question]]\nask = "argmax(sign)"'
+    (only,) = bayesspec.loads(spec).check().questions
+    assert read_typed("−", only).answer.matches("-")
 
 
 def test_an_option_goes_by_its_letter_or_its_value():
