@@ -90,9 +90,7 @@ _diagnosing = _on_spec(
 )
 COMMANDS = [
     Job("`check`", 1_000, "questions", _on_spec(sized.separate_tests, "check")),
-    Job(
-        "`report` on separate variables", 40, "questions", _on_spec(sized.separate_tests, "report")
-    ),
+    Job("`report` on many variables", 40, "questions", _on_spec(sized.separate_tests, "report")),
     Job("`solve`", 5, "questions", _on_spec(sized.screenings, "solve")),
     Job("`report` as Markdown", 5, "questions", _reporting("md")),
     Job("`report` as HTML", 5, "questions", _reporting("html")),
