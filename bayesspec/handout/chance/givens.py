@@ -24,7 +24,7 @@ from bayesspec.solve.chance.tables.variables import Variable
 
 _MOST_ROWS = 18
 _MOST_STATES = 12
-_MOST_EQUATIONS, _MOST_OF_ONE = 10, 4
+_MOST_EQUATIONS, _MOST_OF_ONE = 9, 4
 
 
 def model_of(narrator: Narrator) -> ChanceModel:

@@ -20,7 +20,7 @@ from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Step
 
 _NUMBERS = (int, Fraction, Decimal)
-_MOST_PARTS, _MOST_DIGITS, _LONGEST_RATIO = 6, 30, 13
+_MOST_PARTS, _MOST_DIGITS, _LONGEST_RATIO, _LONGEST_TERM = 6, 30, 13, 6
 # Parts of a formula, each with its value, and how that is shown to so many digits.
 Figures = dict[Expr, tuple[Value, Callable[[int], Numeral]]]
 
@@ -121,6 +121,9 @@ def _working(
     texts = [show(digits).text for _, show in figures.values()]
     # Unlike fractions add no insight, and nor do very long whole numbers.
     is_long = formula.op == "/" and not step.decimal and len("".join(texts)) > _LONGEST_RATIO
+    # Nor do long terms of a sum, unless they are what a calculator gave.
+    are_exact = all(show(digits).exact for _, show in figures.values())
+    is_long |= formula.op != "/" and are_exact and max(map(len, texts)) > _LONGEST_TERM
     return lines if is_long or "/" in "".join(texts) else [*lines, line(figures)]
 
 

@@ -12,6 +12,7 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
+    Var,
     leaves,
     negation,
     product_of,
@@ -45,7 +46,11 @@ def folded(
 
     def fits(small: Step, user: Step) -> bool:
         """Only what is in numbers alone goes in at second hand."""
-        if small not in told or users[small] != [user] or not is_small(small):
+        if small not in told or not is_small(small):
+            return False
+        # A product of two numbers may go into each of several like steps.
+        is_slight = _size(told[small].formula or TRUE) <= 3 and not small.notes
+        if users[small] != [user] and not (is_slight and len({s.rule for s in users[small]}) == 1):
             return False
         if not (user.lettered and _has_room(user, small)):
             return False
@@ -65,11 +70,30 @@ def folded(
         inputs = (replace(told[s], rule=PUT_IN) if s in inside else s for s in step.inputs)
         whole = replace(step, inputs=tuple(inputs))
         if inside and _is_readable(whole, inside):
-            put_in[step] = [each for small in inside for each in (*put_in.pop(small, ()), small)]
-            for small in inside:
-                del told[small]
+            put_in[step] = [each for small in inside for each in (*put_in.get(small, ()), small)]
         told[step] = whole if step in put_in else step
-    return told, put_in
+    kept = [s for s in told if not users[s] or any(s not in put_in.get(u, ()) for u in users[s])]
+    patterns = set()
+    for step in kept[:-1]:
+        # Of like steps, only the first has its formula in letters.
+        if (pattern := _pattern(step)) in patterns:
+            told[step] = replace(told[step], lettered=False)
+        patterns.add(pattern)
+    return {step: told[step] for step in kept}, put_in
+
+
+def _pattern(step: Step) -> object:
+    """What the steps to two probabilities share, if they differ only in the values named."""
+    is_chance = type(step.subject) is Measure and step.subject.kind == "P"
+    if not is_chance or step.formula is None or len(leaves(step.formula)) < 2:
+        return step
+    return step.rule, rewrite(step.formula, _variables_only), rewrite(step.subject, _variables_only)
+
+
+def _variables_only(node: Expr) -> Expr | None:
+    if type(node) is not Measure:
+        return None
+    return Op(node.kind, tuple(dict.fromkeys(n for n in walk(node) if type(n) is Var)))
 
 
 def written_out(step: Step) -> tuple[Expr, list[Step]]:

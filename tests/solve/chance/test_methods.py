@@ -5,9 +5,9 @@ from math import comb
 
 import pytest
 
-from bayesspec.check.verdicts import check_source
+from bayesspec.check.verdicts import base_problem, check_source
 from bayesspec.handout.material import Material
-from bayesspec.query.tree import Op, Var, leaves
+from bayesspec.query.tree import Op, Var, leaves, probability
 from bayesspec.solve.steps.step import in_order
 from bayesspec.spec.loader import loads
 from tests.oracle import RandomProblem
@@ -230,13 +230,21 @@ def test_a_formula_has_no_idle_factors():
     assert type(result.formula) is Op and [arg.op for arg in result.formula.args] == ["C", "C"]
 
 
+def implications(result):
+    notes = (note for step in in_order(result) for note in step.notes)
+    return [dict(note.blanks).values() for note in notes if note.key == "methods.implies"]
+
+
 def test_few_random_questions_fall_back_on_a_table():
     """Each step is compared with the solver as it is found, and the answer here with the oracle."""
     tables, asked = 0, 0
     for seed in range(300, 320):
         case = RandomProblem(seed, repeats=seed % 2 == 0)
+        problem = base_problem(loads(case.spec, ROOT / "a.bayes.toml"))
         for query, expected in (case.query() for _ in range(4)):
             (result,) = workings(case.spec, query)
             assert expected is None or result.value == expected, query
+            for first, second in implications(result):
+                assert problem.answer(probability(second, [first])) == 1, query
             tables, asked = tables + is_from_a_table(result), asked + 1
     assert tables < 0.05 * asked

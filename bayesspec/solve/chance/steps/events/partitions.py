@@ -23,6 +23,7 @@ from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.dependence import as_equality
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.chance.steps.details import Cases
+from bayesspec.solve.chance.steps.events.restating import implication
 from bayesspec.solve.chance.steps.formulas import ONE, length, less, times
 from bayesspec.solve.chance.steps.givens import entry
 from bayesspec.solve.steps.notes import note
@@ -213,6 +214,6 @@ def by_definition(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Ite
         return
     both, notes = meaning.joined("and", sorted([event, evidence], key=deriver.graph.turn)), []
     if deriver.answer(probability(evidence, [event, *context])) == 1:
-        both, notes = event, [note("methods.implies", first=event, second=evidence)]
+        both, notes = event, [implication(deriver, event, evidence, context)]
     ratio = op("/", deriver.chance(both, context), deriver.chance(evidence, context))
     yield StepPlan(rules.CONDITIONAL, ratio, tuple(notes), effort=2)

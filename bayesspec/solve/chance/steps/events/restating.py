@@ -19,6 +19,14 @@ def by_certainty(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iter
         yield StepPlan(rules.CERTAINTY, Const(int(value == 1)), why, effort=2)
 
 
+def implication(deriver: ChanceDeriver, first: Expr, second: Expr, known: Conditions) -> Note:
+    """That one event implies another, with the conditions if it holds only under them."""
+    for premises in ([first], known, [first, *known]):
+        if premises and deriver.answer(probability(second, premises)) == 1:
+            break
+    return note("methods.implies", first=all_of(premises), second=second)
+
+
 def _why_certain(deriver: ChanceDeriver, event: Expr, known: Conditions) -> tuple[Note, ...]:
     if known and deriver.answer(probability(event)) != 1:
         return (note("methods.implies", first=all_of(known), second=event),)
@@ -69,7 +77,8 @@ def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
         kept = [*conjuncts(measure.given), *conjuncts(event)]
         idle = [part for part in known if part not in kept]
         if idle and not notes and plain == event:
-            notes.append(note("methods.irrelevant", event=plain, given=all_of(idle)))
+            key = "methods.irrelevant-given" if measure.given else "methods.irrelevant"
+            notes.append(note(key, event=plain, given=all_of(idle), kept=measure.given or plain))
         yield StepPlan(rules.RESTATED, measure, tuple(notes), effort=effort)
 
 
@@ -80,7 +89,7 @@ def by_implication(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
     for part in parts if 1 < len(parts) <= 4 and not meaning.place_of(event) else ():
         others = all_of(other for other in parts if other != part)
         if leaves(others) and deriver.answer(probability(part, [others, *known])) == 1:
-            said = note("methods.implies", first=others, second=part)
+            said = implication(deriver, others, part, known)
             notes = () if meaning.is_op(part, "not", "!=") else (said,)
             yield StepPlan(rules.RESTATED, deriver.chance(others, known), notes)
             return
