@@ -8,7 +8,7 @@ from pathlib import Path
 
 PACKAGES = (
     *("bayesspec", "pydantic", "pytest", "numpy", "pandas", "pyarrow"),
-    *("sympy", "lea", "icepool", "pyAgrum", "pgmpy", "scikit-learn"),
+    *("sympy", "lea", "icepool", "stormpy", "python-flint", "pyAgrum", "pgmpy", "scikit-learn"),
 )
 
 

@@ -35,32 +35,36 @@ def stated(narrator: StateNarrator) -> Given:
     spec, params, dynamics = narrator.problem.spec, narrator.problem.params, narrator.model.dynamics
     section: Any = spec.process or next(iter(spec.chain.values()))
     if isinstance(dynamics, MarkovChain):
-        chances = [
-            *_entries(section.p),
-            *(_entries(section.start) if isinstance(section.start, dict) else ()),
-        ]
-        texts = [*chances, *_entries(section.start)]
+        rows = [*_rows_in(section.p), *_rows_in(section.start)]
+        texts = [*(entry for row in rows for entry in row), section.start]
     else:
-        chances = [move.p for move in section.move]
-        parts = (
-            part for move in section.move for part in (move.p, move.when, *move.changes.values())
-        )
+        rows = [[move.p for move in section.move]]
+        parts = (part for move in section.move for part in (move.p, move.when, *move.changes.values()))
         texts = [*section.start.values(), *parts]
-    numbers = {pair for pair in numbers_in(chances, params)[0] if pair[0] not in (0, 1)}  # type: ignore[index]
-    numbers |= {number.value for number in dynamics.numbers() if "." in number.written}
-    named = {
-        word for text in (*texts, section.until) for word in words(text, [*params, *spec.define])
-    }
+    written = (numbers_in(row, params)[0] for row in rows)
+    pairs: list[Any] = [pair for each, row in zip(written, rows, strict=True) if not _is_even(each, row) for pair in each]
+    # A statement may give a probability, or else its complement.
+    numbers: set[object] = {(x, parts or frozenset([1 - x])) for x, parts in pairs if x not in (0, 1)}
+    numbers |= {(x.value, frozenset([1 - x.value])) for x in dynamics.numbers() if "." in x.written and x.value != 0.5}  # type: ignore[operator]
+    known = [*params, *spec.define]
+    named = [w for text in (*texts, section.until) if isinstance(text, str) for w in words(text, known)]
+    for word in named:
+        named += [w for w in words(spec.define.get(word, ""), known) if w not in named]
     names = {*narrator.model.binder.values, "process" if spec.process else "chain"}
     return Given(frozenset(names), frozenset(numbers), frozenset(named))
 
 
-def _entries(raw: object) -> Iterator[Any]:
+def _is_even(numbers: frozenset[Any], row: list[Any]) -> bool:
+    """Whether the row is of equal chances, which a statement gives in words."""
+    chances = {value for value, _ in numbers if value}
+    return len(chances) == 1 and any(min(chances) * n == 1 for n in range(2, len(row) + 1))
+
+
+def _rows_in(raw: object) -> Iterator[list[Any]]:
     if isinstance(raw, dict):
+        yield [entry for entry in raw.values() if not isinstance(entry, dict)]
         for inner in raw.values():
-            yield from _entries(inner)
-    elif raw is not None:
-        yield raw
+            yield from _rows_in(inner)
 
 
 def _decided(expr: Expr) -> Expr:

@@ -145,8 +145,9 @@ class ProcessNarrator(StateNarrator):
         )
 
     def task(self, query: Expr, is_claim: bool) -> Text:
-        if type(query) is Measure and query.kind == "dist" and is_stationary(query):
-            return self.say("process.ask-stationary", about=self.notation(query.args[0]))
+        if type(query) is Measure and is_stationary(query) and not query.given:
+            key = "process.ask-stationary" if query.kind == "dist" else "process.ask-share"
+            return self.say(key, about=self.notation(query.args[0]))
         return super().task(query, is_claim)
 
     def is_small(self, step: Step) -> bool:
