@@ -139,7 +139,9 @@ def suppositions(
     if clauses:
         blocks.append(Paragraph(say("handout.suppose", what=say.series(clauses))))
     # The question may give in its own words a new value for a number of the statement's.
-    said = {word for word in supposed & statement.parameters if text.has([problem.params[word].value])}
+    said = {
+        word for word in supposed & statement.parameters if text.has([problem.params[word].value])
+    }
     if supposed - text.parameters - said if for_student else supposed:
         before, after = (
             _all_givens(n, for_student) for n in (narrator_for(base, narrator.telling), narrator)

@@ -45,10 +45,40 @@ def compiled(expr: Expr, slots: Sequence[Expr]) -> Callable[[Sequence[Any]], Any
     """The tree as a function of the values of `slots`, for evaluating it on many rows."""
     if expr in slots:
         return itemgetter(slots.index(expr))
+    if type(expr) is Op and expr.op == "if" and (switch := _switch(expr, slots)):
+        return switch
     if type(expr) is Op:
         return _applying(expr.op, [compiled(arg, slots) for arg in expr.args])
     value = evaluate(expr)
     return lambda row: value
+
+
+def _switch(choice: Expr, slots: Sequence[Expr]) -> Callable[[Sequence[Any]], Any] | None:
+    """`if(x = 1, a, if(x = 4, b, c))` as one look-up of x."""
+    cases: dict[Any, Expr] = {}
+    subject = None
+    while type(choice) is Op and choice.op == "if" and choice not in slots:
+        test, then, otherwise = choice.args
+        if type(test) is not Op or test.op != "=" or test in slots:
+            break
+        left, right = test.args
+        if type(right) is not Const or type(right.value) is not int or left != (subject or left):
+            break
+        subject, choice = left, otherwise
+        cases.setdefault(right.value, then)
+    if subject is None or len(cases) < 3:
+        return None
+    read, rest = compiled(subject, slots), compiled(choice, slots)
+    branches = {value: compiled(then, slots) for value, then in cases.items()}
+
+    def chosen(row: Sequence[Any]) -> Any:
+        if type(value := read(row)) is NoValue:
+            return value
+        if type(value) is not int:
+            value = next((case for case in cases if apply("=", (value, case))), None)
+        return branches.get(value, rest)(row)
+
+    return chosen
 
 
 def _applying(name: str, parts: list[Callable[..., Any]]) -> Callable[[Sequence[Any]], Any]:

@@ -29,6 +29,8 @@ from bayesspec.solve.process.moves import MoveProcess
 from bayesspec.solve.process.steps.details import TransitionMatrix
 from bayesspec.spec.parameter_space import words
 
+_MOST_ROWS = 18
+
 
 def stated(narrator: StateNarrator) -> Given:
     """A statement stands for the model if it has its probabilities. The rest is modelling."""
@@ -39,15 +41,27 @@ def stated(narrator: StateNarrator) -> Given:
         texts = [*(entry for row in rows for entry in row), section.start]
     else:
         rows = [[move.p for move in section.move]]
-        parts = (part for move in section.move for part in (move.p, move.when, *move.changes.values()))
+        parts = (
+            part for move in section.move for part in (move.p, move.when, *move.changes.values())
+        )
         texts = [*section.start.values(), *parts]
     written = (numbers_in(row, params)[0] for row in rows)
-    pairs: list[Any] = [pair for each, row in zip(written, rows, strict=True) if not _is_even(each, row) for pair in each]
+    pairs: list[Any] = [
+        pair
+        for each, row in zip(written, rows, strict=True)
+        if not _is_even(each, row)
+        for pair in each
+    ]
     # A statement may give a probability, or else its complement.
-    numbers: set[object] = {(x, parts or frozenset([1 - x])) for x, parts in pairs if x not in (0, 1)}
-    numbers |= {(x.value, frozenset([1 - x.value])) for x in dynamics.numbers() if "." in x.written and x.value != 0.5}  # type: ignore[operator]
+    numbers: set[object] = {
+        (x, parts or frozenset([1 - x])) for x, parts in pairs if x not in (0, 1)
+    }
+    decimals: list[Any] = [x.value for x in dynamics.numbers() if "." in x.written]
+    numbers |= {(x, frozenset([1 - x])) for x in decimals if 2 * x != 1}
     known = [*params, *spec.define]
-    named = [w for text in (*texts, section.until) if isinstance(text, str) for w in words(text, known)]
+    named = [
+        w for text in (*texts, section.until) if isinstance(text, str) for w in words(text, known)
+    ]
     for word in named:
         named += [w for w in words(spec.define.get(word, ""), known) if w not in named]
     names = {*narrator.model.binder.values, "process" if spec.process else "chain"}
@@ -266,8 +280,15 @@ def _moves(narrator: StateNarrator, process: MoveProcess) -> list[Block]:
     return [*found, narrator.sentence("process.moves"), Table(header, rows, "l" * len(header))]
 
 
-def blocks(narrator: StateNarrator) -> list[Block]:
+def blocks(narrator: StateNarrator, for_student: bool) -> list[Block]:
     dynamics, around = narrator.model.dynamics, narrator.model.around
+    if (
+        isinstance(dynamics, MarkovChain)
+        and len(dynamics.table.rows) > _MOST_ROWS
+        and not for_student
+    ):
+        size = narrator.sentence("process.large-chain", n=len(dynamics.value.states))
+        return narrator.flowed([size, *_ends(narrator)])
     found = (
         _moves(narrator, dynamics)
         if isinstance(dynamics, MoveProcess)

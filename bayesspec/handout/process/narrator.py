@@ -91,7 +91,7 @@ class ProcessNarrator(StateNarrator):
 
     def _parts(self, kept: Collection[Given], for_student: bool) -> list[Block]:
         names, values = {name for given in kept for name in given.names}, self.model.binder.values
-        found = givens.blocks(self) if names & values.keys() else []
+        found = givens.blocks(self, for_student) if names & values.keys() else []
         others = (names - values.keys()) & self.model.around.network.variables.keys()
         return [*(variables.blocks(self.tables, others, for_student) if others else []), *found]
 

@@ -30,14 +30,19 @@ def as_list(names: str | list[Any]) -> list[str]:
 def largest_parts(exprs: Iterable[Expr], is_wanted: Callable[[str], bool]) -> list[Expr]:
     """The largest parts of some formulas that are about wanted variables and nothing else."""
     found: dict[Expr, None] = {}
-    pending = list(exprs)
-    for expr in pending:
-        names = names_in(expr)
-        if all(map(is_wanted, names)) and Timed not in map(type, walk(expr)):
-            found |= {expr: None} if names else {}
-        elif any(map(is_wanted, names)):
-            pending += children(expr)
-    return list(found)
+
+    def is_only_wanted(expr: Expr) -> bool:
+        """If it is not, its largest parts that are have been noted."""
+        if type(expr) is Var:
+            return is_wanted(expr.name)
+        parts = [part for part in children(expr) if is_only_wanted(part)]
+        if len(parts) == len(children(expr)) and type(expr) is not Timed:
+            return True
+        found.update(dict.fromkeys(filter(names_in, parts)))
+        return False
+
+    whole = [expr for expr in exprs if is_only_wanted(expr) and names_in(expr)]
+    return list(dict.fromkeys([*whole, *found]))
 
 
 def _binds(names: Names, word: str) -> bool:

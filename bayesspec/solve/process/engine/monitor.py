@@ -21,6 +21,7 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     leaves,
+    negation,
     op,
     rewrite,
     walk,
@@ -34,7 +35,8 @@ Sight = tuple[int, Gains]
 # The value of a query on a path that does not meet its condition. No label can be this.
 LEFT_OUT = Const(())
 COUNTERS = ("steps", "time", "visits")
-_WORK_OF_A_PART = 40
+_WORK_OF_A_PART, _WORK_OF_A_PLAN = 40, 250
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Watch(NamedTuple):
@@ -92,6 +94,21 @@ def _by_cases(expr: Op) -> Expr | None:
                 test, *branches = choice.args
                 return op("if", test, *(rewrite(expr, {part: b}.get) for b in branches))  # type: ignore[arg-type]
     return None
+
+
+def _counting_the_fewer(expr: Op) -> Op:
+    """“At least 990 of 1,000” is settled as soon as 11 have failed."""
+    total, bound = expr.args[0], expr.args[-1]
+    if expr.op not in _MIRRORED or type(total) is not Op or total.op != "count":
+        return expr
+    if (
+        type(bound) is not Const
+        or type(bound.value) is not int
+        or 2 * bound.value <= len(total.args)
+    ):
+        return expr
+    failures = Op("count", tuple(map(negation, total.args)))
+    return op(_MIRRORED[expr.op], failures, Const(len(total.args) - bound.value))
 
 
 class Monitor:
@@ -170,7 +187,7 @@ class Monitor:
         return self._operation(expr, tallied)
 
     def _operation(self, expr: Op, tallied: bool) -> Expr:
-        name, args = expr
+        name, args = expr = _counting_the_fewer(expr)
         if has_counter(expr) and (cases := _by_cases(expr)):
             return self._watching(cases, tallied)
         dated = [arg for arg in args if type(moment_of(arg)) is int]
@@ -204,6 +221,7 @@ class Monitor:
         """For each state, what the residual may become on seeing it, and with what chances."""
         key = residual, min(time, self.horizon + 1)
         if key not in self._plans:
+            self.budget.spend(_WORK_OF_A_PLAN)
             self._plans[key] = self._plan(*key)
         return self._plans[key]
 

@@ -9,6 +9,7 @@ from typing import Any
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import Real
 from bayesspec.solve.process.engine.monitor import LEFT_OUT, Gains, Monitor
+from bayesspec.solve.process.engine.space import whole
 
 # The weight of each state, for each residual and mark.
 Layer = dict[tuple[int, Any], dict[int, Any]]
@@ -122,7 +123,7 @@ class ForwardPass:
         self.layer: Layer = defaultdict(dict)
         self.ends: Ends = {}
         self._bits = 0.0
-        for (residual, state), weight in starts.items():
+        for (residual, state), weight in whole(starts.items()).weights:
             self.layer[residual, marks.start][state] = weight
 
     def run(self) -> None:

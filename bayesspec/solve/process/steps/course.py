@@ -22,6 +22,7 @@ from bayesspec.solve.process.steps.details import Legend, Situation, TransitionM
 from bayesspec.solve.steps.step import is_decimal
 
 MOST_NODES = 4000
+_WORK_OF_AN_EDGE = 200
 _LONGEST_FRACTION = 10**7
 
 
@@ -178,6 +179,7 @@ class Course:
                         edge = edge._replace(chance=self.spell(edge.p + other.p))
                     found[key] = edge
                     self.pasts.setdefault(edge.target, node)
+            self.monitor.budget.spend((1 + len(found)) * _WORK_OF_AN_EDGE)
             self._edges[node] = list(found.values())
         return self._edges[node]
 

@@ -8,6 +8,7 @@ from typing import Any
 from bayesspec.core.errors import SpecError
 from bayesspec.numbers.values import INFINITE, NoValue, is_extended, is_number
 from bayesspec.query.tree import (
+    Aggregate,
     Const,
     Expr,
     Measure,
@@ -17,6 +18,7 @@ from bayesspec.query.tree import (
     op,
     operands,
     probability,
+    square_root_of,
     sum_of,
 )
 from bayesspec.solve.chance.steps import derivers
@@ -35,6 +37,7 @@ from bayesspec.solve.steps.step import TABULATED, Rule, Step, Working, in_order
 
 _MOST_MIXES_OF_A_VALUE = 3
 _MOST_PATHS_OF_A_VALUE = 6
+_MOST_VALUES = 60
 
 
 class ProcessDeriver(CourseDeriver):
@@ -121,7 +124,9 @@ class ProcessDeriver(CourseDeriver):
     def mean(self, measure: Measure) -> Step:
         if step := means.mean(self, measure):
             return step
-        is_listed = self._is_listed(measure.args[0], measure.given)
+        quantity = square_root_of(measure.args[0]) or measure.args[0]
+        is_short = type(quantity) is not Aggregate or quantity.copies <= _MOST_VALUES
+        is_listed = is_short and self._is_listed(quantity, measure.given)
         return super().mean(measure) if is_listed else self.computed(measure)
 
     def variance(self, measure: Measure) -> Step:
@@ -161,6 +166,8 @@ class ProcessDeriver(CourseDeriver):
         values: Any = self.answer(Measure("dist", (quantity,), given))
         subjects = {x: probability(equals(quantity, x), conjuncts(given)) for x in values}
         table = DistributionTable(quantity, given, values, decimal=self.spell.decimal)
+        if len(values) > _MOST_VALUES:
+            return table, tuple(self.number(m, values[x]) for x, m in subjects.items())
         course = self.course(quantity, given)
         is_plain = self.can_begin(course, given) and not self.cases(
             Measure("dist", (quantity,), given)

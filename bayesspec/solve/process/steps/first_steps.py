@@ -11,11 +11,13 @@ from bayesspec.numbers.values import Real
 from bayesspec.query.tree import Const, Expr, Symbol, op, sum_of
 from bayesspec.solve.process.steps.course import Course, Stand
 from bayesspec.solve.process.steps.details import FirstSteps, Ruin, Sought, Stages, Unknown, unknown
+from bayesspec.solve.steps.deriver import NoRoute
 
 POSITION = Symbol("i")
 _MOST_EQUATIONS = 10
 _SHORTEST_RUIN = 4
 _MOST_ROUNDS = 30
+_MOST_UNKNOWNS = 500
 
 
 class System:
@@ -42,6 +44,8 @@ class System:
         return row
 
     def values(self) -> dict[Stand, Real]:
+        if len(self.open) > _MOST_UNKNOWNS:
+            raise NoRoute
         equations: dict[Any, dict[Any, Real]] = {}
         for node, row in self.rows.items():
             constant = self.rewards.get(node, 0) + sum(
