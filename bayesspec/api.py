@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from bayesspec.document import Edition, Extent
     from bayesspec.document.nodes import Document
     from bayesspec.formats import Format
+    from bayesspec.handout.paper import Paper
     from bayesspec.language import Language
     from bayesspec.marking.folder import ClassMarks
     from bayesspec.variants.family import Count, Variant, VariantCheck
@@ -196,6 +197,7 @@ class Problem(_Assignment):
     ) -> "Solution":
         """The worked solution of the spec's questions, or of one query."""
         from bayesspec.handout.handout import Handout
+        from bayesspec.handout.paper import Paper
 
         _check_options(choices, detail)
         source = self._source
@@ -204,7 +206,7 @@ class Problem(_Assignment):
         elif suppose or assume:
             raise TypeError("give a query, for the parameters or assumptions to apply to")
         verdict = _sound(self._checked(source))
-        return Solution(Handout(verdict, lang, self.form, choices, detail).document(edition))
+        return _edition(Paper([Handout(verdict, lang, self.form, choices, detail)]), edition)
 
     def __repr__(self) -> str:
         form = self.form and f", form {self.form}"
@@ -253,7 +255,7 @@ class Sheet(_Assignment):
         from bayesspec.handout.paper import Papers
 
         _check_options(choices, detail)
-        return Solution(Papers(self._base, lang, choices, detail).of(self._form).document(edition))
+        return _edition(Papers(self._base, lang, choices, detail).of(self._form), edition)
 
     def __repr__(self) -> str:
         assert self._base.sheet
@@ -300,6 +302,14 @@ class Solution:
         from bayesspec.formats import html
 
         return html.fragment(self.document)
+
+
+def _edition(paper: "Paper", edition: "Edition") -> Solution:
+    if edition != "practice":
+        return Solution(paper.document(edition))
+    from bayesspec.handout.practice import practice
+
+    return Solution(practice(paper))
 
 
 def _facts(assume: Iterable[str]) -> list[str]:

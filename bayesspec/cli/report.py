@@ -14,10 +14,10 @@ from bayesspec.cli.check import variants_summary
 from bayesspec.cli.forms import checked_forms
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs, without_repeats
 from bayesspec.cli.terminal import note, painted, progress
+from bayesspec.core import limits
 from bayesspec.core.errors import SpecError, UsageError, listing
 from bayesspec.core.reading import tidied
 from bayesspec.core.text import harmless
-from bayesspec.document import EDITIONS
 from bayesspec.formats import TEMPLATED
 from bayesspec.handout.paper import Papers
 from bayesspec.language import DEFAULT, Language, Message
@@ -49,11 +49,13 @@ class _Report:
     ) -> None:
         self.arguments, self.specs, self.allowed = arguments, specs, allowed_folders(arguments)
         self.students = students
-        usual = EDITIONS if arguments.variants or arguments.form or self.students else EDITIONS[:1]
+        is_set = arguments.variants or arguments.form or self.students
+        editions = arguments.edition or (["solution", "student", "key"] if is_set else ["solution"])
+        self.has_practice = "practice" in editions
         request = PublishRequest(
             arguments.out,
             list(dict.fromkeys(arguments.format or TEMPLATED)),
-            list(dict.fromkeys(arguments.edition or usual)),
+            [each for each in dict.fromkeys(editions) if each != "practice"],
             arguments.lang,
             arguments.templates,
             checking=arguments.check,
@@ -125,6 +127,16 @@ class _Report:
         papers = Papers(verdict, arguments.lang, arguments.choices, arguments.detail)
         if arguments.variants and not forms:
             self._remark(Message("command.nothing-varies", stem=entry.stem))
+        if self.has_practice:
+            # The forms of a roster are the exam's, and are not for practice.
+            practised = forms if arguments.variants or arguments.form else []
+            if len(practised) > limits.PRACTICE_VARIANTS:
+                most = limits.PRACTICE_VARIANTS
+                raise UsageError(Message("command.most-practice", variants=most))
+            publisher.publish_practice(entry, papers.base, list(map(papers.of, practised)))
+            entry = publisher.manifest.entries[entry.spec]
+        if not publisher.request.editions:
+            return
         if arguments.form is not None or not (forms or students):
             publisher.publish_paper(
                 entry, papers.base, papers.of(forms[0]) if forms else papers.base

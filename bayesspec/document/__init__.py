@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-Edition = Literal["solution", "student", "key"]
+Edition = Literal["solution", "student", "key", "practice"]
 EDITIONS: tuple[Edition, ...] = get_args(Edition)
 Extent = Literal["full", "brief"]
 EXTENTS: tuple[Extent, ...] = get_args(Extent)

@@ -171,6 +171,26 @@ class Section:
     aside: str = ""
 
 
+@dataclass(frozen=True)
+class PracticeForm(Section):
+    """One of the variants of a practice page, which its `aside` names."""
+
+
+@dataclass(frozen=True)
+class Exercise(Section):
+    """What a practice page keeps back about the question whose id is the `aside`.
+
+    The `lookup` is JSON that leads from an answer of this `kind` to one of the `replies`. Only
+    HTML shows any of it.
+    """
+
+    hint: tuple["Block", ...] = ()
+    steps: tuple[tuple["Block", ...], ...] = ()
+    replies: tuple[Section, ...] = ()
+    lookup: str = ""
+    kind: str = ""
+
+
 Block = (
     Paragraph
     | Equation

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable
+from functools import partial
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -162,6 +163,11 @@ class _HtmlWriter:
                 return self.paragraph(block.text)
             case d.Equation():
                 return self.equation(block)
+            case d.PracticeForm() | d.Exercise():
+                from bayesspec.formats import practice
+
+                self.styles[practice.STYLE] = self.scripts[practice.script()] = None
+                return practice.written(block, partial(self.blocks, level=level), self.language)
             case d.Section():
                 return self.section(block, level)
             case d.Table():

@@ -86,6 +86,10 @@ class Diagnoser:
             simplest.setdefault(match.code, match)
         return list(simplest.values()) or self._rounding_slip(odds)
 
+    def rounded_on_the_way(self, digits: int) -> list[Number]:
+        """What an answer of so many digits can come from, if it is to be `rounded-steps`."""
+        return [each.replay.value for each in self._rounded(digits) if each.replay]
+
     def working(self, attempt: Attempt | None = None) -> Step | None:
         """The last step of the right working, or of an attempt's, if that is quick to find."""
         if self._right_working and not attempt:

@@ -14,11 +14,13 @@ from bayesspec.document.nodes import Document, Section, Verbatim
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats import html
 from bayesspec.handout.paper import Papers
+from bayesspec.handout.practice import practice
 from bayesspec.language import DEFAULT, Language, verbatim
 from bayesspec.publish.index import described, index, with_navigation
 from bayesspec.publish.manifest import OWN, HandoutFile, Manifest, ManifestEntry, edition_stem
 from bayesspec.results.verdict_text import describe
 from bayesspec.spec.finding import SpecPath, find_specs
+from bayesspec.variants.sheets import Forms
 
 # A page that only shows an error is short, so it neither takes nor leaves the reader's place.
 _WATCHER = """const stamp = "%s", place = %s && `place ${location.pathname}`;
@@ -39,6 +41,7 @@ _NOTICE = """<aside role="alert" style="position: sticky; bottom: 0; max-height:
 overflow: auto; padding: .6em 1em; background: #8a1c1c; color: #fff; font-family: sans-serif">
 <strong>%s</strong><pre style="margin: 0; white-space: pre-wrap">%s</pre></aside>"""
 _INDEX = "index.html"
+_PRACTISED = 3  # variants
 
 
 class Preview:
@@ -118,9 +121,14 @@ class Preview:
                 if is_private
                 else SpecError(*verdict.faults)
             )
-        paper = Papers(verdict, self.language).base
-        document = with_navigation(paper.document(edition), "html")
-        page = html.page(document, self.templates, watcher)
+        papers = Papers(verdict, self.language)
+        paper = papers.base
+        if edition == "practice":
+            forms = Forms(verdict).drawn(_PRACTISED, seed=0)[1]
+            document = practice(paper, list(map(papers.of, forms)))
+        else:
+            document = paper.document(edition)
+        page = html.page(with_navigation(document, "html"), self.templates, watcher)
         if verdict.status != "failed":
             return page
         details = describe(verdict) if is_private else ""

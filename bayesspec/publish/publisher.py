@@ -27,7 +27,10 @@ from bayesspec.publish.sheets import KeyRow, answers_table, key_of, options_of, 
 
 
 class PublishRequest(NamedTuple):
-    """What a run should write. `checking` writes nothing, and `pruning` removes stale files."""
+    """What a run should write. `checking` writes nothing, and `pruning` removes stale files.
+
+    The `editions` are those that come in every format, and so not the practice page.
+    """
 
     folder: Path
     formats: Sequence[Format]
@@ -63,6 +66,17 @@ class Publisher:
         for edition in self.request.editions:
             origin = self.manifest.origin(entry, group)
             self._write_edition(stem, paper.document(edition), edition, origin)
+        self.manifest.update(entry)
+
+    def publish_practice(
+        self, entry: ManifestEntry, base: Paper, variants: Sequence[Paper]
+    ) -> None:
+        """One page, which like a student sheet does not lead to the index."""
+        from bayesspec.handout.practice import practice
+
+        entry = self.manifest.planned(entry, OWN, base.inputs(), options_of(base))
+        stem, origin = edition_stem(entry.stem, "practice"), self.manifest.origin(entry, OWN)
+        self._write(stem, practice(base, variants), "html", origin)
         self.manifest.update(entry)
 
     def publish_set(
@@ -210,4 +224,5 @@ class Publisher:
     def _has_index(self, kind: Format) -> bool:
         """One that an earlier run wrote must not go on linking to what is now stale."""
         is_left = not self.request.checking and output.is_ours(self.folder / f"index.{kind}")
-        return is_left or any(each in self.request.formats for each in INDEXED[kind])
+        formats = {*self.request.formats, *(name.rpartition(".")[2] for name in self.published)}
+        return is_left or not formats.isdisjoint(INDEXED[kind])
