@@ -25,6 +25,13 @@ _WIDEST_BRACED = 17  # ems
 _MOST_PASTS = 4
 
 
+def _in_one_line(number: Maths) -> Maths:
+    """Fractions one above another would be hard to tell apart."""
+    return (
+        row(number.numerator, Sign("/"), number.denominator) if type(number) is m.Ratio else number
+    )
+
+
 class StateNarrator(Narrator):
     """What every detail of a process needs in order to be told."""
 
@@ -126,7 +133,7 @@ class StateNarrator(Narrator):
             return self.legend(matrix.legend)
         if len(matrix.states) > MOST_IN_A_MATRIX:
             return self.legend(matrix.legend)
-        cells = tuple(tuple(map(self.cell, each)) for each in matrix.rows)
+        cells = tuple(tuple(_in_one_line(self.cell(p)) for p in each) for each in matrix.rows)
         grid = m.Fenced(m.Grid(cells, "c" * len(cells)))
         order = self.say.series(map(self.notation.situation, matrix.states), "comma")
         return [
