@@ -10,7 +10,16 @@ from time import perf_counter
 
 from benchmarks import machine
 from benchmarks.results import Comparison, Failure, Growth, Note, table
-from benchmarks.rows import counting, growth, handouts, marking, naive_bayes, networks, small
+from benchmarks.rows import (
+    counting,
+    growth,
+    handouts,
+    marking,
+    naive_bayes,
+    networks,
+    processes,
+    small,
+)
 from benchmarks.running import Bench
 
 ROWS = {
@@ -25,6 +34,7 @@ ROWS = {
     "rows": naive_bayes.few_rows,
     "folds": naive_bayes.folds,
     "counting": counting.counting,
+    "processes": processes.processes,
     "handouts": handouts.handouts,
     "marking": marking.marking,
     "commands": growth.commands,

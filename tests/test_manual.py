@@ -42,7 +42,8 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
 
 
 @pytest.mark.parametrize(
-    "name", ["format", "counting", "answers", "facts", "data", "classifiers", "decisions"]
+    "name",
+    ["format", "counting", "answers", "facts", "data", "classifiers", "decisions", "processes"],
 )
 def test_whole_specs_pass(name):
     specs = [text for language, _, text in examples(ROOT / f"docs/{name}.md") if language == "toml"]
