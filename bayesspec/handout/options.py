@@ -12,7 +12,7 @@ from bayesspec.handout.material import Material
 from bayesspec.handout.narration.narrator import in_cell
 from bayesspec.handout.wrong_answers.boxes import sections
 from bayesspec.numbers.spelling import value_text
-from bayesspec.numbers.values import NoValue, Tie, Value, is_number
+from bayesspec.numbers.values import Infinite, NoValue, Tie, Value, is_number
 
 LETTERS = "ABCDEFGH"
 
@@ -62,6 +62,8 @@ def _written(handout: Material, solved: Solved, value: Value, number: Any = None
     number = number or _as_shown
     if isinstance(value, NoValue):
         return say(f"choices.{value.value}")
+    if isinstance(value, Infinite):
+        return (notation.state_text(value),)
     if isinstance(value, Tie):
         return say("choices.tie", states=say.series(map(notation.state, value.states)))
     if isinstance(value, dict):

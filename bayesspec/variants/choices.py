@@ -13,10 +13,12 @@ from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.rounding import shifted, to_places
 from bayesspec.numbers.values import (
+    INFINITE,
     UNDEFINED,
     UNDETERMINED,
     Distribution,
     Exact,
+    Infinite,
     NoValue,
     Number,
     Tie,
@@ -101,10 +103,12 @@ class OptionChooser:
 
     def _in_words(self, count: int) -> list[Option]:
         problem, query, value = self.solved
-        if isinstance(value, NoValue):
+        if isinstance(value, NoValue | Infinite):
             return [Option(value, True)]
         is_bound = type(query.expr) is Measure and query.expr.kind in ("lower", "upper")
+        odds: dict[NoValue | Infinite, float]
         odds = {UNDETERMINED: _OPEN if problem.spec.facts and not is_bound else inf, UNDEFINED: inf}
+        odds |= {INFINITE: inf} if INFINITE in self.others else {}
         offered = (kind for kind in odds if self._offers(partial(is_, kind), odds[kind], count))
         return [Option(kind) for kind in islice(offered, 1)]
 
@@ -122,7 +126,8 @@ class OptionChooser:
         query = self.solved.query.expr
         value: Any = self.solved.value if is_number(self.solved.value) else 1
         kind = query.kind if type(query) is Measure else ""
-        if kind in ("E", "Var", "SD") and len(states := self._states()) > 1:
+        states = self._states() if kind in ("E", "Var", "SD") else []
+        if len(states) > 1 and all(map(is_number, states)):
             low, high = min(states), max(states)
             if kind != "E":
                 low, high = 0, ((Fraction(high) - Fraction(low)) / 2) ** (2 if kind == "Var" else 1)
