@@ -17,6 +17,7 @@ from bayesspec.check.sheets import check_path
 from bayesspec.check.verdicts import Verdict, base_problem, check_problem, check_source
 from bayesspec.core.errors import SpecError, UsageError
 from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import in_decimals
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Value
 from bayesspec.solve import problem as solving
@@ -169,13 +170,13 @@ class Problem(_Assignment):
         try:
             if suppose or assume:
                 problem = problem.supposing(_as_toml(suppose), _facts(assume), key)
-            return problem.answer(problem.bind(normalize("NFC", query)).expr)
+            return in_decimals(problem.answer(problem.bind(normalize("NFC", query)).expr))
         except SpecError as failure:
             place = self._source.asking(query).place
             raise SpecError(*map(place, failure.at((*key, "ask")).faults)) from None
 
     def check(self) -> Verdict:
-        return self._checked(self._source)
+        return _in_decimals(self._checked(self._source))
 
     def _checked(self, source: loader.Source) -> Verdict:
         # A problem that is flawed on purpose may have no model to use again.
@@ -241,7 +242,7 @@ class Sheet(_Assignment):
         return type(self)(self._base, form)
 
     def check(self) -> Verdict:
-        return self._form.verdict(self._base)
+        return _in_decimals(self._form.verdict(self._base))
 
     def solve(
         self,
@@ -310,6 +311,15 @@ def _edition(paper: "Paper", edition: "Edition") -> Solution:
     from bayesspec.handout.practice import practice
 
     return Solution(practice(paper))
+
+
+def _in_decimals(verdict: Verdict) -> Verdict:
+    """A caller gets the numbers of the standard library, and never a closed form."""
+    questions = (
+        q._replace(solved=q.solved and q.solved._replace(value=in_decimals(q.solved.value)))
+        for q in verdict.questions
+    )
+    return verdict._replace(questions=tuple(questions))
 
 
 def _facts(assume: Iterable[str]) -> list[str]:

@@ -14,7 +14,7 @@ from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.language import DEFAULT, FOLDER, LANGUAGES, locale, wording
 from bayesspec.mistakes.diagnoser import MISTAKES
 from bayesspec.query.functions import FUNCTIONS
-from bayesspec.query.measures import ALL_MEASURES, Definition
+from bayesspec.query.measures import ALL_MEASURES, APPROXIMATIONS, Definition
 from bayesspec.solve.kinds import KINDS
 from bayesspec.solve.steps.step import Detail
 from bayesspec.spec.schema import Spec
@@ -102,6 +102,7 @@ def test_every_function_and_measure_has_its_notation():
     meanings = [measure.meaning for measure in ALL_MEASURES.values()]
     worded = {name for name in called if not lacking([f"words.{name}-of"])}
     worded |= {name for name in ALL_MEASURES if not lacking([f"words.{name}-measure"])}
+    worded |= APPROXIMATIONS.keys()  # These are written as what they approximate.
     assert lacking(f"notation.{name}" for name in {*called, *ALL_MEASURES} - worded) == []
     assert lacking(f"words.{name}" for name, f in FUNCTIONS.items() if f.over_copies) == []
     assert lacking(meaning.rule for meaning in meanings if isinstance(meaning, Definition)) == []

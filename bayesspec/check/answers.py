@@ -27,6 +27,7 @@ from bayesspec.numbers.values import (
     NoValue,
     Number,
     Scalar,
+    Symbolic,
     Tie,
     Value,
     exact,
@@ -64,7 +65,7 @@ class WrittenNumber(NamedTuple):
             return _within(value, self.value, self.margin)
         if self.rounded:
             return self.is_rounding_of(value)
-        if isinstance(value, Decimal) or isinstance(self.value, Decimal):
+        if isinstance(value, Decimal | Symbolic) or isinstance(self.value, Decimal):
             return _within(value, self.value, multiply(_APPROXIMATION, magnitude(self.value)))
         return value == self.value
 
@@ -85,7 +86,7 @@ class WrittenNumber(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`meaning` is a WrittenNumber, a table of them, a Tie, or any other single value."""
+    """`meaning` is a WrittenNumber, a table of them, a Tie, a test of a law, or another value."""
 
     text: str
     meaning: Any
@@ -94,6 +95,8 @@ class Answer(NamedTuple):
 
     def matches(self, value: Value) -> bool:
         meaning = self.meaning
+        if callable(meaning):
+            return bool(meaning(value))
         if isinstance(meaning, WrittenNumber):
             return is_number(value) and meaning.matches(value)
         if isinstance(meaning, dict):
@@ -165,8 +168,8 @@ def _half_unit(exponent: int) -> Fraction:
 
 
 def _within(value: Number, centre: Number, margin: Number) -> bool:
-    if isinstance(value, Decimal):
-        centre = approximate(centre)
+    if isinstance(value, Decimal | Symbolic):
+        value, centre = approximate(value), approximate(centre)
     return compare(magnitude(subtract(value, centre)), margin) <= 0
 
 
@@ -195,9 +198,11 @@ class AnswerReader:
         tolerance: Tolerance | None = None,
         states: Collection[object] = (),
         by_student: bool = False,
+        endless: bool = False,
     ) -> None:
+        """If the answer is an `endless` distribution, a table is read as its pieces."""
         self.sort, self.params, self.tolerance, self.states = sort, params, tolerance, states
-        self.by_student = by_student
+        self.by_student, self.endless = by_student, endless
         self._named = False
 
     def read(self, raw: object, key: KeyPath = ()) -> Answer:
@@ -218,6 +223,13 @@ class AnswerReader:
     def _meaning(self, raw: object, key: KeyPath) -> object:
         if isinstance(raw, str) and raw.strip().lower() in _NO_VALUE:
             return _NO_VALUE[raw.strip().lower()]
+        is_law = (
+            self.sort == "distribution"
+            and isinstance(raw, str)
+            and raw.rstrip()[-1:] in (")", "）")
+        )
+        if is_law or (self.endless and isinstance(raw, dict)):
+            return self._law(raw)
         if isinstance(raw, dict):
             return self._distribution(raw, key)
         if isinstance(raw, list):
@@ -233,6 +245,16 @@ class AnswerReader:
         if (holds := truth(raw)) is not None:
             return holds
         return self._figure(raw, key)
+
+    def _law(self, raw: Any) -> Callable[[Value], bool]:
+        from bayesspec.solve.laws import expected
+
+        self._named = any(word in self.params for word in words_of(written(raw), self.params))
+        if isinstance(raw, dict):
+            return expected.read_pieces(raw, self.params)
+        return expected.read_law(
+            raw, self.params, lambda text, x: self._figure(text, ()).matches(x)
+        )
 
     def _label(self, raw: str | int | Decimal) -> Scalar:
         """A state, or else arithmetic that gives one, as "n / 2" does the likeliest count."""

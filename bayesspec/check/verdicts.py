@@ -8,7 +8,7 @@ from bayesspec.check.answers import Answer, AnswerReader
 from bayesspec.check.text_checks import check_givens, check_wording
 from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct
 from bayesspec.language import DEFAULT, Language
-from bayesspec.numbers.values import Value
+from bayesspec.numbers.values import EndlessDistribution, Value
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import BuiltProblem
@@ -31,7 +31,10 @@ class Solved(NamedTuple):
 
     def reader(self, question: Question, by_student: bool = False) -> AnswerReader:
         query, params = self.query, self.problem.params
-        return AnswerReader(query.sort, params, question.tolerance, query.states, by_student)
+        endless = isinstance(self.value, EndlessDistribution)
+        return AnswerReader(
+            query.sort, params, question.tolerance, query.states, by_student, endless
+        )
 
 
 class QuestionVerdict(NamedTuple):
@@ -167,6 +170,10 @@ def solve_question(problem: BuiltProblem, question: Question, index: int) -> Sol
         raise failure.at(key) from None
     try:
         query = problem.bind(question.ask)
+        if question.approximate:
+            from bayesspec.solve.laws.approximations import approximated
+
+            query = query._replace(expr=approximated(query.expr, question.approximate))
         return Solved(problem, query, problem.answer(query.expr))
     except SpecError as failure:
         raise failure.at((*key, "ask")) from None

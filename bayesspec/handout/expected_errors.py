@@ -30,6 +30,10 @@ def explain_flaw(fault: Fault, source: Source, telling: Telling) -> Section:
         blocks = [
             Paragraph(say("flaws.bad-probability-in", number=_shown(details["number"]).maths))
         ]
+    elif "area" in details:
+        blocks = [Paragraph(say("laws.flaw-area", area=details["area"]))]
+    elif "at" in details:
+        blocks = [Paragraph(say("laws.flaw-negative", at=details["at"]))]
     elif "facts" in details:
         from bayesspec.handout import inconsistent_facts
 

@@ -12,7 +12,7 @@ from bayesspec.handout.material import Material
 from bayesspec.handout.narration.narrator import in_cell
 from bayesspec.handout.wrong_answers.boxes import sections
 from bayesspec.numbers.spelling import value_text
-from bayesspec.numbers.values import Infinite, NoValue, Tie, Value, is_number
+from bayesspec.numbers.values import EndlessDistribution, Infinite, NoValue, Tie, Value, is_number
 
 LETTERS = "ABCDEFGH"
 
@@ -73,6 +73,8 @@ def _written(handout: Material, solved: Solved, value: Value, number: Any = None
             for state, p in value.items()
         )
         return tuple(part for entry in entries for part in (*between, *entry))[len(between) :]
+    if isinstance(value, EndlessDistribution):
+        return as_text(notation.state(value))
     if solved.query.sort == "event":
         return say("choices.true" if value else "choices.false")
     if solved.query.sort == "number":
@@ -137,7 +139,8 @@ def brief(
     solved = handout.questions[index].solved
     if not solved:
         return handout.no_answer(index)
-    if isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES:
+    is_long = isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES
+    if is_long or (isinstance(solved.value, EndlessDistribution) and not options):
         return handout.telling.letters.alone(handout.answer(index))
     in_decimals = as_worked and handout.working(index).result.decimal
 

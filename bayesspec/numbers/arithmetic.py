@@ -18,12 +18,23 @@ from decimal import (
 )
 from fractions import Fraction
 from functools import cache, cmp_to_key, reduce
-from typing import TypeVar, overload
+from typing import TypeVar, cast, overload
 
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import Message
-from bayesspec.numbers.values import Exact, Extended, Infinite, Number, Real, Symbolic, sign
+from bayesspec.numbers.values import (
+    Exact,
+    Extended,
+    Infinite,
+    Number,
+    Real,
+    Symbolic,
+    Tie,
+    Value,
+    scalar,
+    sign,
+)
 
 T = TypeVar("T")
 
@@ -78,6 +89,15 @@ def approximate(number: Number) -> Decimal:
 def rational_or_decimal(number: Real) -> Number:
     """The number itself if it is rational, and else its approximation."""
     return approximate(number) if isinstance(number, Symbolic) else _tidy(number)
+
+
+def in_decimals(value: Value) -> Value:
+    """An answer with each irrational number in it as its approximation."""
+    if isinstance(value, dict):
+        return {scalar(in_decimals(x)): cast(Number, in_decimals(p)) for x, p in value.items()}
+    if isinstance(value, Tie):
+        return Tie(tuple(scalar(in_decimals(state)) for state in value.states))
+    return approximate(value) if isinstance(value, Symbolic) else value
 
 
 def _inexact(operation: str, *operands: Number) -> Decimal:

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -129,6 +130,10 @@ class EndlessDistribution:
     @abstractmethod
     def spelled(self) -> str | dict[str, str]:
         """In the language of queries: its named law, or a formula for each of its pieces."""
+
+    @abstractmethod
+    def lookalikes(self) -> Sequence["EndlessDistribution"]:
+        """Others that could be taken for it, as wrong options."""
 
 
 Scalar = Number | Label | Pattern | NoValue | Infinite | EndlessDistribution

@@ -267,6 +267,8 @@ MEASURES: dict[str, MeasureType] = {
     "upper": MeasureType(lambda model, m: model.answer(m.args[0])),
     "likelihood": _of_events(Needs("naive_bayes")),
     "score": _of_events(Needs("naive_bayes")),
+    "density": _of_events(Needs("variable")),
+    "cdf": MeasureType(Needs("variable"), gives="distribution"),
     "freq": _of_events(Needs("data")),
     "accuracy": _naming(Needs("evaluation"), 0, 0),
     **dict.fromkeys(["precision", "recall", "f1"], _naming(Needs("evaluation"), 1, 1)),
@@ -288,3 +290,10 @@ ROW_MEASURES: dict[str, MeasureType] = {
 ALL_MEASURES = MEASURES | ROW_MEASURES
 # This is what `independent` becomes where it names a variable that is no yes/no event.
 ALL_MEASURES["independent-variables"] = MEASURES["independent"]._replace(meaning=_factorizes)
+# And these are what a question's `approximate` makes of a probability or a quantile.
+APPROXIMATIONS = {
+    f"{kind}-{law}": MEASURES[kind]._replace(meaning=Needs("variable"))
+    for kind in ("P", "quantile")
+    for law in ("poisson", "normal", "normal-corrected")
+}
+ALL_MEASURES |= APPROXIMATIONS

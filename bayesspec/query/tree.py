@@ -143,7 +143,7 @@ def assignment(event: Expr) -> tuple[Var, Scalar] | None:
     """The variable and its state, if that is all the event says."""
     if type(event) is Var:
         return event, True
-    if type(event) is Op and type(first := event.args[0]) is Var:
+    if type(event) is Op and event.args and type(first := event.args[0]) is Var:
         if event.op == "not":
             return first, False
         if event.op == "=" and type(second := event.args[1]) is Const:

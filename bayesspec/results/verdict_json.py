@@ -6,7 +6,7 @@ from bayesspec.check.answers import written
 from bayesspec.check.verdicts import QuestionVerdict, Verdict
 from bayesspec.core.errors import Fault
 from bayesspec.numbers.spelling import decimal_text, label_text, value_text
-from bayesspec.numbers.values import Tie, Value, is_number
+from bayesspec.numbers.values import EndlessDistribution, Symbolic, Tie, Value, is_number
 
 
 def record(verdict: Verdict) -> dict[str, Any]:
@@ -32,6 +32,7 @@ def _question(verdict: QuestionVerdict) -> dict[str, Any]:
         "status": verdict.status,
         "value": _value(value, is_state) if solved else None,
         "decimal": decimal_text(value) if is_number(value) and not is_state else None,
+        "exact": _exact(value),
         "expected": None if expect is None else written(expect),
         "diagnoses": _diagnoses(verdict),
     }
@@ -58,7 +59,18 @@ def _diagnoses(verdict: QuestionVerdict) -> list[dict[str, str]]:
     ]
 
 
+def _exact(value: Value | None) -> str | None:
+    """The closed form of a number that is not rational."""
+    if not isinstance(value, Symbolic):
+        return None
+    from bayesspec.solve.laws.spelling import exact_text
+
+    return exact_text(value)
+
+
 def _value(value: Value, is_state: bool) -> object:
+    if isinstance(value, EndlessDistribution):
+        return value.spelled()
     if isinstance(value, dict):
         return {label_text(state): value_text(p) for state, p in value.items()}
     if isinstance(value, Tie):

@@ -48,9 +48,11 @@ class ModelKind(NamedTuple):
         return import_module(f"bayesspec.{module.format(self.name)}")
 
 
+LAWS = ModelKind("laws", ("variable",), {"network": "network"}, includes=("chance",))
 KINDS = (
     ModelKind("chance", ("group", "table", "draw", "joint", "network"), {"network": "network"}),
     ModelKind("process", ("chain", "process"), includes=("chance",)),
+    LAWS,
     ModelKind("facts", ("facts",)),
     ModelKind("data", ("data",), {"data": "table", "evaluation": "table"}),
     ModelKind("graph", ("graph",)),
@@ -61,6 +63,10 @@ def kind_of(setup: Setup) -> ModelKind:
     """A spec of bare arithmetic has the first kind."""
     spec = setup.spec
     found = [(kind, name) for kind in KINDS for name in kind.sections if getattr(spec, name)]
+    if not spec.variable and (key := _needs_laws(spec)):
+        if any(kind.name != "chance" for kind, _ in found):
+            raise error("unsupported", Message("laws.only-with-chance", key=key[-1]), key)
+        found.append((LAWS, str(key[0])))
     included = {name for kind, _ in found for name in kind.includes}
     found = [(kind, name) for kind, name in found if kind.name not in included]
     for kind, name in found:
@@ -77,3 +83,15 @@ def kind_of(setup: Setup) -> ModelKind:
     if not found and not spec.question:
         raise error("schema", Message("spec.empty"))
     return found[0][0] if found else KINDS[0]
+
+
+def _needs_laws(spec: Spec) -> KeyPath:
+    """The first key outside `[variable]` that the chance solver cannot deal with."""
+    keys: list[KeyPath] = [
+        ("group", n, "weight") for n, g in spec.group.items() if g.weight is not None
+    ]
+    keys += [
+        ("joint", n, "density") for n, j in spec.joint.items() if j.density is not None or j.where
+    ]
+    keys += [("question", n, "approximate") for n, q in enumerate(spec.question) if q.approximate]
+    return keys[0] if keys else ()

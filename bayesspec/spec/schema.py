@@ -91,6 +91,14 @@ class Group(SpecSection):
     repeat: Numeric | None = Field(None, description="So many copies, NAME[1] to NAME[N].")
 
 
+class WeightedGroup(Group):
+    """A complete group of events. Give one of `p`, `counts` and `outcomes`."""
+
+    weight: Numeric | None = Field(
+        None, description="With `outcomes`: a formula in the group's name, scaled to sum to 1."
+    )
+
+
 class ConditionalTable(Group):
     """A conditional table, nested by its parents' states in the order of `given`."""
 
@@ -113,12 +121,27 @@ class Draw(SpecSection):
 
 
 class Joint(SpecSection):
-    """Several variables in one table, nested in the order of `of`. Give `p` or `counts`."""
+    """Several variables in one table, nested in the order of `of`; or their `density`."""
 
     of: list[str] = Field(description="The names of the variables.")
     p: Rows = Field(None, description='A probability for each cell; one may be "rest".')
     counts: Rows = Field(None, description="Cells in these proportions.")
+    density: Numeric | None = Field(None, description='A formula such as "8 * U * V".')
+    where: str | None = Field(None, description="Where the density holds; it is 0 elsewhere.")
     normalize: bool = Field(False, description="Scale the table to sum to 1.")
+
+
+class RandomVariable(SpecSection):
+    """A number with a law. Give one of `law`, `density`, `cdf` and `pmf`."""
+
+    law: Rows = Field(None, description='Such as "Poisson(3)", or one for each parent state.')
+    density: Rows = Field(None, description="A formula in the variable's name and its parents.")
+    cdf: Rows = Field(None, description="The distribution function, as such a formula.")
+    pmf: Rows = Field(None, description="The probability of each whole number, likewise.")
+    where: Rows = Field(None, description='Where the formula holds, such as "0 < X < 1".')
+    given: Names = Field(default_factory=list, description="The parent, or a list of parents.")
+    normalize: bool = Field(False, description="Scale the density or the masses to sum to 1.")
+    repeat: Numeric | None = Field(None, description="So many copies, NAME[1] to NAME[N].")
 
 
 class Stepwise(SpecSection):
@@ -298,6 +321,9 @@ class Question(SpecSection):
     order: list[str] | None = Field(
         None, description='The order in which `method = "elimination"` sums the variables out.'
     )
+    approximate: Literal["poisson", "normal", "normal-corrected"] | None = Field(
+        None, description="Answer by this approximation of a count or a sum."
+    )
     marks: Numeric = 1
     choices: int | None = Field(
         None, ge=2, le=8, description="Set it as multiple choice, with so many options."
@@ -340,10 +366,11 @@ class Spec(SpecSection):
         default_factory=dict
     )
     variants: Variants | None = None
-    group: dict[str, Group] = Field(default_factory=dict)
+    group: dict[str, WeightedGroup] = Field(default_factory=dict)
     table: dict[str, ConditionalTable] = Field(default_factory=dict)
     draw: dict[str, Draw] = Field(default_factory=dict)
     joint: dict[str, Joint] = Field(default_factory=dict)
+    variable: dict[str, RandomVariable] = Field(default_factory=dict)
     network: NetworkFile | None = None
     chain: dict[str, Chain] = Field(default_factory=dict)
     process: Process | None = None

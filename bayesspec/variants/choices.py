@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 from bayesspec.check.verdicts import Solved
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
+from bayesspec.numbers import arithmetic
 from bayesspec.numbers.rounding import shifted, to_places
 from bayesspec.numbers.values import (
     INFINITE,
     UNDEFINED,
     UNDETERMINED,
     Distribution,
+    EndlessDistribution,
     Exact,
     Infinite,
     NoValue,
@@ -64,7 +66,9 @@ class OptionChooser:
         in_decimals: bool = False,
         listed: int = 0,
     ) -> None:
-        self.solved, self.key, self.mistaken, self.in_decimals = solved, key, mistaken, in_decimals
+        self.solved = solved._replace(value=arithmetic.in_decimals(solved.value))
+        self.mistaken = list(map(arithmetic.in_decimals, mistaken))
+        self.key, self.in_decimals = key, in_decimals
         self.others = [each.value for each in others if each.query.sort == solved.query.sort]
         self.listed, self.random = listed, StableRandom(f"{key}:options")
 
@@ -76,11 +80,13 @@ class OptionChooser:
         value, sort = self.solved.value, self.solved.query.sort
         if isinstance(value, dict) and not 2 <= len(value) <= MOST_ENTRIES:
             return []
+        if isinstance(value, EndlessDistribution):
+            return self._laws(value, count or USUAL_OPTIONS)
         states = [True, False] if sort == "event" else self._states() if sort == "label" else []
         most = len(states) + 1 if states else MOST_OPTIONS
         count = min(count or (most if states and most <= MOST_OPTIONS else USUAL_OPTIONS), most)
         found = self._in_words(count)
-        if sort == "number":
+        if sort == "number" or (sort == "label" and not states and is_number(value)):
             found += self._numbers(count - len(found))
         elif isinstance(value, dict):
             found += self._distributions(value, count - len(found))
@@ -91,6 +97,10 @@ class OptionChooser:
         wrong = self.random.shuffled([option for option in found if not option.is_right])
         place = StableRandom(self.key).below(len(found))
         return [*wrong[:place], *(option for option in found if option.is_right), *wrong[place:]]
+
+    def _laws(self, law: EndlessDistribution, count: int) -> list[Option]:
+        wrong = [Option(other) for other in law.lookalikes()[: count - 1]]
+        return self.random.shuffled([Option(law, True), *wrong]) if wrong else []
 
     def _offers(self, is_of_kind: Callable[[Value], bool], odds: float, count: int) -> bool:
         """Whether to offer an unusual answer wrongly: so often that it is right 1 time in `count`.
@@ -119,7 +129,7 @@ class OptionChooser:
             return list(query.states)
         budget = Budget(2 * (limits.DIAGNOSIS_WORK if query.sort == "number" else limits.WORK))
         chances = budget.attempt(partial(problem.answer, Measure("dist", query.expr.args)))
-        return list(chances) if isinstance(chances, dict) else []
+        return list(map(arithmetic.in_decimals, chances)) if isinstance(chances, dict) else []
 
     def _bounds(self) -> lookalikes.Bounds:
         """The least and the most that the answer could be, for all that a glance shows."""

@@ -95,7 +95,7 @@ print(*sys.modules, "|", *[s.__name__ for s in sections if s.__pydantic_complete
     assert not [name for name in ours if ".steps" in name or ".repeats" in name]
     assert {name.split(".")[1] for name in ours if name.count(".") > 1} <= {"chance", "named"}
     assert "Spec" in built
-    assert built <= {"Spec", "Group", "ConditionalTable", "Question"}
+    assert built <= {"Spec", "WeightedGroup", "ConditionalTable", "Question"}
 
 
 @pytest.mark.parametrize("options", [[], ["--json", "--variants", "2"]])

@@ -28,8 +28,10 @@ _MOST_EQUATIONS, _MOST_OF_ONE = 9, 4
 
 
 def model_of(narrator: Narrator) -> ChanceModel:
-    assert isinstance(narrator.problem.model, ChanceModel)
-    return narrator.problem.model
+    """A model with laws keeps its tables as they were `written`."""
+    model = getattr(narrator.problem.model, "written", narrator.problem.model)
+    assert isinstance(model, ChanceModel)
+    return model
 
 
 def blocks(

@@ -53,7 +53,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.problem import BuiltProblem
 
 SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
-_OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
+OR, AND, NOT, COMPARE, SUM, PRODUCT, POWER, ATOM = range(8)
 _MOST_TERMS, _MOST_IRREGULAR_TERMS = 12, 30
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
@@ -72,7 +72,7 @@ class Notation:
 
     def __call__(self, expr: Expr, values: Values | None = None) -> Maths:
         """The tree as maths, with `values` put in for the parts that they name."""
-        return self._within(expr, values or {}, _OR)
+        return self._within(expr, values or {}, OR)
 
     def definition(self, expr: Expr) -> Maths:
         """What a defined name stands for."""
@@ -147,9 +147,9 @@ class Notation:
         if expr in values:
             return values[expr], _level_of_number(values[expr])
         if expr in self._symbols:
-            return self._symbols[expr], _ATOM
+            return self._symbols[expr], ATOM
         if found := self.naming.of(expr):
-            return self._letter(found), _ATOM
+            return self._letter(found), ATOM
         return self._spelled_out(expr, values)
 
     def _spelled_out(self, expr: Expr, values: Values) -> tuple[Maths, int]:
@@ -159,15 +159,15 @@ class Notation:
             if isinstance(expr.value, int | Fraction | Decimal) and type(expr.value) is not bool:
                 number = numeral(expr.value, True, expr.written).maths
                 return number, _level_of_number(number)
-            return self.state(expr.value), _ATOM
+            return self.state(expr.value), ATOM
         if type(expr) is Var:
-            return self._variable(expr), _ATOM
+            return self._variable(expr), ATOM
         if type(expr) is Aggregate:
             return self._aggregate(expr)
         if type(expr) is Measure:
-            return self._measure(expr), _ATOM
+            return self._measure(expr), ATOM
         assert type(expr) is Symbol
-        return self._symbol(expr), _ATOM
+        return self._symbol(expr), ATOM
 
     def _variable(self, var: Var) -> Maths:
         base = name(var.field or var.name)
@@ -179,8 +179,8 @@ class Notation:
 
     def _aggregate(self, each: Aggregate) -> tuple[Maths, int]:
         if each.op == "any":
-            return row(self(each._replace(op="count")), Sign("≥"), _digits(1)), _COMPARE
-        return in_maths(self.words(each)), _OR
+            return row(self(each._replace(op="count")), Sign("≥"), _digits(1)), COMPARE
+        return in_maths(self.words(each)), OR
 
     def _measure(self, measure: Measure) -> Maths:
         if self.naming.words_key(measure):
@@ -200,7 +200,7 @@ class Notation:
         parts = self._conjuncts(event)
         if all(map(self._is_lettered, parts)):
             return self(event)
-        return separated(self._within(part, {}, _AND if len(parts) > 1 else _OR) for part in parts)
+        return separated(self._within(part, {}, AND if len(parts) > 1 else OR) for part in parts)
 
     def _conjuncts(self, event: Expr) -> list[Expr]:
         if (
@@ -244,40 +244,40 @@ class Notation:
             return [self._within(arg, values, tightest) for arg in args]
 
         if state := self._alone(expr):
-            return name(state), _ATOM
+            return name(state), ATOM
         if sign in SIGNS:
-            return separated(parts(_SUM), SIGNS[sign]), _COMPARE
+            return separated(parts(SUM), SIGNS[sign]), COMPARE
         if is_chain(expr):
             links = [arg for arg in args if type(arg) is Op]
-            rest = [(Sign(SIGNS[k.op]), self._within(k.args[1], values, _SUM)) for k in links]
-            return row(self._within(links[0].args[0], values, _SUM), *sum(rest, ())), _COMPARE
+            rest = [(Sign(SIGNS[k.op]), self._within(k.args[1], values, SUM)) for k in links]
+            return row(self._within(links[0].args[0], values, SUM), *sum(rest, ())), COMPARE
         if sign in ("and", "or", "not"):
             return self._logic(expr, values)
         if self.naming.words_key(expr):
-            return in_maths(self.words(expr)), _OR
+            return in_maths(self.words(expr)), OR
         if sign == "in":
-            subject, *options = parts(_SUM)
+            subject, *options = parts(SUM)
             members = abridged(options, [getattr(arg, "value", None) for arg in args[1:]])
-            return row(subject, Sign("∈"), m.Fenced(members, "{", "}")), _COMPARE
+            return row(subject, Sign("∈"), m.Fenced(members, "{", "}")), COMPARE
         if sign == "has":
-            return row(self(args[1]), Sign("∈"), self(args[0])), _COMPARE
+            return row(self(args[1]), Sign("∈"), self(args[0])), COMPARE
         if sign in ("+", "-"):
-            later = [self._term(arg, values, _SUM + (sign == "-")) for arg in args[1:]]
-            terms = [self._within(args[0], values, _SUM), *later]
-            return self._series(terms, args, "+" if sign == "+" else "−"), _SUM
+            later = [self._term(arg, values, SUM + (sign == "-")) for arg in args[1:]]
+            terms = [self._within(args[0], values, SUM), *later]
+            return self._series(terms, args, "+" if sign == "+" else "−"), SUM
         if sign == "*":
-            return self._product(args, values), _PRODUCT
+            return self._product(args, values), PRODUCT
         if sign == "neg":
-            return row(Sign("−"), *parts(_PRODUCT)), _SUM
+            return row(Sign("−"), *parts(PRODUCT)), SUM
         if sign == "/":
-            return ratio(*parts(_OR)), _POWER
+            return ratio(*parts(OR)), POWER
         if sign == "^":
-            base = self._within(args[0], values, _ATOM)
+            base = self._within(args[0], values, ATOM)
             base = m.Fenced(base, "[", "]") if type(base) is m.Row else base
-            return m.Scripted(base, above=self(args[1], values)), _POWER
+            return m.Scripted(base, above=self(args[1], values)), POWER
         if (shape := FUNCTIONS[sign].shape).form == "postfix":
-            return row(*parts(_ATOM), Sign(shape.text)), _POWER
-        return self._named_function(sign, parts(_OR)), _ATOM
+            return row(*parts(ATOM), Sign(shape.text)), POWER
+        return self._named_function(sign, parts(OR)), ATOM
 
     def _series(self, terms: list[Maths], args: tuple[Expr, ...], sign: str) -> Maths:
         """Dots stand only for terms that follow a pattern. Long working says what it leaves out."""
@@ -316,7 +316,7 @@ class Notation:
                 raise AssertionError(f"`{function}` is written by `_operation`")
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
-        factors = [self._within(arg, values, _PRODUCT) for arg in args]
+        factors = [self._within(arg, values, PRODUCT) for arg in args]
         if len(factors) > _MOST_TERMS:
             return self._series(factors, args, "×")
         pieces = factors[:1]
@@ -335,24 +335,24 @@ class Notation:
         if event.op == "not":
             inner, level = self._leveled(event.args[0], values)
             if type(inner) is m.Overline:
-                return inner.negated, _ATOM
-            if lettered or (self.say.locale.juxtaposes_events and level == _ATOM):
-                return m.Overline(inner), _ATOM
-            if type(denied := event.args[0]) is Op and denied.op == "=" and level == _COMPARE:
+                return inner.negated, ATOM
+            if lettered or (self.say.locale.juxtaposes_events and level == ATOM):
+                return m.Overline(inner), ATOM
+            if type(denied := event.args[0]) is Op and denied.op == "=" and level == COMPARE:
                 return self._operation(Op("!=", denied.args), values)
-            negated = m.Fenced(inner) if level < _ATOM else inner
-            return row(Words(self.say.plain("notation.not") + SPACE), negated), _NOT
+            negated = m.Fenced(inner) if level < ATOM else inner
+            return row(Words(self.say.plain("notation.not") + SPACE), negated), NOT
         # Brackets go round an “and” within an “or” too: few readers know which binds tighter.
-        level = _AND if event.op == "and" else _OR
+        level = AND if event.op == "and" else OR
         args = self._conjuncts(event) if event.op == "and" else event.args
         args = event.args if args == [event] else args
         if lettered and self.say.locale.juxtaposes_events:
-            parts = [self._within(arg, values, _AND) for arg in args]
-            return (side_by_side(parts) if level == _AND else separated(parts, "∪")), level
-        parts = [self._within(arg, values, _NOT) for arg in args]
+            parts = [self._within(arg, values, AND) for arg in args]
+            return (side_by_side(parts) if level == AND else separated(parts, "∪")), level
+        parts = [self._within(arg, values, NOT) for arg in args]
         if lettered or any(type(leaf) is not Measure for leaf in leaves(event)):
-            sign = "∩" if level == _AND else "∪"
-            if lettered or all(self._leveled(arg, values)[1] == _ATOM for arg in args):
+            sign = "∩" if level == AND else "∪"
+            if lettered or all(self._leveled(arg, values)[1] == ATOM for arg in args):
                 return separated(parts, sign), level
         word = Words(f"{SPACE}{self.say.plain(f'notation.{event.op}')}{SPACE}")
         return row(*[piece for part in parts for piece in (word, part)][1:]), level
@@ -397,6 +397,6 @@ def _digits(number: int) -> Maths:
 
 def _level_of_number(number: Maths) -> int:
     if type(number) is m.Row:
-        return _SUM if number.parts[0] == Sign("−") else _PRODUCT
+        return SUM if number.parts[0] == Sign("−") else PRODUCT
     is_percent = type(number) is m.Digits and number.digits.endswith("%")
-    return _POWER if type(number) is m.Ratio or is_percent else _ATOM
+    return POWER if type(number) is m.Ratio or is_percent else ATOM

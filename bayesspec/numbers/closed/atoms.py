@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, getcontext, localcontext
+from math import factorial
 from typing import Any, NamedTuple
 
 from bayesspec.core.errors import Fault, SpecError
@@ -29,6 +30,7 @@ E, PI = Atom("e"), Atom("pi")
 # So many digits may cancel in a sum, at each attempt in turn.
 _GUARDS = (12, 60, 400)
 _LAST_GUARD = 3000
+_SMALL_FACTORIAL = 1000
 _NOISY_DIGITS = 5
 
 
@@ -66,7 +68,7 @@ class _Estimator:
 
     def value(self, form: Any) -> Decimal:
         if isinstance(form, Exact):
-            return Decimal(form.numerator) / form.denominator
+            return _leading_digits(form.numerator) / _leading_digits(form.denominator)
         parts = []
         for monomial, coefficient in form.terms.items():
             part = self.value(coefficient)
@@ -118,8 +120,16 @@ class _Estimator:
         values = [self.value(arg) for arg in args]
         if kind == "ln" and not values[0]:
             raise ArithmeticError
+        if kind == "factorial" and 0 <= values[0] < _SMALL_FACTORIAL and not values[0] % 1:
+            return +Decimal(factorial(int(values[0])))
         return SPECIAL[kind](*values) if kind in SPECIAL else values[0]
 
 
 def _digits_of(rounded: Atom) -> int:
     return len(rounded.args[0].as_tuple().digits)
+
+
+def _leading_digits(number: int) -> Decimal:
+    """Turning all of a very long number into a decimal would be slow."""
+    dropped = number.bit_length() - 4 * getcontext().prec - 1000
+    return Decimal(number >> dropped) * Decimal(2) ** dropped if dropped > 0 else Decimal(number)

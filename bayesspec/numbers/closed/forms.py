@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any
 
 from bayesspec.core.budget import Budget
 from bayesspec.numbers import arithmetic
@@ -76,7 +77,7 @@ class ClosedForm(Symbolic):
         return frozenset(atom.args[0] for atom in self.atoms if atom.kind == "letter")
 
 
-def letters_of(form: object) -> frozenset[Hashable]:
+def letters_of(form: object) -> frozenset[Any]:
     return form.letters if type(form) is ClosedForm else frozenset()
 
 
@@ -135,6 +136,11 @@ def from_number(number: Number, digits: int = 0) -> Real:
 
 def rounded(form: Real) -> Real:
     return from_number(arithmetic.approximate(form))
+
+
+def rounded_sum(forms: Iterable[Real]) -> Real:
+    """One decimal in place of a sum of many irrational terms, which is no use as a closed form."""
+    return from_number(arithmetic.total([0, *map(arithmetic.approximate, forms)]))
 
 
 def whole_part(exponent: Real) -> int:

@@ -25,6 +25,7 @@ from bayesspec.numbers.closed.forms import (
     powers_of,
     rounded,
     simplified,
+    sort_key,
     term,
     terms_of,
     whole_power,
@@ -145,13 +146,16 @@ def ln(form: Real) -> Real:
 
 
 def normal_cdf(z: Real) -> Real:
-    if letters_of(z):
-        return _call("Phi", z)
+    if inner := _only_atom(z, "invPhi"):
+        return inner.args[0]  # type: ignore[no-any-return]
+    if letters_of(z := expanded(z)):
+        first = min((m for m in terms_of(z) if letters_of(term(m))), key=sort_key)
+        return _call("Phi", z) if terms_of(z)[first] > 0 else 1 - normal_cdf(-z)
     if not sign(z):
         return HALF
     if (sign(z) < 0) == (abs(estimate(z, 5)) <= _FAR_TAIL):
         return 1 - normal_cdf(-z)
-    return inner.args[0] if (inner := _only_atom(z, "invPhi")) else _call("Phi", z)
+    return _call("Phi", z)
 
 
 def normal_quantile(p: Real) -> Real:
@@ -243,9 +247,9 @@ def beta_cdf(a: Real, b: Real, x: Real) -> Real:
 
 
 def gamma_tail(shape: Real, x: Real) -> Real:
-    if not letters_of(shape) and not letters_of(x) and compare(x, shape) < 0:
-        return 1 - _call("gamma-cdf", shape, x) if x else 1
-    return _call("gamma-tail", shape, x)
+    if x and not letters_of(shape) and not letters_of(x) and compare(x, shape) < 0:
+        return 1 - _call("gamma-cdf", shape, x)
+    return _call("gamma-tail", shape, x) if x else 1
 
 
 def _normal_density(z: Real) -> Real:
@@ -279,6 +283,7 @@ ATOM_KINDS: dict[str, AtomKind] = {
     "arctan": AtomKind(arctan, lambda x: divide(1, 1 + x * x)),
     "factorial": AtomKind(factorial),
     "beta-cdf": AtomKind(beta_cdf, _beta_density),
+    "gamma-cdf": AtomKind(lambda shape, x: 1 - gamma_tail(shape, x)),
     "gamma-tail": AtomKind(gamma_tail, lambda shape, x: -_gamma_density(shape, x)),
 }
 

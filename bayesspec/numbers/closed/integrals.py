@@ -30,7 +30,16 @@ from bayesspec.numbers.closed.roots import (
     holds,
     linear,
 )
-from bayesspec.numbers.values import UNDEFINED, Exact, Infinite, NoValue, Real, sign
+from bayesspec.numbers.values import (
+    INFINITE,
+    MINUS_INFINITE,
+    UNDEFINED,
+    Exact,
+    Infinite,
+    NoValue,
+    Real,
+    sign,
+)
 
 Total = Real | Infinite | NoValue
 _U = ("u",)
@@ -84,9 +93,11 @@ def _without_poles(
     ends = [end if isinstance(end, Infinite) else witness.value(end) for end in (low, high)]
     inside = {**witness.point, name: between(*ends)}
     try:
-        found = _Antiderivatives(name, witness, inside).of(form)
+        found = _Antiderivatives(name, witness, inside, (low, high)).of(form)
         return Integral(_rise(found, name, low, high, witness, False), found)
     except Unsolved:
+        if endless := _diverging(form, name, low, high, witness):
+            return Integral(total_of(endless))
         if not by_library:
             raise
     from bayesspec.numbers.closed import library
@@ -96,6 +107,20 @@ def _without_poles(
     if not isinstance(value, Infinite | NoValue):
         library.check_integral(witness.value(value), witness.value(form), name, *ends)
     return Integral(value, found)
+
+
+def _diverging(form: Real, name: Hashable, low: End, high: End, witness: Witness) -> list[Total]:
+    """What each end gives at which the form is as large as the reciprocal of the distance."""
+    found: list[Total] = []
+    for end, side in ((low, -1), (high, 1)):
+        distance = side * (letter(name) if isinstance(end, Infinite) else end - letter(name))
+        try:
+            size = limit(form * distance, name, end, side, witness)
+        except Unsolved:
+            return []
+        if direction := sign(size) if isinstance(size, Infinite) else witness.sign(size):
+            found.append(INFINITE if direction > 0 else MINUS_INFINITE)
+    return found
 
 
 def limit_of(form: Real, name: Hashable, end: End, side: int, witness: Witness) -> End:
@@ -118,8 +143,16 @@ def _rise(
 class _Antiderivatives:
     """Each term is written in u, its one awkward linear factor, as uᵃ exp(q(u)) or uᵃ (ln u)ᵏ."""
 
-    def __init__(self, name: Hashable, witness: Witness, inside: dict[Hashable, Real]) -> None:
-        self.name, self.witness, self.inside = name, witness, inside
+    def __init__(
+        self, name: Hashable, witness: Witness, inside: dict[Hashable, Real], ends: tuple[End, End]
+    ) -> None:
+        self.name, self.witness, self.inside, self.ends = name, witness, inside, ends
+
+    def _is_positive(self, u: Real) -> bool:
+        """Whether a linear form is so from end to end."""
+        slope, intercept = linear(u, self.name) or (0, 0)
+        end = self.ends[self.witness.sign(slope) < 0]
+        return not isinstance(end, Infinite) and self.witness.sign(slope * end + intercept) >= 0
 
     def of(self, form: Real) -> Real:
         parts = by_part(form, self.name).items()
@@ -141,9 +174,8 @@ class _Antiderivatives:
         u = awkward[0][0] if awkward else logged[0] if logged else x
         slope, intercept = linear(u, name) or (1, 0)
         in_u = f.substitute(term(part), {name: divide(letter(_U) - intercept, slope)})
-        side = sign(f.substitute(u, self.inside))
         terms = by_part(expanded(in_u, _U), _U).items()
-        found = add(*(multiply(self._in_u(each, side), factor) for each, factor in terms))
+        found = add(*(multiply(self._in_u(each, u), factor) for each, factor in terms))
         return multiply(f.substitute(found, {_U: u}), divide(1, slope))
 
     def _by_substitution(self, part: Monomial) -> Real | None:
@@ -168,18 +200,19 @@ class _Antiderivatives:
         (p, q), (r, s) = (linear(base, self.name) or (0, 0) for base in (first, second))
         reach = q - divide(p * s, r)
         signs = [self.witness.sign(each) for each in (a + 1, b + 1, reach, -p * r)]
-        if min(signs) <= 0 or min(sign(f.substitute(u, self.inside)) for u in (first, second)) <= 0:
+        if min(signs) <= 0 or not self._is_positive(first) or not self._is_positive(second):
             raise Unsolved
         whole = divide(f.factorial(a) * f.factorial(b), f.factorial(a + b + 1))
         scale = divide(f.power(reach, a + 1) * f.power(divide(-r * reach, p), b), p)
         return multiply(whole, scale, f.beta_cdf(a + 1, b + 1, divide(first, reach)))
 
-    def _in_u(self, part: Monomial, side: int) -> Real:
+    def _in_u(self, part: Monomial, base: Real) -> Real:
         u, powers = letter(_U), dict(part)
         degree, logs = powers.pop(Atom("letter", (_U,)), 0), powers.pop(Atom("ln", (u,)), 0)
         if _U in letters_of(degree) or any(holds(atom, _U) for atom in powers):
             raise Unsolved
         if not powers and _is_small(logs, _MOST_BY_PARTS):
+            side = sign(f.substitute(base, self.inside)) or 1
             return self._power(degree, int(logs), side)  # type: ignore[arg-type]
         exponent = f.ln(term(powers.items()))
         (inner, rate), *others = by_part(exponent, _U).items()
@@ -190,7 +223,7 @@ class _Antiderivatives:
             return self._gaussian(int(degree), quadratic[2], quadratic[1])  # type: ignore[arg-type]
         ((_, order),) = inner
         shape = divide(degree + 1, order)
-        if others or (side < 0 and not _is_small(shape - 1, _MOST_BY_PARTS)):
+        if others or not (_is_small(shape - 1, _MOST_BY_PARTS) or self._is_positive(base)):
             raise Unsolved
         return divide(self._gamma(shape, rate, term(inner)), order)
 

@@ -7,19 +7,19 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
+from bayesspec.core.budget import Budget
 from bayesspec.numbers.closed.atoms import Unsolved, decimals, estimate
-from bayesspec.numbers.closed.forms import ClosedForm, from_number, letters_of, terms_of
+from bayesspec.numbers.closed.forms import from_number, letters_of, terms_of
 from bayesspec.numbers.closed.functions import derivative
 from bayesspec.numbers.closed.limits import End
 from bayesspec.numbers.closed.roots import RootFinder
 from bayesspec.numbers.special import mpmath_at
 from bayesspec.numbers.values import Infinite, Real, sign
 
-# The digits to work with, for one integral and for one within another; and those to insist on.
-_DIGITS = {1: 30, 2: 17}
+# The digits to try in turn, for one integral and for one within another; and those to insist on.
+_DIGITS = {1: (20, 32), 2: (17,)}
 _TRUSTED = 13
-# Evaluations, each counted once for every atom of the form.
-_MOST_WORK = 120_000
+_WORK_OF_AN_ATOM = 150
 _MOST_LANDMARKS = 60
 _SCANNED = 48
 Range = tuple[Hashable, End, End]
@@ -29,7 +29,14 @@ def quadrature(form: Real, ranges: Sequence[Range]) -> Real:
     """The integral over one or two letters, the outer one first."""
     if len(ranges) not in _DIGITS or letters_of(form) - {name for name, _, _ in ranges}:
         raise Unsolved
-    job = _Quadrature(form, _DIGITS[len(ranges)])
+    *fewer, most = _DIGITS[len(ranges)]
+    for digits in fewer:
+        with suppress(Unsolved):
+            return _integral(_Quadrature(form, digits), ranges)
+    return _integral(_Quadrature(form, most), ranges)
+
+
+def _integral(job: "_Quadrature", ranges: Sequence[Range]) -> Real:
     with decimals(job.digits + 10):
         value, error = job.over(ranges, {})
         if abs(value) <= 100 * error:
@@ -39,13 +46,11 @@ def quadrature(form: Real, ranges: Sequence[Range]) -> Real:
 
 class _Quadrature:
     def __init__(self, form: Real, digits: int) -> None:
-        self.form, self.digits, self.work = form, digits, _MOST_WORK
+        self.form, self.digits, self.budget = form, digits, Budget()
         self.mp = mpmath_at(digits).clone()
 
     def height(self, point: Mapping[Hashable, Decimal]) -> Decimal:
-        self.work -= len(self.form.atoms) if type(self.form) is ClosedForm else 1
-        if self.work < 0:
-            raise Unsolved
+        self.budget.spend(_WORK_OF_AN_ATOM * len(getattr(self.form, "atoms", [1])))
         return estimate(self.form, self.digits, point)
 
     def over(
@@ -132,7 +137,7 @@ def _spread(low: Decimal, high: Decimal, few: bool) -> list[Decimal]:
 
 def quick_sum(form: Real, name: Hashable, first: int, last: float) -> Real:
     """The sum of terms that end, or that soon fall away as fast as a geometric series."""
-    job, total, size, negligible = _Quadrature(form, _DIGITS[1]), Decimal(0), Decimal(0), 0
+    job, total, size, negligible = _Quadrature(form, _DIGITS[1][-1]), Decimal(0), Decimal(0), 0
     with decimals(job.digits + 10):
         for k in count(first):
             if k > last or (negligible > 20 and last == math.inf):
@@ -162,7 +167,7 @@ def solve_increasing(excess: Callable[[Decimal], Decimal], low: Decimal, high: D
         return mp.mpf(str(excess(Decimal(str(x)))))
 
     ends = (mp.mpf(str(low)), mp.mpf(str(high)))
-    root = mp.findroot(at, ends, solver="anderson", tol=1e-36, maxsteps=60, verify=False)
+    root = mp.findroot(at, ends, solver="anderson", tol=1e-19, maxsteps=60, verify=False)
     nudge = abs(root) * mp.mpf(10) ** -_TRUSTED
     if not at(root - nudge) <= 0 <= at(root + nudge):
         raise Unsolved

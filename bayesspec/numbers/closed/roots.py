@@ -143,6 +143,8 @@ class RootFinder:
         if self.name not in letters_of(form):
             self.provisos.append(form)
             return []
+        if len(terms := terms_of(form)) > 1:
+            _checked(max((e for m in terms for _, e in m if type(e) is int), default=0))
         _, common, rest = factored(form)
         found = [
             root for atom, _ in powers_of(frozenset(common.items())) for root in self._at(atom)
@@ -199,7 +201,8 @@ class RootFinder:
         step = Fraction(
             math.gcd(*(d.numerator for d in degrees)), math.lcm(*(d.denominator for d in degrees))
         )
-        by_degree = {int((d - min(degrees)) / step): c for d, c in zip(degrees, groups.values())}  # noqa: B905
+        least = min(degrees)
+        by_degree = {int((d - least) / step): c for d, c in zip(degrees, groups.values())}  # noqa: B905
         self.provisos.append(by_degree[max(by_degree)])
         powers = [(atom, multiply(exponent, step)) for atom, exponent in powers_of(unit)]
         return [x for value in _zeros(by_degree) for x in self._product_at(powers, value)]

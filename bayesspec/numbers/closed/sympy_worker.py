@@ -48,9 +48,12 @@ def serve() -> None:
         known = [name for name, constant in constants.items() if expr == constant]
         return known or [names[expr.func], *map(listed, expr.args)]
 
+    def real_piece(*pieces: Any) -> Any:
+        return next(formula for formula, _ in pieces if not formula.has(sympy.I))
+
     def antiderivative(form: Any, x: Any) -> Any:
         found = sympy.integrate(form, x, conds="none")
-        found = found.replace(sympy.Piecewise, lambda first, *others: first[0])
+        found = found.replace(sympy.Piecewise, real_piece)
         return found.rewrite(sympy.asinh, sympy.acosh, sympy.atanh, sympy.log)
 
     def endless_sum(form: Any, x: Any, first: Any) -> Any:

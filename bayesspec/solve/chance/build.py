@@ -1,7 +1,7 @@
 """From a spec's sections to a model: names, parents, and a row for each of their states."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import copy
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
@@ -25,14 +25,27 @@ from bayesspec.solve.chance.tables.variables import Variable, read_draw, read_ta
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.model import BrokenModel
 
+Settle = Callable[[Variable, list[Typed]], None]
+
 
 def build(setup: Setup) -> ChanceModel:
     faults = Faults()
-    variables = _read_variables(setup, faults)
-    scope = NetworkScope(variables)
-    model = ChanceModel(variables, Binder(scope, setup.spec.define, setup.params))
+    variables = read_variables(setup, faults)
+    binder = Binder(NetworkScope(variables), setup.spec.define, setup.params)
+    return linked(setup, variables, binder, faults)
+
+
+def linked(
+    setup: Setup,
+    variables: dict[str, Variable],
+    binder: Binder,
+    faults: Faults,
+    settle: Settle | None = None,
+) -> ChanceModel:
+    """A model that has more than tables can `settle` each variable itself, parents first."""
+    model = ChanceModel(variables, binder)
     try:
-        _link(model, faults)
+        _link(model, faults, settle)
     except SpecError as failure:
         faults.add(failure)
     if faults.found:
@@ -46,7 +59,7 @@ def build(setup: Setup) -> ChanceModel:
     return model
 
 
-def _read_variables(setup: Setup, faults: Faults) -> dict[str, Variable]:
+def read_variables(setup: Setup, faults: Faults) -> dict[str, Variable]:
     spec, variables, fatal = setup.spec, {}, False
     if spec.network:
         from bayesspec.solve.chance.tables.bif import read_network
@@ -108,7 +121,7 @@ def _refuse_split_keys(setup: Setup, variables: dict[str, Variable]) -> None:
     faults.raise_any()
 
 
-def _link(model: ChanceModel, faults: Faults) -> None:
+def _link(model: ChanceModel, faults: Faults, settle: Settle | None) -> None:
     """Resolve parents, then match rows to their states, parents first."""
     parents: dict[str, list[Typed]] = {}
     graph: dict[str, list[str]] = {}
@@ -125,22 +138,31 @@ def _link(model: ChanceModel, faults: Faults) -> None:
     unusable = {name for name in order if name not in graph}
     for name in order:
         v = model.variables[name]
-        if name in unusable or not v.parents:
+        if name in unusable or not (v.parents or settle):
             continue
         if not unusable.isdisjoint(graph[name]):
             unusable.add(name)
-            if any(type(parent) is not Var for parent in v.parents):
+            if settle or any(type(parent) is not Var for parent in v.parents):
                 continue
         try:
             model.vet(Measure("dist", v.parents))
+            if settle:
+                settle(v, parents[name])
+                continue
             domains = [_domain(model, parent) for parent in parents[name]]
-            if v.formula:
-                _rows_by_formula(v, domains, model.binder)
-            else:
-                match_rows(v, parents[name], domains)
+            settle_rows(v, parents[name], domains, model.binder)
         except SpecError as failure:
             faults.add(failure, v.key)
             unusable.add(name)
+
+
+def settle_rows(
+    v: Variable, parents: list[Typed], domains: list[Collection[Scalar]], binder: Binder
+) -> None:
+    if v.formula:
+        _rows_by_formula(v, domains, binder)
+    else:
+        match_rows(v, parents, domains)
 
 
 def _parent(binder: Binder, child: Variable, text: str) -> Typed:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import partial
 from importlib import import_module
 from itertools import combinations
@@ -14,9 +13,9 @@ from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import Disagreement, SpecError
 from bayesspec.numbers.arithmetic import by_size
-from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
 from bayesspec.numbers.spelling import value_text
-from bayesspec.numbers.values import UNDEFINED, Distribution, NoValue, Value, is_number
+from bayesspec.numbers.values import UNDEFINED, Distribution, Exact, NoValue, Value, is_number
 from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.measures import ALL_MEASURES, Definition, product_rules
@@ -306,9 +305,11 @@ def _is_a_query(subject: Expr) -> bool:
 
 def _same(a: Value, b: Value) -> bool:
     if is_number(a) and is_number(b):
-        if Decimal not in (type(a), type(b)) or not b:
+        if (isinstance(a, Exact) and isinstance(b, Exact)) or not b or a == b:
             return a == b
         # Subtracting equal approximations would have them redone at every precision.
         ratio = apply("/", [a, b])
-        return is_number(ratio) and significant(ratio, 20) == 1
+        return is_number(ratio) and significant(ratio, SIGNIFICANT_DIGITS) == 1
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_same(p, b[value]) for value, p in a.items())
     return a is b if isinstance(a, NoValue) else a == b

@@ -1,0 +1,1 @@
+"""What a handout says of laws and densities."""

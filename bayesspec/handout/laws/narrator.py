@@ -1,0 +1,287 @@
+"""The steps of a problem with laws, in words. Its tables are told as any chance model's."""
+
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from typing import Any, ClassVar
+
+from bayesspec.core.errors import SpecError
+from bayesspec.document import numerals
+from bayesspec.document.maths import Bold, Maths, Sign, row
+from bayesspec.document.nodes import Block, Equation, Paragraph, Text
+from bayesspec.document.phrases import as_text
+from bayesspec.handout.chance import givens as table_givens
+from bayesspec.handout.chance.narrator import ChanceNarrator
+from bayesspec.handout.laws import givens, plots
+from bayesspec.handout.laws.algebra import is_short
+from bayesspec.handout.laws.notation import LawNotation
+from bayesspec.handout.narration.equations import equation
+from bayesspec.handout.narration.narrator import Given
+from bayesspec.handout.narration.small_steps import without_idle_factors
+from bayesspec.numbers.closed.forms import ClosedForm
+from bayesspec.numbers.values import Exact, Infinite, is_number, scalar
+from bayesspec.query.measures import APPROXIMATIONS
+from bayesspec.query.tree import Const, Expr, Measure, Op, children, leaves, op, rewrite, walk
+from bayesspec.solve.laws import formulas
+from bayesspec.solve.laws.distributions import Piecewise
+from bayesspec.solve.laws.model import LawModel
+from bayesspec.solve.laws.spelling import tree_of
+from bayesspec.solve.laws.steps import script
+from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Sentence
+from bayesspec.solve.steps.step import Step
+
+Link = tuple[str, Maths]
+_LONGEST_SUBSTITUTION, _MUCH_LONGER = 70, 2
+_SAID_ONCE = ("laws.has", "laws.given-parent")
+
+
+def _script(narrator: "LawNarrator", told: Passage) -> list[Block]:
+    blocks = narrator.lines(told.before)
+    if told.figure is None or narrator.brief:
+        return blocks
+    try:
+        if isinstance(told.figure, PlaneRegion):
+            return blocks + plots.of_region(narrator, told.figure)
+        return blocks + plots.of_law(narrator, told.figure)
+    except (SpecError, OverflowError):  # its numbers are unknown, or too large to draw
+        return blocks
+
+
+class LawNarrator(ChanceNarrator):
+    details: ClassVar = {**ChanceNarrator.details, Passage: _script}
+    notation_type = LawNotation
+    notation: LawNotation
+    # Whether the working under way has stated a law.
+    _has_stated = False
+
+    @property
+    def model(self) -> LawModel:
+        assert isinstance(self.problem.model, LawModel)
+        return self.problem.model
+
+    def _is_ours(self, given: Given) -> bool:
+        forms = (self.model.variables[word].form for word in given.names)
+        return "law" in forms or not given.names.isdisjoint(self.model.weighted)
+
+    def _both(self, kept: Collection[Given], for_student: bool = False) -> list[Block]:
+        tables = {word for given in kept if not self._is_ours(given) for word in given.names}
+        names = {word for given in kept for word in given.names}
+        return (table_givens.blocks(self, tables, for_student) if tables else []) + givens.blocks(
+            self, self.model, names
+        )
+
+    def givens(self) -> list[Block]:
+        return self._both(self.stated())
+
+    def some_givens(self, kept: Collection[Given]) -> list[Block]:
+        return self._both(kept, True)
+
+    def lacking_givens(self, lacking: Collection[Given]) -> list[Block]:
+        return (
+            self._both(lacking)
+            if self.model.declared or self.model.weighted
+            else super().lacking_givens(lacking)
+        )
+
+    def premises(self, lacking: Collection[Given]) -> Text:
+        return () if self.model.declared or self.model.weighted else super().premises(lacking)
+
+    def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
+        return [
+            givens.stated(self, self.model, word)
+            if self.model.variables[word].form == "law"
+            else given
+            for given in super().stated(asked)
+            for word in given.names
+        ]
+
+    def meaning(self, word: str) -> list[Block]:
+        return [] if self.model.variables[word].form == "law" else super().meaning(word)
+
+    def task(self, query: Expr, is_claim: bool) -> Text:
+        kinds = [node.kind for node in walk(query) if type(node) is Measure]
+        if type(query) is Measure and query.kind == "cdf" and not query.given:
+            return self.say("laws.ask-cdf", about=self.notation(query.args[0]))
+        task = super().task(query, is_claim)
+        for kind in (kind for kind in kinds if kind in APPROXIMATIONS):
+            return self.say.run_on(task, self.say(f"laws.use-{kind.partition('-')[2]}"))
+        return task
+
+    def is_small(self, step: Step) -> bool:
+        values = [step.value, *(earlier.value for earlier in step.inputs)]
+        is_plain = ClosedForm not in map(type, values) and not isinstance(step.detail, Passage)
+        return is_plain and not step.rule.key.startswith("laws.") and super().is_small(step)
+
+    def lines(self, lines: Iterable[Line]) -> list[Block]:
+        blocks: list[Block] = []
+        for line in lines:
+            if isinstance(line, Sentence):
+                if line.key in _SAID_ONCE and not self.is_new(line):
+                    continue
+                key = "laws.also" if line.key == "laws.has" and self._has_stated else line.key
+                self._has_stated |= line.key == "laws.has"
+                blanks = {blank: self._filling(filling) for blank, filling in line.blanks}
+                blocks.append(Paragraph(self.say(key, **blanks)))
+            else:
+                left = self.notation(line.left)
+                blocks.append(Equation(left, _without_repeats(left, map(self._link, line.links))))
+        return blocks
+
+    def _filling(self, filling: Any) -> Any:
+        if type(filling) is tuple:
+            return self.say.series(map(self.notation, filling))
+        return self.notation(filling)
+
+    def _link(self, link: Expr) -> Link:
+        sign = "="
+        if type(link) is Op and link.op == "#related":
+            sign, link = str(link.args[0][0]), link.args[1]
+        constants = (node.value for node in walk(link) if type(node) is Const)
+        is_rounded = any(is_number(c) and not self._is_exact(c) for c in constants)
+        return "≈" if is_rounded and sign == "=" else sign, self.notation(
+            without_idle_factors(rewrite(link, _counted))
+        )
+
+    def _is_exact(self, number: Any) -> bool:
+        is_formula = type(number) is ClosedForm and bool(number.letters)
+        return (
+            is_formula or is_short(number) or numerals.numeral(number, self.notation.decimal).exact
+        )
+
+    def _results(self, step: Step, final: bool, digits: int) -> list[Link]:
+        """A closed form, and then its size."""
+        value, told = step.value, step.detail if isinstance(step.detail, Passage) else Passage()
+        if isinstance(value, Infinite):
+            return [("=", self.notation.state(value))]
+        assert is_number(value)
+        if type(value) is not ClosedForm:
+            decimal = step.decimal or (self.notation.decimal and step.rule.key.startswith("laws."))
+            forms = (
+                numerals.result(value, decimal, digits)
+                if final
+                else [numerals.numeral(value, decimal, step.written, digits)]
+            )
+            return [(form.relation, form.maths) for form in forms]
+        size: list[Link] = (
+            []
+            if value.letters
+            else [("≈", numerals.rounded(value, max(digits, 4 if final else 5)).maths)]
+        )
+        closed = (
+            op("sqrt", Const(square))
+            if step.decimal and type(square := value * value) is Fraction and value > 0
+            else tree_of(value)
+        )
+        last = told.links[-1] if told.links else closed
+        last = children(last)[1] if last[0] == "#related" else last
+        if _is_neater(last, closed, value):
+            return [("=", self._link(last)[1]), *size]
+        return [("=", self.notation(closed)), *size] if value.letters or is_short(value) else size
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        self._has_stated &= not final
+        told = step.detail if isinstance(step.detail, Passage) else None
+        values = [step.value, *(earlier.value for earlier in step.inputs)]
+        if told is None and not (is_number(step.value) and ClosedForm in map(type, values)):
+            return super().conclusion(step, final, digits)
+        told = told or Passage()
+        after, left = self.lines(told.after), self.notation(step.subject)
+        is_mode = type(step.subject) is Measure and step.subject.kind == "argmax"
+        has_size = (is_number(step.value) or isinstance(step.value, Infinite)) and not is_mode
+        links = [*map(self._link, told.links), *self._substituted(step, final, digits)]
+        if not has_size:
+            if isinstance(step.value, bool) and not final:
+                after.append(Paragraph(self.answer(step)))
+            return [*([Equation(left, _without_repeats(left, links))] if links else []), *after]
+        results = self._results(step, final, digits)
+        is_rounded = step.formula is not None and any(sign == "≈" for sign, _ in links)
+        chain = _without_repeats(left, [*links, *(results[-1:] if is_rounded else results)])
+        if final and chain:
+            chain = (*chain[:-1], (chain[-1][0], Bold(chain[-1][1])))
+        return [Equation(left, chain), *after]
+
+    def _substituted(self, step: Step, final: bool, digits: int) -> list[Link]:
+        """The formula, and its numbers put in: as closed forms, if those are short."""
+        if step.formula is None:
+            return []
+        known = {s.subject: s for s in step.inputs if s.subject in leaves(step.formula)}
+        closed = {x: s.value for x, s in known.items() if type(s.value) is ClosedForm}
+        size = sum(1 for value in closed.values() for _ in walk(tree_of(value)))
+        is_scored = any(a.kind == "Phi" for value in closed.values() for a in value.atoms)
+        if (
+            closed
+            and all(map(is_short, closed.values()))
+            and size <= _LONGEST_SUBSTITUTION
+            and not is_scored
+        ):
+            numbers = {
+                x: tree_of(s.value) if x in closed else Const(scalar(s.value), s.written)
+                for x, s in known.items()
+            }
+            return [self._link(step.formula), self._link(rewrite(step.formula, numbers.get))]
+        if not is_number(step.value):
+            return [self._link(step.formula)]
+        chain = list(equation(step, self.notation, False, digits).chain)
+        return chain[:-1] if chain[1:] or type(step.value) is ClosedForm else chain
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        subject, value, say, notation = step.subject, step.value, self.say, self.notation
+        if isinstance(value, Piecewise):
+            assert type(subject) is Measure
+            quantity, given = subject.args[0], subject.given
+            if value.named:
+                return as_text(notation(script.follows(quantity, value.named, given)))
+            at = script.value_letter(quantity, value.kind == "mass")
+            left = script.height(quantity, at, given, value.kind == "mass")
+            left = script.cumulative(quantity, at, given) if value.kind == "cdf" else left
+            return as_text(row(notation(left), Sign("="), notation(script.in_cases(value, at))))
+        kind = subject.kind if type(subject) is Measure else ""
+        if kind == "argmax" and is_number(value) and not self._is_counted(subject):
+            about = notation(children(subject)[0])
+            return say("laws.mode", about=about, at=notation(Const(value)))
+        if kind == "argmax" or not (is_number(value) or isinstance(value, Infinite)):
+            return super().answer(step, digits)
+        links = self._results(step, True, digits)
+        links[0] = ("≈" if kind in APPROXIMATIONS else links[0][0], links[0][1])
+        return as_text(
+            row(notation(subject), *(part for sign, maths in links for part in (Sign(sign), maths)))
+        )
+
+    def _is_counted(self, measure: Any) -> bool:
+        return not self.model.has_law(measure.args[0]) or self.model.is_whole(measure.args[0])
+
+
+def _is_neater(worked: Expr, closed: Expr, value: ClosedForm) -> bool:
+    """Whether the working ends in a better form than that with brackets and roots cleared."""
+    nodes, others = list(walk(worked)), list(walk(closed))
+    if (
+        leaves(worked)
+        or any(str(node[0])[0] == "#" for node in nodes)
+        or len(nodes) > _LONGEST_SUBSTITUTION
+    ):
+        return False
+    if not any(atom.kind in ("Phi", "invPhi") for atom in value.atoms):
+        return is_short(value) and len(nodes) + _MUCH_LONGER < len(others)
+    numbers = [n.value for n in others if type(n) is Const and isinstance(n.value, Exact)]
+    has_root = any(node[0] == "sqrt" for node in others)
+    return has_root or any(n.denominator > 200 or (n > 0 and n % 100 == 0) for n in numbers)
+
+
+def _counted(node: Expr) -> Expr | None:
+    """In a formula with its numbers put in, an exponent 5 − 3 is 2. So it is in C(n, k)."""
+    if type(node) is not Op or node.op not in ("^", "C", "factorial"):
+        return None
+    args = [rewrite(arg, _counted) for arg in node.args]
+    for n in range(node.op == "^", len(args)):
+        if all(part[0] in ("+", "-") or type(part[0]) is int for part in walk(args[n])):
+            args[n] = tree_of(formulas.form_of(args[n]))
+    return Op(node.op, tuple(args))
+
+
+def _without_repeats(left: Maths, links: Iterable[Link]) -> tuple[Link, ...]:
+    kept: dict[Maths, str] = {left: ""}
+    for sign, maths in links:
+        kept.setdefault(maths, sign)
+    return tuple((sign, maths) for maths, sign in kept.items())[1:]
+
+
+narrator = LawNarrator

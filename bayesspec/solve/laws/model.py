@@ -1,0 +1,396 @@
+"""A model with laws. Whatever involves none of them is left to the chance solver."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any, TypeVar, cast
+
+from bayesspec.core.budget import Budget
+from bayesspec.core.errors import SpecError, error
+from bayesspec.core.limits import STATES
+from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import add, compare, divide, floor, multiply, working_digits
+from bayesspec.numbers.closed.atoms import Unsolved, estimate
+from bayesspec.numbers.closed.forms import each_term, expanded, from_number, letters_of, rounded_sum
+from bayesspec.numbers.closed.integrals import total_of
+from bayesspec.numbers.closed.limits import End
+from bayesspec.numbers.values import (
+    INFINITE,
+    UNDEFINED,
+    Distribution,
+    Infinite,
+    NoValue,
+    Real,
+    Value,
+    is_number,
+    rational,
+    sign,
+)
+from bayesspec.query.measures import (
+    ALL_MEASURES,
+    APPROXIMATIONS,
+    Definition,
+    is_level,
+    known_and_held,
+    most_probable,
+)
+from bayesspec.query.tree import (
+    Aggregate,
+    Const,
+    Expr,
+    Measure,
+    Op,
+    Var,
+    all_of,
+    any_of,
+    children,
+    conjuncts,
+    equals,
+    jointly,
+    leaves,
+    op,
+    operands,
+)
+from bayesspec.solve.laws import summaries
+from bayesspec.solve.laws.approximations import STAND_IN, Approximation, approximation
+from bayesspec.solve.laws.calculus.integrands import ONE, bounds_of, integrand_of
+from bayesspec.solve.laws.calculus.regions import Bounds, intervals
+from bayesspec.solve.laws.distributions import (
+    Distributions,
+    Piecewise,
+    X,
+    is_whole_valued,
+    of_law,
+    with_name,
+)
+from bayesspec.solve.laws.families import Named
+from bayesspec.solve.laws.formulas import form_of, put, real, value_of
+from bayesspec.solve.laws.spelling import settled, tree_of
+from bayesspec.solve.model import Model
+
+T = TypeVar("T")
+_NEXT_TO_NOTHING, _MOST_VALUES = Fraction(1, 10**30), 1000
+
+
+class LawModel(Distributions, Model):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._known: dict[object, Any] = {}
+
+    def answer(self, query: Expr) -> Value:
+        value = self.exactly(query)
+        return settled(value)
+
+    def vet(self, query: Expr) -> None:
+        if self.is_finite(query):
+            self.written.vet(query)
+
+    def exactly(self, query: Expr) -> Value:
+        """The value as it is computed with, before what cannot be written becomes a decimal."""
+        return value_of(query, self._leaf)
+
+    def _remembered(self, key: object, job: Callable[[], T]) -> T:
+        if (key := (key, working_digits())) not in self._known:
+            self._known[key] = job()
+        return cast(T, self._known[key])
+
+    def evidence(self, given: Expr | None) -> tuple[int, Real] | None:
+        return self._remembered(given, lambda: Distributions.evidence(self, given))
+
+    def measure(self, measure: Measure) -> Value:
+        return self._remembered(measure, lambda: self._measure(measure))
+
+    def _measure(self, measure: Measure) -> Value:
+        kind, meaning = measure.kind, ALL_MEASURES[measure.kind].meaning
+        if isinstance(meaning, Definition):
+            return self.exactly(meaning.formula(measure))
+        is_ours = kind in _ALWAYS_OURS or kind in APPROXIMATIONS
+        if not is_ours and self.is_finite(measure):
+            return self.finite.measure(measure)
+        try:
+            with Budget().shared():
+                if (
+                    measure.given
+                    and kind != "independent-variables"
+                    and not self.evidence(measure.given)
+                ):
+                    return UNDEFINED
+                own = _OWN.get(kind, LawModel._approximately if is_ours else None)
+                return own(self, measure) if own else super().measure(measure)
+        except ArithmeticError:
+            raise Unsolved from None
+        except SpecError as failure:
+            if failure.faults[0].code == "too-large" and self.has_law(measure):
+                raise Unsolved from None
+            raise
+
+    def probability(self, event: Expr, given: Expr | None) -> Value:
+        if not (extreme := self._whole_extreme(event, given)):
+            return self.mean(ONE, given, conjuncts(event))
+        # Each run of values is a difference of two chances that all the copies are within a bound.
+        sign, way = (">", 1) if extreme.op == "max" else ("<", -1)
+
+        def within(end: End) -> Real:
+            if isinstance(end, Infinite):
+                return int((end is INFINITE) == (way > 0))
+            beyond = extreme._replace(op="count", arg=op(sign, extreme.arg, Const(end)))
+            return real(self.mean(ONE, given, [equals(beyond, 0)]))
+
+        if (spans := intervals(X, True, [put(event, {extreme: X})])) is None:
+            return UNDEFINED
+        ends = (span.ends[::way] for span in spans)
+        return total_of(
+            [
+                within(far) - within(near if isinstance(near, Infinite) else near - way)
+                for near, far in ends
+            ]
+        )
+
+    def _whole_extreme(self, tree: Expr, given: Expr | None) -> Aggregate | None:
+        """The least or greatest of some whole numbers, if the tree is about that alone."""
+        each, *others = leaves(tree) or [tree]
+        if others or type(each) is not Aggregate or each.op not in ("min", "max"):
+            return None
+        is_free = not given or not any(var.copy for var in self.ancestry([given]))
+        return each if is_free and self.has_law(each) and self.is_whole(each) else None
+
+    def _one_copy(self, quantity: Expr) -> Expr:
+        """The least or the greatest has the values that any copy has."""
+        is_extreme = type(quantity) is Aggregate and quantity.op in ("min", "max")
+        return self.at_copy(children(quantity)[0], 1) if is_extreme else quantity
+
+    def _mean_by_values(self, quantity: Expr, extreme: Aggregate, given: Expr | None) -> Value:
+        """From the least value up, until no probability is left, or none that would show."""
+        start = self.measure(
+            Measure("quantile", (self.terms(extreme)[0], Const(_NEXT_TO_NOTHING)), given)
+        )
+        terms: list[Real] = []
+        left: Real = 1
+        for k in range(first := int(rational(start)), first + _MOST_VALUES):
+            chance = real(self.probability(equals(extreme, k), given))
+            terms.append(form_of(put(quantity, {extreme: Const(k)})) * chance)
+            if not (left := left - chance):
+                return total_of([*terms])
+            if left < _NEXT_TO_NOTHING:
+                return from_number(estimate(rounded_sum(terms), 20), 20)
+        raise Unsolved
+
+    def expectation(self, quantity: Expr, given: Expr | None) -> Value:
+        """Two totals of the same copies depend on each other, but their means add up."""
+        if extreme := self._whole_extreme(quantity, given):
+            named = self.stated_law(extreme.arg)
+            if not (named and named.family.tail):
+                return self._mean_by_values(quantity, extreme, given)
+        if sum(type(leaf) is Aggregate for leaf in leaves(quantity)) > 1:
+            with suppress(ArithmeticError):
+                terms = each_term(expanded(form_of(quantity)))
+                total = total_of([self.mean(tree_of(term), given) for term in terms])
+                return total if is_number(total) else self.mean(quantity, given)
+        return self.mean(quantity, given)
+
+    def distribution(self, quantity: Expr, given: Expr | None) -> Value:
+        evidence = self.evidence(given)
+        if not evidence:
+            return UNDEFINED
+        chances: dict[Any, Value]
+        if not self.has_law(quantity) and leaves(quantity):
+            chances = {v: divide(w, evidence[1]) for v, w in self.by_value(quantity, given).items()}
+        elif (values := self.finite_values(self._one_copy(quantity), given)) is not None:
+            chances = {v: self.probability(equals(quantity, v), given) for v in values}
+        elif type(quantity) is Op and quantity.op == "joint":
+            raise Unsolved
+        elif not given and (named := self.stated_law(quantity)):
+            return of_law(named)
+        elif (found := self.endless(quantity, given)).kind == "mass" and found.size() < STATES:
+            chances = {
+                k: found.at(k)
+                for low, high, _ in found.pieces
+                for k in Bounds(quantity, True, low, high).values()
+            }
+        else:
+            return with_name(found)
+        if any(isinstance(each, NoValue) for each in (*chances, *chances.values())):
+            return UNDEFINED
+        possible: Distribution = {
+            v: real(p) for v, p in chances.items() if letters_of(p) or sign(real(p))
+        }
+        return {value: possible[value] for value in self.finite.ordered(quantity, list(possible))}
+
+    def by_value(self, quantity: Expr, given: Expr | None) -> dict[Any, Any]:
+        """A finite quantity's weights. They are not divided by their total, which is slow."""
+
+        def job() -> dict[Any, Any]:
+            by_order = self.weights(ONE, *self.split(given), quantity)
+            weights = {state[0]: w for state, w in by_order[min(by_order)].items()}
+            return {v: weights[v] for v in self.finite.ordered(quantity, list(weights))}
+
+        return self._remembered((quantity, given), job)
+
+    def stated_law(self, quantity: Expr) -> Named | None:
+        """The law of a variable that has a named one, and no parents."""
+        if type(quantity) is not Var or not (declared := self.declared.get(quantity.name)):
+            return None
+        law = None if self.variables[quantity.name].parents else declared.laws.get(())
+        return law.named if law else None
+
+    def is_continuous(self, leaf: Expr) -> bool:
+        """Whether a variable, or a total of copies, is sure to have no value of its own."""
+        if type(leaf) is Aggregate:
+            return leaf.op != "count" and self.is_continuous(leaf.arg)
+        if type(leaf) is not Var or not (declared := self.declared.get(leaf.name)):
+            return False
+        return declared.form != "cdf" and not any(law.discrete for law in declared.laws.values())
+
+    def is_whole_variable(self, var: Var) -> bool:
+        typed = self.scope.variables[var.name]
+        return not var.field and typed.sort == "number" and self.is_whole(var)
+
+    def is_whole(self, quantity: Expr) -> bool:
+        """Whether all its values are whole numbers."""
+        if type(quantity) is Aggregate:
+            return quantity.op == "count" or self.is_whole(self.at_copy(quantity.arg, 1))
+        if not self.has_law(quantity) and len(leaves(quantity)) < 2:
+            return all(type(value) is int for value in self.finite.support(quantity))
+        whole = [leaf for leaf in leaves(quantity) if leaf != quantity and self.is_whole(leaf)]
+        if type(quantity) is Var:
+            return all(law.discrete for law in self.declared[quantity.name].laws.values())
+        with suppress(Unsolved):
+            return is_whole_valued(quantity, set(whole))
+        return False
+
+    def _quantile(self, measure: Measure) -> Value:
+        (quantity, wanted), given = measure.args, measure.given
+        if not is_level(level := value_of(wanted)):
+            return UNDEFINED
+        if not self.has_law(quantity) and leaves(quantity):
+            weights, evidence = self.by_value(quantity, given), self.evidence(given)
+            goal = multiply(level, evidence[1] if evidence else 1)
+            running = zip(weights, accumulate(weights.values(), add), strict=True)
+            return next((v for v, so_far in running if compare(so_far, goal) >= 0), UNDEFINED)
+        is_whole = self.has_law(quantity) and self.is_whole(quantity) and level != 1
+        if not is_whole and self.finite_values(quantity, given):
+            return super().measure(measure)
+        rising = None
+        with suppress(Unsolved):
+            if not is_whole and (rising := self.in_pieces(quantity, given, "cdf")):
+                return summaries.least_reaching(rising, real(level))
+
+        def below(x: Real) -> Real:
+            if rising:
+                return rising.near(x)
+            return real(self.probability(op("<=", quantity, Const(x)), given))
+
+        named = self.stated_law(quantity)
+        if level == 1:
+            if not named or given:
+                raise Unsolved
+            return value_of(named.formula(named.family.high))
+        start = floor(form_of(named.formula(named.family.mean))) if named else 0
+        return summaries.search(below, real(level), is_whole, start)
+
+    def _mode(self, measure: Measure) -> Value:
+        (quantity,), given = measure.args, measure.given
+        named = None if given else self.stated_law(quantity)
+        if named and named.family.discrete and named.family.name != "DiscreteUniform":
+            return summaries.likeliest(
+                named, lambda k: real(self.probability(equals(quantity, k), None))
+            )
+        if not self.has_law(quantity) and leaves(quantity):
+            return most_probable(self.by_value(quantity, given))
+        found = self.measure(measure._replace(kind="dist"))
+        if isinstance(found, Piecewise):
+            return summaries.mode(found)
+        return most_probable(found) if isinstance(found, dict) else found
+
+    def _density(self, measure: Measure) -> Value:
+        points, given = conjuncts(measure.args[0]), measure.given
+        if not all(
+            type(p) is Op and p.op == "=" and leaves(p.args[0]) and not leaves(p.args[1])
+            for p in points
+        ):
+            raise error("bad-query", Message("laws.density-form"))
+        seen = [point for point in points if self.has_law(point)]
+        with suppress(Unsolved):
+            return self.mean(ONE, given, [point for point in points if point not in seen], seen)
+        quantity, at = children(points[0])
+        found = len(points) == 1 and self.measure(Measure("dist", (quantity,), given))
+        if isinstance(found, dict) or (isinstance(found, Piecewise) and found.kind == "mass"):
+            return self.probability(points[0], given)
+        if not isinstance(found, Piecewise) or found.kind == "cdf":
+            raise Unsolved
+        try:
+            return found.at(form_of(at))
+        except ArithmeticError:
+            return UNDEFINED
+
+    def _cdf(self, measure: Measure) -> Value:
+        found = self.in_pieces(measure.args[0], measure.given, "cdf")
+        assert found
+        return found
+
+    def _independent(self, measure: Measure) -> Value:
+        known, held = known_and_held(measure.given)
+        given = all_of(held) if held else None
+        if not self.evidence(given):
+            return UNDEFINED
+        parts = [part for side in (*measure.args, *known) for part in operands(side, "joint")]
+        if self.finite_values(jointly(parts), given) is not None:
+            return super().measure(measure)
+        if len(parts) != len(measure.args) + len(known):
+            raise Unsolved
+        if known:
+            # What is known may be all that they share.
+            above = [self.ancestry([side], known) for side in measure.args]
+            if (
+                given
+                or sum(map(len, above)) > len(set().union(*above))
+                or self.ancestry(known) & set().union(*above)
+            ):
+                raise Unsolved
+            return True
+        sides = tuple(self._as_number(side) for side in measure.args)
+        return summaries.are_independent(self, sides, given)
+
+    def _as_number(self, side: Expr) -> Expr:
+        values = self.finite_values(side, None)
+        if values is None or all(map(is_number, values)):
+            return side
+        terms = (op("if", equals(side, v), Const(n), Const(0)) for n, v in enumerate(values))
+        return op("+", *terms)
+
+    def approximation(self, measure: Measure) -> Approximation:
+        return approximation(measure, self.exactly, self.is_whole)
+
+    def _approximately(self, measure: Measure) -> Value:
+        found = self.approximation(measure)
+        if measure.kind.startswith("quantile"):
+            if found.narrowing or measure.kind != "quantile-normal":
+                raise error("unsupported", Message("laws.approximate-form"))
+            mean, variance = found.law.arguments
+            z = op("*", op("sqrt", variance), op("invPhi", measure.args[1]))
+            ends = [put(measure.args[0], {found.quantity: op(sign, mean, z)}) for sign in "+-"]
+            is_rising = (
+                compare(
+                    *(form_of(put(measure.args[0], {found.quantity: Const(x)})) for x in (1, 0))
+                )
+                > 0
+            )
+            return value_of(ends[not is_rising])
+
+        def chance(events: list[Expr]) -> Real:
+            where = any_of(all_of(bounds_of(span)) for span in found.spans(events))
+            return real(integrand_of([found.law.law(STAND_IN)], [where]).total())
+
+        whole = chance(found.narrowing) if found.narrowing else 1
+        return divide(chance([measure.args[0], *found.narrowing]), whole) if whole else UNDEFINED
+
+
+_OWN: dict[str, Callable[[LawModel, Measure], Value]] = {
+    "quantile": LawModel._quantile,
+    "argmax": LawModel._mode,
+    "density": LawModel._density,
+    "cdf": LawModel._cdf,
+    "independent-variables": LawModel._independent,
+}
+_ALWAYS_OURS = ("density", "cdf")
