@@ -166,3 +166,29 @@ def screenings(random: Random, count: int, with_mistakes: bool = False) -> str:
         )
         spec += f"with.prior = {thousandths / 1000}\n"
     return spec
+
+
+def ruin(random: Random, states: int) -> str:
+    """A fair game from i of n lasts i(n - i) bets on average."""
+    start = random.randrange(states // 3, states // 2)
+    moves = '[{ p = 0.5, set = { s = "s + 1" } }, { p = 0.5, set = { s = "s - 1" } }]'
+    spec = f'[process]\nstart.s = {start}\nuntil = "s = 0 or s = {states}"\nmove = {moves}\n'
+    return spec + question("E(steps)", expect=start * (states - start))
+
+
+def filtering(random: Random, steps: int) -> str:
+    """The chance of rain on the last day, given on which days an umbrella was seen."""
+    seen, rain = [random.random() < 0.5 for _ in range(steps)], 0.5
+    for umbrella in seen:
+        rain = 0.7 * rain + 0.3 * (1 - rain)
+        wet, dry = (0.9, 0.2) if umbrella else (0.1, 0.8)
+        rain = rain * wet / (rain * wet + (1 - rain) * dry)
+    spec = """[chain.weather]
+start = { rain = 0.5, sun = 0.5 }
+p = { rain = { rain = 0.7, sun = 0.3 }, sun = { rain = 0.3, sun = 0.7 } }
+[table.umbrella]
+given = "weather"
+p = { rain = 0.9, sun = 0.2 }
+"""
+    ask = f"P(weather[{steps}] = rain | umbrella[1..{steps}] = {json.dumps(seen)})"
+    return spec + question(ask, expect=_near(rain))

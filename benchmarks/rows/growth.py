@@ -108,6 +108,8 @@ SIZES = [
     Job("`check`: a shared birthday", 100, "people", _checking(sized.birthdays)),
     Job("`check`: the pattern of a hand", 13, "cards", _checking(sized.hand)),
     Job("`check`: a network", 500, "variables", _checking(sized.chain)),
+    Job("`check`: a fair game's length", 3_000, "states", _checking(sized.ruin)),
+    Job("`check`: filtering a hidden chain", 1_000, "steps", _checking(sized.filtering)),
     Job("`check`: a bound from facts", 8, "events", _checking(sized.events)),
     Job("`check`: classifying a text", 5_000, "words", _checking(sized.text)),
     Job("`check`: choosing a class", 300, "classes", _checking(sized.classes)),
