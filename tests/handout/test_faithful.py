@@ -114,7 +114,7 @@ def test_an_answer_made_of_fixed_parameters_belongs_to_the_base_problem():
 )
 def test_ordinary_tex_is_typeset(markup):
     document = handout(f"statement = '''\n{markup}\n'''\n{MODEL}").document()
-    body = render(document, "html", "x")["x.html"].decode().partition("<body")[2]
+    body = render(document, "html", "x")["x.html"].decode().rpartition("</style>")[2]
     assert not {"\\", "$"} & set(body + text.render(document)) and "<code>" not in body
 
 

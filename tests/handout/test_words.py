@@ -4,7 +4,6 @@ import random
 import re
 
 import pytest
-from bayesspec.handout.worksheet import worksheet
 
 import bayesspec
 from bayesspec.check.verdicts import check_source
@@ -12,7 +11,9 @@ from bayesspec.document.nodes import Figure, Section
 from bayesspec.formats import text
 from bayesspec.formats.banks.items import topic
 from bayesspec.handout.handout import Handout
+from bayesspec.handout.paper import Paper
 from bayesspec.spec.loader import loads
+from bayesspec.spec.sheet import bound
 from bayesspec.variants.forms import with_stamp
 from tests.handout.test_calculator import within
 from tests.samples import MODEL, question
@@ -157,7 +158,7 @@ def sections(blocks):
 def test_a_sheet_teaches_a_rule_once_and_repeats_no_figure():
     spec = "[facts]\nevents = ['A', 'B']\nknown = ['P(A) = 0.5', 'P(B) = 0.4', 'P(AB) = 0.1']\n"
     spec += question("P(not A and not B)")
-    sheet = worksheet("Twice", [handout(spec), handout(spec)], "solution")
+    sheet = Paper([handout(spec), handout(spec)], bound("Twice", [], [])).document("solution")
     said = " ".join(text.render(sheet).split())
     assert (said.count("De Morgan"), said.count("The opposite of")) == (2, 1)
     assert len(list(within(sheet, Figure))) == 1
