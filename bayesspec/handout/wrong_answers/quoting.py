@@ -6,6 +6,7 @@ from decimal import Decimal
 from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.document.maths import Digits, Maths, Words, row
 from bayesspec.document.numerals import as_written, decimal_numeral, numeral
+from bayesspec.document.symbols import label
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS
 from bayesspec.query.lexer import ASCII
 
@@ -30,7 +31,7 @@ def digits_of(answer: Answer | None) -> int:
 
 def quoted(answer: Answer) -> Maths | str:
     if not (figure := figure_of(answer)):
-        return Words(answer.text) if isinstance(answer.meaning, str) else answer.text
+        return Words(label(answer.text)) if isinstance(answer.meaning, str) else answer.text
     if figure.digits is not None:
         return spelled(figure.digits, is_percentage(answer))
     if _FRACTION.fullmatch(text := answer.text.replace(" ", "")):
