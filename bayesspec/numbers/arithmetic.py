@@ -18,7 +18,7 @@ from decimal import (
 )
 from fractions import Fraction
 from functools import cache, cmp_to_key, reduce
-from typing import TypeVar, cast, overload
+from typing import Any, TypeVar, cast, overload
 
 from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
@@ -32,6 +32,7 @@ from bayesspec.numbers.values import (
     Symbolic,
     Tie,
     Value,
+    is_open,
     scalar,
     sign,
 )
@@ -163,6 +164,13 @@ def divide(a: Number, b: Number) -> Number:
     return a * Fraction(1, b) if isinstance(a, Symbolic) else _tidy(Fraction(a, b))
 
 
+def exact_quotient(a: Any, b: Any) -> Any:
+    """a / b, for weights in any field. Whole ones that divide evenly stay whole, and fast."""
+    if type(a) is type(b) is int and not (parts := divmod(a, b))[1]:
+        return parts[0]
+    return divide(a, b)
+
+
 def cost_of_reducing(denominator: Number) -> float:
     """The work of reducing a fraction to lowest terms, in multiplications of small numbers."""
     return (denominator.bit_length() / 400) ** 2 if isinstance(denominator, int) else 1
@@ -226,8 +234,9 @@ def power(base: Number, exponent: Number) -> Number:
         raise ZeroDivisionError
     if not exponent or not base:
         return 0 if exponent else 1
-    if isinstance(base, Symbolic) and type(exponent) is int and abs(exponent) <= _EXACT_POWERS:
-        return product([base if exponent > 0 else base.inverse()] * abs(exponent))
+    is_slight = type(exponent) is int and (abs(exponent) <= _EXACT_POWERS or is_open(base))
+    if isinstance(base, Symbolic) and is_slight:
+        return base ** cast(int, exponent)
     if not isinstance(base, Exact) or not isinstance(exponent, Exact):
         return _approximate_power(base, exponent)
     if exponent.denominator > 1:
@@ -285,7 +294,9 @@ def factorial(number: Number) -> int:
     return math.factorial(n)
 
 
-def choose(among: Number, chosen: Number) -> int:
+def choose(among: Number, chosen: Number) -> Number:
+    if is_open(among):
+        return divide(arrangements(among, chosen), factorial(chosen))
     n, k = _natural(among), _natural(negate(chosen) if chosen < 0 else chosen)
     if chosen < 0 or k > n:
         return 0
@@ -295,10 +306,12 @@ def choose(among: Number, chosen: Number) -> int:
     return math.comb(n, k)
 
 
-def arrangements(among: Number, chosen: Number) -> int:
+def arrangements(among: Number, chosen: Number) -> Number:
     """n! / (n − k)!"""
+    if is_open(among):
+        return product(among - n for n in range(_natural(chosen)))
     ways = choose(among, chosen)
-    return ways and _natural(_tidy(ways * factorial(chosen)))
+    return ways and multiply(ways, factorial(chosen))
 
 
 def floor(number: Number) -> int:

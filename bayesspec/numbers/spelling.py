@@ -21,6 +21,7 @@ from bayesspec.numbers.values import (
     Symbolic,
     Tie,
     Value,
+    is_open,
 )
 
 
@@ -59,6 +60,8 @@ def value_text(value: Value) -> str:
         return "true" if value else "false"
     if isinstance(value, NoValue | Infinite):
         return str(value.value)
+    if is_open(value):
+        return repr(value)
     if isinstance(value, Decimal | Symbolic):
         return decimal_text(value)
     if isinstance(value, EndlessDistribution):

@@ -2,7 +2,8 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -21,6 +22,11 @@ class Symbolic:
     A subclass gives the six abstract methods, and `arithmetic` then takes its numbers as it takes
     fractions. A result that is rational must be returned as an int or a Fraction.
     """
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a formula in unknowns. Its sign is then what `open_sign` says."""
+        return False
 
     @abstractmethod
     def __add__(self, other: "Real") -> "Real": ...
@@ -46,6 +52,12 @@ class Symbolic:
 
     def __rmul__(self, other: "Real") -> "Real":
         return self * other
+
+    def __pow__(self, times: int) -> "Real":
+        result: Real = 1
+        for _ in range(abs(times)):
+            result *= self if times > 0 else self.inverse()
+        return result
 
     def __neg__(self) -> "Real":
         return self * -1
@@ -77,6 +89,8 @@ Real = int | Fraction | Symbolic
 Number = int | Fraction | Symbolic | Decimal
 Label = str | bool | int | Fraction
 Pattern = tuple[int, ...]
+# Whoever solves in terms of unknowns sets this, and so learns every comparison that was relied on.
+open_sign: ContextVar[Callable[[Symbolic], int] | None] = ContextVar("open_sign", default=None)
 
 
 class WrittenDecimal(Decimal):
@@ -174,6 +188,10 @@ def truth(state: object) -> bool | None:
 
 def is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, Fraction, Decimal) or isinstance(value, Symbolic)
+
+
+def is_open(value: object) -> TypeGuard[Symbolic]:
+    return isinstance(value, Symbolic) and value.is_open
 
 
 def is_extended(value: object) -> TypeGuard[Extended]:

@@ -12,7 +12,7 @@ from bayesspec.numbers import arithmetic, infinite
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.infinite import by_signs, if_positive, unchanged
 from bayesspec.numbers.spelling import joint_value
-from bayesspec.numbers.values import INFINITE, Extended, Number, Pattern, is_number
+from bayesspec.numbers.values import INFINITE, Extended, Number, Pattern, Symbolic, is_number
 from bayesspec.query.scope import Sort
 from bayesspec.query.tree import Aggregate, Expr, Op
 
@@ -114,6 +114,8 @@ def _choice(event: bool, then: object, otherwise: object) -> object:
 def _equal(a: Any, b: Any) -> bool:
     if (type(a) is Decimal and is_number(b)) or (type(b) is Decimal and is_number(a)):
         return compare(a, b) == 0
+    if isinstance(a, Symbolic) or isinstance(b, Symbolic):
+        return is_number(a) and is_number(b) and compare(a, b) == 0
     return bool(a == b)
 
 

@@ -10,7 +10,7 @@ from bayesspec.core.errors import Faults, KeyPath, SpecError, error
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.spelling import value_text
-from bayesspec.numbers.values import Exact, exact, is_number
+from bayesspec.numbers.values import Exact, Real, exact, is_number
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.scope import Scope
@@ -53,7 +53,6 @@ def _calculated(text: str, params: Params) -> Const:
     value = None if leaves(expr) else evaluate(expr)
     if not is_number(value):
         raise error("schema", Message("spec.no-value", text=text))
-    assert isinstance(value, Exact | Decimal)
     return expr if type(expr) is Const else Const(value)
 
 
@@ -62,6 +61,12 @@ def read_exact(raw: object, params: Params, key: KeyPath) -> Exact:
     if not isinstance(value, Exact):
         raise error("unsupported", Message("spec.irrational"), key)
     return value
+
+
+def read_real(raw: object, params: Params, key: KeyPath) -> Real:
+    """An exact number. Only an unknown, or a value found for one, makes it other than rational."""
+    value = read_number(raw, params, key).value
+    return value if isinstance(value, Real) else read_exact(raw, params, key)
 
 
 def read_whole(raw: object, params: Params, key: KeyPath, least: int, most: int) -> int:

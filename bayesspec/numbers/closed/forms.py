@@ -7,6 +7,7 @@ an unknown. Powers of sums stay in brackets while that is shorter.
 import math
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -16,7 +17,7 @@ from bayesspec.core.budget import Budget
 from bayesspec.numbers import arithmetic
 from bayesspec.numbers.closed.atoms import Atom, E, Monomial, Terms, Unsolved, estimate
 from bayesspec.numbers.rounding import to_digits
-from bayesspec.numbers.values import Exact, Number, Real, Symbolic, rational
+from bayesspec.numbers.values import Exact, Number, Real, Symbolic, open_sign, rational
 
 ONE: Monomial = frozenset()
 _WORK_OF_A_TERM = 25
@@ -24,6 +25,16 @@ _WORK_OF_A_TERM = 25
 _EXACT_BITS = 160_000
 # Brackets are multiplied out in search of a shorter form only if that gives at most so many terms.
 _MOST_TRIED = 400
+
+
+@dataclass(frozen=True)
+class Held:
+    """The name of an unknown while a solver has it. It passes for a number, and not a letter."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class ClosedForm(Symbolic):
@@ -50,10 +61,15 @@ class ClosedForm(Symbolic):
     def __repr__(self) -> str:
         return " + ".join(sorted(f"{c}*{sort_key(m)}" for m, c in self.terms.items()))
 
+    def __pow__(self, times: int) -> Real:
+        return whole_power(self, times) if self.is_open else super().__pow__(times)
+
     def inverse(self) -> Real:
         return whole_power(self, -1)
 
     def sign(self) -> int:
+        if self.is_open and (decide := open_sign.get()):
+            return decide(self)
         value = estimate(self, 1)
         return (value > 0) - (value < 0)
 
@@ -74,7 +90,12 @@ class ClosedForm(Symbolic):
 
     @cached_property
     def letters(self) -> frozenset[Hashable]:
-        return frozenset(atom.args[0] for atom in self.atoms if atom.kind == "letter")
+        names = (atom.args[0] for atom in self.atoms if atom.kind == "letter")
+        return frozenset(name for name in names if type(name) is not Held)
+
+    @property
+    def is_open(self) -> bool:
+        return any(atom.kind == "letter" for atom in self.atoms)
 
 
 def letters_of(form: object) -> frozenset[Any]:

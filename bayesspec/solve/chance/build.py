@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection
 from copy import copy
-from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product
 from typing import Any
@@ -12,7 +11,7 @@ from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, distinct, error, listing, nearest
 from bayesspec.language import Message
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Scalar, is_number, label, truth
+from bayesspec.numbers.values import Real, Scalar, is_number, label, truth
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import compiled
 from bayesspec.query.scope import Typed
@@ -267,7 +266,7 @@ def _rows_by_formula(v: Variable, domains: list[Collection[Scalar]], binder: Bin
     chance = compiled(formula, v.parents)
     for combination in product(*domains):
         value = chance(combination)
-        if not isinstance(value, int | Fraction) or not 0 <= value <= 1:
+        if not isinstance(value, Real) or not 0 <= value <= 1:
             where = ", ".join(map("{} = {}".format, v.given, map(label_text, combination)))
             message = Message("tables.formula-range", where=where, value=value_text(value))
             raise error("bad-probability", message, number=Const(value))

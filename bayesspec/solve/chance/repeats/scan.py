@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
-from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.arithmetic import by_size, exact_quotient
 from bayesspec.query.evaluation import compiled, may_be_undefined
 from bayesspec.query.tree import TRUE, Aggregate, Expr, Var, leaves, operands, rewrite, walk
 from bayesspec.solve.chance.relations import EVALUATION, Relations, Rows
@@ -78,7 +78,7 @@ class Scan(DrawnTogether):
         for kind, weight in kinds.items():
             thing = kind[slot] if self.urn else None
             look = tuple([view(kind) for view in self.views])
-            looks.setdefault(thing, Counter())[look] += weight // stock[thing]
+            looks.setdefault(thing, Counter())[look] += exact_quotient(weight, stock[thing])
         sorts: dict[object, ThingSort] = {}
         for thing, seen in looks.items():
             places = self.machine.own_places[thing]
@@ -107,12 +107,12 @@ class Scan(DrawnTogether):
         hits, total = [w for look, w in sort.looks if any(look)], sum(w for _, w in sort.looks)
         results = groupby(range(n + 1), lambda length: tuple([part([length]) for part in parts]))
         ends = [(values, max(lengths)) for values, lengths in results]
-        self.budget.spend(len(ends) * n * len(hits) * (4 + n * total.bit_length() / 1000))
+        self.budget.spend(len(ends) * n * len(hits) * (4 + n * int(total).bit_length() / 1000))
         table, before = Counter[Values](), 0
         for values, end in ends:
             within = formulas.runs_at_most(end, n, hits, total)
             table[values], before = table[values] + within - before, within
-        return +table
+        return {values: weight for values, weight in table.items() if weight}
 
     def _is_worth_ranking(self, sorts: list[ThingSort]) -> bool:
         n, values = len(self.places), sum(len(sort.looks) for sort in sorts)

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
+from bayesspec.numbers.arithmetic import exact_quotient
 from bayesspec.solve.chance.repeats.packing import Packing, UrnCell
 
 # Ways by exponent; and such a polynomial for each number of things drawn.
@@ -19,7 +20,7 @@ def draws(
 ) -> Polynomial:
     """The ways to draw n things, by their exponents' sum plus each cell's `occupancy`."""
     weight = sum(w * alike for cell, alike in cells.items() for _, w in cell.kinds)
-    bits = n * weight.bit_length()
+    bits = n * (weight.bit_length() if type(weight) is int else 1)
     if not growth and not packing.occupancy(1):
         return _power({e: w for cell in cells for e, w in cell.kinds}, n, bits, budget)
     urn = _Urn(n, growth, packing, budget, min(bits, weight + n * (growth > 0)) if growth else bits)
@@ -43,7 +44,7 @@ def _power(base: Polynomial, n: int, bits: int, budget: Budget) -> Polynomial:
     sums, pending = {0: 0}, [0]
     while pending:
         k = heapq.heappop(pending)
-        coefficient = sums.pop(k) // (k * base[lowest]) if k else base[lowest] ** n
+        coefficient = exact_quotient(sums.pop(k), k * base[lowest]) if k else base[lowest] ** n
         if coefficient:
             result[k + n * lowest] = coefficient
             for exponent, w in terms:
@@ -90,11 +91,10 @@ class _Urn:
         for exponent, w in cell.kinds:
             most = min(self.n, w) if self.growth < 0 else self.n
             self.budget.spend(most * self.cost)
-            ways = accumulate(
-                range(most),
-                lambda ways, k: ways * (w + self.growth * k) // (k + 1 if self.growth else 1),  # noqa: B023
-                initial=1,
-            )
+            ways = [1]
+            for k in range(most):
+                more = ways[-1] * (w + self.growth * k)
+                ways.append(more // (k + 1) if self.growth else more)
             series = self.times(series, [{k * exponent: way} for k, way in enumerate(ways)])
         return self._pruned(
             [
@@ -137,7 +137,9 @@ class _Urn:
             ][: count + 1]
             orders *= k + 1 if self.growth else 1
             start = (k + 1) * exponent
-            series.append({start + j * unit: way // orders for j, way in enumerate(ways) if way})
+            series.append(
+                {start + j * unit: exact_quotient(w, orders) for j, w in enumerate(ways) if w}
+            )
         return series
 
 

@@ -93,7 +93,7 @@ def _conditional_rows(table: JointSection, depth: int) -> dict[tuple[Any, ...], 
     for parts, weight in table.weights().items():
         weights[parts[:depth]][parts[depth]] += weight
     return {
-        tuple(map(label_text, before)): ProbabilityRow(row, sum(row.values()))
+        tuple(map(label_text, before)): read.in_proportion(row)
         for before, found in weights.items()
         for row in [found if any(found.values()) else dict.fromkeys(states, 1)]
     }

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Faults, KeyPath, SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import add
+from bayesspec.numbers.arithmetic import add, divide, multiply
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Exact, Label, label, rational
+from bayesspec.numbers.values import Exact, Label, Real, label, rational, sign
 from bayesspec.query.tree import Const
-from bayesspec.spec.numbers import Params, read_exact, read_number
+from bayesspec.spec.numbers import Params, read_exact, read_number, read_real
 
 REST = ("rest", "其余")
 _BY = re.compile(r"\s+by\s+|\s*步长\s*")
@@ -45,13 +45,26 @@ class ProbabilityRow(NamedTuple):
         return self.listing or list(islice(chain.from_iterable(every), limits.COPIES))
 
     def probability(self, state: Label) -> Exact:
-        share = Fraction(self.weights.get(state, 0), self.total)
-        return share.numerator if share.denominator == 1 else share
+        return cast(Exact, divide(self.weights.get(state, 0), self.total))
 
 
 def over_common_denominator(shares: Mapping[Label, Any]) -> tuple[dict[Label, int], int]:
-    whole = math.lcm(*[share.denominator for share in shares.values()])
+    """A share that is not rational keeps a weight that is not whole."""
+    try:
+        whole = math.lcm(*[share.denominator for share in shares.values()])
+    except AttributeError:
+        whole = math.lcm(*[getattr(share, "denominator", 1) for share in shares.values()])
+        return {s: multiply(p, whole) for s, p in shares.items()}, whole  # type: ignore[misc]
     return {s: p.numerator * (whole // p.denominator) for s, p in shares.items()}, whole
+
+
+def in_proportion(weights: dict[Label, Any]) -> ProbabilityRow:
+    """A row whose total is a whole number, even if its weights hold unknowns."""
+    if type(total := sum(weights.values())) is int:
+        return ProbabilityRow(weights, total)
+    return ProbabilityRow(
+        *over_common_denominator({s: divide(w, total) for s, w in weights.items()})
+    )
 
 
 def _entries(raw: dict[str, Any], key: KeyPath) -> Iterator[Entry]:
@@ -86,12 +99,15 @@ def _spelled(number: Const) -> str:
 def _probability(raw: object, params: Params, key: KeyPath, unbounded: bool = False) -> Const:
     number = read_number(raw, params, key)
     value = number.value
-    if not isinstance(value, int | Fraction):
-        value = read_exact(raw, params, key)
-    if value.numerator < 0 or (value.numerator > value.denominator and not unbounded):
+    if isinstance(value, int | Fraction):
+        is_outside = value.numerator < 0 or (value.numerator > value.denominator and not unbounded)
+    else:
+        value = read_real(raw, params, key)
+        is_outside = value < 0 or (not unbounded and value > 1)
+    if is_outside:
         hint = (
             Message("tables.as-percentage", number=_spelled(number))
-            if 1 < value <= 100
+            if isinstance(value, Exact) and 1 < value <= 100
             else Message("tables.mend-it")
         )
         message = Message("tables.bad-probability", number=_spelled(number), hint=hint)
@@ -100,8 +116,8 @@ def _probability(raw: object, params: Params, key: KeyPath, unbounded: bool = Fa
 
 
 def yes_or_no(chance: Const) -> ProbabilityRow:
-    assert isinstance(chance.value, int | Fraction)
-    yes, whole = chance.value.numerator, chance.value.denominator
+    value: Any = chance.value
+    yes, whole = getattr(value, "numerator", value), getattr(value, "denominator", 1)
     return ProbabilityRow({True: yes, False: whole - yes}, whole, {True: chance})
 
 
@@ -135,15 +151,15 @@ def from_probabilities(
     reached = sum(weights.values())
     if rest and reached <= whole:
         weights[rest[0]] = whole - reached
-    elif reached != whole:
-        if normalize and reached and not rest:
-            return ProbabilityRow(weights, reached, written, scaled=True)
-        raise _not_a_partition(written, Fraction(reached, whole), bool(rest), key)
+    elif normalize and not rest and reached != whole and sign(reached):
+        return in_proportion(weights)._replace(written=written, scaled=True)
+    elif sign(reached - whole):
+        raise _not_a_partition(written, divide(reached, whole), bool(rest), key)
     return ProbabilityRow(weights, whole, written)
 
 
 def _not_a_partition(
-    written: dict[Label, Const], reached: Fraction, has_rest: bool, key: KeyPath
+    written: dict[Label, Const], reached: Real, has_rest: bool, key: KeyPath
 ) -> SpecError:
     terms = [_spelled(number) for number in written.values()]
     working = " + ".join(terms if len(terms) <= 8 else [*terms[:7], "…"])
@@ -164,7 +180,7 @@ def from_counts(
 ) -> ProbabilityRow:
     shares = {}
     for state, value, place in entries:
-        count = shares[state] = read_exact(value, params, place)
+        count = shares[state] = read_real(value, params, place)
         if count < 0:
             message = Message("tables.negative-count", count=label_text(count))
             raise error("bad-probability", message, place)
@@ -174,7 +190,7 @@ def from_counts(
     weights, _ = over_common_denominator(shares)
     if not any(weights.values()):
         raise error("bad-probability", Message("tables.zero-counts"), key)
-    return ProbabilityRow(weights, sum(weights.values()))
+    return in_proportion(weights)
 
 
 def listed(raw: object, params: Params, key: KeyPath) -> ProbabilityRow:

@@ -1,0 +1,1 @@
+"""Formulas in unknowns: their field, their roots, and the regions where they keep their signs."""
