@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from math import lcm
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeGuard, cast
 
 from bayesspec.document.maths import Digits, Maths, Ratio, Scripted, Sign, row
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, terminating
@@ -15,6 +15,7 @@ RESULT_DIGITS = 4
 WORKING_DIGITS = 5
 _LONGEST_DECIMAL = 10
 _LONGEST_WHOLE = 10**16
+_LONGEST_COUNT = 10**28
 # The most digits in a fraction, above and below its bar together.
 _LONGEST_FRACTION, _LONGEST_AMONG_DECIMALS = 13, 10
 
@@ -126,6 +127,11 @@ def comparable(numbers: Sequence[Number], forms: Sequence[Numeral]) -> Sequence[
     return [fraction_numeral(int(number * common), common) for number in exact]
 
 
+def is_long_count(value: object) -> TypeGuard[int]:
+    """Whether it is a whole number that no line of a formula could hold."""
+    return type(value) is int and abs(value) >= _LONGEST_COUNT
+
+
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
     """An answer: its exact form if that can be read, then its size as a decimal."""
     if not isinstance(number, Exact):
@@ -133,6 +139,8 @@ def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numer
     short = _short_decimal(number)
     if short and (decimal or number.denominator == 1):
         return [short]
+    if number.denominator == 1 and not is_long_count(number):
+        return [fraction_numeral(number.numerator, 1)]
     size = rounded(number, max(digits, RESULT_DIGITS))
     if short and len(short.text) <= len(size.text) + 2:
         size = short

@@ -28,6 +28,8 @@ class Locale(NamedTuple):
     juxtaposes_events: bool = False
     # A letter for each state, where English writes P(defective).
     letters_states: bool = False
+    # χ² of a two-by-two table by n(ad − bc)² over the margins, with no expected counts.
+    cross_multiplies: bool = False
 
     @property
     def gap(self) -> str:

@@ -12,7 +12,7 @@ from bayesspec.query.rows import bind_row_call
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.signatures import ALIASES, CALLABLE, RESERVED, arity
 from bayesspec.query.sorts import applied, bad_query, joined, mismatch, require, single
-from bayesspec.query.tree import Aggregate, Const, Measure, leaves
+from bayesspec.query.tree import Aggregate, Const, Measure, all_of, leaves
 
 _OTHER_NAMES = {
     "log": Message("query.which-logarithm"),
@@ -120,6 +120,10 @@ def _measure(binder: Binding, kind: str, args: tuple[Syntax, ...], given: Syntax
         raise bad_query(Message("query.bound-form", kind=kind), args[0].at)
     if kind == "quantile" and not _may_be_a_level(parts[1]):
         raise bad_query(Message("query.quantile-level"), args[1].at)
+    if kind == "ways":
+        # A count under a condition is a count of both; and of nothing, a count of all.
+        parts += [single(require(c, "event", given.at), given.at) for c in conditions if given]
+        return Typed(Measure(kind, (all_of(part.expr for part in parts),)), "number")
     if entry.joins == "and" and parts:
         parts = [joined("and", parts, args[0].at)]
     condition = None

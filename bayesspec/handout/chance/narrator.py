@@ -3,12 +3,15 @@
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
-from bayesspec.document.nodes import Block, Text
-from bayesspec.handout.chance import bayes, draws, givens, needs
+from bayesspec.document.maths import Letter, Sign
+from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.symbols import call, name
+from bayesspec.handout.chance import bayes, draws, givens, needs, sketches
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
 from bayesspec.query.tree import Expr, Measure, conjuncts
 from bayesspec.solve.chance.steps import details, rules
+from bayesspec.solve.chance.steps.arranging.line import Sketch
 from bayesspec.solve.chance.steps.details import Cases
 from bayesspec.solve.chance.steps.formulas import length
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -27,6 +30,7 @@ class ChanceNarrator(Narrator):
         details.Outcomes: draws.outcomes,
         details.TwoWayTable: draws.two_way,
         details.JointTable: draws.joint,
+        Sketch: sketches.sketch,
         details.Subnetwork: givens.subnetwork,
     }
 
@@ -49,6 +53,13 @@ class ChanceNarrator(Narrator):
 
     def meaning(self, word: str) -> list[Block]:
         return givens.meaning(self, word)
+
+    def opening(self, step: Step) -> list[Block]:
+        is_count = type(step.subject) is Measure and step.subject.kind == "ways"
+        if is_count and not self.brief and self.telling.is_first("ways"):
+            count = call(name(self.say.plain("notation.ways")), Sign("·"))
+            return [Paragraph(self.say("counting.notation", count=count, all=Letter("Ω")))]
+        return super().opening(step)
 
     def is_small(self, step: Step) -> bool:
         """A rule that earns marks by being named has a line of its own."""

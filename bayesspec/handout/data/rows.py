@@ -9,6 +9,7 @@ from typing import ClassVar
 from bayesspec.document.maths import Maths, Ratio, Row, Sign, Words, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.phrases import Filling
+from bayesspec.handout.data import contingency
 from bayesspec.handout.data.formulas import ONE_FEWER, SIZE
 from bayesspec.handout.data.notation import DataNotation
 from bayesspec.handout.data.tables import DataTables
@@ -24,6 +25,7 @@ from bayesspec.query.tree import TRUE, Expr, conjuncts, leaves, operands
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps import rules
+from bayesspec.solve.data.steps.contingency import Contingency
 from bayesspec.solve.data.steps.counted import CountedRows
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps import general
@@ -42,6 +44,7 @@ class RowNarrator(Narrator):
     notation_type = DataNotation
     details: ClassVar = {
         DistributionTable: distributions.blocks,
+        Contingency: contingency.table,
         CountedRows: lambda narrator, counted: narrator._counted(counted),
     }
 
@@ -162,6 +165,8 @@ class RowNarrator(Narrator):
         return self.say(key, n=len(numbers), rows=self.say.series(numbers), event=event)
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        if isinstance(step.detail, Contingency):
+            return contingency.statistic(self, step, final, digits)
         if step.rule in _NUMBERS_ONLY and is_number(step.value):
             return [self.in_numbers(step, final, digits)]
         if step.rule in (general.DEVIATION, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE):

@@ -115,7 +115,7 @@ def _working(
     figures = {term: figures[term] for term in terms if term in figures}
     for term in compound:
         value = evaluate(term, lambda leaf: known[leaf][0])
-        if not isinstance(value, _NUMBERS):
+        if not isinstance(value, _NUMBERS) or (type(value) is Decimal and step.value == 0):
             return lines
         figures[term] = value, partial(numeral, value, step.decimal, "")
     texts = [show(digits).text for _, show in figures.values()]

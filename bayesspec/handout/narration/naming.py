@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bayesspec.check.descriptions import described, plain_symbol
 from bayesspec.core.errors import Faults
 from bayesspec.handout.narration.letters import CONSTANTS, EVENTS, QUANTITIES, Letters
+from bayesspec.handout.narration.rows import is_arranged, is_placing
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.numbers.values import Scalar
 from bayesspec.query.functions import COMPARISONS, FUNCTIONS
@@ -53,7 +54,7 @@ class Name(NamedTuple):
 
 class Naming:
     def __init__(self, problem: BuiltProblem, letters: Letters) -> None:
-        spec, binder = problem.spec, problem.model.binder
+        self.problem, spec, binder = problem, problem.spec, problem.model.binder
         self.scope, self.letters, self.say = binder.scope, letters, letters.say
         self.described = described(spec, binder, Faults())
         self.definitions = {word: binder.names.definition(word) for word in spec.define}
@@ -191,11 +192,22 @@ class Naming:
             return self._of_state(pair[0], pair[1], copy)
         if span := span_of(expr):
             return self._of_span(span, expr)
+        if self._is_placing(expr) and type(expr) is Op:
+            is_denied = expr.op == "!="
+            claim = expr._replace(op="=") if is_denied else expr
+            return self._given(claim, claim)._replace(negated=is_denied)
         is_claim = type(expr) is Measure and ALL_MEASURES[expr.kind].gives != "number"
         if expr in self.letters.symbols or (self.words_key(expr) and not is_claim):
             return self._given(expr, expr)
         is_pattern = type(expr) is Op and expr.op == "=" and _is_pattern(expr.args[1])
         return self._given(expr, expr) if is_pattern and not self.has(children(expr)[0]) else None
+
+    def _is_placing(self, event: Expr) -> bool:
+        """“Ann is in place 1” is an event of its own, unless that place has a letter already."""
+        if type(event) is not Op or not is_placing(event) or not is_arranged(self.problem, event):
+            return False
+        claim = event._replace(op="=") if event.op == "!=" else event
+        return claim in self.letters.symbols or not all(map(self.has, leaves(event)))
 
     def _given(self, thing: Hashable, about: Expr, word: str = "") -> Name:
         pool = CONSTANTS if type(about) is Measure else QUANTITIES

@@ -1,5 +1,6 @@
 """What is said of any model's steps. A subclass adds its givens, details and exhibits."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
@@ -18,13 +19,19 @@ from bayesspec.handout.narration.small_steps import is_small
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import compare
+from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Distribution, NoValue, Number, Tie, is_number
-from bayesspec.query.tree import Expr, Measure, Op, conjuncts, equals, probability
+from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, equals, probability
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import GIVEN, Detail, Step
 
+_RELATIONS = {
+    "independent": "independent",
+    "independent-variables": "independent",
+    "disjoint": "disjoint",
+}
 MOST_ROWS = 16
 MOST_EQUATIONS = 4
 
@@ -124,6 +131,8 @@ class Narrator(ABC):
             is_worded = not is_claim and notation.naming.words_key(query)
             shown = notation.words(query) if is_worded else notation(query)
             return say("handout.decide" if is_claim else "handout.find", query=shown)
+        if query == Measure("ways", (Const(True),)):
+            return say("handout.ask-all-ways")
         if query.kind == "independent" and len(query.args) > 2:
             key = "handout.ask-mutual"
         about = say.series(map(notation, query.args))
@@ -205,6 +214,9 @@ class Narrator(ABC):
         if is_number(value):
             forms = numerals.result(value, step.decimal, digits)
             links = [part for form in forms for part in (Sign(form.relation), form.maths)]
+            if numerals.is_long_count(value):
+                whole = " ".join(re.findall(".{1,5}", fraction_text(value)[::-1]))[::-1]
+                return say("counting.exactly", about=row(subject, *links), digits=whole)
             return as_text(row(subject, *links))
         return say("general.is", subject=subject, value=self.notation.state_text(value))
 
@@ -238,9 +250,9 @@ class Narrator(ABC):
 
     def _truth(self, step: Step, holds: bool) -> Text:
         subject = step.subject
-        if type(subject) is Measure and subject.kind in ("independent", "disjoint"):
+        if type(subject) is Measure and subject.kind in _RELATIONS:
             events = self.say.series(map(self.notation, subject.args))
-            key = f"general.{'are' if holds else 'are-not'}-{subject.kind}"
+            key = f"general.{'are' if holds else 'are-not'}-{_RELATIONS[subject.kind]}"
             text = self.say(key, events=events)
             if subject.given:
                 return self.say("general.given", given=self.notation(subject.given), then=text)

@@ -55,6 +55,7 @@ from bayesspec.solve.problem import BuiltProblem
 SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 OR, AND, NOT, COMPARE, SUM, PRODUCT, POWER, ATOM = range(8)
 _MOST_TERMS, _MOST_IRREGULAR_TERMS = 12, 30
+_MOST_FALLING = 5
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
 
@@ -185,6 +186,8 @@ class Notation:
     def _measure(self, measure: Measure) -> Maths:
         if self.naming.words_key(measure):
             return in_maths(self.words(measure))
+        if measure == Measure("ways", (Const(True),)):
+            return call(self._function("ways"), m.Letter("Ω"))
         if measure.kind == "separated":
             left, right, *known = (separated(map(self, children(side))) for side in measure.args)
             return m.Fenced(separated([row(left, Sign("⊥"), right), *known], "|"))
@@ -212,6 +215,8 @@ class Notation:
         return [event]
 
     def _symbol(self, symbol: Symbol) -> Maths:
+        if symbol.letter == "⋯":
+            return Sign("⋯")
         maths: Maths = m.Letter(symbol.letter) if len(symbol.letter) == 1 else Words(symbol.letter)
         if symbol.below or symbol.above:
             below = separated(map(self, symbol.below)) if symbol.below else None
@@ -245,6 +250,8 @@ class Notation:
 
         if state := self._alone(expr):
             return name(state), ATOM
+        if sign == "perm" and not self.say.locale.indexes_choose and (plain := _multiplied(expr)):
+            return self._operation(plain, values)
         if sign in SIGNS:
             return separated(parts(SUM), SIGNS[sign]), COMPARE
         if is_chain(expr):
@@ -259,6 +266,9 @@ class Notation:
             subject, *options = parts(SUM)
             members = abridged(options, [getattr(arg, "value", None) for arg in args[1:]])
             return row(subject, Sign("∈"), m.Fenced(members, "{", "}")), COMPARE
+        if sign == "mod":
+            left, right = parts(PRODUCT)
+            return row(left, Words(f"{SPACE}mod{SPACE}"), right), SUM
         if sign == "has":
             return row(self(args[1]), Sign("∈"), self(args[0])), COMPARE
         if sign in ("+", "-"):
@@ -340,6 +350,8 @@ class Notation:
                 return m.Overline(inner), ATOM
             if type(denied := event.args[0]) is Op and denied.op == "=" and level == COMPARE:
                 return self._operation(Op("!=", denied.args), values)
+            if type(denied) is Op and denied.op == "in" and type(inner) is m.Row:
+                return row(*(Sign("∉") if x == Sign("∈") else x for x in inner.parts)), level
             negated = m.Fenced(inner) if level < ATOM else inner
             return row(Words(self.say.plain("notation.not") + SPACE), negated), NOT
         # Brackets go round an “and” within an “or” too: few readers know which binds tighter.
@@ -389,6 +401,17 @@ def _follow_a_pattern(terms: tuple[Expr, ...]) -> bool:
     return len(set(map(len, shapes))) == 1 and all(
         len(set(place)) == 1 or is_progression(place) for place in zip(*shapes, strict=True)
     )
+
+
+def _multiplied(arrangements: Op) -> Op | None:
+    """English books have no one sign for these, and write 5! or 7 × 6 × 5."""
+    n, k = (arg.value if type(arg) is Const else None for arg in arrangements.args)
+    if type(n) is not int or type(k) is not int or not 1 < k <= n:
+        return None
+    whole = Op("factorial", (Const(n),))
+    if k == n or k > _MOST_FALLING:
+        return whole if k >= n - 1 else Op("/", (whole, Op("factorial", (Const(n - k),))))
+    return Op("*", tuple(Const(n - i) for i in range(k)))
 
 
 def _digits(number: int) -> Maths:

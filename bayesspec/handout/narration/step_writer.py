@@ -5,6 +5,7 @@ from itertools import groupby
 
 from bayesspec.document.maths import Bold
 from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Table, Text
+from bayesspec.document.numerals import is_long_count
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.handout.narration.notes import worded
 from bayesspec.handout.narration.small_steps import folded
@@ -143,5 +144,7 @@ def _states_answer(blocks: list[Block], result: Step) -> bool:
     """Whether the working ends in the value, or has the table of a distribution."""
     if isinstance(result.value, dict):
         return any(not isinstance(block, Paragraph | Equation) for block in blocks)
+    if is_long_count(result.value):
+        return False
     equations = [block for block in blocks if isinstance(block, Equation) and block.chain]
     return bool(equations) and isinstance(equations[-1].chain[-1][1], Bold)

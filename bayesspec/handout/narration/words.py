@@ -16,6 +16,7 @@ from bayesspec.document.symbols import label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
 from bayesspec.handout.narration.naming import Name, Naming, is_chain
+from bayesspec.handout.narration.rows import RowWords, is_arranged
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.handout.statement import Statement
 from bayesspec.query.tree import (
@@ -58,6 +59,7 @@ class Wording:
     def __init__(self, problem: BuiltProblem, naming: Naming, show: Shown, spell: Shown) -> None:
         self.problem, self.naming, self.say = problem, naming, naming.say
         self.show, self.spell = show, spell
+        self.rows = RowWords(problem, self.say, show)
 
     def __call__(self, expr: Expr) -> Text:
         """“6 occurs at least once in the 4 trials”; “the largest of the 3 values of die”."""
@@ -174,7 +176,11 @@ class Wording:
         draws, naming = self.problem.spec.draw, self.naming
         is_drawn = any(type(node) is Var and node.name in draws for node in walk(about))
         each = naming.of_any_copy(about.arg)[0] if type(about) is Aggregate else None
-        forms = {f"{key}-described": each and self._authors(each), f"{key}-drawn": is_drawn}
+        forms = {
+            f"{key}-described": each and self._authors(each),
+            f"{key}-placed": is_drawn and is_arranged(self.problem, about),
+            f"{key}-drawn": is_drawn,
+        }
         return next((form for form, fits in forms.items() if fits and self.say.has(form)), key)
 
     def _of_trials(self, key: str, about: Expr, **fillings: Filling) -> Text:
@@ -200,6 +206,8 @@ class Wording:
 
     def _clause(self, event: Expr) -> Text:
         say, naming = self.say, self.naming
+        if text := self.rows.clause(event):
+            return text
         if (span := span_of(event)) and span.tally not in naming.words:
             return self._span(span)
         if naming.words_key(event):
@@ -313,11 +321,30 @@ class Wording:
                 event, value, call = call.args
                 cases.append(say("words.case", value=self.show(value), clause=self._part(event)))
             return say("words.if-of", cases=say.clauses(cases), otherwise=self.show(call))
+        if text := self.rows.position(call):
+            return text
+        if (
+            type(call) is Aggregate
+            and len({v.stretch for v in leaves(call.arg) if type(v) is Var and v.stretch}) > 1
+        ):
+            return self._shifted(call)
         is_bare = not children(call) and say.has(f"{key}-bare")
         text = self._of_trials(f"{key}-bare" if is_bare else key, call, **self._blanks(call))
         if type(call) is Measure and call.given:
             return say("words.given", words=text, given=self.show(call.given))
         return text
+
+    def _shifted(self, total: Aggregate) -> Text:
+        """Copies that are compared with their neighbours: the first two terms and the last."""
+        terms = [
+            self.show(self.naming.scope.at_copy(total.arg, k))
+            for k in sorted({1, 2, total.copies})[: total.copies]
+        ]
+        listed = [*terms[:2], Sign("…"), terms[-1]] if total.copies > 3 else terms
+        if total.op in ("sum", "min", "max", "increasing"):
+            return self.say(f"words.{total.op}", values=separated(listed))
+        key = "words.count-of-not-lowest" if total.op == "any" else f"words.{total.op}-of"
+        return self.say(key, all=separated(listed))
 
     def _blanks(self, call: Expr) -> dict[str, Filling]:
         """What the words of any function may use. The catalogue's comments say what each is."""

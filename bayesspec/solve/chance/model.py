@@ -15,9 +15,7 @@ from bayesspec.query.tree import (
     Measure,
     Op,
     Var,
-    all_of,
     assignment,
-    children,
     conjuncts,
     leaves,
     op,
@@ -59,8 +57,7 @@ class ChanceModel(Network):
             return super().measure(measure)
         from bayesspec.solve.chance.ways import ways
 
-        events = children(measure)
-        return ways(self.even, all_of(events) if events else None)
+        return ways(self.even, measure.args[0])
 
     @cached_property
     def even(self) -> "ChanceModel":

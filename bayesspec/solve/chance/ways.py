@@ -13,7 +13,7 @@ from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import multiply, product
 from bayesspec.numbers.values import UNDEFINED, Value
 from bayesspec.query.evaluation import may_be_undefined
-from bayesspec.query.tree import Expr, conjuncts
+from bayesspec.query.tree import TRUE, Expr, conjuncts
 from bayesspec.solve.chance.inference import Inference
 from bayesspec.solve.chance.network import Network
 from bayesspec.solve.chance.relations import Rows
@@ -68,8 +68,8 @@ def outcomes(v: Variable, row: ProbabilityRow, copies: int) -> int:
     return draws // math.factorial(copies) if v.ordered is False else draws
 
 
-def ways(even: Network, event: Expr | None) -> Value:
-    conditions = conjuncts(event)
+def ways(even: Network, event: Expr) -> Value:
+    conditions = [part for part in conjuncts(event) if part != TRUE]
     if doubtful := [each for each in conditions if may_be_undefined([each])]:
         certain = [each for each in conditions if each not in doubtful]
         if any(all(values) and UNDEFINED in values for values in even.weights(doubtful, certain)):

@@ -37,7 +37,7 @@ from bayesspec.query.tree import (
     walk,
 )
 from bayesspec.solve.model import Model
-from bayesspec.solve.steps import general
+from bayesspec.solve.steps import general, joint
 from bayesspec.solve.steps.step import (
     TABULATED,
     Detail,
@@ -202,6 +202,8 @@ class Deriver(ABC):
             return self.from_distribution(measure)
         if kind in ("independent", "disjoint"):
             return self._relation(measure)
+        if kind in joint.STEPS and (step := joint.STEPS[kind](self, measure)):
+            return step
         if isinstance(ALL_MEASURES[kind].meaning, Definition):
             return self.by_definition(measure)
         is_of_one_quantity = len(args) == 1 and Var in map(type, walk(args[0]))
@@ -209,6 +211,10 @@ class Deriver(ABC):
         return self.computed(
             measure, self.distribution_table(args[0], given)[0] if is_read_off else None
         )
+
+    def are_separate(self, quantities: tuple[Expr, ...], known: list[Expr]) -> bool:
+        """Whether the model's very structure makes them independent, once these are known."""
+        return False
 
     def by_definition(self, measure: Measure) -> Step:
         definition = ALL_MEASURES[measure.kind].meaning

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from bayesspec.query.tree import Expr, Measure, conjuncts
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import rules
+from bayesspec.solve.chance.steps.arranging import totals
 from bayesspec.solve.chance.steps.deriver import METHODS, ChanceDeriver, StepPlan
 from bayesspec.solve.chance.steps.events.partitions import over_cases
 from bayesspec.solve.chance.steps.quantities.means import over_means
@@ -15,10 +16,10 @@ from bayesspec.solve.steps.step import Rule
 
 # The rules that each of a question's `method`s stands for.
 NAMED_METHODS: dict[str, set[Rule]] = {
-    "list": {rules.LISTING},
+    "list": {rules.LISTING, totals.LISTING},
     "count": {rules.COUNTING, rules.HYPERGEOMETRIC, rules.BINOMIAL},
-    "complement": {rules.COMPLEMENT, rules.AT_LEAST_ONE},
-    "inclusion-exclusion": {rules.INCLUSION_EXCLUSION, rules.ADDITION},
+    "complement": {rules.COMPLEMENT, rules.AT_LEAST_ONE, totals.COMPLEMENT},
+    "inclusion-exclusion": {rules.INCLUSION_EXCLUSION, rules.ADDITION, totals.SIEVE},
     "linearity": {rules.LINEARITY, rules.INDICATORS},
 }
 

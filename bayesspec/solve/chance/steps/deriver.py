@@ -100,7 +100,7 @@ def method(kind: str, least: float) -> Callable[[Planning], Planning]:
 
 def _key(measure: Measure) -> object:
     """The order of the events in an “and” makes no difference."""
-    about = frozenset(conjuncts(measure.args[0])) if measure.kind == "P" else measure.args
+    about = frozenset(conjuncts(measure.args[0])) if measure.kind in ("P", "ways") else measure.args
     return measure.kind, about, frozenset(conjuncts(measure.given))
 
 
@@ -371,6 +371,9 @@ class ChanceDeriver(Deriver):
         supports = [self.model.support(quantity) for quantity in quantities]
         order = sorted(joint, key=lambda values: list(map(list.index, supports, values)))
         return [list(map(equals, quantities, values)) for values in order]
+
+    def are_separate(self, quantities: tuple[Expr, ...], known: list[Expr]) -> bool:
+        return len(self.graph.independent_parts(quantities, known)) == len(quantities)
 
     def is_named(self, expr: Expr) -> bool:
         names = self.model.binder.names

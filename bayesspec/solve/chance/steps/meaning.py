@@ -8,7 +8,7 @@ from typing import Any
 
 from bayesspec.numbers.values import NoValue, Scalar, is_number
 from bayesspec.query.evaluation import apply, compiled
-from bayesspec.query.functions import COMPARISONS, FUNCTIONS
+from bayesspec.query.functions import COMPARISONS, FUNCTIONS, is_by_order
 from bayesspec.query.tree import (
     FALSE,
     TRUE,
@@ -134,7 +134,7 @@ def of_one_quantity(model: ChanceModel, event: Expr) -> Expr:
     counted = as_counts(event)
     inner = leaves(counted)
     inner = inner if len(inner) == 1 else deciders(model, counted)[-1:]
-    if len(inner) != 1 or not (type(inner[0]) is not Op or is_op(inner[0], "count")):
+    if len(inner) != 1 or not (type(inner[0]) is not Op or is_op(inner[0], "count", "matches")):
         return event
     support = model.support(inner[0])
     if NoValue in map(type, support):
@@ -214,8 +214,15 @@ def copy_by_copy(model: ChanceModel, expr: Expr) -> Expr:
     return rewrite(expr, spell)
 
 
+def is_about_order(expr: Expr) -> bool:
+    """Whether it reads a whole row in order. Taking that apart copy by copy explains nothing."""
+    return any(type(node) is Aggregate and is_by_order(node) for node in walk(expr))
+
+
 def can_be_spelled_out(model: ChanceModel, expr: Expr) -> bool:
     """Whether its totals are over few copies, which have few states."""
+    if is_about_order(expr):
+        return False
     totals = (node for node in walk(expr) if type(node) is Aggregate)
     copies = {var: t.copies for t in totals for var in leaves(t.arg) if model.is_each_copy(var)}
     if max(copies.values(), default=0) > _MOST_SPELLED_OUT:

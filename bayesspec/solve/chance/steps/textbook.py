@@ -8,6 +8,7 @@ from fractions import Fraction
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.measures import ALL_MEASURES, Definition
 from bayesspec.query.tree import (
+    TRUE,
     Expr,
     Measure,
     Op,
@@ -15,11 +16,13 @@ from bayesspec.query.tree import (
     children,
     conjuncts,
     leaves,
+    rewrite,
     square_root_of,
     walk,
 )
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import exhibits, meaning, rules, tables
+from bayesspec.solve.chance.steps.arranging import order, totals
 from bayesspec.solve.chance.steps.counting import choosing, listing, orders, sieve, stages
 from bayesspec.solve.chance.steps.deriver import METHODS, ChanceDeriver, StepPlan
 from bayesspec.solve.chance.steps.events import (
@@ -45,6 +48,7 @@ Chooser = Callable[[ChanceDeriver, Measure], Iterable[StepPlan]]
 METHOD_MODULES = (
     *(cases, connectives, draws, partitions, restating, trials),
     *(choosing, listing, orders, sieve, stages),
+    *(order, totals),
     *(means, modes, spreads, tabulating),
 )
 
@@ -63,13 +67,16 @@ class TextbookDeriver(ChanceDeriver):
                 if type(each.subject) is Measure and each.rule != GIVEN:
                     self.settle(each)
             return step if step.subject == measure else _respelled(step, measure)
+        if measure.kind == "ways" and self.has_value(measure):
+            said = note("counting.by-computation")
+            return Step(rules.COUNTING, measure, self.answer(measure), notes=(said,))
         if measure.kind in ("E", "dist", "argmax") and self.has_value(measure):
             return self._from_computed_table(measure)
         return super().measure(measure)
 
     def _is_small(self, measure: Measure) -> bool:
         variables = (self.model.variables[n] for n in self.graph.variables(children(measure)))
-        is_short = sum(1 for _ in walk(measure)) <= _MOST_PARTS
+        is_short = sum(1 for _ in walk(rewrite(measure, _as_one_part))) <= _MOST_PARTS
         return is_short and sum(bool(variable.parents) for variable in variables) <= _MOST_TABLES
 
     def probability(self, measure: Measure) -> Step:
@@ -123,6 +130,10 @@ def _respelled(step: Step, measure: Measure) -> Step:
     if step.rule.silent or measure.kind in ("dist", "argmax"):
         return replace(step, subject=measure)
     return derive(rules.RESTATED, measure, step.subject, [step])
+
+
+def _as_one_part(node: Expr) -> Expr | None:
+    return TRUE if meaning.is_op(node, "matches") else None
 
 
 def _over_one_denominator(step: Step) -> Step:

@@ -10,6 +10,7 @@ from bayesspec.query.evaluation import may_be_undefined
 from bayesspec.query.tree import Const, Expr, Measure, all_of, conjuncts, op, operands, sum_of
 from bayesspec.solve.data.frequencies import Frequencies
 from bayesspec.solve.data.steps import rules
+from bayesspec.solve.data.steps.contingency import chi_square
 from bayesspec.solve.model import Model
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import Deriver
@@ -51,6 +52,8 @@ class RowDeriver(Deriver):
             return Step(
                 Rule("data.count"), measure, self.rows.measure(measure), detail=CountedRows(event)
             )
+        if kind == "chi2":
+            return chi_square(self.rows, measure)
         if kind == "SD":
             return self.by_definition(measure)
         if kind in ("sum", "E", "Var", "Cov"):

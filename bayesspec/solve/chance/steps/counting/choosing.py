@@ -151,11 +151,11 @@ def _only_compares(sorting: Sorting) -> bool:
     )
 
 
-def _partitions(n: int, parts: int, largest: int) -> Iterator[Sizes]:
+def partitions(n: int, parts: int, largest: int) -> Iterator[Sizes]:
     if not parts and not n:
         yield ()
     for first in range(-(-n // parts), min(largest, n - parts + 1) + 1) if parts else ():
-        yield from ((first, *rest) for rest in _partitions(n - first, parts - 1, first))
+        yield from ((first, *rest) for rest in partitions(n - first, parts - 1, first))
 
 
 def _favourable_patterns(sorting: Sorting) -> list[Sizes]:
@@ -167,7 +167,7 @@ def _favourable_patterns(sorting: Sorting) -> list[Sizes]:
     lengths: Sequence[int] = range(most, 0, -1)
     if len(total := leaves(sorting.event)) == 1 and meaning.is_op(total[0], "distinct"):
         lengths = meaning.values_where(sorting.event, total[0], lengths)
-    every = (sizes for parts in lengths for sizes in _partitions(n, parts, largest))
+    every = (sizes for parts in lengths for sizes in partitions(n, parts, largest))
     tried = list(islice(every, _MOST_PATTERNS_TRIED + 1))
     if len(tried) > _MOST_PATTERNS_TRIED:
         return []

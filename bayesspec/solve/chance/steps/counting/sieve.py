@@ -87,7 +87,7 @@ def _recognized(pool: DrawPool, event: Expr) -> tuple[LikeEvents | None, list[in
             each = set(sizes.values())
             family = _missing(pool, len(sizes), each.pop()) if len(each) == 1 else None
             return family, [len(sizes) - values for values in found]
-        if type(quantity) is Op and quantity.op == "count":
+        if type(quantity) is Op and quantity.op in ("count", "matches"):
             happen = meaning.values_where(event, quantity, range(len(quantity.args) + 1))
             return _family(pool, quantity.args), happen
     if meaning.is_op(event, "or"):

@@ -14,7 +14,7 @@ from bayesspec.solve.steps.notes import note
 @counter
 def by_exception(pool: DrawPool, event: Expr) -> Iterator[Counted]:
     """Count without one of the requirements, and leave out the outcomes that break it."""
-    parts = conjuncts(event)
+    parts = list(dict.fromkeys(conjuncts(event)))
     for part in parts if 1 < len(parts) <= 4 and not pool.named else ():
         if meaning.is_op(part, "not"):
             others = [other for other in parts if other != part]

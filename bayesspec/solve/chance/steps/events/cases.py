@@ -76,6 +76,8 @@ def _by_values_of(
 def by_paths(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
     """Settle its parts one after another, until each branch says whether it happens."""
     model = deriver.model
+    if meaning.is_about_order(event):
+        return
     paths: list[list[Expr]] = []
     pending: list[tuple[list[Expr], Expr]] = [([], event)]
     for _ in range(_MOST_BRANCHES):

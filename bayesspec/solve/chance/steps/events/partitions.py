@@ -140,7 +140,7 @@ def by_pivot(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
     shared = [leaf for leaf in inner if not deriver.model.is_each_copy(leaf)]
     parts = meaning.atoms(deriver.model, event)
     is_plain = len(parts) < 2 or len(parts) == len(conjuncts(event))
-    parts = [] if is_plain or len(parts) > _MOST_CASES else parts
+    parts = [] if is_plain or len(parts) > _MOST_CASES or meaning.is_about_order(event) else parts
 
     def what_is_left(pivot: Expr) -> tuple[int, int]:
         rests = (meaning.substituted(deriver.model, event, {pivot: v}) for v in (True, False))

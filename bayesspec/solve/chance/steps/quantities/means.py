@@ -132,7 +132,7 @@ def indicators_of(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> 
     """The events that a quantity counts."""
     if meaning.is_op(quantity, "matches"):
         quantity = meaning.in_events(deriver.model, quantity)
-    if type(quantity) is Op and quantity.op == "count":
+    if type(quantity) is Op and quantity.op in ("count", "matches"):
         return quantity.args
     if type(quantity) is not Aggregate or quantity.copies > _MOST_INDICATORS:
         return ()
@@ -148,6 +148,12 @@ def indicators_of(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> 
     return [Aggregate("any", equals(quantity.arg, v), quantity.copies) for v in values]
 
 
+def _is_a_shuffle(deriver: ChanceDeriver, count: Expr, known: Conditions) -> bool:
+    """Whether it counts matches among things that all differ, so that no place is special."""
+    pool = pool_of(deriver, count, known) if meaning.is_op(count, "matches") else None
+    return bool(pool and set(pool.row.weights.values()) == {1})
+
+
 def are_alike(
     deriver: ChanceDeriver, quantity: Expr, events: Sequence[Expr], known: Conditions
 ) -> bool:
@@ -160,6 +166,8 @@ def are_alike(
         and (pool := pool_of(deriver, quantity, known))
     ):
         return len(set(pool.sizes_by(quantity.arg).values())) == 1
+    if _is_a_shuffle(deriver, quantity, known):
+        return True
     return len(events) <= 60 and len({deriver.answer(probability(e, known)) for e in events}) == 1
 
 
@@ -301,8 +309,10 @@ def by_pairs(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Itera
         return
     pairs = (all_of([a, b]) for i, a in enumerate(events) for b in events[:i])
     is_spelled_out = type(count) is Op or meaning.is_op(count, "matches")
-    if is_spelled_out and (
-        n > 12 or len({deriver.answer(probability(p, known)) for p in pairs}) > 1
+    if (
+        is_spelled_out
+        and not _is_a_shuffle(deriver, count, known)
+        and (n > 12 or len({deriver.answer(probability(p, known)) for p in pairs}) > 1)
     ):
         return
     if meaning.is_op(count, "distinct") and not pool_of(deriver, count, known):

@@ -21,6 +21,7 @@ from bayesspec.query.tree import (
     rewrite,
 )
 from bayesspec.solve.chance.steps import meaning, rules
+from bayesspec.solve.chance.steps.arranging.marks import for_each_run
 from bayesspec.solve.chance.steps.counting.pool import pool_of
 from bayesspec.solve.chance.steps.deriver import STEP, ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.chance.steps.details import TwoWayTable
@@ -103,6 +104,9 @@ def _general_formula(
     if (trials := trials_of(deriver, quantity, known)) and not trials.is_rest:
         said = note("methods.for-each", term=general_term(trials, known), k=K)
         yield (trials.law(known), said), trials.needs
+    row = pool_of(deriver, quantity, known) if meaning.is_op(quantity, "run") else None
+    if row and (notes := tuple(for_each_run(quantity, row, known))):
+        yield notes, ()
     if not (draws := _numbered_draws(deriver, quantity, known)):
         return
     (faces, count, put_back), is_max = draws, meaning.is_op(quantity, "max")

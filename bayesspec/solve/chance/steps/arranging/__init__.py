@@ -1,0 +1,1 @@
+"""The counting chapter: arrangements, selections, and the methods for `ways`."""

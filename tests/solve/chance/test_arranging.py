@@ -1,0 +1,144 @@
+"""The counting chapter's solutions: each step agrees with the solver, by the book's method."""
+
+import random
+import re
+from itertools import pairwise, permutations
+
+import pytest
+
+import bayesspec
+from bayesspec.check.verdicts import base_problem
+from bayesspec.solve.steps.step import in_order
+from bayesspec.spec.loader import loads
+from tests.solve.chance.rows import RandomRow
+
+
+def people(seed):
+    """A row of a few people, some of one kind, and demands on it with their truth in each row."""
+    choice, sample = random.Random(seed).choice, random.Random(seed).sample
+    things = [*"abcd", *choice(["e", "ee", "ef"])]
+    n, alike = choice([len(things), len(things), 4]), choice([False, True])
+    spec = f"[draw.x]\nfrom = {things}\ntake = {n}\nordered = true\nalike = {alike}".replace(
+        "True", "true"
+    ).replace("False", "false")
+    rows = list(permutations(things, n))
+
+    def place(row, thing):
+        return row.index(thing) + 1 if thing in row else float("inf")
+
+    def gaps(row, some):
+        places = [i for i, thing in enumerate(row) if thing in some]
+        return [b - a for a, b in pairwise(places)]
+
+    def demand():
+        (a, b), some = sample("abcd", 2), sample("abcde", choice([1, 2, 2, 2, 3]))
+        i, listed = choice([1, n, n, 2]), ", ".join(some)
+        forms = [
+            (f"together(x, {listed})", lambda r: set(gaps(r, some)) <= {1}),
+            (f"not together(x, {listed})", lambda r: not set(gaps(r, some)) <= {1}),
+            (f"apart(x, {listed})", lambda r: 1 not in gaps(r, some)),
+            (f"x[{i}] in [{listed}]", lambda r: r[i - 1] in some),
+            (f"x[{i}] != {some[0]}", lambda r: r[i - 1] != some[0]),
+            (f"position(x, {a}) not in [1, {i}]", lambda r: place(r, a) not in (1, i)),
+            (f"position(x, {a}) < position(x, {b})", lambda r: place(r, a) < place(r, b)),
+            (f"{a} in x and {b} in x", lambda r: a in r and b in r),
+        ]
+        if n == len(things):
+            forms.append(
+                (
+                    f"position(x, {a}) + {i % 2 + 1} = position(x, {b})",
+                    lambda r: place(r, a) + i % 2 + 1 == place(r, b),
+                )
+            )
+        return choice(forms)
+
+    def question():
+        demands = [demand() for _ in range(choice([1, 2, 2, 3]))]
+        fitting = [row for row in rows if all(holds(row) for _, holds in demands)]
+        return ", ".join(text for text, _ in demands), len(set(fitting) if alike else fitting)
+
+    return spec, question
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_each_formula_counts_what_listing_does(seed, tmp_path):
+    spec, question = people(seed)
+    problem = base_problem(loads(spec, tmp_path / "row.bayes.toml"))
+    for _ in range(4):
+        event, count = question()
+        assert problem.explain(problem.bind(f"ways({event})").expr).result.value == count
+        for step in in_order(problem.explain(problem.bind(f"P({event})").expr).result):
+            assert step.value == problem.answer(step.subject), (event, step.rule)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_question_about_a_row_gets_a_handout(seed):
+    case = RandomRow(seed, ordered=seed % 4 > 0)
+    problem = bayesspec.loads(case.spec)
+    for _ in range(3):
+        text = repr(problem.solve(case.query()[0], lang=["en", "zh"][seed % 2]))
+        assert not re.search(r"\b(position|together|apart|matches|run|first|ways)\(", text)
+
+
+def draw(contents, take="'all'", keys="ordered = true"):
+    return f"[draw.x]\nfrom = {contents}\ntake = {take}\n{keys}"
+
+
+SIX, DIGITS = draw(list("abcdef")), draw("'0..5'", 4)
+WORD = draw(list("PEPPER"), keys="ordered = true\nalike = true")
+SHARES = draw("'1..4'", 10, "ordered = false\nreplace = true")
+PLACES = "group.x = { outcomes = ['u', 'v', 'w'], repeat = 5 }"
+TOSSES = "group.x = { outcomes = ['H', 'T'], repeat = 10 }"
+DECK = "draw.x = { deck = { rank = '1..13', suit = ['S', 'H', 'D', 'C'] }, take = 5 }"
+RING = ", ".join(f"x[{n}] != x[{n % 5 + 1}]" for n in range(1, 6))
+BOOK = [
+    (SIX, "ways(together(x, a, b, c))", "into a block", "3! × 4! = 144"),
+    (SIX, "ways(apart(x, a, b, c))", "different gaps", "3! × 4 × 3 × 2 = 144"),
+    (SIX, "ways(together(x, a, b), apart(x, c, d))", "different gaps", "2! × 3! × 4 × 3 = 144"),
+    (SIX, "ways(position(x, a) < position(x, b))", "equally common", "6! / 2!"),
+    (SIX, "ways(matches(x) = 0)", "inclusion–exclusion", "= 265"),
+    (DIGITS, "ways(x[1] != 0, mod(x[4], 2) = 0)", "Case 2", "60 + 96 = 156"),
+    (DIGITS, "ways(1000x[1] + 100x[2] + 10x[3] + x[4] > 3125)", "leading places", "= 162"),
+    (draw("{ m = 5, w = 4 }", 3), "ways(count(x = w) = 1)", "Then arrange", "C(4, 1) × 3! = 240"),
+    (WORD, "ways()", "swap like items", "6! / (3! × 2!)"),
+    (SHARES, "ways(distinct(x) = 4)", "stars and bars", "C(9, 3) = 84"),
+    (SHARES, "ways(count(x = 1) >= 2)", "Set aside 2", "C(11, 3) = 165"),
+    (PLACES, "ways(distinct(x) = 3)", "into 3 groups", "× 3! = 150"),
+    (PLACES, f"ways({RING})", "are alike", "= 30"),
+    (TOSSES, "ways(run(x = H) <= 1)", "aₙ = aₙ₋₁ + aₙ₋₂", "89 + 55 = 144"),
+    (draw("{ ace = 4, other = 48 }"), "E(position(x, ace))", "5 gaps", "48/5 + 1"),
+    (draw("'1..100'"), "P(matches(x) = 0)", "inclusion–exclusion", "1 / 100!"),
+    (draw("'1..100'"), "Var(matches(x))", "indicators", "100 × 99"),
+    (draw("'1..1000'", 2), "P(x[1] > x[2])", "Only the order matters", "1/2"),
+    (DECK, "P(increasing(x.rank))", "just one order", "C(13, 5) × 4⁵"),
+]
+
+
+@pytest.mark.parametrize(
+    ("spec", "query", "words", "formula"), BOOK, ids=[row[1][:40] for row in BOOK]
+)
+def test_the_method_is_the_books(spec, query, words, formula):
+    text = " ".join(repr(bayesspec.loads(spec).solve(query)).split())
+    assert words in text
+    assert formula in text
+
+
+def test_chinese_books_name_their_methods():
+    text = repr(bayesspec.loads(SIX).solve("ways(together(x, a, b), apart(x, c, d))", lang="zh"))
+    assert ["捆绑法" in text, "插空法" in text, "A₂² × A₃³ × A₄²" in text] == [True] * 3
+
+
+def test_a_count_with_no_method_says_so():
+    letters = draw("{ M = 1, I = 4, S = 4, P = 2 }", 7, "ordered = true\nalike = true")
+    assert "the program has counted" in repr(bayesspec.loads(letters).solve("ways(apart(x, S))"))
+
+
+@pytest.mark.parametrize("detail", ["full", "brief"])
+def test_a_long_count_is_given_in_every_digit(detail):
+    text = repr(bayesspec.loads(draw("'1..40'")).solve("ways()", detail=detail))
+    assert "815915283247897734345611269596115894272000000000" in "".join(text.split())
+
+
+def test_a_short_row_is_drawn():
+    page = bayesspec.loads(SIX).solve("ways(together(x, a, b))").render().decode()
+    assert "Each shaded block moves as one unit." in page
