@@ -11,7 +11,7 @@ from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
 from bayesspec.query.tree import Expr, Measure, conjuncts
 from bayesspec.solve.chance.steps import details, rules
-from bayesspec.solve.chance.steps.arranging.line import Sketch
+from bayesspec.solve.chance.steps.arranging.line import RowSketch
 from bayesspec.solve.chance.steps.details import Cases
 from bayesspec.solve.chance.steps.formulas import length
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -30,7 +30,7 @@ class ChanceNarrator(Narrator):
         details.Outcomes: draws.outcomes,
         details.TwoWayTable: draws.two_way,
         details.JointTable: draws.joint,
-        Sketch: sketches.sketch,
+        RowSketch: sketches.sketch,
         details.Subnetwork: givens.subnetwork,
     }
 

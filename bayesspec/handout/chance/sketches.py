@@ -2,12 +2,12 @@
 
 from bayesspec.document.nodes import Block
 from bayesspec.handout.narration.narrator import Narrator, figure
-from bayesspec.solve.chance.steps.arranging.line import Sketch
+from bayesspec.solve.chance.steps.arranging.line import RowSketch
 
 _MOST_MARKS = 17
 
 
-def sketch(narrator: Narrator, row: Sketch) -> list[Block]:
+def sketch(narrator: Narrator, row: RowSketch) -> list[Block]:
     from bayesspec.figures.slots import Slot, Slots, draw
 
     if narrator.brief or not 2 < sum(len(mark.states) or 1 for mark in row.marks) <= _MOST_MARKS:

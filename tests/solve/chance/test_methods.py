@@ -73,7 +73,7 @@ ROUTES = [
     (dice(4), "P(6 in die)", "complement binomial", 1 - F(5, 6) ** 4),
     (dice(5), "P(count(die = 6) = 1, die[5] = 6)", "geometric", F(5**4, 6**5)),
     (dice(5), "P(count(die = 6) = 3, die[5] = 6)", "negative-binomial", F(6 * 25, 6**5)),
-    (trials(9, 0.3), "P(first(hit) = 8)", "geometric", F(7, 10) ** 7 * F(3, 10)),
+    (trials(9, 0.3), "P(first(hit) = 8)", "waiting", F(7, 10) ** 7 * F(3, 10)),
     (trials(4, 0.5), "P(count(hit[1], hit[2], hit[4]) = 2)", "binomial", F(3, 8)),
     (
         trials(40, 0.5),

@@ -35,7 +35,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sketch(Detail):
+class RowSketch(Detail):
     """A short row, drawn to show a way of counting. The message `caption` says which."""
 
     marks: tuple[Mark, ...]
@@ -48,7 +48,7 @@ class Way(NamedTuple):
     ways: Expr
     notes: tuple[Note, ...] = ()
     effort: float = 0
-    sketch: Sketch | None = None
+    sketch: RowSketch | None = None
 
     @property
     def length(self) -> float:

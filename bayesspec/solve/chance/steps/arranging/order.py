@@ -93,9 +93,8 @@ def by_marked_places(deriver: ChanceDeriver, event: Expr, known: Conditions) -> 
                 )
             return
         for way in in_trials(pool, parts, marking, hit, formulas.rest_of(hit)):
-            yield StepPlan(
-                rules.COUNTING, way.ways, told(way.notes, deriver.query), effort=way.effort
-            )
+            rule = Rule("methods.waiting") if total and total.op == "first" else rules.COUNTING
+            yield StepPlan(rule, way.ways, told(way.notes, deriver.query), effort=way.effort)
     elif len(parts) > 1 or any(map(is_by_order, walk(event))):
         whole = choose(pool.stock, hits)
         key = "counting.marked-places" if pool.taken == pool.stock else "counting.marked-places-all"

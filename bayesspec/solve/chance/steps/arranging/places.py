@@ -11,7 +11,7 @@ from bayesspec.solve.chance.steps.arranging.line import (
     Demands,
     Line,
     Mark,
-    Sketch,
+    RowSketch,
     Way,
     arrangements,
 )
@@ -24,7 +24,7 @@ Choices = Mapping[Any, frozenset[Any]]
 Size = Callable[[frozenset[Any]], int]
 
 
-class Stage(NamedTuple):
+class Placement(NamedTuple):
     """Items with the same choices, of which so many are `left` whatever was chosen before."""
 
     items: list[Any]
@@ -51,12 +51,12 @@ def by_places(line: Line, demands: Demands) -> Iterator[Way]:
         yield from _with_some_settled(line, by_place)
         return
     if line.takes_all or not of:
-        yield from _in_stages(line, by_place, line.count, _Telling(line, fills=True))
+        yield from _in_stages(line, by_place, line.count, _Account(line, fills=True))
     wanted = {t: of.get(t, places) - {p for p in at if t not in at[p]} for t in line.stock}
     wanted = {t: allowed for t, allowed in wanted.items() if allowed != places or t in of}
     is_few = len(wanted) <= _MOST_PLACED or wanted.keys() == of.keys()
     if is_few and all(line.stock[t] == 1 and (line.takes_all or t in of) for t in wanted):
-        yield from _in_stages(line, wanted, len, _Telling(line, fills=False))
+        yield from _in_stages(line, wanted, len, _Account(line, fills=False))
 
 
 def _freely(line: Line) -> Iterator[Way]:
@@ -112,24 +112,24 @@ def _cases(choices: Choices, size: Size) -> list[Choices]:
     return [choices]
 
 
-def _stages(choices: Choices, size: Size) -> list[Stage]:
+def _stages(choices: Choices, size: Size) -> list[Placement]:
     """Nothing, if the case cannot happen."""
     first = {allowed: n for n, allowed in enumerate(dict.fromkeys(choices.values()))}
     order = sorted(choices, key=lambda item: (size(choices[item]), first[choices[item]]))
-    stages: list[Stage] = []
+    stages: list[Placement] = []
     for allowed, items in groupby(order, choices.__getitem__):
         gone = sum(len(stage.items) for stage in stages if stage.allowed <= allowed)
-        stages.append(Stage(list(items), allowed, size(allowed) - gone))
+        stages.append(Placement(list(items), allowed, size(allowed) - gone))
     return stages if all(len(stage.items) <= stage.left for stage in stages) else []
 
 
-class _Telling(NamedTuple):
+class _Account(NamedTuple):
     """Words for stages that each `fills` places, or else places things."""
 
     line: Line
     fills: bool
 
-    def stage(self, stage: Stage) -> Note:
+    def stage(self, stage: Placement) -> Note:
         line, (items, allowed, _) = self.line, stage
         every = frozenset(line.stock if self.fills else range(1, line.size + 1))
         is_denial = len(every - allowed) < len(allowed)
@@ -148,7 +148,7 @@ def in_ways(ways: Expr) -> Note:
     return note("counting.in-ways", n=1 if ways == ONE else 2, ways=ways)
 
 
-def _in_stages(line: Line, choices: Choices, size: Size, telling: _Telling) -> Iterator[Way]:
+def _in_stages(line: Line, choices: Choices, size: Size, telling: _Account) -> Iterator[Way]:
     if len(set(choices.values())) > _MOST_STAGES or len(choices) > 2 * _MOST_STAGES:
         return
     split = _cases(choices, size)
@@ -169,7 +169,7 @@ def _in_stages(line: Line, choices: Choices, size: Size, telling: _Telling) -> I
     yield Way(ways, tuple(notes), 2 * sum(map(len, cases)) + (not telling.fills) / 2, sketch)
 
 
-def _sketch(line: Line, stages: list[Stage], stock: int) -> Sketch:
+def _sketch(line: Line, stages: list[Placement], stock: int) -> RowSketch:
     special = {place: s.left - n for s in stages for n, place in enumerate(s.items)}
     left = iter(range(stock, -1, -1))
     marks = (
@@ -178,7 +178,7 @@ def _sketch(line: Line, stages: list[Stage], stock: int) -> Sketch:
         else Mark("place", (place,), next(left))
         for place in range(1, min(line.size, 50) + 1)
     )
-    return Sketch(tuple(marks), "counting.places-figure")
+    return RowSketch(tuple(marks), "counting.places-figure")
 
 
 def with_replacement(line: Line, demands: Demands) -> Iterator[Way]:
@@ -188,7 +188,7 @@ def with_replacement(line: Line, demands: Demands) -> Iterator[Way]:
         return
     stock = line.count(units)
     stages = [
-        Stage([place], each, line.count(each))
+        Placement([place], each, line.count(each))
         for place, each in demands.at.items()
         if each != units
     ]
@@ -199,6 +199,6 @@ def with_replacement(line: Line, demands: Demands) -> Iterator[Way]:
     others = line.size - len(stages)
     rest = power(Const(stock), others)
     last = [note("counting.fill-rest", n=others, ways=in_ways(rest))] if others else []
-    told = Several((*map(_Telling(line, fills=True).stage, stages), *last), between="counting.then")
+    told = Several((*map(_Account(line, fills=True).stage, stages), *last), between="counting.then")
     ways = times(*(stage.ways for stage in stages), rest)
     yield Way(ways, (note("counting.stages", stages=told),), 2 * len(stages))

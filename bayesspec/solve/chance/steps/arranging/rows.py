@@ -14,7 +14,7 @@ from bayesspec.solve.chance.steps.arranging.line import (
     Demands,
     Line,
     Mark,
-    Sketch,
+    RowSketch,
     Unit,
     Units,
     Way,
@@ -177,7 +177,7 @@ def _by_blocks(line: Line, demands: Demands) -> Iterator[Way]:
         "counting.blocks", ties=Several(tuple(tied), between="methods.next"), n=shorter.size
     )
     sketch = (
-        Sketch(tuple(shorter.marks(stock)), "counting.blocks-figure") if line.takes_all else None
+        RowSketch(tuple(shorter.marks(stock)), "counting.blocks-figure") if line.takes_all else None
     )
     sketch = outer.sketch if rest.apart else sketch
     ways = times(formulas.powers(inner) if len(blocks) > 2 else times(*inner), outer.ways)
@@ -239,7 +239,9 @@ def _by_gaps(line: Line, demands: Demands) -> Iterator[Way]:
     marks = [mark for other in line.marks(others) for mark in (other, Mark("gap"))]
     marks = [Mark("gap"), *marks][1 in demands.at : len(marks) + (line.size not in demands.at)]
     if m <= gaps:
-        yield Way(times(first, inserted), (said,), 2, Sketch(tuple(marks), "counting.gaps-figure"))
+        yield Way(
+            times(first, inserted), (said,), 2, RowSketch(tuple(marks), "counting.gaps-figure")
+        )
 
 
 def _several_apart(line: Line, sets: Iterable[Units]) -> Iterator[Way]:

@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from bayesspec.numbers.values import Label
 from bayesspec.query.tree import Aggregate, Const, Expr, Var, leaves, sum_of
 from bayesspec.solve.chance.steps import formulas, meaning
-from bayesspec.solve.chance.steps.arranging.line import Mark, Sketch, Way, marked_by
+from bayesspec.solve.chance.steps.arranging.line import Mark, RowSketch, Way, marked_by
 from bayesspec.solve.chance.steps.counting.choosing import partitions
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import choose, signed_sum, times, ways_to_choose
@@ -100,13 +100,13 @@ def _amounts(amounts: Mapping[Label, int], last: str = "and") -> Several:
     return Several(tuple(each), last)
 
 
-def _sketch(stars: int, kinds: int) -> Sketch | None:
+def _sketch(stars: int, kinds: int) -> RowSketch | None:
     """One of the outcomes, with shares that are nearly even."""
     if stars + kinds > _MOST_SKETCHED or kinds < 2:
         return None
     shares = [(stars + n) // kinds for n in reversed(range(kinds))]
     marks = [mark for share in shares for mark in (Mark("bar"), *[Mark("place", ("★",))] * share)]
-    return Sketch(tuple(marks[1:]), "counting.bars-figure")
+    return RowSketch(tuple(marks[1:]), "counting.bars-figure")
 
 
 def by_repeats(pool: DrawPool, ordered: bool) -> Iterator[Way]:
