@@ -50,7 +50,8 @@ def _let(narrator: StateNarrator, detail: FirstSteps | Ruin) -> Block:
     if detail.sought == "chance":
         return narrator.sentence("process.let-chance", event=notation.that(about), **blanks)
     assert type(about) is Timed
-    rest = narrator.say(f"process.further-{about.kind}")
+    watched = {"event": notation.words.watched(about.arg)} if about.kind == "visits" else {}
+    rest = narrator.say(f"process.further-{about.kind}", **watched)
     return narrator.sentence(f"process.let-{detail.sought}", rest=rest, **blanks)
 
 

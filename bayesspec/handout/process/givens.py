@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesspec.document.nodes import Block, Table, Text
 from bayesspec.document.phrases import Filling, as_text
-from bayesspec.figures.states import MOST_STATES, Vertex
+from bayesspec.figures.states import MOST_STATES
 from bayesspec.handout.narration.narrator import Given, cells, check_size
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.handout.process.wording import by_name
@@ -30,6 +30,7 @@ from bayesspec.solve.process.steps.details import TransitionMatrix
 from bayesspec.spec.parameter_space import words
 
 _MOST_ROWS = 18
+_EFFECTS = {"": "process.becomes", "+": "process.rises", "-": "process.falls"}
 
 
 def stated(narrator: StateNarrator) -> Given:
@@ -184,18 +185,8 @@ def chain_matrices(narrator: StateNarrator, is_needed: bool) -> list[Block]:
 
 def _diagram(narrator: StateNarrator) -> list[Block]:
     (given, states, matrix), *_ = matrices(narrator)
-    stopped = [narrator.model.space.stopped[state] for state in states]
-    vertices = [
-        Vertex(narrator.notation.situation_text(s), final=ends)
-        for s, ends in zip(matrix.states, stopped, strict=True)
-    ]
-    arrows = [
-        (i, j, p)
-        for i, line in enumerate(matrix.rows)
-        for j, p in enumerate(line)
-        if p.value and not stopped[i]
-    ]
-    return [] if given else narrator.diagram(vertices, arrows)
+    stopped = [n for n, state in enumerate(states) if narrator.model.space.stopped[state]]
+    return [] if given else narrator.diagram_of(matrix, stopped)
 
 
 def drawn_matrix(narrator: StateNarrator) -> list[Block]:
@@ -241,12 +232,11 @@ def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
 def effect(narrator: StateNarrator, number: int) -> Text:
     """What a move does, in words."""
     process: Any = narrator.model.dynamics
-    changes = (
-        narrator.say(
-            "process.becomes", name=_formula(narrator, Var(word)), value=_formula(narrator, x)
-        )
-        for word, x in process.moves[number].changes.items()
-    )
+    move, changes = process.moves[number], []
+    for word, change in move.changes.items():
+        sign, value = move.shift(word) or ("", change)
+        name = _formula(narrator, Var(word))
+        changes.append(narrator.say(_EFFECTS[sign], name=name, value=_formula(narrator, value)))
     return narrator.joined(changes, "process.semicolon") or narrator.say("process.no-change")
 
 

@@ -47,6 +47,9 @@ def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
             narrator.sentence("process.uniform", n=count, each=each),
         ]
     found += narrator.legend(matrix.legend)
+    # A chain has shown its matrix already, but a process's moves do not make it plain.
+    if narrator.problem.spec.process:
+        found += [*narrator.matrix(matrix), *narrator.diagram_of(matrix)]
     if detail.form == "neighbours":
         flows = (
             op(

@@ -10,7 +10,7 @@ from bayesspec.figures.drawing.text import measure
 from bayesspec.handout.narration.narrator import cells, figure
 from bayesspec.handout.process.givens import effect
 from bayesspec.handout.process.states import StateNarrator
-from bayesspec.query.tree import equals
+from bayesspec.query.tree import equals, leaves
 from bayesspec.solve.process.steps.details import (
     Mix,
     Mixes,
@@ -26,6 +26,15 @@ _WIDEST_PATH = 520
 def _shared(labels: list[list[str]]) -> int:
     """How many words they all begin with."""
     return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*labels, strict=False))))
+
+
+def _needs_states(narrator: StateNarrator) -> bool:
+    """Whether a lone value moves by a formula, so that the moves' names would hide where it is."""
+    dynamics: Any = narrator.model.dynamics
+    changes = ((move, name, x) for move in dynamics.moves for name, x in move.changes.items())
+    return dynamics.width == 1 and any(
+        leaves(x) and not move.shift(name) for move, name, x in changes
+    )
 
 
 def _short_labels(narrator: StateNarrator) -> dict[int, str]:
@@ -50,7 +59,8 @@ def _abbreviations(narrator: StateNarrator, short: dict[int, str]) -> list[Block
 def listed(narrator: StateNarrator, detail: PathList) -> list[Block]:
     say, notation, paths = narrator.say, narrator.notation, detail.paths
     shown: list[Filling] = [narrator.route(path.states) for path in paths]
-    short = _short_labels(narrator) if all(path.moves for path in paths) else {}
+    is_told = all(path.moves for path in paths) and not _needs_states(narrator)
+    short = _short_labels(narrator) if is_told else {}
     longest = max(map(measure, short.values()), default=0) * max(len(path.moves) for path in paths)
     if short and (longest < _WIDEST_PATH or len(detail.legend.slots) > 1):
         is_run = say.locale.ideographic and {*map(len, short.values())} == {1}
@@ -129,6 +139,7 @@ def drawn(narrator: StateNarrator, detail: PathTree) -> list[Block]:
 
     short = _short_labels(narrator)
     is_labelled = all(short.values()) and not narrator.model.around.fresh
+    is_labelled = is_labelled and not _needs_states(narrator)
 
     def branch(twig: Twig) -> tree.Branch:
         label = (

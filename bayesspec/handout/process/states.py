@@ -1,6 +1,6 @@
 """States as a reader meets them: what they are, the matrix, and the diagram."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from bayesspec.document import maths as m
@@ -147,6 +147,15 @@ class StateNarrator(Narrator):
         if len(lines) == 1 or max(map(width, lines)) > _WIDEST_BRACED:
             return [Equation(line) for line in lines]
         return [Equation(m.Fenced(m.Grid(tuple((line,) for line in lines), "l"), "{", ""))]
+
+    def diagram_of(self, matrix: TransitionMatrix, stopped: Collection[int] = ()) -> list[Block]:
+        vertices = [
+            states.Vertex(self.notation.situation_text(state), final=n in stopped)
+            for n, state in enumerate(matrix.states)
+        ]
+        rows = ((i, line) for i, line in enumerate(matrix.rows) if i not in stopped)
+        arrows = ((i, j, p) for i, line in rows for j, p in enumerate(line) if p.value)
+        return self.diagram(vertices, arrows)
 
     def diagram(
         self, vertices: Sequence[states.Vertex], arrows: Iterable[tuple[int, int, Any]]

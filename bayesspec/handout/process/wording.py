@@ -54,6 +54,9 @@ class StepPhrases(Phrases):
     def __init__(self, language: Language, spec: Spec) -> None:
         super().__init__(language)
         texts = "\n".join([spec.statement, *(question.text for question in spec.question)])
+        # Several lengths of time in a statement are what its moves take, and not counts of steps.
+        if len(re.findall(self.plain("process.duration-pattern"), spec.statement)) > 1:
+            texts = ""
         for key, text in (
             ("process.unit-pattern", spec.statement),
             ("process.units-pattern", texts),
@@ -164,10 +167,19 @@ class ProcessWording(Wording):
             else as_text(self.show(by_name(slot, self)))
         )
 
+    def _thing(self, slot: Expr) -> Text:
+        """“The weather”, if its name is a word for something with states."""
+        if type(slot) is not Var or not self.naming.scope.variables[slot.name].states:
+            return ()
+        is_word = len(slot.name.encode()) > 2
+        return self.say("process.thing", name=label(slot.name)) if is_word else ()
+
     def at_index(self, about: Expr, letter: Maths) -> Meaning:
         """“Xₙ be the weather after n steps”. An author may place the index, as `$n$`."""
         say, model, is_event = self.say, self.naming.model, self.naming.is_event(about)
-        text = self._authors(about) if is_event else self.noun(about)
+        text = self._authors(about)
+        if not is_event and not text:
+            text = self._thing(about) or self.noun(about)
         text = text or say("process.holds", event=self.show(by_name(about, self)))
         if TeX("n") not in text and TeX("i") not in text:
             is_counted = model.dynamics.first == 0 and not model.around.emitted

@@ -87,6 +87,7 @@ def _states_of(given: str, model: Model) -> Typed:
     key = ("decision", "given")
     try:
         typed = model.binder.names.declared(given) or model.binder.bind_text(given)
+        model.vet(Measure("dist", (typed.expr,)))
     except SpecError as failure:
         raise failure.at(key) from None
     if not typed.random or typed.copies or not (typed.states or typed.sort == "event"):

@@ -140,7 +140,12 @@ class ProcessBinder(Binder):
 
     def query(self, text: str) -> Typed:
         typed = super().query(text)
-        for measure in (node for node in walk(typed.expr) if type(node) is Measure):
+        self.vet(typed.expr, text)
+        return typed
+
+    def vet(self, query: Expr, text: str = "") -> None:
+        """Refuse a fresh variable, and a final value where nothing stops."""
+        for measure in (node for node in walk(query) if type(node) is Measure):
             parts = children(measure)
             if fresh := {name for part in parts for name in names_in(part)} & self.around.fresh:
                 causes = (self.around.network.variables[name].parents for name in self.around.fresh)
@@ -148,7 +153,6 @@ class ProcessBinder(Binder):
                     raise bad_query(Message("process.asks-fresh", name=min(fresh)), 0)
             if not self.stops and not is_stationary(measure):
                 self._refuse_final_values(parts, text)
-        return typed
 
     def _refuse_final_values(self, parts: Collection[Expr], text: str) -> None:
         for leaf in (leaf for part in parts for leaf in leaves(part)):

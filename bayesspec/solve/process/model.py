@@ -170,6 +170,7 @@ class ProcessModel(FiniteModel):
         raise error("too-large", Message("process.endless-values"), is_endless=True)
 
     def vet(self, query: Expr) -> None:
+        self.binder.vet(query)
         self.around.network.vet(query)
 
     def ordered(self, quantity: Expr, values: list[Any]) -> list[Any]:

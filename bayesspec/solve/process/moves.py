@@ -10,7 +10,7 @@ from bayesspec.numbers.arithmetic import compare, multiply, subtract, total
 from bayesspec.numbers.spelling import label_text, value_text
 from bayesspec.numbers.values import Label, NoValue, is_number, label
 from bayesspec.query.evaluation import compiled
-from bayesspec.query.tree import STEPS, TRUE, Const, Expr, Var, walk
+from bayesspec.query.tree import STEPS, TRUE, Const, Expr, Op, Var, walk
 from bayesspec.solve.chance.tables.rows import REST
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.process.binder import ProcessBinder
@@ -31,6 +31,14 @@ class BoundMove(NamedTuple):
     guard: Expr
     chance: Expr | None
     changes: dict[str, Expr]
+
+    def shift(self, name: str) -> tuple[str, Const] | None:
+        """The sign and the amount, if it only adds a fixed amount to a value or takes one away."""
+        change = self.changes.get(name)
+        if type(change) is Op and change.op in ("+", "-") and len(change.args) == 2:
+            value, amount = change.args
+            return (change.op, amount) if value == Var(name) and type(amount) is Const else None
+        return None
 
 
 def _row_keys(spec: Spec, name: str) -> list[Label]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bayesspec.query.tree import Aggregate, Expr, Measure
 from bayesspec.solve.process.model import ProcessModel
-from bayesspec.solve.process.steps import chances, means
+from bayesspec.solve.process.steps import chances, means, observed
 from bayesspec.solve.process.steps.deriver import ProcessDeriver
 from bayesspec.solve.process.steps.paths import EventPaths
 from bayesspec.solve.steps.deriver import Deriver, NoRoute
@@ -64,8 +64,15 @@ def _by_linearity(deriver: ProcessDeriver, measure: Measure, route: Route) -> St
     return means.of_stretch(deriver, measure, total) if is_plain else None
 
 
+def _by_one_pass(deriver: ProcessDeriver, measure: Measure, route: Route) -> Step | None:
+    if measure.kind != "P" or not deriver.model.around.emitted:
+        return None
+    return observed.by_one_pass(deriver, measure, is_backward=route.name == "backward")
+
+
 _WAYS: dict[str, Way] = {
     **dict.fromkeys(["list", "count", "complement"], _by_paths),
+    **dict.fromkeys(["forward", "backward"], _by_one_pass),
     "linearity": _by_linearity,
 }
 ROUTES: Routes = dict.fromkeys(

@@ -40,6 +40,7 @@ from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, derive
 
 # A step that only shows its detail; and one whose detail leads up to its formula.
 PRELUDE, SO = Rule("process.prelude"), Rule("process.so")
+ONE_PATH = Rule("process.one-path")
 _MOST_CASES = 6
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import INFINITE
 from bayesspec.query.tree import (
     STEPS,
@@ -27,19 +26,16 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
-from bayesspec.solve.process.steps import at_index, distant, passing
-from bayesspec.solve.process.steps.base import SO, CourseDeriver, after, prelude, remark
+from bayesspec.solve.process.steps import at_index, distant, observed, passing
+from bayesspec.solve.process.steps.base import ONE_PATH, SO, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.details import Remark
 from bayesspec.solve.process.steps.first_steps import System
-from bayesspec.solve.process.steps.hidden import Passes
 from bayesspec.solve.process.steps.paths import EventPaths
 from bayesspec.solve.process.steps.tables import step_table
-from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.step import TABULATED, Rule, Step
 
 COMPLEMENT = Rule("process.complement")
-ONE_PATH = Rule("process.one-path")
 _OPPOSITES = {"!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
@@ -51,7 +47,7 @@ def chance(deriver: CourseDeriver, measure: Measure) -> Step:
     known, timed = deriver.outside_and_timed(given)
     if given and deriver.answer(probability(given)) == 0:
         return deriver.impossible(measure)
-    if step := _by_passes(deriver, measure):
+    if step := observed.by_passes(deriver, measure):
         return step
     causes, effects = deriver.outside_and_timed(event)
     if not effects and not timed:
@@ -199,50 +195,3 @@ def _by_states(deriver: CourseDeriver, measure: Measure, course: Course) -> Step
             measure, op("-", Const(1), sum_of(terms)) if is_opposite else sum_of(terms), table
         )
     return deriver.by_equations(measure, System(course, course.certainties(), {}), "chance", event)
-
-
-def observed(deriver: CourseDeriver, events: list[Expr]) -> Passes | None:
-    """The passes for some events, if each is about one index and the states are few."""
-    is_dated = all(type(moment_of(e)) is int and STEPS not in walk(e) for e in events)
-    if not is_dated or not all(names_in(e) <= deriver.model.around.stepwise for e in events):
-        return None
-    passes = Passes(deriver.spell, events)
-    return passes if passes.fits else None
-
-
-def _by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
-    """What is seen of a hidden chain; or one index of it, given what is seen."""
-    (event,), seen, emitted = measure.args, conjuncts(measure.given), deriver.model.around.emitted
-    events = seen or conjuncts(event)
-    is_hidden = any(names_in(each) & emitted for each in events)
-    if not is_hidden or (not seen and len(events) < 2) or not (passes := observed(deriver, events)):
-        return None
-    if not seen:
-        table = passes.forward(passes.last)
-        cells = [step for step in passes.entries(table) if step.value]
-        return deriver.so(measure, sum_of(step.subject for step in cells), table, *cells)
-    index: Any = moment_of(event)
-    if type(index) is not int or not observed(deriver, [event]):
-        return None
-    tables = [passes.forward(index), *([passes.backward(index)] if index < passes.last else [])]
-    entries = list(zip(*map(passes.entries, tables), strict=True))
-    shares = zip(passes.likelihoods(index, untimed(event)), passes.likelihoods(index), strict=True)
-    above: list[Expr] = []
-    below: list[Expr] = []
-    for steps, (both, alone) in zip(entries, shares, strict=True):
-        if all(step.value for step in steps):
-            factors = [step.subject for step in steps]
-            below.append(op("*", *factors) if len(factors) > 1 else factors[0])
-            part = (
-                []
-                if not both
-                else [
-                    below[-1]
-                    if both == alone
-                    else op("*", *factors, deriver.spell(divide(both, alone)))
-                ]
-            )
-            above += part
-    inputs = [step for steps in entries for step in steps]
-    step = deriver.so(measure, op("/", sum_of(above), sum_of(below)), None, *inputs)
-    return after(step, *map(prelude, tables))

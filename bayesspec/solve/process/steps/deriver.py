@@ -26,7 +26,7 @@ from bayesspec.solve.process.binder import is_stationary
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.model import is_path
-from bayesspec.solve.process.steps import at_index, chances, distant, means, passing
+from bayesspec.solve.process.steps import at_index, chances, distant, means, observed, passing
 from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.paths import EventPaths, tree_of
@@ -144,7 +144,7 @@ class ProcessDeriver(CourseDeriver):
         """If the path is of the whole state, with no index missed and nothing seen after it."""
         parts, seen = operands(measure.args[0], "joint"), conjuncts(measure.given)
         indices: list[Any] = list(map(moment_of, parts))
-        if not (passes := chances.observed(self, seen)) or len({*map(untimed, parts)}) > 1:
+        if not (passes := observed.passes_for(self, seen)) or len({*map(untimed, parts)}) > 1:
             return None
         is_whole = passes.matrix.legend.slots == (untimed(parts[0]),)
         if (

@@ -112,6 +112,18 @@ class Passes:
             path.append(column.cells[path[-1]].before or 0)
         return replace(table, letter="δ", columns=columns, path=tuple(path[::-1]))
 
+    def place_of(self, event: Expr) -> int | None:
+        """The one state that an event names."""
+        read = self.model.reader((untimed(event),))
+        places = [n for n, s in enumerate(self.states) if (True,) in read(self.space.states[s])]
+        return places[0] if len(places) == 1 else None
+
+    def arrival(self, index: int, place: int, before: int | None = None) -> list[Any]:
+        """The chance of starting in a state or of stepping to it, and that of what is then seen."""
+        start = self.start.get(self.states[place], 0)
+        step = self.spell(start) if before is None else self.matrix.rows[before][place]
+        return [step, self.spell(self.likelihoods(index)[place])][: 1 + (index in self.seen)]
+
     def entries(self, table: PassTable) -> list[Step]:
         """A step for each cell of the column that was found last."""
         index, _, cells = table.columns[-1]

@@ -73,7 +73,7 @@ def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
         step = distant.limit(deriver, measure, course)
     elif type(moment) is int and moment - course.time - deriver.model.dynamics.first > 3:
         step = at_index.marginal(deriver, measure, course)
-    elif type(quantity) is Aggregate and quantity.op in ("count", "sum") and quantity.copies > 4:
+    elif type(quantity) is Aggregate and quantity.op in ("count", "sum") and quantity.copies > 1:
         step = of_stretch(deriver, measure, quantity)
     return step and deriver.begun(course, step)
 

@@ -126,7 +126,9 @@ class EventPaths:
             groups.setdefault(counts, {})[last] = n
         if not groups or len(groups) > most:
             return None
-        if len(set(self._rounds.values())) > 1 and self.count <= _FEW_PATHS:
+        # A decider at odds of its own does not spoil the binomial before it.
+        rounds = list(self._rounds.values())
+        if len(set(rounds[:-1] if len(rounds) > 3 else rounds)) > 1 and self.count <= _FEW_PATHS:
             return None
         if self.course.time and any(sum(n for _, n in counts) == 1 for counts in groups):
             return None

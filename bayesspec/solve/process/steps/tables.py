@@ -7,7 +7,7 @@ from typing import Any
 
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import divide
-from bayesspec.numbers.values import Real
+from bayesspec.numbers.values import Real, is_number
 from bayesspec.query.tree import Expr
 from bayesspec.solve.process.steps.course import Course, Stand
 from bayesspec.solve.process.steps.details import Entry, Recurrence, StepTable
@@ -38,7 +38,11 @@ def step_table(course: Course, event: Expr | None, value: bool = True) -> StepTa
                 layer[edge.target] += before[node] * edge.p
     legend, situations = course.situations([node for _, node, _ in cells], [i for i, _, _ in cells])
     rows: dict[int, list[Entry]] = {}
-    for (index, node, chance), state in zip(cells, situations, strict=True):
+    places = {cell: n for n, cell in enumerate((index, node.state) for index, node, _ in cells)}
+    for (index, node, chance), state in sorted(
+        zip(cells, situations, strict=True),
+        key=lambda each: (places[each[0][0], each[0][1].state], *filter(is_number, each[1].values)),
+    ):
         ending = (course.endings[node],) if node in course.endings else ()
         is_marked = event is not None and course.endings.get(node) is value
         rows.setdefault(index, []).append(Entry(state, chance, is_marked, ending))
