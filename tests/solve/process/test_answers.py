@@ -10,7 +10,7 @@ import pytest
 import bayesspec
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.algebraic import polynomial, real_roots
-from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.arithmetic import divide, in_decimals
 from bayesspec.numbers.linear import solve_linear
 from bayesspec.numbers.values import INFINITE, UNDEFINED, UNDETERMINED
 from bayesspec.query.tree import Const
@@ -208,7 +208,7 @@ def test_the_engine_takes_any_field(monkeypatch):
     monkeypatch.setattr(MoveProcess, "transitions", transitions)
     problem = bayesspec.loads(DEUCE)
     decisive = p * p + (1 - p) * (1 - p)
-    assert problem.ask("P(lead = 2)") == divide(p * p, decisive)
-    assert problem.ask("E(steps)") == divide(2, decisive)
-    assert problem.ask("P(lead[inf] = 2)") == divide(p * p, decisive)
-    assert problem.ask("P(lead[3] = 1)") == 2 * p * p * (1 - p)
+    assert problem.ask("P(lead = 2)") == in_decimals(divide(p * p, decisive))
+    assert problem.ask("E(steps)") == in_decimals(divide(2, decisive))
+    assert problem.ask("P(lead[inf] = 2)") == in_decimals(divide(p * p, decisive))
+    assert problem.ask("P(lead[3] = 1)") == in_decimals(2 * p * p * (1 - p))
