@@ -39,7 +39,7 @@ from bayesspec.solve.steps.step import Step
 
 _PRODUCTS = (rules.SCORE, rules.LIKELIHOOD, rules.LOGS, rules.MARGINAL_PRODUCT)
 _OF_SCORES = (rules.EVIDENCE, rules.POSTERIOR, rules.CONDITIONAL, rules.JOINT)
-_OF_NORMALS = (rules.DENSITY, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE)
+_OF_NORMALS = (rules.DENSITY, rules.RANGE, rules.TOTAL_MEAN, rules.TOTAL_VARIANCE)
 _LONGEST_EVIDENCE, _LARGEST_DENOMINATOR = 18, 1000
 _MOST_RANKED, _MOST_SUMS = 10, 5
 
@@ -75,7 +75,9 @@ class BayesNarrator(ModelNarrator):
             step: pair for step in steps if step in put_in and (pair := _column_and_class(step))
         }
         told = [step for step in steps if step not in pairs]
-        told.sort(key=lambda step: (step.rule != rules.DENSITY, step.rule != rules.REST))
+        told.sort(
+            key=lambda step: [step.rule != r for r in (rules.DENSITY, rules.RANGE, rules.REST)]
+        )
         self._densities = [step for step in told if step.rule == rules.DENSITY]
         self._before = {}
         self._told_alone.update(step.subject for step in told if step.rule in rules.ESTIMATES)

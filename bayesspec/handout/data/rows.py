@@ -36,7 +36,7 @@ _DATA, _SETTINGS = frozenset(["data"]), frozenset(["data", "naive_bayes"])
 _MOST_TERMS = 6
 _SPREAD = re.compile(r"\b(Var|D|SD|Cov)\s*[(（]")
 # Their formulas in symbols would repeat one long name many times; the reason gives the rule.
-_NUMBERS_ONLY = (rules.MEAN, rules.VARIANCE, rules.COVARIANCE, rules.DENSITY)
+_NUMBERS_ONLY = (rules.MEAN, rules.VARIANCE, rules.COVARIANCE, rules.DENSITY, rules.RANGE)
 
 
 class RowNarrator(Narrator):
@@ -178,7 +178,7 @@ class RowNarrator(Narrator):
 
     def in_numbers(self, step: Step, final: bool = False, digits: int = 0) -> Equation:
         """A step's equation without its formula in symbols."""
-        step = replace(step, inputs=tuple(map(in_decimals, step.inputs)))
+        step = replace(step, inputs=tuple(map(in_decimals, step.inputs)), lettered=True)
         worked = equation(step if final else in_decimals(step), self.notation, final, digits)
         has_symbols = step.formula is not None and leaves(step.formula)
         chain = worked.chain[1:] if has_symbols else worked.chain

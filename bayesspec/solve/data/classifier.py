@@ -37,6 +37,7 @@ from bayesspec.solve.data.atoms import TOGETHER, Chances
 from bayesspec.solve.data.estimates import MEASURED, Estimates, Group
 from bayesspec.solve.data.evidence import Evidence, EvidenceSplitter, column_of
 from bayesspec.solve.data.frequencies import Frequencies
+from bayesspec.solve.data.ranges import stretches
 from bayesspec.solve.data.scope import columns_in
 from bayesspec.solve.finite import FiniteModel, Joint
 
@@ -81,8 +82,9 @@ class Classifier(FiniteModel):
             self.splitter.check([], conjuncts(given))
         except SpecError:
             return True
-        named = columns_in(self.splitter.sort(conjuncts(given)).features)
-        return any(column.name in named for column in columns)
+        evidence = self.splitter.sort(conjuncts(given))
+        named = columns_in(evidence.features)
+        return self._has_measurements(evidence.others) or any(c.name in named for c in columns)
 
     def is_estimate(self, measure: Measure) -> bool:
         """Whether it is a Gaussian feature's mean or variance within a class, or the like."""
@@ -213,6 +215,8 @@ class Classifier(FiniteModel):
 
         @cache
         def of_atom(atom: Expr) -> Chances:
+            if self.splitter.is_gaussian(atom):
+                return self._by_stretch(atom, together, evidence, group)
             values = evidence.allowed.get(atom, self.splitter.values(atom))
             return {value: p for value in values if (p := self.chance(atom, value, group))}
 
@@ -222,6 +226,16 @@ class Classifier(FiniteModel):
         apart = product(total(of_atom(a).values()) for a in evidence.allowed if a not in used)
         chances = self.atoms.chances(together, of_atom, budget) if apart else {}
         return {v[:-1]: multiply(apart, p) for v, p in chances.items() if v[-1] is True}
+
+    def _by_stretch(self, feature: Any, events: Expr, evidence: Evidence, group: Any) -> Chances:
+        """One value stands for each stretch that the events tell apart."""
+        if feature.name in evidence.measured:
+            return {evidence.measured[feature.name]: 1}
+        mean, variance = known = self.estimates.normal(feature.name, group)
+        return {
+            stretch.inside: evaluate(stretch.chance(Const(mean), Const(variance), known))
+            for stretch in stretches(feature, [events])
+        }
 
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
         evidence, budget = self.splitter.sort(conditions), Budget()

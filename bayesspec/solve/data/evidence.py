@@ -14,12 +14,14 @@ from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Op, Var, assignment, conjuncts, leaves, walk
 from bayesspec.solve.data.atoms import Atoms
 from bayesspec.solve.data.estimates import MEASURED, Estimates
+from bayesspec.solve.data.ranges import bound_on
 from bayesspec.solve.data.scope import columns_in
 
 
 class Evidence(NamedTuple):
     """Conditions, sorted: the `classes` that they allow, the Gaussian features and word counts
-    `measured`, the values `allowed` to single atoms, and the `others`, which join several.
+    `measured`, the values `allowed` to single atoms, and the `others`, which join several
+    or bound a Gaussian feature.
 
     `features` are all those that are not about the class alone, as written.
     """
@@ -48,6 +50,9 @@ class EvidenceSplitter:
         is_measured = self.columns[var.name].role in MEASURED and not leaves(event.args[1])
         return (var.name, evaluate(event.args[1])) if is_measured else None
 
+    def is_gaussian(self, atom: Expr) -> bool:
+        return type(atom) is Var and self.columns[atom.name].role == "gaussian"
+
     def values(self, atom: Expr) -> Collection[Any]:
         return self.columns[atom.name].states if type(atom) is Var else (True, False)
 
@@ -69,7 +74,7 @@ class EvidenceSplitter:
             if pair := self.measurement(event):
                 if not is_number(pair[1]) or evidence.measured.setdefault(*pair) != pair[1]:
                     classes = []
-            elif len(atoms) == 1:
+            elif len(atoms) == 1 and not self.is_gaussian(atoms[0]):
                 among = evidence.allowed.get(atoms[0])
                 evidence.allowed[atoms[0]] = self.satisfying(event, atoms[0], among)
             else:
@@ -85,7 +90,9 @@ class EvidenceSplitter:
             if column.sort == "text":
                 texts.setdefault(column.name, []).append(atom)
             elif column.role == "gaussian":
-                raise self._not_an_event(column, rest)
+                nodes = [node for expr in rest for node in walk(expr)]
+                if nodes.count(atom) > sum(1 for node in nodes if bound_on(atom, node)):
+                    raise self._not_an_event(column, rest)
             elif column.role == "word_counts":
                 raise error("bad-query", Message("data.count-is-given", name=column.name))
             elif column.sort == "number" and not column.role:

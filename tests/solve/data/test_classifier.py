@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from statistics import NormalDist
 
 import pytest
 
@@ -24,7 +25,7 @@ def mixed(**settings):
     ("query", "code", "remedy"),
     [
         ("P(size = 1 | a)", "bad-query", "likelihood("),
-        ("P(a | size > 1)", "unsupported", "freq("),
+        ("P(a | size^2 > 1)", "unsupported", "freq("),
         ("dist(size)", "unsupported", "freq("),
         ("P(a | legs = 2)", "bad-query", "`categorical`"),
         ("P(a | colour = green)", "unseen-value", "`values.colour`"),
@@ -176,3 +177,21 @@ def test_a_class_with_no_estimate_spoils_only_what_needs_it():
     problem = inline("y f", [["a", "u"], ["a", "v"], ["b", ""]], {"class": "y"})
     assert ask(problem, "P(a, u)") == Fraction(1, 3)
     assert ask(problem, "P(a | u)") is UNDEFINED
+
+
+def test_a_range_of_a_gaussian_feature_has_its_area_under_each_normal_curve():
+    # Both classes have variance 2; their means are 2 and 6.
+    a, b = (NormalDist(mean, math.sqrt(2)) for mean in (2, 6))
+    above = [1 - law.cdf(5) for law in (a, b)]
+    expected = {
+        "P(b | size > 5)": above[1] / sum(above),
+        "P(1 < size <= 4 | a)": a.cdf(4) - a.cdf(1),
+        "P(size < 1 or 5 < size | b)": b.cdf(1) + above[1],
+        "P(size > 5 or blue | b)": 1 - b.cdf(5) / 2,
+        "P(size > 5 | size > 4)": sum(above) / (2 - a.cdf(4) - b.cdf(4)),
+        "P(size > 30 | a)": math.erfc(14) / 2,
+        "P(a | size = 4, size > 3)": 1 / 2,
+    }
+    for query, value in expected.items():
+        assert float(ask(mixed(), query)) == pytest.approx(value, rel=1e-10, abs=0), query
+    assert ask(mixed(), "P(a | size = 4, size > 5)") is UNDEFINED

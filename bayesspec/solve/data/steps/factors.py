@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from bayesspec.datasets.roles import COUNTED_TEXT
@@ -29,6 +30,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.data.classifier import Classifier
 from bayesspec.solve.data.estimates import Group, Share
 from bayesspec.solve.data.evidence import column_of
+from bayesspec.solve.data.ranges import stretches
 from bayesspec.solve.data.steps import rules
 from bayesspec.solve.data.steps.counted import RowDeriver
 from bayesspec.solve.steps.step import Detail, Rule, Step, derive, given, is_decimal
@@ -201,6 +203,8 @@ class FactorDeriver(RowDeriver):
             return self._share(rule, measure, share)
         atoms = self.classifier.atoms.of(event)
         if len(atoms) == 1 and type(var := atoms[0]) is Var and measure.kind == "P":
+            if self.splitter.is_gaussian(var) and group is not None:
+                return self._range(measure, var, group)
             values = self.splitter.satisfying(event, var)
             if 0 < len(values) <= _MOST_VALUES:
                 terms = (self.subject_of(equals(var, value), group) for value in values)
@@ -221,6 +225,17 @@ class FactorDeriver(RowDeriver):
         return Step(
             rules.COMBINED, measure, value, decimal=is_decimal(self.settings.smoothing.size)
         )
+
+    def _range(self, measure: Measure, feature: Var, group: Label) -> Step:
+        known, (event,) = self.estimates.normal(feature.name, group), measure.args
+        mean, variance = (self.estimates.statistic(k, feature.name, group) for k in ("E", "Var"))
+        runs = groupby(
+            stretches(feature, [event]),
+            key=lambda stretch: bool(self.splitter.satisfying(event, feature, [stretch.inside])),
+        )
+        held = (list(run) for holds, run in runs if holds)
+        terms = [run[0]._replace(high=run[-1].high).chance(mean, variance, known) for run in held]
+        return self.by(rules.RANGE, measure, sum_of(terms))
 
     def _density(self, measure: Measure, column: str, x: Expr, group: Label) -> Step:
         self.estimates.normal(column, group)
