@@ -19,6 +19,7 @@ from bayesspec.language import DEFAULT, Message
 from bayesspec.publish import output
 from bayesspec.spec.finding import SpecPath
 from bayesspec.spec.loader import Source
+from bayesspec.variants.sheets import Forms
 
 
 def run(arguments: Namespace) -> int:
@@ -59,12 +60,14 @@ class _Export:
     def _add(self, found: SpecPath) -> None:
         arguments = self.arguments
         verdict = check_path(found.path, self.allowed, arguments.lang)
-        outcome, forms = checked_forms(verdict, arguments.variants, arguments)
+        every = Forms(verdict)
+        outcome, codes = checked_forms(every, arguments.variants, arguments)
         self.statuses.append(outcome.verdict.status)
         if outcome.verdict.status in ("failed", "error"):
             self.remarks.append(self._not_exported(variants_summary(outcome)))
             return
         papers = Papers(verdict, arguments.lang, arguments.choices)
+        forms = list(map(every.named, codes))
         for n, base in enumerate(papers.base.handouts):
             variants = {form.variants[n].form: form.variants[n] for form in forms}
             self._add_problem(base, [papers.handout(n, v) for v in variants.values()] or [base])

@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 
-from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.terminal import note
 from bayesspec.core import limits
 from bayesspec.core.errors import UsageError
@@ -13,22 +12,21 @@ from bayesspec.variants.sheets import Form, Forms
 
 
 def checked_forms(
-    base: Verdict, count: Count | None, arguments: Namespace
-) -> tuple[VariantCheck, list[Form]]:
-    """A spec or sheet that is fixed, or that fails, has no forms."""
-    code = getattr(arguments, "form", None)
+    forms: Forms, count: Count | None, arguments: Namespace
+) -> tuple[VariantCheck, list[str]]:
+    """The check, and the form codes. A spec or sheet that is fixed, or that fails, has none."""
+    base, code = forms.base, getattr(arguments, "form", None)
     if base.status in ("failed", "error") or (code is None and not count):
         return VariantCheck(base), []
-    forms = Forms(base)
     if code is None:
         _require_few(count if isinstance(count, int) else 0)
-        outcome, drawn = forms.drawn(count or "all", arguments.seed)
+        outcome, drawn = forms.codes(count or "all", arguments.seed)
         _require_few(len(drawn))
         return outcome, drawn
     if not forms.vary:
         raise UsageError(Message("command.no-form", path=base.path))
     form = named_form(forms, code, arguments.lang)
-    return forms.checked(form), [form]
+    return forms.checked(form), [form.code]
 
 
 def _require_few(count: int) -> None:

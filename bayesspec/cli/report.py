@@ -2,11 +2,12 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from itertools import cycle, islice
+from functools import cached_property, partial
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bayesspec.check.sheets import check_path, check_sheet
 from bayesspec.check.verdicts import Verdict
@@ -19,14 +20,14 @@ from bayesspec.core.errors import SpecError, UsageError, listing
 from bayesspec.core.reading import tidied
 from bayesspec.core.text import harmless
 from bayesspec.formats import TEMPLATED
-from bayesspec.handout.paper import Papers
+from bayesspec.handout.paper import Paper, Papers
 from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
 from bayesspec.publish.index import described
 from bayesspec.publish.manifest import ManifestEntry
 from bayesspec.publish.publisher import Publisher, PublishRequest
 from bayesspec.spec.finding import SpecPath
-from bayesspec.variants.sheets import Form
+from bayesspec.variants.sheets import Forms
 
 if TYPE_CHECKING:
     from bayesspec.datasets.gradebook.roster import Student
@@ -41,6 +42,42 @@ def run(arguments: Namespace) -> int:
     lock = output.locked(arguments.out, lambda: print(waiting, file=sys.stderr))
     with nullcontext() if arguments.check else lock:
         return _Report(arguments, specs, students).run()
+
+
+class _RereadingDealer:
+    """The papers of a spec or sheet. A process that starts afresh reads it again, by `check`."""
+
+    def __init__(self, check: Callable[[], Verdict], arguments: Namespace) -> None:
+        self._check, self._arguments = check, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _RereadingDealer, (self._check, self._arguments)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._check()
+
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms(self.verdict)
+
+    @cached_property
+    def papers(self) -> Papers:
+        arguments = self._arguments
+        if self.verdict.status == "error":  # it was spoiled while the others worked
+            raise SpecError(*self.verdict.faults)
+        return Papers(self.verdict, arguments.lang, arguments.choices, arguments.detail)
+
+    def __call__(self, form: str, student: "Student | None" = None) -> Paper:
+        return self.papers.of(self.forms.named(form) if form else self.forms.unvaried, student)
+
+
+def _check_worksheet(
+    title: str, paths: Sequence[Path], allowed: Sequence[Path], language: Language | None
+) -> Verdict:
+    from bayesspec.spec.sheet import bound
+
+    return check_sheet(bound(title, paths, allowed), language)
 
 
 class _Report:
@@ -91,24 +128,24 @@ class _Report:
         manifest = self.publisher.manifest
         manifest.add(self.specs)
         for found in progress(self.specs, "specs"):
-            verdict = check_path(found.path, self.allowed, self.arguments.lang)
-            self._publish(described(manifest[found], verdict, found), verdict)
+            check = partial(check_path, found.path, self.allowed, self.arguments.lang)
+            dealer = _RereadingDealer(check, self.arguments)
+            self._publish(described(manifest[found], dealer.verdict, found), dealer)
 
     def _bound_together(self, title: str) -> None:
-        from bayesspec.spec.sheet import bound
+        paths = [found.path for found in without_repeats(self.specs, self.arguments)]
+        check = partial(_check_worksheet, title, paths, self.allowed, self.arguments.lang)
+        dealer = _RereadingDealer(check, self.arguments)
+        self._publish(described(self.publisher.manifest.worksheet(title), dealer.verdict), dealer)
 
-        paths = (found.path for found in without_repeats(self.specs, self.arguments))
-        verdict = check_sheet(bound(title, paths, self.allowed), self.arguments.lang)
-        self._publish(described(self.publisher.manifest.worksheet(title), verdict), verdict)
-
-    def _publish(self, entry: ManifestEntry, verdict: Verdict) -> None:
+    def _publish(self, entry: ManifestEntry, dealer: _RereadingDealer) -> None:
         """One handout that cannot be made never stops the others."""
         manifest, arguments = self.publisher.manifest, self.arguments
         manifest.update(entry)
         language = arguments.lang or entry.language
         try:
             count = arguments.variants or len(self.students)
-            outcome, forms = checked_forms(verdict, count, arguments)
+            outcome, forms = checked_forms(dealer.forms, count, arguments)
             if outcome.verdict.status in ("failed", "error"):
                 self.statuses.append(outcome.verdict.status)
                 summary = variants_summary(outcome)
@@ -116,15 +153,15 @@ class _Report:
                 if outcome.failed:
                     manifest.update(entry._replace(status="failed"))
             else:
-                self._write(entry, verdict, forms)
+                self._write(entry, dealer, forms)
         except (SpecError, UsageError) as failure:
             self._complain(failure, language)
             if isinstance(failure, SpecError):
                 manifest.update(entry._replace(status="error"))
 
-    def _write(self, entry: ManifestEntry, verdict: Verdict, forms: Sequence[Form]) -> None:
+    def _write(self, entry: ManifestEntry, dealer: _RereadingDealer, forms: Sequence[str]) -> None:
         publisher, arguments, students = self.publisher, self.arguments, self.students
-        papers = Papers(verdict, arguments.lang, arguments.choices, arguments.detail)
+        base = dealer.papers.base
         if arguments.variants and not forms:
             self._remark(Message("command.nothing-varies", stem=entry.stem))
         if self.has_practice:
@@ -133,25 +170,21 @@ class _Report:
             if len(practised) > limits.PRACTICE_VARIANTS:
                 most = limits.PRACTICE_VARIANTS
                 raise UsageError(Message("command.most-practice", variants=most))
-            publisher.publish_practice(entry, papers.base, list(map(papers.of, practised)))
+            publisher.publish_practice(entry, base, list(map(dealer, practised)))
             entry = publisher.manifest.entries[entry.spec]
         if not publisher.request.editions:
             return
         if arguments.form is not None or not (forms or students):
-            publisher.publish_paper(
-                entry, papers.base, papers.of(forms[0]) if forms else papers.base
-            )
+            publisher.publish_paper(entry, base, dealer(forms[0]) if forms else base)
             return
         count = len(students) or (len(forms) if arguments.variants == "all" else arguments.variants)
         is_as_asked = students and arguments.variants == len(forms)
         if forms and count > len(forms) and not is_as_asked:
             self._remark(Message("command.variants-repeat", stem=entry.stem, different=len(forms)))
-        dealt = list(islice(cycle(forms or [papers.unvaried]), count))
-        each = (
-            papers.of(dealt[n], students[n] if students else None)
-            for n in progress(range(count), "sheets")
-        )
-        for remark in publisher.publish_set(entry, papers.base, [f.code for f in dealt], each):
+        codes = zip(range(count), cycle(forms or [""]))
+        dealt = [(code, students[n] if students else None) for n, code in codes]
+        shown = partial(progress, unit="sheets")
+        for remark in publisher.publish_set(entry, base, dealer, dealt, shown):
             self._remark(remark)
 
     def _remark(self, text: Message) -> None:

@@ -1,8 +1,9 @@
 """Independent jobs, spread over the machine's cores."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -10,6 +11,10 @@ R = TypeVar("R")
 # Windows can wait on no more than about sixty processes.
 _MOST_PROCESSES = 32
 _CHUNKS_EACH = 20
+# A process that starts afresh takes about so many times as long as one that is forked.
+_AFRESH = 4
+
+_job: Callable[[Any], Any]
 
 
 def cores() -> int:
@@ -21,26 +26,39 @@ def in_parallel(job: Callable[[T], R], items: Sequence[T], fewest_each: int) -> 
 
     The job, its items and its results must be picklable.
     """
+    # Typst keeps threads, for which a forked process would wait for ever.
+    may_fork = "typst" not in sys.modules
+    fewest_each *= 1 if may_fork else _AFRESH
     processes = min(cores(), len(items) // fewest_each, _MOST_PROCESSES)
     if processes < 2:
         yield from map(job, items)
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(processes, initializer=_end_with_parent)
+    context = get_context(None if may_fork else "spawn")
+    pool = ProcessPoolExecutor(processes, context, _start_worker, (job,))
+    size = min(len(items) // (processes * _CHUNKS_EACH), fewest_each) or 1
     try:
-        yield from pool.map(job, items, chunksize=len(items) // (processes * _CHUNKS_EACH) or 1)
+        yield from pool.map(_work, items, chunksize=size)
     except BrokenExecutor as failure:
         raise ChildProcessError(failure) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _end_with_parent() -> None:
+def _work(item: object) -> Any:
+    return _job(item)
+
+
+def _start_worker(job: Callable[[Any], Any]) -> None:
     """A worker ends silently on an interrupt, and does not outlive a parent that is killed."""
     import signal
     from multiprocessing import parent_process
     from threading import Thread
+
+    global _job
+    _job = job
 
     def wait() -> None:
         if parent := parent_process():

@@ -23,7 +23,7 @@ class FormatType(NamedTuple):
 
     A text format has a `comment` in which to carry the mark of a file that we wrote. One that is
     `templated` is read on a screen: it takes a user's templates, and has an index of its own. One
-    that `binds` has `together(documents)` too.
+    that `binds` has `together(documents)` and `joined(files)` too.
     """
 
     module: str
@@ -37,7 +37,7 @@ MARKUP_COMMENT = b"\n<!-- %s -->\n"
 FORMATS: dict[Format, FormatType] = {
     "md": FormatType("markdown", comment=MARKUP_COMMENT, templated=True),
     "html": FormatType("html", comment=MARKUP_COMMENT, templated=True),
-    "pdf": FormatType("pdf", ("typst",), binds=True),
+    "pdf": FormatType("pdf", ("typst", "pypdf"), binds=True),
     "docx": FormatType("word", ("docx", "typst")),
     "tex": FormatType("tex", comment=b"%% %s\n"),
 }
@@ -66,6 +66,12 @@ def figures_folder(name: str) -> str:
 def render_together(documents: "Sequence[Document]", format: Format) -> bytes:
     """One file for two-sided printing, in which each document starts on a fresh leaf."""
     content: bytes = _writer(format).together(documents)
+    return content
+
+
+def join(files: Sequence[bytes], format: Format) -> bytes:
+    """Several from `render_together` as one."""
+    content: bytes = files[0] if len(files) == 1 else _writer(format).joined(files)
     return content
 
 

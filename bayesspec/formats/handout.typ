@@ -24,6 +24,12 @@
   delim: none, align: sides, column-gap: 0.8em, row-gap: 0.4em, ..rows.pos().map(row => row.map(math.inline)),
 )
 
+// Chinese has no italics: emphasis is a dot under each character.
+#let stressed(body) = {
+  show regex("\p{Han}"): c => box({ text(style: "normal", c); place(bottom + center, dy: 0.42em, circle(radius: 0.07em, fill: black)) })
+  emph(body)
+}
+
 // A very long word may break anywhere.
 #let wrapping(body) = {
   show regex("[!-~]{30,}"): word => word.text.clusters().map(box).join()
@@ -31,19 +37,21 @@
 }
 
 // Widths are estimated beforehand; whatever is still too wide is scaled, never cut off.
-#let fit(body) = layout(room => {
-  let needed = measure(body).width
+#let fit(estimate, body) = layout(room => {
+  let needed = if estimate.to-absolute() < room.width { 0pt } else { measure(body).width }
   if needed > room.width { scale(room.width / needed * 100%, reflow: true, box(width: needed, body)) } else { body }
 })
 
-#let equation(body) = block(inset: (left: 1.6em), above: 0.7em, below: 0.7em, fit(math.equation(block: true, body)))
+#let equation(estimate, body) = block(inset: (left: 1.6em), above: 0.7em, below: 0.7em, fit(estimate, math.equation(block: true, body)))
 
 // On one page, unless it is so long that this would leave most of a page empty.
-#let together(body, ..style) = layout(room => block(
-  width: 100%, breakable: measure(body, width: room.width).height > 7cm, ..style, body,
-))
+#let together(splits, body, ..style) = if splits == auto {
+  layout(room => together(measure(body, width: room.width).height > 7cm, body, ..style))
+} else {
+  block(width: 100%, breakable: splits, ..style, body)
+}
 
-#let panel(colour, fill, body) = together(body, fill: fill, stroke: (left: 2pt + colour), inset: (x: 0.8em, y: 0.55em))
+#let panel(colour, fill, splits, body) = together(splits, body, fill: fill, stroke: (left: 2pt + colour), inset: (x: 0.8em, y: 0.55em))
 #let roles = (
   step: together,
   answer: panel.with(accent, wash),
@@ -51,7 +59,7 @@
   note: panel.with(rule, none),
   quote: panel.with(rule, none),
 )
-#let section(role, body) = block(above: 0.8em, below: 0.8em, roles.at(role)(body))
+#let section(role, splits, body) = block(above: 0.8em, below: 0.8em, roles.at(role)(splits, body))
 // An answer never opens a page without the step that leads to it.
 #let leading(body) = block(sticky: true, width: 100%, above: 0.8em, below: 0.8em, body)
 #let run-in(role, title) = text(fill: (answer: accent, mistake: warning).at(role, default: black), strong(title))
@@ -69,7 +77,7 @@
   ),
 )
 #let margin = 2.6em
-#let item(number, marks, body) = together(context grid(
+#let item(number, marks, splits, body) = together(splits, context grid(
   columns: (calc.max(margin.to-absolute(), measure(strong(number)).width + 6pt), 1fr, auto),
   strong(number), body, pad(left: 1em, text(size: 0.9em, marks)),
 ))
@@ -90,7 +98,7 @@
   box(image(name, alt: words, width: natural.width * calc.min(1, widest / natural.width, 18cm / natural.height)))
 }
 
-#let tabulate(title, size, columns, sides, marked, header, rows, footer) = block(above: 0.8em, below: 0.8em, together({
+#let tabulate(title, size, columns, sides, marked, splits, header, rows, footer) = block(above: 0.8em, below: 0.8em, together(splits, {
   set align(center)
   block(sticky: true, below: 0.7em, caption(title))
   set text(size: size)
@@ -148,11 +156,6 @@
   show raw: set text(font: ("DejaVu Sans Mono", ..chinese-sans))
   show raw: wrapping
   show raw.where(block: true): block.with(width: 100%, fill: luma(246), inset: 0.8em)
-  // Chinese has no italics: emphasis is a dot under each character.
-  show emph: it => {
-    show regex("\p{Han}"): c => box({ text(style: "normal", c); place(bottom + center, dy: 0.42em, circle(radius: 0.07em, fill: black)) })
-    it
-  }
   set list(indent: 0.6em, spacing: 0.9em)
   set enum(indent: 0.6em, spacing: 0.9em)
   block(width: 100%, stroke: (bottom: if exam { 0.6pt } else { 1.2pt + accent }), inset: (bottom: 0.7em), below: 1em, {

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from io import BytesIO
+from math import inf
 from pathlib import Path
 
 from bayesspec.document import line_breaking as f
@@ -18,6 +20,7 @@ from bayesspec.formats.typography import (
     code_lines,
     column_widths,
     fit_on_a_line,
+    height,
     labelled,
     letter,
     merged_runs,
@@ -28,8 +31,10 @@ from bayesspec.language import Language, locale
 LINE = 48.0  # ems across the page
 SMALLEST = 0.8  # the most that a table's text shrinks
 _UNBROKEN_EMS = 12  # a shorter formula is never split between lines
+_UNSPLIT_EMS = 20  # a lower block stays on one page
 _IMPORT = '#import "handout.typ": *\n'
 _PAPERS = {"a4": "a4", "letter": "us-letter"}
+_CAPITAL = re.compile("[A-Z]")
 _UNBROKEN = re.compile(r"[!-~]{30,}")
 
 
@@ -46,6 +51,21 @@ def together(documents: Sequence[d.Document]) -> bytes:
     layout, paper = _TypstWriter(documents[0].language), string(_PAPERS[documents[0].paper])
     each = _array(layout.document(document, n) for n, document in enumerate(documents))
     return typesetter.pdf(f"{_IMPORT}#two-sided({paper},{each})", layout.pictures)
+
+
+def joined(files: Sequence[bytes]) -> bytes:
+    """Typst holds half a megabyte for each page, so a long file is set in parts."""
+    from pypdf import PdfReader, PdfWriter
+
+    whole, saved = PdfWriter(), BytesIO()
+    for content in files:
+        part = PdfReader(BytesIO(content))
+        for page in part.pages:
+            whole.add_page(page, excluded_keys=["/StructParents"])
+        whole.metadata = part.metadata
+        whole.reset_translation(part)
+    whole.write(saved)
+    return saved.getvalue()
 
 
 def _seq(parts: Iterable[str]) -> str:
@@ -165,8 +185,11 @@ class _TypstWriter:
                 return self.formula(read) if read else f"raw({string(source)})"
             case d.Styled("code", text):
                 return f"raw({string(plain.inline(text))})"
-            case d.Styled(style, text):
-                return f"{'strong' if style == 'strong' else 'emph'}({self.inline(text)})"
+            case d.Styled("strong", text):
+                return f"strong({self.inline(text)})"
+            case d.Styled(_, text):
+                inside = self.inline(text)
+                return f"{'emph' if inside.isascii() else 'stressed'}({inside})"
             case d.Link(target, text):
                 return f"link({string(target)},{self.inline(text)})"
             case d.Picture():
@@ -187,8 +210,12 @@ class _TypstWriter:
     def equation(self, equation: d.Equation) -> str:
         left, lines = f.fixed_lines(equation, self.room)
         spare = self.room - (f.width(left) if left else 0)
-        body = ",linebreak(),".join(f"aligned,{_maths(f.folded(line, spare))}" for line in lines)
-        return f"equation({_seq([_maths(left), body] if left else [body])})"
+        lines = [f.folded(line, spare) for line in lines]
+        start, rest = [_maths(left)] if left else [], [f"aligned,{_maths(line)}" for line in lines]
+        # Only the text's own letters are capitals, and they are wider than `width` takes them.
+        capitals = max((len(_CAPITAL.findall("".join([*start, each]))) for each in rest), default=0)
+        ems = self.room - spare + max(map(f.width, lines), default=0) + capitals / 2
+        return f"equation({ems:.1f}em,{_seq([*start, ',linebreak(),'.join(rest)])})"
 
     def blocks(self, blocks: Iterable[d.Block], level: int) -> str:
         written: list[str] = []
@@ -260,7 +287,7 @@ class _TypstWriter:
         if section.role == "item":
             room, self.room = self.room, self.room - 7
             body, self.room = self.blocks(blocks, level), room
-            return f"item({named},{body})"
+            return f"item({named},{self.splits(blocks)},{body})"
         if section.role in ("problem", "question", "part"):
             head = f"headed({role},{level},{named},{str(self.is_exam).lower()})"
             is_asking = section.role == "question" or self.is_exam
@@ -280,7 +307,12 @@ class _TypstWriter:
         self.roomy = section.role == "answer"
         body = self.blocks(blocks, level)
         self.roomy = False
-        return f"section({role},{_seq([*start, body])})"
+        return f"section({role},{self.splits(blocks)},{_seq([*start, body])})"
+
+    def splits(self, blocks: Iterable[d.Block]) -> str:
+        """Whether they may run over a page. Measuring lays them out twice, so it is for doubts."""
+        ems = sum(height(block, self.room) for block in blocks)
+        return "false" if ems < _UNSPLIT_EMS else "true" if 4 * _UNSPLIT_EMS < ems < inf else "auto"
 
     def table(self, table: d.Table) -> str:
         size = max(SMALLEST, min(0.95, self.room / sum(column_widths(table))))
@@ -293,5 +325,5 @@ class _TypstWriter:
             return f"boxes({len(table.align)},{header}+{rows})"
         sides = _array(SIDES[side] for side in table.align)
         marked = _array(at + bool(table.header) for at in sorted(table.marked))
-        shape = f"{size:.2f}em,{len(table.align)},{sides},{marked}"
+        shape = f"{size:.2f}em,{len(table.align)},{sides},{marked},{self.splits([table])}"
         return f"tabulate({self.inline(table.caption)},{shape},{header},{rows},{footer})"

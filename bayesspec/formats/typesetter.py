@@ -7,6 +7,7 @@ from functools import cache
 from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import local
 from typing import Literal
 from unicodedata import east_asian_width
 
@@ -25,6 +26,8 @@ _BARE_PAGES = (
 )
 _INSTALL_CHINESE = Message("command.chinese-font")
 _INSTALL_OTHER = Message("command.other-font")
+_drawable: set[str] = set()
+_this_thread = local()
 
 
 def string(text: str) -> str:
@@ -50,8 +53,9 @@ def pngs(pictures: Iterable[Picture], ppi: int) -> dict[bytes, bytes]:
         pages = "#pagebreak()".join(f'#picture("{name}", none, widest: 18cm)' for name in files)
         return _compile(_BARE_PAGES + pages, files, "png", ppi)
 
+    starts = range(0, len(different), _PAGES_AT_ONCE)
     with ThreadPoolExecutor() as pool:
-        batches = pool.map(batch, range(0, len(different), _PAGES_AT_ONCE))
+        batches = pool.map(batch, starts) if len(starts) > 1 else [batch(0)]
         drawn = [png for some in batches for png in some]
     return {picture.content: png for picture, png in zip(different, drawn, strict=True)}
 
@@ -61,13 +65,21 @@ def _fonts() -> typst.Fonts:
     return typst.Fonts()
 
 
+def _compiler() -> typst.Compiler:
+    """Making one takes as long as setting a short page."""
+    if not hasattr(_this_thread, "compiler"):
+        _this_thread.compiler = typst.Compiler(font_paths=_fonts())
+    compiler: typst.Compiler = _this_thread.compiler
+    return compiler
+
+
 def _lettering(picture: Picture) -> str:
     return unescape(picture.content.decode()) if picture.media_type == "image/svg+xml" else ""
 
 
 def _require_glyphs(texts: Iterable[str]) -> None:
     """PDF/A forbids the empty box, so a trial page of every character finds one."""
-    unusual = {c for text in texts for c in text if not c.isascii() and c.isprintable()}
+    unusual = {c for c in set().union(*texts) - _drawable if not c.isascii() and c.isprintable()}
     if not unusual:
         return
     trial = f"#text({string(' '.join(sorted(unusual)))})".encode()
@@ -83,6 +95,7 @@ def _require_glyphs(texts: Iterable[str]) -> None:
                 remedy=_INSTALL_CHINESE if chinese else _INSTALL_OTHER,
             )
         ) from None
+    _drawable.update(unusual)
 
 
 def _compile(
@@ -95,8 +108,8 @@ def _compile(
         with TemporaryDirectory() as root:
             for name, content in files.items():
                 Path(root, name).write_bytes(content)
-            compiler = typst.Compiler(Path(root, "main.typ"), Path(root), font_paths=_fonts())
-            output = compiler.compile(format=format, ppi=ppi, timestamp=0)
+            main = Path(root, "main.typ")
+            output = _compiler().compile(main, format=format, ppi=ppi, root=Path(root), timestamp=0)
     except (typst.TypstError, OSError) as failure:
         raise UsageError(Message("command.cannot-typeset", failure=failure)) from None
     assert output

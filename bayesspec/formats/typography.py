@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
 from bayesspec.core.text import columns, one_line
-from bayesspec.document.line_breaking import width
-from bayesspec.document.maths import Digits, Maths, Row, Sign, Words
+from bayesspec.document.line_breaking import children, width
+from bayesspec.document.maths import Binomial, Digits, Grid, Maths, Ratio, Row, Sign, Stacked, Words
 from bayesspec.document.nodes import (
     Blanks,
+    Block,
+    Equation,
     Formula,
     Inline,
+    LineBreak,
     Link,
     Listing,
     Paragraph,
@@ -118,6 +122,41 @@ def text_width(text: Text) -> float:
         elif isinstance(item, TeX | Picture):
             total += 8 if isinstance(item, Picture) else 0.45 * len(item.source)
     return total
+
+
+def height(block: Block, room: float) -> float:
+    """A block's rough height in ems, or infinity if there is no telling."""
+    match block:
+        case Paragraph(text):
+            breaks = sum(isinstance(item, LineBreak) for item in text)
+            return (1 + breaks + text_width(text) // room) * 1.5 * _tallest(text)
+        case Equation(left, chain):
+            sides = [left, *(side for _, side in chain)]
+            return (1 + 1.5 * sum(map(width, sides)) / room) * 1.3 * max(map(_storeys, sides))
+        case Table():
+            rows = all_rows(block)
+            return sum(max(height(Paragraph(cell), WIDEST_CELL) for cell in row) for row in rows)
+    return inf
+
+
+def _tallest(text: Text) -> float:
+    """How many lines high its tallest part is."""
+    most = 1.0
+    for item in text:
+        if isinstance(item, Formula):
+            most = max(most, _storeys(item.maths))
+        elif isinstance(item, Styled | Link):
+            most = max(most, inf if LineBreak() in item.text else _tallest(item.text))
+        elif isinstance(item, TeX | Picture):
+            return inf
+    return most
+
+
+def _storeys(maths: Maths) -> int:
+    if isinstance(maths, Grid):
+        return sum(max(map(_storeys, row), default=1) for row in maths.rows)
+    inner = list(map(_storeys, children(maths))) or [1]
+    return sum(inner) if isinstance(maths, Ratio | Binomial | Stacked) else max(inner)
 
 
 def all_rows(table: Table) -> list[tuple[Text, ...]]:

@@ -1,5 +1,6 @@
 """Word, by python-docx, with editable equations and named styles."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from io import BytesIO
@@ -55,7 +56,10 @@ class _Place(NamedTuple):
 
 
 def files(document: d.Document, stem: str, templates: Path | None) -> dict[str, bytes]:
-    return {f"{stem}.docx": render(document)}
+    content = render(document)
+    # python-docx leaves its trees in cycles, whose size the collector cannot see.
+    gc.collect(0)
+    return {f"{stem}.docx": content}
 
 
 def render(document: d.Document) -> bytes:

@@ -1,5 +1,8 @@
 """The look of a Word handout, as named styles that a teacher can change."""
 
+from functools import cache
+from io import BytesIO
+
 from docx import Document
 from docx.document import Document as File
 from docx.enum.style import WD_STYLE_TYPE
@@ -11,7 +14,7 @@ from docx.shared import Emu, Inches, Mm, Pt, RGBColor
 from docx.styles.style import ParagraphStyle
 
 from bayesspec.document import nodes
-from bayesspec.language import locale
+from bayesspec.language import Language, locale
 
 TEXT_WIDTH, EM = Mm(170), Pt(10.5)
 MARGIN = 560  # twentieths of a point, for the number of an exam's question
@@ -35,20 +38,43 @@ def border(side: str, colour: str, eighths: int, space: int = 0) -> str:
 
 
 def blank(document: nodes.Document) -> File:
-    file, accent = Document(), "000000" if document.is_exam else ACCENT
+    return Document(BytesIO(_saved_blank(document.language, document.paper, document.is_exam)))
+
+
+@cache
+def _saved_blank(language: Language, paper: str, is_exam: bool) -> bytes:
+    file, saved = Document(), BytesIO()
+    _strip(file)
+    _dress(file, language, paper, is_exam)
+    file.save(saved)
+    return saved.getvalue()
+
+
+def _strip(file: File) -> None:
+    """Nine tenths of python-docx's blank file is of no use, and would be copied into every one."""
+    for unused in file.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
+        unused.getparent().remove(unused)
+    for links in (file.part.rels, file.part.package.rels):
+        for key, link in list(links.items()):
+            if link.reltype.endswith(("/stylesWithEffects", "/thumbnail", "/customXml")):
+                del links[key]
+
+
+def _dress(file: File, language: Language, paper: str, is_exam: bool) -> None:
+    accent = "000000" if is_exam else ACCENT
     page = file.sections[0]
-    width, _ = page.page_width, page.page_height = _PAPERS[document.paper]
+    width, _ = page.page_width, page.page_height = _PAPERS[paper]
     page.left_margin = page.right_margin = Emu((width - TEXT_WIDTH) // 2)
     page.top_margin, page.bottom_margin, page.footer_distance = Mm(17), Mm(19), Mm(9)
     for setting in file.styles.element.xpath("//w:rPrDefault//w:lang"):
-        spoken = locale(document.language).word_tag
+        spoken = locale(language).word_tag
         setting.getparent().replace(setting, element("lang", val=spoken, eastAsia="zh-CN"))
     _style(file, "Normal", 10.5).paragraph_format.line_spacing = 1.05
     _boxed(_style(file, "Title", 16, "000000", heading=True), border("bottom", accent, 12, 4))
-    _style(file, "Subtitle", 10, accent if document.is_exam else FAINT)
+    _style(file, "Subtitle", 10, accent if is_exam else FAINT)
     _style(file, "Course", 12)
     _style(file, "Blanks", 10.5).paragraph_format.space_before = Pt(16)
-    for name in ("Course", "Title", "Subtitle") if document.is_exam else ():
+    for name in ("Course", "Title", "Subtitle") if is_exam else ():
         file.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     for level in range(1, 7):
         heading = _style(file, f"Heading {level}", max(13 - level, 10.5), accent, heading=True)
@@ -69,7 +95,6 @@ def blank(document: nodes.Document) -> File:
     cell = _style(file, "Table Text", 10).paragraph_format
     cell.space_before = cell.space_after = Pt(2)
     _style(file, "Code", 9.5).font.name = "Consolas"
-    return file
 
 
 def _style(

@@ -154,7 +154,8 @@ def _read(path: Path) -> bytes | None:
 
 def _as_committed(path: Path, content: bytes) -> bytes:
     """Git may check a text file out with CRLF."""
-    return re.sub(rb"\r+\n", b"\n", content) if path.suffix.lower() in _TEXT else content
+    has_returns = path.suffix.lower() in _TEXT and b"\r" in content
+    return re.sub(rb"\r+\n", b"\n", content) if has_returns else content
 
 
 def _mark(content: bytes, origin: str) -> bytes:

@@ -1,18 +1,19 @@
 """Bringing a folder of handouts up to date, or finding what in it is stale."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayesspec.core.errors import UsageError, listing
 from bayesspec.document import Edition
-from bayesspec.document.nodes import Document
-from bayesspec.formats import FORMATS, Format, render, render_together
+from bayesspec.formats import Format, join, render
 from bayesspec.handout.paper import Paper
 from bayesspec.language import Language, Message
 from bayesspec.publish import manifest, output
+from bayesspec.publish.batches import Dealer, Dealt, Files, Layout, made_papers
 from bayesspec.publish.index import INDEXED, index, row, with_navigation
 from bayesspec.publish.manifest import (
     COPY,
@@ -23,7 +24,10 @@ from bayesspec.publish.manifest import (
     ManifestEntry,
     edition_stem,
 )
-from bayesspec.publish.sheets import KeyRow, answers_table, key_of, options_of, table_of_keys
+from bayesspec.publish.sheets import KeyRow, answers_table, options_of, table_of_keys
+
+if TYPE_CHECKING:
+    from bayesspec.datasets.gradebook.roster import Student
 
 
 class PublishRequest(NamedTuple):
@@ -53,6 +57,7 @@ class Publisher:
         self.removed: list[str] = []
         self.stale: dict[str, list[HandoutFile]] = {}
         self._has_begun = False
+        self._layout = Layout(request.formats, request.editions, request.templates)
 
     @cached_property
     def _earlier(self) -> Mapping[str, list[HandoutFile]]:
@@ -65,7 +70,8 @@ class Publisher:
         stem = f"{entry.stem}.{group}" if group else entry.stem
         for edition in self.request.editions:
             origin = self.manifest.origin(entry, group)
-            self._write_edition(stem, paper.document(edition), edition, origin)
+            for files in self._layout.files(stem, paper.document(edition), edition):
+                self._write(files, origin)
         self.manifest.update(entry)
 
     def publish_practice(
@@ -76,37 +82,39 @@ class Publisher:
 
         entry = self.manifest.planned(entry, OWN, base.inputs(), options_of(base))
         stem, origin = edition_stem(entry.stem, "practice"), self.manifest.origin(entry, OWN)
-        self._write(stem, practice(base, variants), "html", origin)
+        self._write(render(practice(base, variants), "html", stem, self.request.templates), origin)
         self.manifest.update(entry)
 
     def publish_set(
-        self, entry: ManifestEntry, base: Paper, forms: Iterable[str], papers: Iterable[Paper]
+        self,
+        entry: ManifestEntry,
+        base: Paper,
+        dealer: Dealer,
+        papers: "Sequence[tuple[str, Student | None]]",
+        progress: Callable[[Sequence[str]], Iterable[str]] = iter,
     ) -> list[Message]:
         """Numbered papers with these form codes, and what goes with them. It gives any remarks."""
         request = self.request
-        names = [f"{number:02}-{form or COPY}" for number, form in enumerate(forms, start=1)]
+        names = [f"{number:02}-{form or COPY}" for number, (form, _) in enumerate(papers, start=1)]
+        dealt = [Dealt(f"{entry.stem}.{n}", *each) for n, each in zip(names, papers, strict=True)]
         inputs = [*base.inputs(), *filter(None, [request.roster])]
         entry = self.manifest.planned(entry, SET, inputs, options_of(base), names)
         origin, editions = partial(self.manifest.origin, entry, SET), request.editions
-        binding = [kind for kind in request.formats if FORMATS[kind].binds]
-        rows, to_print = [], []
-        with self._replacing_set(entry) as current:
-            for name, paper in zip(names, papers, strict=True):
-                stem = f"{entry.stem}.{name}"
-                for edition in (each for each in editions if each != "key"):
-                    document = paper.document(edition)
-                    self._write_edition(stem, document, edition, origin(name))
-                    to_print += [document] if binding and edition == "student" else []
-                who = paper.student[:2] if paper.student else ()
-                key = key_of(paper) if "key" in editions else []
-                rows.append(KeyRow(stem, paper.printed_form(), key, *who))
-            for kind in binding if to_print else ():
-                name = f"{entry.stem}.{SET}.student.{kind}"
-                self._put({name: render_together(to_print, kind)}, origin())
-                self.published.append(name)
+        rows, to_print = [], defaultdict[Format, list[bytes]](list)
+        made = made_papers(dealer, self._layout, dealt)
+        with self._replacing_set(entry) as current, closing(made):
+            for name, paper in zip(progress(names), made, strict=True):
+                for files in paper.handouts:
+                    self._write(files, origin(name))
+                for kind, bound in paper.bound.items():
+                    to_print[kind].append(bound)
+                rows.append(paper.row)
+            for kind, parts in to_print.items():
+                self._write({f"{entry.stem}.{SET}.student.{kind}": join(parts, kind)}, origin())
             for kind in request.formats if "key" in editions else ():
                 keys = table_of_keys(base, rows, partial(self._file, kind, current))
-                self._write(f"{entry.stem}.{SET}.key", with_navigation(keys, kind), kind, origin())
+                page, stem = with_navigation(keys, kind), f"{entry.stem}.{SET}.key"
+                self._write(render(page, kind, stem, request.templates), origin())
         return self._write_answers_table(entry.stem, base, rows) if request.roster else []
 
     def _write_answers_table(self, stem: str, base: Paper, rows: Sequence[KeyRow]) -> list[Message]:
@@ -155,15 +163,9 @@ class Publisher:
         name = f"{edition_stem(stem, edition)}.{kind}"
         return name if edition in self.request.editions or name in current else ""
 
-    def _write_edition(self, stem: str, document: Document, edition: Edition, origin: str) -> None:
-        for kind in self.request.formats:
-            # A student sheet is handed out by itself, and must not lead to the answers.
-            page = document if edition == "student" else with_navigation(document, kind)
-            self._write(edition_stem(stem, edition), page, kind, origin)
-
-    def _write(self, stem: str, page: Document, kind: Format, origin: str) -> None:
-        self._put(render(page, kind, stem, self.request.templates), origin)
-        self.published.append(f"{stem}.{kind}")
+    def _write(self, files: Files, origin: str) -> None:
+        self._put(files, origin)
+        self.published.append(next(iter(files)))
 
     def _put(self, files: Mapping[str, bytes], origin: str = "") -> None:
         if self.request.checking:

@@ -45,7 +45,8 @@ class Variant(NamedTuple):
 class VariantCheck(NamedTuple):
     """What checking some variants found. `verdict` is the base problem's, with their status.
 
-    Of those `checked`, only those `with_expect` had an answer of the author's to meet.
+    Of those `checked`, only those `with_expect` had an answer of the author's to meet. Those
+    to hand out have their `numbers`, and the first of them are kept whole, as `variants`.
     """
 
     verdict: Verdict
@@ -55,6 +56,7 @@ class VariantCheck(NamedTuple):
     failures: tuple[Variant, ...] = ()
     variants: tuple[Variant, ...] = ()
     with_expect: int = 0
+    numbers: tuple[int, ...] = ()
 
 
 def can_vary(verdict: Verdict) -> bool:
@@ -198,6 +200,7 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
     checked = failed = with_expect = 0
     failures: list[Variant] = []
     kept: list[Variant] = []
+    numbers: list[int] = []
     try:
         for variant in map(family.checked, family.drawn(count, seed)):
             checked, failed = checked + 1, failed + variant.failed
@@ -205,7 +208,8 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
             if variant.failed and failed <= limits.FAILURES_KEPT:
                 failures.append(variant)
             if keep:
-                kept.append(variant)
+                kept += [variant] if checked <= limits.VARIANTS_KEPT else []
+                numbers.append(variant.number)
     except SpecError as failure:
         if keep:
             raise
@@ -215,7 +219,14 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
     possible = checked if saw_all else None if keep else family.possible()
     verdict = base._replace(status="failed") if failed else base
     return VariantCheck(
-        verdict, checked, failed, possible, tuple(failures), tuple(kept), with_expect
+        verdict,
+        checked,
+        failed,
+        possible,
+        tuple(failures),
+        tuple(kept),
+        with_expect,
+        tuple(numbers),
     )
 
 

@@ -41,6 +41,7 @@ class Forms:
         self._families = {n: VariantFamily(v) for n, v in enumerate(base.problems) if can_vary(v)}
         self._codes = FormCodes([family.space for family in self._families.values()])
         self.unvaried = unvaried(base)
+        self._kept: dict[tuple[int, int], Variant] = {}
 
     @property
     def vary(self) -> bool:
@@ -59,7 +60,7 @@ class Forms:
         return dict(zip(self._families, self._codes.indices(code, self.base.problems), strict=True))
 
     def variant(self, position: int, number: int) -> Variant:
-        return self._families[position].numbered(number)
+        return self._kept.get((position, number)) or self._families[position].numbered(number)
 
     def named(self, code: str) -> Form:
         return self._form({n: self.variant(n, number) for n, number in self.numbers(code).items()})
@@ -67,19 +68,23 @@ class Forms:
     def lacks_stamp(self, code: str) -> bool:
         return self._codes.lacks_stamp(code)
 
-    def drawn(self, count: Count, seed: int) -> tuple[VariantCheck, list[Form]]:
+    def codes(self, count: Count, seed: int) -> tuple[VariantCheck, list[str]]:
         """Different forms to hand out. The nth has each problem's nth variant, or begins again."""
         outcomes = [
             check_variants(each, count, seed, keep=True) if can_vary(each) else VariantCheck(each)
             for each in self.base.problems
         ]
-        most = max(each.checked for each in outcomes)
-        drawn = {n: each.variants for n, each in enumerate(outcomes) if each.variants}
-        forms = [
-            self._form({n: variants[position % len(variants)] for n, variants in drawn.items()})
-            for position in range(most)
+        self._kept = {(n, v.number): v for n, each in enumerate(outcomes) for v in each.variants}
+        drawn = [each.numbers for each in outcomes if each.numbers]
+        codes = [
+            self._codes.code([numbers[position % len(numbers)] for numbers in drawn])
+            for position in range(max(map(len, drawn), default=0))
         ]
-        return _together(self.base, outcomes), forms
+        return _together(self.base, outcomes), codes
+
+    def drawn(self, count: Count, seed: int) -> tuple[VariantCheck, list[Form]]:
+        outcome, codes = self.codes(count, seed)
+        return outcome, list(map(self.named, codes))
 
     def checked(self, form: Form) -> VariantCheck:
         pairs = zip(self.base.problems, form.variants, strict=True)

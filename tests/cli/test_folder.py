@@ -200,7 +200,7 @@ def test_ctrl_c_leaves_the_rest_linked_and_prunes_nothing(write_spec, command, m
     command("report", "--variants=2")
     before = handouts().keys()
     write_spec(VARYING.replace("0.05", "0.06"), "a")
-    monkeypatch.setattr("bayesspec.publish.publisher.key_of", interrupt)
+    monkeypatch.setattr("bayesspec.publish.batches.key_of", interrupt)
     assert command("report", "--variants=2", "--prune").status == 130
     assert (links(), handouts().keys()) == ({"b.html", "b.student.html", "b.key.html"}, before)
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,6 +66,8 @@ def test_a_step_longer_than_a_page_is_all_there():
 def test_no_empty_boxes(monkeypatch, block, format):
     bare = typst.Fonts(include_system_fonts=False)
     monkeypatch.setattr("bayesspec.formats.typesetter._fonts", lambda: bare)
+    monkeypatch.setattr("bayesspec.formats.typesetter._drawable", set())
+    monkeypatch.setattr("bayesspec.formats.typesetter._this_thread", SimpleNamespace())
     with pytest.raises(UsageError, match=r"`甲`.*fonts-noto-cjk"):
         made(document(block), format)
     assert made(SAMPLES["en"], format)
