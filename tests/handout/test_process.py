@@ -97,6 +97,8 @@ def test_the_route_is_the_books(name, phrases):
         (BOXES, f"P(box[1..4] = [3, 2, 2, 2], {SEEN})", {}, "0.4 × 0.7 × 0.3 × 0.6 × 0.5 × 0.4"),
         (BOXES, "E(count(box[1..3] = 1))", {}, "By linearity"),
         (BOXES, "P(box[2] = 1)", {}, "the box at step n"),
+        (BOXES, "P(box[1] = 3 | red[1])", {}, "(0.4 × 0.7) / (0.2 × 0.5 + 0.4 × 0.4 + 0.4 × 0.7)"),
+        (BOXES, "P(count(red[1..3]) = 2)", {}, "(box, the number of times so far that Rₙ occurs)"),
         (BOLD, "P(money = 8)", {}, "3 → 6 → 8; 3 → 6 → 4 → 8"),
         (DECIDER, "P(a = 3, b = 2)", {}, "C(4, 2) × (2/3)² × (1/3)² × 1/2"),
         (UMBRELLAS, "stationary(here)", {}, "P = (0 0 1; 0 0.7 0.3; 0.7 0.3 0)"),

@@ -40,7 +40,8 @@ def _remark(narrator: StateNarrator, remark: details.Remark) -> list[Block]:
 
 def _restart(narrator: StateNarrator, restart: details.Restart) -> list[Block]:
     state = narrator.notation.situation(restart.state)
-    key = "process.at-step" if narrator.model.dynamics.first else "process.after-steps"
+    after = "process.after-one" if restart.index == 1 else "process.after-steps"
+    key = "process.at-step" if narrator.model.dynamics.first else after
     words = narrator.say(key, words=narrator.say("process.the-state"), index=restart.index)
     return [
         *narrator.legend(restart.legend),

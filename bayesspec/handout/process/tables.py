@@ -176,13 +176,10 @@ def recurrence(narrator: StateNarrator, detail: Recurrence) -> list[Block]:
         steps = op("-", n, Const(detail.index)) if detail.index else n
         solution = Equation(notation(now), (("=", notation(closed_form(detail, steps))),))
         if detail.fixed_point is None:
-            return [
-                *found,
-                narrator.sentence(
-                    "process.arithmetic" if detail.constant.value else "process.constant"
-                ),
-                solution,
-            ]
+            key = "process.arithmetic" if detail.constant.value else "process.constant"
+            return [*found, narrator.sentence(key), solution]
+        if not detail.gap.value:
+            return [*found, narrator.sentence("process.starts-fixed"), solution]
         if not detail.factor.value:
             return found
         gaps = [

@@ -168,11 +168,14 @@ class ProcessWording(Wording):
         )
 
     def _thing(self, slot: Expr) -> Text:
-        """“The weather”, if its name is a word for something with states."""
-        if type(slot) is not Var or not self.naming.scope.variables[slot.name].states:
+        """“The weather”, if its name is a word with states; “the state”, for a lone letter."""
+        if type(slot) is not Var:
             return ()
-        is_word = len(slot.name.encode()) > 2
-        return self.say("process.thing", name=label(slot.name)) if is_word else ()
+        if len(slot.name.encode()) < 3:
+            is_whole = list(self.naming.model.binder.values) == [slot.name]
+            return self.say("process.the-state") if is_whole else ()
+        has_states = self.naming.scope.variables[slot.name].states
+        return self.say("process.thing", name=label(slot.name)) if has_states else ()
 
     def at_index(self, about: Expr, letter: Maths) -> Meaning:
         """“Xₙ be the weather after n steps”. An author may place the index, as `$n$`."""
@@ -218,7 +221,12 @@ class ProcessWording(Wording):
         dated = rewrite(
             event, lambda node: Timed("at", node, ANY_INDEX) if self._has_index(node) else None
         )
-        return as_text(self.show(dated))
+        shown = self.show(dated)
+        return (
+            self.say("process.occurs", event=shown)
+            if type(dated) is Timed and self.naming.is_event(dated)
+            else as_text(shown)
+        )
 
     def _has_index(self, node: Expr) -> bool:
         is_named = type(node) is Var or node in self.naming.words

@@ -225,13 +225,25 @@ class Monitor:
             self._plans[key] = self._plan(*key)
         return self._plans[key]
 
-    def _plan(self, residual: int, time: int) -> Callable[[int], Whole[Sight]]:
-        due = {
+    def _due(self, residual: int, time: int) -> dict[int, Expr]:
+        """The formula that each awaited watch reads at this time."""
+        return {
             number: self._schedules[number].get(time, watch.formula)
             for number in self.waiting[residual]
             if (watch := self.watches[number]).kind != "limit"
             and (watch.kind != "stretch" or time in self._schedules[number])
         }
+
+    def readings(self, expr: Expr, residual: int, time: int, state: int) -> dict[int, Any]:
+        """For each residual that this one may become in a state, a value that `expr` then has."""
+        due, stopped = self._due(residual, time), self.space.stopped[state]
+        return {
+            self._successor(residual, dict(zip(due, seen, strict=True)), time, stopped)[0]: value
+            for value, *seen in self.reader((expr, *due.values()))(self.space.states[state])
+        }
+
+    def _plan(self, residual: int, time: int) -> Callable[[int], Whole[Sight]]:
+        due = self._due(residual, time)
         read, space = self.reader(tuple(due.values())), self.space
         sights: dict[object, Whole[Sight]] = {}
 

@@ -39,6 +39,7 @@ COMPLEMENT = Rule("process.complement")
 _OPPOSITES = {"!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
+_MOST_PRODUCTS = 6
 _MOST_TERMS = 16
 
 
@@ -152,6 +153,8 @@ def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
             measure, found[0], None, rule=TABULATED if type(found[0]) is Const else ONE_PATH
         )
     terms = len(operands(found[0], "+"))
+    if terms > _MOST_PRODUCTS and (steps := passing.by_passing(deriver, course, {True: measure})):
+        return steps[0]
     if terms > 2 or (terms == 2 and paths.count > _FEW_PATHS):
         others = EventPaths(course, False).count
         if others == 1 or (paths.count > _FEW_PATHS and others <= paths.count / 2):

@@ -120,8 +120,12 @@ class Course:
         self.space, self.time, self.gained = self.monitor.space, 0, 0
         self.pasts: dict[Stand, Stand | None] = {}
         self._edges: dict[Stand, list[Edge]] = {}
-        arrivals = [e for (left, s), w in weights.items() for e in self._seen(left, s, 0, Const(w))]
-        self.starts = self._normalized(arrivals)
+        arrivals = [
+            (left, e) for (left, s), w in weights.items() for e in self._seen(left, s, 0, Const(w))
+        ]
+        # What was left of the query before each start was seen.
+        self._firsts = {edge.target: left for left, edge in arrivals}
+        self.starts = self._normalized([edge for _, edge in arrivals])
         if not self.is_unconditional:
             self._restart()
         self.pasts = dict.fromkeys(edge.target for edge in self.starts)
@@ -266,11 +270,13 @@ class Course:
         if type(tally) is Aggregate:
             index: Any = moment_of(self.model.scope.at_copy(tally.arg, 1))
             times = range(first := index - self.space.dynamics.first, first + tally.copies)
-        read = self.model.reader((arg,))
-        seen = (
-            read(self.space.states[n.state]) for t, n in enumerate(self.past(node)) if t in times
+        past = self.past(node)
+        before = [self._firsts[past[0]], *(each.residual for each in past)]
+        return sum(
+            self.monitor.readings(arg, before[t], t, each.state)[each.residual]
+            for t, each in enumerate(past)
+            if t in times
         )
-        return sum(next(iter(values))[0] for values in seen)
 
     def situations(
         self, nodes: Sequence[Stand], groups: Sequence[object] = ()
@@ -282,7 +288,7 @@ class Course:
             if (type(part) is Aggregate and part.op in ("count", "sum") and self._is_dated(part))
             or (type(part) is Timed and part.kind == "visits" and part != self.quantity)
         ]
-        if self.time or self.model.around.emitted:
+        if self.time:
             tallies = []
         states = [
             (*self.space.states[n.state], *(self._tally(t, n) for t in tallies)) for n in nodes

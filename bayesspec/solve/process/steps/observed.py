@@ -3,12 +3,13 @@
 from typing import Any
 
 from bayesspec.numbers.arithmetic import divide
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import STEPS, Expr, Measure, conjuncts, op, product_of, sum_of, walk
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps.base import ONE_PATH, CourseDeriver, after, prelude
 from bayesspec.solve.process.steps.hidden import Passes
 from bayesspec.solve.process.surroundings import names_in
-from bayesspec.solve.steps.step import Step
+from bayesspec.solve.steps.step import Rule, Step
 
 
 def passes_for(deriver: CourseDeriver, events: list[Expr]) -> Passes | None:
@@ -60,6 +61,15 @@ def by_one_pass(deriver: CourseDeriver, measure: Measure, is_backward: bool) -> 
     return deriver.so(measure, sum_of(terms), table, *(cell for cell in cells if cell.value))
 
 
+def _from_the_start(deriver: CourseDeriver, measure: Measure, passes: Passes) -> Step | None:
+    """What is seen at the start alone needs no recursion."""
+    if (place := passes.place_of(measure.args[0])) is None:
+        return None
+    terms = [product_of(passes.arrival(passes.first, n)) for n in range(len(passes.states))]
+    formula = op("/", terms[place], sum_of(term for term in terms if evaluate(term)))
+    return deriver.so(measure, formula, None, rule=Rule("process.bayes"))
+
+
 def by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
     """What is seen of a hidden chain; or one index of it, given what is seen."""
     (event,), seen, emitted = measure.args, conjuncts(measure.given), deriver.model.around.emitted
@@ -76,6 +86,9 @@ def by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
     index: Any = moment_of(event)
     if type(index) is not int or not passes_for(deriver, [event]):
         return None
+    is_at_start = index == passes.last == passes.first and not names_in(event) & emitted
+    if is_at_start and (step := _from_the_start(deriver, measure, passes)):
+        return step
     tables = [passes.forward(index), *([passes.backward(index)] if index < passes.last else [])]
     entries = list(zip(*map(passes.entries, tables), strict=True))
     shares = zip(passes.likelihoods(index, untimed(event)), passes.likelihoods(index), strict=True)
