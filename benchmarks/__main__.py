@@ -17,6 +17,7 @@ from benchmarks.rows import (
     marking,
     naive_bayes,
     networks,
+    printing,
     processes,
     small,
 )
@@ -36,6 +37,7 @@ ROWS = {
     "counting": counting.counting,
     "processes": processes.processes,
     "handouts": handouts.handouts,
+    "printing": printing.printing,
     "marking": marking.marking,
     "commands": growth.commands,
     "sizes": growth.sizes,

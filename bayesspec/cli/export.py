@@ -2,11 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 from bayesspec.check.sheets import check_path
 from bayesspec.cli.check import variants_summary
-from bayesspec.cli.forms import checked_forms
+from bayesspec.cli.forms import RereadingDealer, checked_forms
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs, without_repeats
 from bayesspec.cli.terminal import note, progress
 from bayesspec.core.errors import SpecError, UsageError
@@ -14,16 +17,28 @@ from bayesspec.core.text import harmless
 from bayesspec.formats.banks.items import QuizSite, Topic, topic
 from bayesspec.formats.banks.markup import unique
 from bayesspec.handout.handout import Handout
-from bayesspec.handout.paper import Papers
 from bayesspec.language import DEFAULT, Message
 from bayesspec.publish import output
 from bayesspec.spec.finding import SpecPath
 from bayesspec.spec.loader import Source
-from bayesspec.variants.sheets import Forms
 
 
 def run(arguments: Namespace) -> int:
     return _Export(arguments).run()
+
+
+class _VariantHandouts(Sequence[Handout]):
+    """Those of the problem at one `position`, each made by whichever process asks for it."""
+
+    def __init__(self, dealer: RereadingDealer, position: int, numbers: Sequence[int]) -> None:
+        self._dealer, self._position, self._numbers = dealer, position, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        variant = self._dealer.forms.variant(self._position, self._numbers[index])
+        return self._dealer.papers.handout(self._position, variant)
 
 
 class _Export:
@@ -59,20 +74,19 @@ class _Export:
 
     def _add(self, found: SpecPath) -> None:
         arguments = self.arguments
-        verdict = check_path(found.path, self.allowed, arguments.lang)
-        every = Forms(verdict)
-        outcome, codes = checked_forms(every, arguments.variants, arguments)
+        check = partial(check_path, found.path, self.allowed, arguments.lang)
+        dealer = RereadingDealer(check, arguments)
+        outcome, codes = checked_forms(dealer.forms, arguments.variants, arguments)
         self.statuses.append(outcome.verdict.status)
         if outcome.verdict.status in ("failed", "error"):
             self.remarks.append(self._not_exported(variants_summary(outcome)))
             return
-        papers = Papers(verdict, arguments.lang, arguments.choices)
-        forms = list(map(every.named, codes))
-        for n, base in enumerate(papers.base.handouts):
-            variants = {form.variants[n].form: form.variants[n] for form in forms}
-            self._add_problem(base, [papers.handout(n, v) for v in variants.values()] or [base])
+        for n, base in enumerate(dealer.papers.base.handouts):
+            numbers = dict.fromkeys(dealer.forms.numbers(code).get(n) for code in codes)
+            varied = _VariantHandouts(dealer, n, [each for each in numbers if each is not None])
+            self._add_problem(base, varied or [base])
 
-    def _add_problem(self, base: Handout, handouts: list[Handout]) -> None:
+    def _add_problem(self, base: Handout, handouts: Sequence[Handout]) -> None:
         count, path = self.arguments.variants, base.source.path
         if count not in (None, "all") and len(handouts) < count:
             self._remark(Message("command.few-variants", path=path, count=len(handouts)))

@@ -2,13 +2,51 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.terminal import note
 from bayesspec.core import limits
-from bayesspec.core.errors import UsageError
+from bayesspec.core.errors import SpecError, UsageError
+from bayesspec.document import Extent
+from bayesspec.handout.paper import Paper, Papers
 from bayesspec.language import Language, Message
 from bayesspec.variants.family import Count, VariantCheck
 from bayesspec.variants.sheets import Form, Forms
+
+if TYPE_CHECKING:
+    from bayesspec.datasets.gradebook.roster import Student
+
+
+class RereadingDealer:
+    """The papers of a spec or sheet. A process that starts afresh reads it again, by `check`."""
+
+    def __init__(self, check: Callable[[], Verdict], arguments: Namespace) -> None:
+        self._check, self._arguments = check, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RereadingDealer, (self._check, self._arguments)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._check()
+
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms(self.verdict)
+
+    @cached_property
+    def papers(self) -> Papers:
+        arguments = self._arguments
+        if self.verdict.status == "error":  # it was spoiled while the others worked
+            raise SpecError(*self.verdict.faults)
+        extent: Extent = getattr(arguments, "detail", "full")
+        return Papers(self.verdict, arguments.lang, arguments.choices, extent)
+
+    def __call__(self, form: str, student: "Student | None" = None) -> Paper:
+        return self.papers.of(self.forms.named(form) if form else self.forms.unvaried, student)
 
 
 def checked_forms(

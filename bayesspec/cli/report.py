@@ -2,17 +2,17 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import cached_property, partial
+from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bayesspec.check.sheets import check_path, check_sheet
 from bayesspec.check.verdicts import Verdict
 from bayesspec.cli.check import variants_summary
-from bayesspec.cli.forms import checked_forms
+from bayesspec.cli.forms import RereadingDealer, checked_forms
 from bayesspec.cli.inputs import allowed_folders, exit_status, named_specs, without_repeats
 from bayesspec.cli.terminal import note, painted, progress
 from bayesspec.core import limits
@@ -20,14 +20,12 @@ from bayesspec.core.errors import SpecError, UsageError, listing
 from bayesspec.core.reading import tidied
 from bayesspec.core.text import harmless
 from bayesspec.formats import TEMPLATED
-from bayesspec.handout.paper import Paper, Papers
 from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.publish import output
 from bayesspec.publish.index import described
 from bayesspec.publish.manifest import ManifestEntry
 from bayesspec.publish.publisher import Publisher, PublishRequest
 from bayesspec.spec.finding import SpecPath
-from bayesspec.variants.sheets import Forms
 
 if TYPE_CHECKING:
     from bayesspec.datasets.gradebook.roster import Student
@@ -42,34 +40,6 @@ def run(arguments: Namespace) -> int:
     lock = output.locked(arguments.out, lambda: print(waiting, file=sys.stderr))
     with nullcontext() if arguments.check else lock:
         return _Report(arguments, specs, students).run()
-
-
-class _RereadingDealer:
-    """The papers of a spec or sheet. A process that starts afresh reads it again, by `check`."""
-
-    def __init__(self, check: Callable[[], Verdict], arguments: Namespace) -> None:
-        self._check, self._arguments = check, arguments
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _RereadingDealer, (self._check, self._arguments)
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        return self._check()
-
-    @cached_property
-    def forms(self) -> Forms:
-        return Forms(self.verdict)
-
-    @cached_property
-    def papers(self) -> Papers:
-        arguments = self._arguments
-        if self.verdict.status == "error":  # it was spoiled while the others worked
-            raise SpecError(*self.verdict.faults)
-        return Papers(self.verdict, arguments.lang, arguments.choices, arguments.detail)
-
-    def __call__(self, form: str, student: "Student | None" = None) -> Paper:
-        return self.papers.of(self.forms.named(form) if form else self.forms.unvaried, student)
 
 
 def _check_worksheet(
@@ -129,16 +99,16 @@ class _Report:
         manifest.add(self.specs)
         for found in progress(self.specs, "specs"):
             check = partial(check_path, found.path, self.allowed, self.arguments.lang)
-            dealer = _RereadingDealer(check, self.arguments)
+            dealer = RereadingDealer(check, self.arguments)
             self._publish(described(manifest[found], dealer.verdict, found), dealer)
 
     def _bound_together(self, title: str) -> None:
         paths = [found.path for found in without_repeats(self.specs, self.arguments)]
         check = partial(_check_worksheet, title, paths, self.allowed, self.arguments.lang)
-        dealer = _RereadingDealer(check, self.arguments)
+        dealer = RereadingDealer(check, self.arguments)
         self._publish(described(self.publisher.manifest.worksheet(title), dealer.verdict), dealer)
 
-    def _publish(self, entry: ManifestEntry, dealer: _RereadingDealer) -> None:
+    def _publish(self, entry: ManifestEntry, dealer: RereadingDealer) -> None:
         """One handout that cannot be made never stops the others."""
         manifest, arguments = self.publisher.manifest, self.arguments
         manifest.update(entry)
@@ -159,7 +129,7 @@ class _Report:
             if isinstance(failure, SpecError):
                 manifest.update(entry._replace(status="error"))
 
-    def _write(self, entry: ManifestEntry, dealer: _RereadingDealer, forms: Sequence[str]) -> None:
+    def _write(self, entry: ManifestEntry, dealer: RereadingDealer, forms: Sequence[str]) -> None:
         publisher, arguments, students = self.publisher, self.arguments, self.students
         base = dealer.papers.base
         if arguments.variants and not forms:

@@ -11,6 +11,7 @@ from bayesspec.core.errors import SpecError
 from bayesspec.document.symbols import GREEK
 from bayesspec.numbers.values import is_number, label
 from bayesspec.query.tree import Const, walk
+from bayesspec.solve.chance.tables.rows import REST
 from bayesspec.spec.numbers import Params, arithmetic, read_number
 from bayesspec.spec.parameter_space import inputs, words
 from bayesspec.spec.placeholders import BLANK, fill
@@ -81,7 +82,7 @@ def numbers_in(
             pending += (
                 [(inner, depth - 1) for inner in raw.values()] if isinstance(raw, dict) else []
             )
-        elif isinstance(raw, int | Decimal | str):
+        elif isinstance(raw, int | Decimal | str) and (raw not in REST or raw in params):
             named.update(words(raw, params))
             with suppress(SpecError):
                 value, written = read_number(raw, params)

@@ -1,4 +1,4 @@
-"""Fifty variants written out, beside stated figures for R/exams."""
+"""Fifty variants written out, beside figures for R/exams that are scaled to this machine."""
 
 from collections.abc import Callable, Iterator
 from statistics import median
@@ -9,10 +9,12 @@ from benchmarks.results import Comparison, Failure, Note
 from benchmarks.running import Bench
 
 VARIANTS = 50
-PEER = "R/exams (stated)"
+PEER = "R/exams (scaled)"
+SYMPY_BESIDE_IT = 0.275
 BASELINE = (
     "R/exams is not run. Its figures are for version 2.4-2 on R 4.2.2, on two cores of an AMD "
-    "EPYC, with one screening exercise whose two formula lines the author wrote, and no figure."
+    "EPYC, with one screening exercise whose two formula lines the author wrote, and no figure. "
+    "SymPy took 275 ms there for one small problem, and they are scaled by what it takes here."
 )
 
 
@@ -41,15 +43,24 @@ def _moodle(bench: Bench, count: int) -> float:
     return seconds
 
 
+def _yardstick(bench: Bench) -> float:
+    """How many times as slow this machine is now as the one that ran R/exams."""
+    run = bench.program("screening_sympy", *Screening.drawn(bench.random))
+    return run.seconds / SYMPY_BESIDE_IT
+
+
 def _compared(
     bench: Bench, form: str, write: Callable[[Bench, int], float], whole: float, each: float
 ) -> Iterator[Comparison]:
-    passes = [(write(bench, 1), write(bench, VARIANTS)) for _ in bench.rounds(7)][1:]
-    one, many = map(median, zip(*passes, strict=True))
-    yield Comparison(f"{VARIANTS} variants as {form}, whole process", many, PEER, whole, 3)
+    passes = [
+        (write(bench, 1), write(bench, VARIANTS), _yardstick(bench)) for _ in bench.rounds(7)
+    ][1:]
+    one, many, scale = map(median, zip(*passes, strict=True))
+    work = f"{VARIANTS} variants as {form}, whole process"
+    yield Comparison(work, many, PEER, whole * scale, 3)
     if many > one:
         further = (many - one) / (VARIANTS - 1)
-        yield Comparison(f"each further variant as {form}", further, PEER, each, 3)
+        yield Comparison(f"each further variant as {form}", further, PEER, each * scale, 3)
 
 
 def handouts(bench: Bench) -> Iterator[Comparison | Note]:

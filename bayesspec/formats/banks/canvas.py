@@ -11,9 +11,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from bayesspec.document.nodes import Paragraph, Picture, pictures_in
 from bayesspec.document.phrases import Phrases
 from bayesspec.formats.banks.canvas_text import fitted, html
-from bayesspec.formats.banks.items import Blocks, Item, Numeric, Pool, QuizSite, Topic
+from bayesspec.formats.banks.items import Blocks, Choice, Item, Numeric, Pool, QuizSite, Topic
 from bayesspec.formats.banks.markup import element, file_name, name, xml
-from bayesspec.handout.options import WrittenOption
 from bayesspec.language import Message
 
 # Some releases round what a student types to so many places.
@@ -168,7 +167,7 @@ class _CanvasWriter:
             title=name(item.name),
         )
 
-    def options(self, options: dict[str, WrittenOption]) -> Element:
+    def options(self, options: dict[str, Choice]) -> Element:
         labels = (
             element("response_label", self.material([Paragraph(option.text)]), ident=label)
             for label, option in options.items()
@@ -177,7 +176,7 @@ class _CanvasWriter:
         return element("response_lid", shown, ident=_RESPONSE, rcardinality="Single")
 
 
-def _conditions(options: dict[str, WrittenOption]) -> Iterator[Element]:
+def _conditions(options: dict[str, Choice]) -> Iterator[Element]:
     for label, option in options.items():
         if option.feedback:
             yield _shows(f"{label}_fb", _test("varequal", label))

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 from bayesspec.check.verdicts import QuestionVerdict
+from bayesspec.core.parallel import in_parallel
 from bayesspec.document import numerals
 from bayesspec.document.maths import Digits, Scripted
 from bayesspec.document.nodes import Block, Paragraph, Text
@@ -13,13 +15,14 @@ from bayesspec.formats.banks.entries import NumericEntry, entry_for
 from bayesspec.formats.banks.markup import unique
 from bayesspec.handout.distractors import Distractors
 from bayesspec.handout.handout import Handout
-from bayesspec.handout.options import WrittenOption, choices, instruction
+from bayesspec.handout.options import choices, instruction
 from bayesspec.language import Message
 from bayesspec.numbers.rounding import to_places
 from bayesspec.numbers.values import UNDETERMINED, Number, is_number
 from bayesspec.spec.numbers import read_exact
 
 Blocks = Sequence[Block]
+_VARIANTS_A_PROCESS = 20
 
 
 class Numeric(NamedTuple):
@@ -34,11 +37,17 @@ class Numeric(NamedTuple):
     spellings: Sequence[str]
 
 
+class Choice(NamedTuple):
+    text: Text
+    is_right: bool
+    feedback: Blocks
+
+
 class Item(NamedTuple):
     name: str
     text: Blocks
     solution: Blocks
-    response: Numeric | Sequence[WrittenOption]
+    response: Numeric | Sequence[Choice]
 
 
 class Pool(NamedTuple):
@@ -68,22 +77,30 @@ class QuizSite(NamedTuple):
 
 def topic(title: str, handouts: Sequence[Handout], most_places: int) -> Topic:
     """A question that is flawed on purpose has no answer to mark, and so no item."""
-    first, pools = handouts[0], list[Pool]()
+    first, headings = handouts[0], dict[int, str]()
+    for index, question in first.questions.items():
+        if question.solved:
+            heading = first.say.plain("handout.question", id=question.id)
+            headings[index] = unique(heading, list(headings.values()))
     # Or the only questions with options would be those whose answer is in words.
     all_choices = any(
         _is_open(question) for each in handouts for question in each.questions.values()
     )
-    for index, question in first.questions.items():
-        if question.solved:
-            heading = first.say.plain("handout.question", id=question.id)
-            heading = unique(heading, [pool.title for pool in pools])
-            marks = to_places(read_exact(question.question.marks, {}, ()), 7).normalize()
-            items = [
-                _item(each, index, f"{title} · {heading}", most_places, all_choices)
-                for each in handouts
-            ]
-            pools.append(Pool(heading, f"{marks:f}", items))
+    names = {index: f"{title} · {heading}" for index, heading in headings.items()}
+    job = partial(_items, handouts, names, most_places, all_choices)
+    by_variant = in_parallel(job, range(len(handouts)), _VARIANTS_A_PROCESS)
+    pools = []
+    for index, items in zip(headings, zip(*by_variant, strict=True), strict=True):
+        marks = to_places(read_exact(first.spec.question[index].marks, {}, ()), 7).normalize()
+        pools.append(Pool(headings[index], f"{marks:f}", list(items)))
     return Topic(title, first.say, pools)
+
+
+def _items(
+    handouts: Sequence[Handout], names: dict[int, str], most_places: int, as_choice: bool, n: int
+) -> list[Item]:
+    handout = handouts[n]
+    return [_item(handout, index, name, most_places, as_choice) for index, name in names.items()]
 
 
 def _is_open(question: QuestionVerdict) -> bool:
@@ -100,8 +117,9 @@ def _item(handout: Handout, index: int, name: str, most_places: int, as_choice: 
     options = handout.options(index) or (
         [] if is_numeric and not as_choice else choices(handout, index, None)
     )
-    options = [each._replace(feedback=handout.telling.alone(each.feedback)) for each in options]
-    response: Numeric | list[WrittenOption] = options
+    response: Numeric | list[Choice] = [
+        Choice(each.text, each.is_right, handout.telling.alone(each.feedback)) for each in options
+    ]
     if options:
         text.append(instruction(handout, options))
     else:

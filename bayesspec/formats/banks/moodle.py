@@ -8,10 +8,9 @@ from xml.etree.ElementTree import Element
 
 from bayesspec.document.nodes import Paragraph, Picture
 from bayesspec.document.phrases import Phrases
-from bayesspec.formats.banks.items import Blocks, Item, Numeric, QuizSite, Topic
+from bayesspec.formats.banks.items import Blocks, Choice, Item, Numeric, QuizSite, Topic
 from bayesspec.formats.banks.markup import element, file_name, name, xml
 from bayesspec.formats.html import portable
-from bayesspec.handout.options import WrittenOption
 
 # Moodle widens every tolerance by up to 1e-14.
 MOST_PLACES = 11
@@ -118,7 +117,7 @@ class _MoodleWriter:
         said = self.rich("feedback", feedback)
         return element("answer", element("text", text), *tolerance, said, fraction=fraction)
 
-    def options(self, options: Sequence[WrittenOption]) -> Iterator[Element]:
+    def options(self, options: Sequence[Choice]) -> Iterator[Element]:
         yield element("single", "true")
         yield element("shuffleanswers", "true")
         yield element("answernumbering", "ABCD")
