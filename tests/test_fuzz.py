@@ -1,8 +1,11 @@
 """Valid inputs, mutated: every outcome is an answer or one of our errors, placed in its file."""
 
+import csv
+import json
 import os
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,34 +15,15 @@ from bayesspec.check.verdicts import check_file, check_source
 from bayesspec.results.verdict_text import describe
 from bayesspec.spec.loader import load
 from bayesspec.spec.toml.scanner import scan
+from tests.mutation import mutated, one_question, reworded
 from tests.spec.networks import BY_ROWS, BY_TABLE, HEAD, WITH_REMARKS
 from tests.spec.specs import EVERY_KIND_OF_KEY
 
-SAMPLES = sorted((Path(__file__).parents[1] / "specs").rglob("*.bayes.toml"))
+SPECS = Path(__file__).parents[1] / "specs"
+SAMPLES = sorted(SPECS.rglob("*.bayes.toml"))
 # For a long run: FUZZ_ROUNDS=20000 FUZZ_SEED=7 pytest tests/test_fuzz.py
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 200))
 SEED = os.environ.get("FUZZ_SEED", "0")
-SIGNS = [*"()[]{}\"'`,.|=<>+-*/^%!~#;:\\\n \t“”，（）¬∪字\u0304\0", "'''", '"""', "..", "/*", "//"]
-WORDS = ["not ", " in ", " and ", " or ", "^c", "P(", "E(", "dist(", "count(", "if(", "argmax("]
-VALUES = ["0", "1", "-1", "2.5", "1e-400", "nan", "true", '""', '"rest"', "[]", "{}", "[[]]"]
-VALUES += ['"1/0"', '"sqrt(2)"', "{ a = {} }", "{ a = [1] }", "[{}]", "2024-01-31", '"1..3"']
-PIECE = re.compile(r'"[^"\n]*"|[\w.]+|\s+|.')
-VALUE = re.compile(r'(?<== )(?:"[^"\n]*"|[\w.]+|\[[^][\n]*\]|\{[^{}\n]*\})')
-
-
-def mutated(text, rng):
-    for _ in range(rng.choice([1, 1, 1, 2, 4])):
-        kind = rng.randrange(6)
-        if kind == 0 and (values := list(VALUE.finditer(text))):
-            start, end = rng.choice(values).span()
-            text = text[:start] + rng.choice([*VALUES, rng.choice(values)[0]]) + text[end:]
-            continue
-        pieces = {1: text.splitlines(keepends=True), 2: list(text)}.get(kind) or PIECE.findall(text)
-        at, other = rng.randrange(len(pieces) + 1), rng.choice(pieces or [""])
-        new = rng.choice([other, other, "", rng.choice(SIGNS), rng.choice(WORDS + VALUES)])
-        pieces[at : at + rng.randrange(2)] = [new]
-        text = "".join(pieces)
-    return text
 
 
 def assert_explained(verdict):
@@ -48,8 +32,12 @@ def assert_explained(verdict):
     assert all(f.path and f.line >= 1 and f.column >= 1 and f.message for f in verdict.faults)
 
 
-def rounds(name):
-    return (random.Random(f"{SEED} {name} {n}") for n in range(ROUNDS))
+def assert_done_or_placed(run):
+    assert run.status < 2 or re.search(r"\.(toml|csv):[1-9]\d*:", run.out + run.err), run
+
+
+def rounds(name, share=1):
+    return (random.Random(f"{SEED} {name} {n}") for n in range(int(ROUNDS * share)))
 
 
 def test_specs(tmp_path):
@@ -95,3 +83,61 @@ def test_networks(tmp_path, table):
     for rng in rounds("network"):
         (tmp_path / "n.bif").write_text(mutated(HEAD + table, rng), "utf-8")
         assert_explained(check_file(path))
+
+
+def test_handouts(folder, command):
+    shutil.copytree(SPECS, "specs")
+    for n, rng in enumerate(rounds("handout", 0.3)):
+        sample = rng.choice(SAMPLES)
+        path = folder / "specs" / sample.parent.name / "a.bayes.toml"
+        path.write_text(reworded(one_question(sample.read_text("utf-8"), rng), rng), "utf-8")
+        editions = ["--edition=solution", "--edition=student", "--edition=key"]
+        assert_done_or_placed(command("report", path, f"--out=o{n}", "--format=html", *editions))
+
+
+def test_sheets(folder, command):
+    shutil.copytree(SPECS, "specs")
+    path = folder / "specs/sheets/a.sheet.toml"
+    for n, rng in enumerate(rounds("sheet", 0.2)):
+        sample = rng.choice(sorted(SPECS.rglob("*.sheet.toml")))
+        path.write_text(mutated(sample.read_text("utf-8"), rng), "utf-8")
+        assert_done_or_placed(command("report", path, f"--out=o{n}", "--edition=student"))
+
+
+QUIZ = 'params.n = { value = 6, from = 4, to = 9, step = 1 }\ngroup.die.outcomes = "1..n"\n'
+QUIZ += 'question = [{ ask = "P(die = 1)" }, { ask = "E(die)" }]'
+
+
+@pytest.mark.parametrize("table", ["roster", "answers"])
+def test_tables_of_students(folder, write_spec, command, table):
+    quiz, path = write_spec(QUIZ, "quiz"), folder / "table.csv"
+    path.write_text("student,name\ns01,Ann\n002,Bo\n")
+    command("report", quiz, "--roster", path)
+    if table == "answers":
+        blank = (folder / "reports/quiz.answers.csv").read_text("utf-8")
+        path.write_text(blank.replace(",,", ',1/6,"3,5"'), "utf-8")
+    text = path.read_text("utf-8")
+    for n, rng in enumerate(rounds(table, 0.1)):
+        path.write_text(mutated(text, rng), "utf-8")
+        call = ("report", quiz, "--roster") if table == "roster" else ("mark", quiz)
+        assert_done_or_placed(command(*call, path, f"--out=o{n}"))
+
+
+def test_typed_answers(folder, command):
+    for n, rng in enumerate(rounds("typed", 0.03)):
+        sample = rng.choice(SAMPLES)
+        questions = command("check", sample, "--json").specs[0]["questions"]
+        right = [
+            q["value"] if type(q["value"]) is str else json.dumps(q["value"]) for q in questions
+        ]
+        rows = [[student, *(mutated(value, rng) for value in right)] for student in range(10)]
+        with open("answers.csv", "w", encoding="utf-8", newline="") as file:
+            header = ["student", *(question["id"] for question in questions)]
+            csv.writer(file).writerows(
+                [header, *([str(c).replace("\0", "") for c in r] for r in rows)]
+            )
+        if questions:
+            run = command("mark", sample, "answers.csv", f"--out=o{n}", "--json")
+            assert (run.status, len(json.loads(run.out or "{}").get("students", []))) == (0, 10), (
+                run
+            )
