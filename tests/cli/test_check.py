@@ -7,8 +7,11 @@ import jsonschema
 import pytest
 import tomli
 
+from bayesspec.language import FOLDER
 from bayesspec.solve.problem import BuiltProblem
 from tests.samples import BROKEN, LIBRARY, MODEL, RIGHT, WRONG, question
+
+STARTERS = sorted(path.stem for path in (FOLDER / "en/starters").iterdir())
 
 
 def process(*arguments, **options):
@@ -169,10 +172,13 @@ def test_ctrl_c_leaves_no_half_written_file(write_spec, command, folder, monkeyp
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("kind", ["table", "urn", "facts", "data"])
+@pytest.mark.parametrize("kind", [kind for kind in STARTERS if kind != "sheet"])
 def test_each_starter_passes_and_is_never_overwritten(command, kind, language):
     assert command("new", "first", "--kind", kind, "--lang", language).status == 0
     assert command("check", "--json").specs[0]["status"] == "passed"
+    solution = command("solve", "first.bayes.toml", "--lang", "en")
+    assert solution.status == 0
+    assert "No short formula" not in solution.out
     assert command("new", "first").status == 2
 
 
