@@ -116,12 +116,14 @@ def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
     partition, say, notation = numbers.partition, narrator.say, narrator.notation
     if not narrator.telling.is_first("whole numbers"):
         return []
-    effect = notation.words.briefly(partition.effect)
+    # An English clause cannot be counted as a Chinese one can, so there its letter stands for it.
+    name = notation.words.briefly if say.locale.letters_states else notation
+    effect = name(partition.effect)
     sentences = [say("chance.imagine", n=numbers.population)]
     sentences += [
         say(
             "chance.of-them",
-            case=notation.words.briefly(case.event),
+            case=name(case.event),
             members=members,
             effect=effect,
             hits=hits,
@@ -136,7 +138,7 @@ def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:
             "chance.so-of",
             effect=effect,
             n=sum(numbers.affected),
-            case=notation.words.briefly(asked),
+            case=name(asked),
             hits=hits,
         )
     )
