@@ -95,6 +95,32 @@ def test_handouts(folder, command):
         assert_done_or_placed(command("report", path, f"--out=o{n}", "--format=html", *editions))
 
 
+LAW = "variable.X.law = 'Normal(0, 1)'"
+GAUSSIAN = "data = { columns = ['x', 'c'], rows = [[2, 'a'], [3, 'a'], [6, 'b'], [8, 'b']] }\n"
+GAUSSIAN += "naive_bayes = { class = 'c', gaussian = ['x'] }"
+TOSSING = "process = { start.n = 0, until = 'n = 1', move = [{ p = 0.5, set.n = 1 }, { p = 0.5 }] }"
+POINT = "joint.p = { of = ['X', 'Y'], density = '2 - X^Y', where = '0 < X < 1 and 0 < Y < 1' }"
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "result"),
+    [
+        ("group.X.outcomes = '1..6'", "P(X >= 1 + pi)", "1/3"),
+        ("group.X.outcomes = '1..6'", "argmax(pi)", "3.14"),
+        (TOSSING, "E(steps * pi)", "6.28"),
+        (LAW, "E(X + 1/0)", "undefined"),
+        (LAW.replace("0, 1", "0 | 1"), "E(X)", "bad-query"),
+        (POINT, "E(X)", "not-a-partition"),
+        (GAUSSIAN, "P(a | x = inf)", "undefined"),
+        (GAUSSIAN, "sum(x * inf)", "unsupported"),
+    ],
+)
+def test_corners_that_mutation_found(write_spec, command, model, query, result):
+    run = command("solve", write_spec(model), "--ask", query)
+    assert result in run.out + run.err
+    assert run.status == (2 if result in ("bad-query", "not-a-partition", "unsupported") else 0)
+
+
 def test_sheets(folder, command):
     shutil.copytree(SPECS, "specs")
     path = folder / "specs/sheets/a.sheet.toml"

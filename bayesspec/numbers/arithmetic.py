@@ -226,6 +226,8 @@ def _approximate_power(base: Number, exponent: Number) -> Number:
     # A huge exponent would magnify the rounding of a base that is near 1.
     if base > 0 and not -(10**20) < exponent < 10**20:
         return exp(multiply(exponent, ln(base)))
+    if exponent == Fraction(1, 2):  # far quicker than a power, at hundreds of digits
+        return _inexact("sqrt", base)
     return _inexact("power", base, exponent)
 
 

@@ -214,6 +214,8 @@ class _Antiderivatives:
         if not powers and _is_small(logs, _MOST_BY_PARTS):
             side = sign(f.substitute(base, self.inside)) or 1
             return self._power(degree, int(logs), side)  # type: ignore[arg-type]
+        if not powers:
+            raise Unsolved
         exponent = f.ln(term(powers.items()))
         (inner, rate), *others = by_part(exponent, _U).items()
         quadratic = coefficients(exponent, _U) or []

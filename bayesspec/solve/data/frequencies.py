@@ -5,11 +5,12 @@ from typing import Any
 
 from bayesspec.core import limits
 from bayesspec.core.budget import charge
+from bayesspec.core.errors import error
 from bayesspec.datasets.dataset import Cuts, Dataset, Values
 from bayesspec.datasets.source import Moments
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import add, divide, multiply, subtract, total
-from bayesspec.numbers.values import UNDEFINED, Number, Value, is_number
+from bayesspec.numbers.values import UNDEFINED, Infinite, Number, Value, is_number
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import apply, compiled, may_be_undefined
 from bayesspec.query.measures import ROW_MEASURES
@@ -167,6 +168,8 @@ class Frequencies(FiniteModel):
             size, whole, squares = (add(number, 0) for number in sums)
             return size, whole, whole, squares
         joint = self.joint(quantities, given).items()
+        if any(type(value) is Infinite for values, _ in joint for value in values):
+            raise error("unsupported", Message("data.unbounded"))
         return (
             total(weight for _, weight in joint),
             total(multiply(values[0], weight) for values, weight in joint),

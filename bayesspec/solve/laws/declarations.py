@@ -132,6 +132,8 @@ def read_named(text: str, bind: Any) -> Named:
         remedy = nearest(call.text or text, names.values())
         raise error("schema", Message("laws.no-law", text=text, remedy=remedy), offset=0)
     candidates = [each for each in FAMILIES if each.name == name]
+    if call.args and call.args[-1].kind == "given":
+        raise error("bad-query", Message("query.no-condition", name=name), offset=call.args[-1].at)
     plain = [bind(arg) for arg in call.args if not _is_named(arg)]
     named = {arg.args[0].text: bind(arg.args[1]) for arg in call.args if _is_named(arg)}
     is_in_order = not any(map(_is_named, call.args[: len(plain)]))

@@ -183,7 +183,8 @@ class ScoreDeriver(FactorDeriver):
         """Bayes' formula. With two classes, its denominator is written out as their scores."""
         top = sum_of(self._subject(group, given.features) for group in classes)
         whole = self.subject_of(all_of(given.features), None)
-        if self.settings.evidence != "total" or len(given.classes) > 2:
+        is_defined = is_number(self.answer(measure))
+        if self.settings.evidence != "total" or len(given.classes) > 2 or not is_defined:
             return self.by(rules.POSTERIOR, measure, op("/", top, whole))
         scores, _ = self.scores(given)
         formula = op("/", top, sum_of(score.subject for score in scores))

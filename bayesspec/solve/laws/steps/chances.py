@@ -81,7 +81,7 @@ def from_table(steps: LawSteps, measure: Measure) -> Step | None:
 def by_distribution_function(steps: LawSteps, measure: Measure) -> Step | None:
     """F(b) − F(a), where F is what is given. At a jump, it matters which ends are in."""
     (event,), given = measure.args, measure.given
-    x, *others = leaves(event)
+    x, *others = leaves(event) or [event]
     if others or type(x) is not Var or not steps.stated(x, given):
         return None
     if steps.model.declared[x.name].form != "cdf":

@@ -198,8 +198,8 @@ def within_event(steps: LawSteps, measure: Measure) -> Step | None:
 
 def with_jumps(steps: LawSteps, measure: Measure) -> Step | None:
     """Each jump of the distribution function adds its value times its probability."""
-    scenario, *others = steps.model.scenarios(measure.args[0], ())
-    if measure.given or others or len(scenario.laws) != 1 or not (law := scenario.laws[0]).jumps:
+    laws = [scenario.laws for scenario in steps.model.scenarios(measure.args[0], ())]
+    if measure.given or list(map(len, laws)) != [1] or not (law := laws[0][0]).jumps:
         return None
     (x,), (quantity,) = law.variables, measure.args
     stages = [p.stage for p in integrand_of([law], (), quantity).portions()]

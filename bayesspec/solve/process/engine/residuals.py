@@ -109,7 +109,7 @@ def polynomial(expr: Expr) -> Polynomial:
 
 def is_polynomial(expr: Op) -> bool:
     """Whether the operator makes a polynomial of polynomials."""
-    last = expr.args[-1].value if type(expr.args[-1]) is Const else None
+    last = expr.args[-1].value if expr.args and type(expr.args[-1]) is Const else None
     if expr.op == "^":
         return type(last) is int and 0 <= last <= HIGHEST_POWER
     return is_number(last) and bool(last) if expr.op == "/" else expr.op in ("+", "-", "*", "neg")

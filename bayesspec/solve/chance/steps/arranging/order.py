@@ -143,7 +143,7 @@ def by_known_share(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
 
 def _between(deriver: ChanceDeriver, event: Expr) -> tuple[Expr, Expr] | None:
     """Two events with a formula, the second within the first, whose difference is this one."""
-    total, *others = leaves(event)
+    total, *others = leaves(event) or [event]
     if others or type(total) is not Aggregate or total.op not in ("run", "first"):
         return None
     is_run, n = total.op == "run", total.copies

@@ -25,7 +25,7 @@ def by_stars_and_bars(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
     most = dict.fromkeys(stock, n) if pool.variable.multisets else stock
     bounds, used = {state: range(min(cap, n) + 1) for state, cap in most.items()}, None
     for part in map(meaning.as_counts, parts):
-        total, *others = leaves(part)
+        total, *others = leaves(part) or [part]
         states = marked_by(pool, total) if meaning.is_op(total, "count") else None
         if not others and states and len(states) == 1:
             inside = meaning.values_where(part, total, bounds[states[0]])

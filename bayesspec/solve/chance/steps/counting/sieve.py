@@ -123,7 +123,7 @@ def by_inclusion_exclusion(pool: DrawPool, event: Expr) -> Iterator[Counted]:
 @counter
 def by_bounded_sums(pool: DrawPool, event: Expr) -> Iterator[Counted]:
     """De Moivre's count for dice: all ways to write the total, less those with a part too large."""
-    total, *others = leaves(event)
+    total, *others = leaves(event) or [event]
     if others or type(total) is not Aggregate or total.op != "sum" or not pool.replace:
         return
     sizes, n = pool.sizes_by(total.arg), pool.taken

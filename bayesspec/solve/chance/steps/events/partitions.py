@@ -130,7 +130,7 @@ def by_total_probability(
 
 
 def _depth(event: Expr) -> int:
-    return 1 + max(map(_depth, event.args)) if type(event) is Op else 0
+    return 1 + max(map(_depth, event.args), default=0) if type(event) is Op else 0
 
 
 @method("P", 16)
