@@ -126,11 +126,35 @@ def test_the_right_value_and_every_mistake_to_any_digits(student, name):
 
 def test_arithmetic(student):
     typist = student(asking("1 - (5/6)^4", "1 - exp(-2)", "sqrt(2) / 2", "C(52, 5)", "(1/2)^2000"))
-    texts = (
-        "1-(5/6)^4;1 − (5/6)⁴;(6^4 - 5**4) / 6^4;(5/6)^4;1 - exp(-2);1-1/exp(2);exp(-2);1/sqrt(2);"
-        "2^-0.5;sqrt(0,5);C(52,5);52!/(5!×47!);A(52, 5) / 5!;2(3);1/2(3);1/2/3;C(5);sqrt(-1);"
-        "2^-2000;8.71e-603;0;1/0;C(2,5);(1;50% * 2;ln(2);2pi"
-    ).split(";")
+    texts = [
+        "1-(5/6)^4",
+        "1 − (5/6)⁴",
+        "(6^4 - 5**4) / 6^4",
+        "(5/6)^4",
+        "1 - exp(-2)",
+        "1-1/exp(2)",
+        "exp(-2)",
+        "1/sqrt(2)",
+        "2^-0.5",
+        "sqrt(0,5)",
+        "C(52,5)",
+        "52!/(5!×47!)",
+        "A(52, 5) / 5!",
+        "2(3)",
+        "1/2(3)",
+        "1/2/3",
+        "C(5)",
+        "sqrt(-1)",
+        "2^-2000",
+        "8.71e-603",
+        "0",
+        "1/0",
+        "C(2,5)",
+        "(1",
+        "50% * 2",
+        "ln(2)",
+        "2pi",
+    ]
     assert [typist.differences(index, texts) for index in range(5)] == [{}] * 5
     assert typist.seen["right"] == 12
 

@@ -79,7 +79,8 @@ def _fraction(halves: tuple[m.Maths, m.Maths], room: float = PHONE) -> str:
 
 def _math(parts: Sequence[m.Maths], display: bool, continued: bool, start: str = "") -> str:
     tag = '<math displaystyle="true">' if display else "<math>"
-    return f"{tag}{start}{_row(parts, continued)}</math>"
+    # Firefox would break a line between any two children of <math>.
+    return f"{tag}<mrow>{start}{_row(parts, continued)}</mrow></math>"
 
 
 def _row(parts: Sequence[m.Maths], continued: bool = False) -> str:
