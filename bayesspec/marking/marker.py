@@ -9,6 +9,7 @@ from bayesspec.check.typed import TypedAnswer, Unreadable, read_typed
 from bayesspec.check.verdicts import QuestionVerdict, Solved
 from bayesspec.datasets.gradebook.reading import DateCell, NumberCell
 from bayesspec.handout.handout import Handout
+from bayesspec.handout.wrong_answers.judging import judge
 from bayesspec.language import Message
 from bayesspec.marking.carried import EarlierAnswer, carried_from, claims
 from bayesspec.marking.marks import Outcome
@@ -16,8 +17,6 @@ from bayesspec.mistakes import Diagnosis
 from bayesspec.numbers.arithmetic import magnitude
 from bayesspec.numbers.values import is_number
 
-# An answer that differs only in these ways is right.
-FORGIVEN = ("table-rounding",)
 # The days from 2010 to 2050, as a spreadsheet numbers them.
 _DAYS = range(40_179, 54_789)
 
@@ -56,20 +55,11 @@ def _judged(
     options = handout.options(index) if cell else []
     if not (typed := read_typed(cell, question, [option.value for option in options])):
         return Judgement("blank")
-    answer, right = typed.answer, question.solved.value
-    if answer.matches(right) if typed.option is None else options[typed.option].is_right:
-        return Judgement("right", typed)
+    is_right, diagnoses = judge(handout, index, typed)
+    if is_right:
+        return Judgement("right", typed, diagnoses)
     _check_unaltered(cell, question)
-    diagnoser = handout.explainer(index).diagnoser
-    if typed.option is None:
-        diagnoses = diagnoser.diagnose(answer)
-        if diagnoses and all(each.code in FORGIVEN for each in diagnoses):
-            return Judgement("right", typed, diagnoses)
-    else:
-        # An option that was only invented to look like the others is no one's mistake.
-        known = diagnoser.mistakes() if options[typed.option].feedback else []
-        diagnoses = [each for each in known if answer.matches(each.value)][:1]
-    if sources := _sources(handout, index, answer, before):
+    if sources := _sources(handout, index, typed.answer, before):
         return Judgement("carried", typed, sources=sources)
     return Judgement("wrong", typed, diagnoses)
 

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from bayesspec.mistakes.attempts import Attempt, Mistake, Swaps, altered, in_each_part
+from bayesspec.mistakes.intervals import interval, named_law, trials_of
 from bayesspec.numbers.values import UNDETERMINED
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
+    TRUE,
     Aggregate,
     Const,
     Expr,
@@ -84,26 +87,51 @@ def _if_disjoint(problem: BuiltProblem, measure: Measure) -> Expr | None:
     event = measure.args[0]
     if type(event) is Op and event.op == "not":
         inner = _if_disjoint(problem, measure._replace(args=event.args))
-        return inner and op("-", _ONE, inner)
+        return inner and op(
+            "-", Measure("ways", (TRUE,)) if measure.kind == "ways" else _ONE, inner
+        )
     ways, times = _ways(problem, event)
+    if measure.kind == "ways" and times > 1:
+        return None
     total = sum_of(measure._replace(args=(way,)) for way in ways)
     return (op("*", Const(times), total) if times > 1 else total) if ways else None
 
 
 @in_each_part
 def _added(problem: BuiltProblem, measure: Measure) -> Swaps:
-    if measure.kind not in ("P", "freq"):
+    if measure.kind not in ("P", "freq", "ways"):
         return
+    if overcount := _one_set_aside(problem, measure):
+        yield "set-aside", overcount
     if total := _if_disjoint(problem, measure):
         yield "assumed-disjoint", total
     parts = conjuncts(measure.args[0])
-    opposites = [part.args[0] for part in parts if type(part) is Op and part.op == "not"]
+    opposites = [opposite for part in parts if (opposite := _denied(part))]
     if len(parts) == len(opposites) > 1:
         either = measure._replace(args=(op("not", Op("or", tuple(opposites))),))
         if neither := _if_disjoint(problem, either):
             yield "assumed-disjoint", neither
-    elif len(parts) == 2 and not opposites:
+    elif len(parts) == 2 and not opposites and measure.kind != "ways":
         yield "never-together", Const(0)
+
+
+def _denied(event: Expr) -> Expr | None:
+    if type(event) is Op and event.op in ("not", "!="):
+        return event.args[0] if event.op == "not" else Op("=", event.args)
+    return None
+
+
+def _one_set_aside(problem: BuiltProblem, measure: Measure) -> Expr | None:
+    """“At least k” by choosing k first, which counts an outcome once for each k that it has."""
+    span = interval(measure.args[0])
+    if not span or span.high or span.outside or not trials_of(problem, span.quantity):
+        return None
+    least, _ = span.whole_ends()
+    # For a probability of at least one, this is the sum of the trials' probabilities.
+    if least < 1 or (least == 1 and measure.kind != "ways" and type(span.quantity) is Aggregate):
+        return None
+    mean = Measure("E", (op("C", span.quantity, Const(least)),), measure.given)
+    return op("*", Measure("ways", (TRUE,)), mean) if measure.kind == "ways" else mean
 
 
 def _as_a_fact(
@@ -149,6 +177,12 @@ def replacement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
             turned = {name: draws[name].model_copy(update={"replace": replace}) for name in some}
             for changed in altered(problem, {"draw": {**draws, **turned}}):
                 yield Attempt(changed, query, "put-back" if replace else "not-put-back")
+    for name, variable in (variables := problem.spec.variable).items():
+        if (law := named_law(problem, Var(name))) and law.family.name == "Hypergeometric":
+            n, p = (evaluate(law.formula(text)) for text in ("draws", "successes / population"))
+            binomial = variable.model_copy(update={"law": f"Binomial({n}, {p})"})
+            for changed in altered(problem, {"variable": {**variables, name: binomial}}):
+                yield Attempt(changed, query, "put-back")
 
 
 MISTAKES = (
@@ -156,7 +190,7 @@ MISTAKES = (
     Mistake(
         "assumed-disjoint",
         assumed_disjoint,
-        swaps=("assumed-disjoint", "never-together"),
+        swaps=("assumed-disjoint", "never-together", "set-aside"),
         changes=("read-as-disjoint", "taken-as-disjoint"),
     ),
     Mistake(

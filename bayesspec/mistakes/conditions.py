@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from bayesspec.mistakes.attempts import Attempt, Mistake, Swaps, in_each_part
 from bayesspec.query.tree import (
+    TRUE,
+    Aggregate,
     Const,
     Expr,
     Measure,
@@ -116,15 +118,30 @@ def condition_ignored(problem: BuiltProblem, measure: Measure) -> Swaps:
 
 @in_each_part
 def _part_complemented(problem: BuiltProblem, measure: Measure) -> Swaps:
-    if measure.kind in _CHANCES:
+    if _is_a_chance(measure):
         yield "complement", op("-", Const(1), measure)
+    if measure.kind == "ways" and measure.args != (TRUE,):
+        yield "other-outcomes", op("-", Measure("ways", (TRUE,)), measure)
+    if type(event := measure.args[0]) is Aggregate and event.op == "apart":
+        scattered = negation(event._replace(op="together"))
+        yield "not-together", measure._replace(args=(scattered,))
+    if measure.kind == "quantile":
+        quantity, level = measure.args
+        yield "other-tail", measure._replace(args=(quantity, op("-", Const(1), level)))
+
+
+def _is_a_chance(measure: Measure) -> bool:
+    """An approximation of one counts too."""
+    return measure.kind.partition("-")[0] in _CHANCES
 
 
 def is_of_chances(query: Expr) -> bool:
     """Whether it is made of probabilities alone."""
     parts = leaves(query)
-    kinds = (*_CHANCES, "lower", "upper")
-    return bool(parts) and all(type(part) is Measure and part.kind in kinds for part in parts)
+    return bool(parts) and all(
+        type(part) is Measure and (_is_a_chance(part) or part.kind in ("lower", "upper"))
+        for part in parts
+    )
 
 
 def complement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
@@ -143,6 +160,8 @@ MISTAKES = (
     Mistake("condition-ignored", condition_ignored, ("condition-ignored", "condition-dropped")),
     Mistake("joint-for-conditional", joint_for_conditional, ("joint-for-conditional",)),
     Mistake("unnormalized-score", unnormalized_score, ("unnormalized-score",)),
-    Mistake("complement", complement, ("complement",)),
+    Mistake(
+        "complement", complement, ("complement", "other-outcomes", "not-together", "other-tail")
+    ),
     Mistake("base-rate-neglect", base_rate_neglect, ("prior-left-out", "base-rate-neglect")),
 )

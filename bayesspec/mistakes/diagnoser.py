@@ -12,7 +12,7 @@ from bayesspec.check.verdicts import Solved
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError
-from bayesspec.mistakes import assumptions, conditions, conventions
+from bayesspec.mistakes import assumptions, bounds, conditions, conventions, moments, normal, orders
 from bayesspec.mistakes.attempts import Attempt, Mistake, in_turn
 from bayesspec.mistakes.coincidence import CoincidenceGuard, number_in
 from bayesspec.mistakes.rounding import Replay, Replayer
@@ -24,9 +24,11 @@ from bayesspec.query.tree import Const, Expr, walk
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
-# Plainest first. `truncated` comes before these and `rounded-steps` after; both need the digits.
-MISTAKES = (*conditions.MISTAKES, *assumptions.MISTAKES, *conventions.MISTAKES)
+# Plainest first. `table-rounding` and `truncated` come before these, and `rounded-steps` after.
+_MODULES = (conditions, assumptions, bounds, orders, moments, normal, conventions)
+MISTAKES: tuple[Mistake, ...] = tuple(each for module in _MODULES for each in module.MISTAKES)
 _MOST_ATTEMPTS = 60
+_APPROXIMATIONS = [mistake.code for mistake in normal.MISTAKES]
 
 
 class Diagnosis(NamedTuple):
@@ -59,14 +61,14 @@ class Diagnoser:
         With `digits`, also the answer cut to so many, and the likeliest rounding of the steps.
         """
         if not digits or self._right is None:
-            return list(self._misconceptions)
+            return [*self._misconceptions, *self._by_table]
         shown = significant(self._right, digits)
 
         def shows(slip: Diagnosis) -> bool:
             return significant(number_in(slip.value) or 0, digits) != shown
 
         rounded = map(self._named, islice(filter(shows, self._rounded(digits)), 1))
-        return [*self._misconceptions, *filter(shows, self._cut(digits)), *rounded]
+        return [*self.mistakes(), *filter(shows, self._cut(digits)), *rounded]
 
     def diagnose(self, answer: Answer) -> list[Diagnosis]:
         """The mistakes that give this wrong answer, and hardly by chance. Simplest first."""
@@ -75,12 +77,16 @@ class Diagnoser:
         ):
             return []
         odds = CoincidenceGuard(answer, self.solved.value)
+        if looked_up := [each for each in self._by_table if odds.gives(each.value)]:
+            return looked_up[:1]
         candidates = [*self._cut(odds.digits), *self._misconceptions]
         matches = [
             candidate
             for n, candidate in enumerate(candidates)
             if odds.gives(candidate.value) and odds.are_few(_tried_with(candidates, n))
         ]
+        if any(match.code in _APPROXIMATIONS for match in matches):
+            matches = [match for match in matches if match.code != "truncated"]
         simplest: dict[str, Diagnosis] = {}
         for match in sorted(matches, key=lambda match: len(list(walk(match.attempt.query)))):
             simplest.setdefault(match.code, match)
@@ -128,7 +134,14 @@ class Diagnoser:
                 if (is_number(value) or isinstance(value, dict)) and not _agree(value, right):
                     is_slip = attempt.reason in mistake.slips
                     found.append(Diagnosis(mistake.code, attempt, value, is_slip))
+                    # Whoever makes it may also read Φ from a table.
+                    for rough in islice(normal.from_tables(value), 1):
+                        found.append(Diagnosis(mistake.code, attempt, rough, True))
         return found
+
+    @cached_property
+    def _by_table(self) -> list[Diagnosis]:
+        return [self._slip("table-rounding", x, 0) for x in normal.from_tables(self.solved.value)]
 
     def _slip(self, code: str, value: Number, digits: int) -> Diagnosis:
         return Diagnosis(

@@ -45,10 +45,14 @@ class Replay(NamedTuple):
 
 
 class RoundingScope(NamedTuple):
-    """The results that are rounded. With `roots`, a variance is rounded as a deviation."""
+    """The results that are rounded. With `roots`, a variance is rounded as a deviation.
+
+    With `afresh`, each is rounded from its right value, as when it is copied from a calculator.
+    """
 
     subjects: frozenset[Expr]
     roots: bool = False
+    afresh: bool = False
 
 
 def _approximate_if_huge(value: Value) -> Value:
@@ -156,6 +160,7 @@ class Replayer:
         last = found.intersection(step.subject for step in self.result.inputs)
         each = [*(step.subject for step in steps), *self.terms]
         broad = [RoundingScope(frozenset(some)) for some in (each, factors)]
+        broad += [RoundingScope(frozenset([*last, *terms_of(self.result)]), afresh=True)]
         narrow = [
             RoundingScope(frozenset(s)) for s in (last, self.terms, moments, *by_rule.values())
         ]
@@ -177,6 +182,7 @@ class Replayer:
             if part not in scope.subjects or not is_number(value) or type(value) is int:
                 return value
             subject, right = part, self.right[part]
+            value = right if scope.afresh else value
             if is_root := scope.roots and type(part) is Measure and part.kind == "Var":
                 subject = part._replace(kind="SD")
                 right, value = (arithmetic.sqrt(max(v, 0)) for v in (right, value))

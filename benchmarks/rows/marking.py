@@ -91,7 +91,7 @@ def write_class(bench: Bench, sheet: Path, size: int) -> tuple[Path, list[bool]]
         for right, mistaken in answers(params):
             stray = right * Fraction(bench.random.randint(50, 95), 100)
             value = bench.random.choices([right, mistaken, stray, None], [70, 15, 10, 5])[0]
-            spellings = [str(value), f"{float(value or 0):.6g}", f"P ≈ {float(value or 0):#.4g}"]
+            spellings = [str(value), f"{float(value or 0):#.6g}", f"P ≈ {float(value or 0):#.4g}"]
             cells.append("" if value is None else bench.random.choice(spellings))
             are_right.append(value == right)
         rows.append([f"s{number}", form, *cells])

@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 import bayesspec
-from bayesspec.mistakes import Diagnoser
 from tests.marking.papers import DIE, IDS, write_exam
+from tests.samples import question
 
 FULL_WIDTH = {ord(c): ord(c) + 0xFEE0 for c in "0123456789%./"}
 SPELLINGS = [
@@ -156,13 +156,14 @@ def test_a_slip_is_carried_only_along_the_working(folder, answers, wanted):
         assert problem.mark("a.csv", carry=carry).students[0].total == earned
 
 
-def test_an_answer_from_a_printed_table_is_right(write_spec, monkeypatch):
-    diagnose = Diagnoser.diagnose
-    monkeypatch.setattr(
-        Diagnoser, "diagnose", lambda *a: [d._replace(code="table-rounding") for d in diagnose(*a)]
-    )
-    table = write_table("a.csv", [["student", 1], ["a", "2/3"], ["b", "0.123"]])
-    assert statuses(bayesspec.mark(write_spec(DIE), table)) == [["right"], ["wrong"]]
+def test_an_answer_from_a_printed_table_is_right(write_spec):
+    # Φ(4/3) = 0.90879 and Φ(1.33) = 0.9082; the 95% point is 1.6449, and no table reaches 30.
+    asked = ["P(X > 178)", "quantile(X, 0.95)", "P(X > 350)"]
+    spec = 'variable.X.law = "Normal(170, sd = 6)"' + "".join(map(question, asked))
+    rows = [["a", "0.0918", "179.84", ""], ["b", "9.2%", "179.90", ""], ["c", "0.9082", "179.7", 0]]
+    table = write_table("a.csv", [["student", 1, 2, 3], *rows])
+    marks = bayesspec.mark(write_spec(spec), table)
+    assert statuses(marks) == [["right", "right", "blank"]] * 2 + [["wrong"] * 3]
 
 
 @pytest.fixture

@@ -38,7 +38,9 @@ PIN = 'draw.digit = { from = "0..9", take = 4, replace = true, ordered = true }\
 DICE = 'group.die = { outcomes = "1..6", repeat = 2 }\n'
 ROLLS = 'group.die = { outcomes = "1..6", repeat = 4 }\n'
 SOCKS = "draw.sock = { from = { black = 6, grey = 5 }, take = 3 }\n"
-CLUBS = 'facts = { events = ["A", "B"], known = ["P(A) = 0.55", "P(B) = 0.35", "P(A, B) = 0.12"] }\n'
+CLUBS = """
+facts = { events = ["A", "B"], known = ["P(A) = 0.55", "P(B) = 0.35", "P(A, B) = 0.12"] }
+"""
 MACHINES = """
 group.machine.p = { a = 0.55, b = 0.3, c = 0.15 }
 table.faulty = { given = "machine", p = { a = 0.02, b = 0.035, c = 0.08 } }
@@ -88,7 +90,7 @@ SLIPS = [
     (QUEUE, "ways(together(row, a, b))", factorial(5), "order"),
     (PIN, "ways()", perm(10, 4), "replacement"),
     (COMMITTEE, "ways(count(team = woman) >= 1)", 5 * comb(7, 3), "exactly-for-at-least"),
-    (COMMITTEE, "ways(count(team = woman) >= 1)", 5 * comb(11, 3), None),
+    (COMMITTEE, "ways(count(team = woman) >= 1)", 5 * comb(11, 3), "assumed-disjoint"),
     (COMMITTEE, "ways(count(team = woman) = 2)", comb(5, 2) + comb(7, 2), None),
     # Equally likely outcomes and the rules of probability
     (DICE, "P(sum(die) > 8)", F(15, 36), "boundary"),
@@ -109,7 +111,7 @@ SLIPS = [
     (SHOTS, "P(count(hit) <= 2)", f"{0.7**8 + binomial(8, 0.3, 1):.4f}", "boundary"),
     (PRIZE, "E(X)", 2, "unweighted-mean"),
     (PRIZE, "Var(X)", "3.4", "mean-square"),
-    (PRIZE, "Var(3 * X + 2)", f"{3 * (3.4 - 1.1**2):.2f}", None),
+    (PRIZE, "Var(3 * X + 2)", f"{3 * (3.4 - 1.1**2):.2f}", "false-linearity"),
     (law("Poisson(2.5)"), "P(X > 2)", f"{1 - poisson(2.5, 0) - poisson(2.5, 1):.4f}", "boundary"),
     (law("Geometric(0.2)"), "P(X = 4)", f"{0.8**4 * 0.2:.4f}", "boundary"),
     (PAIR, "Var(X + Y)", f"{0.24 + 1.35 - 0.85**2:.4f}", "assumed-independent"),
@@ -125,7 +127,7 @@ SLIPS = [
     (VOTES, "P(X >= 42)", f"{1 - Phi(5.5 / sqrt(23.04)):.4f}", "approximation"),
     # Processes
     (WEATHER, "P(weather[2] = sun)", "0.64", None),
-    (SERIES, "P(won = 3, lost = 1)", f"{binomial(4, 0.6, 3):.4f}", None),
+    (SERIES, "P(won = 3, lost = 1)", f"{binomial(4, 0.6, 3):.4f}", "order"),
     # Data
     (PEOPLE, "Var(foot | m)", "0.6875", "variance-convention"),
     (MAIL, "P(spam | link = yes, sender = new)", F(63, 79), "smoothing-convention"),

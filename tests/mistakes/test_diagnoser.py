@@ -107,7 +107,7 @@ def test_a_changed_problem_in_error_is_no_candidate():
     # Five cannot be drawn from two without replacement.
     model = '[draw.coin]\nfrom = ["h", "t"]\ntake = 5\nreplace = true\n'
     found = Asked(model, "P(count(coin = h) = 2)").diagnoser.mistakes()
-    assert {mistake.code for mistake in found} == {"complement", "percent-scale"}
+    assert found and "replacement" not in {mistake.code for mistake in found}
 
 
 def test_a_changed_problem_too_large_is_no_candidate(monkeypatch):

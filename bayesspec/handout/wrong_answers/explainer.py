@@ -139,6 +139,8 @@ class Explainer:
             digits = digits or diagnosis.digits
             full = quoting.spelled(significant(right, digits + 2, ROUND_DOWN), percent)
             return {"full": full, "rounded": quoting.spelled(to_digits(right, digits), percent)}
+        if diagnosis.code == "table-rounding":
+            return {"full": quoting.spelled(significant(right, max(digits, 4)), percent)}
         if diagnosis.code == "percent-scale":
             shown = significant(right, max(digits, 2) if digits else numerals.RESULT_DIGITS)
             return {"plain": quoting.spelled(shown, False), "percent": quoting.spelled(shown, True)}
