@@ -118,7 +118,7 @@ def tabulated(number: Number, decimal: bool) -> Numeral:
 def comparable(numbers: Sequence[Number], forms: Sequence[Numeral]) -> Sequence[Numeral]:
     """Fractions over one denominator, so that 20/1296 is seen to be more than 10/1296."""
     fractions = [n for n, form in zip(numbers, forms, strict=True) if type(form.maths) is Ratio]
-    if len(fractions) < len(numbers):
+    if len(fractions) < len(numbers) or len({f.text.partition("/")[2] for f in forms}) == 1:
         return forms
     exact = cast(list[Exact], fractions)
     common = lcm(*(number.denominator for number in exact))

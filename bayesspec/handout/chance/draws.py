@@ -4,11 +4,19 @@ from typing import Any
 
 from bayesspec.document.maths import Digits, Maths, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Table, Text
+from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Narrator, cells, figure, share
 from bayesspec.numbers.arithmetic import total
 from bayesspec.numbers.values import Number, is_number
 from bayesspec.query.tree import Const, Expr, Op, op, operands
-from bayesspec.solve.chance.steps.details import JointTable, Outcome, Outcomes, Thing, TwoWayTable
+from bayesspec.solve.chance.steps.details import (
+    JointTable,
+    Outcome,
+    Outcomes,
+    Thing,
+    TwoWayTable,
+    ValueGrid,
+)
 
 _MOST_LISTED = 10
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -82,6 +90,23 @@ def _grid(narrator: Narrator, listed: Outcomes) -> list[Block]:
         text(listed.given) if listed.given else "",
     )
     return figure(draw(grid), narrator.say.plain("methods.grid"))
+
+
+def value_grid(narrator: Narrator, grid: ValueGrid) -> list[Block]:
+    say, notation, (down, across) = narrator.say, narrator.notation, grid.axes
+    first, second = grid.places
+    header = cells("", *(notation(op("=", second, Const(b))) for b in across))
+    rows = tuple(
+        cells(notation(op("=", first, Const(a))), *map(notation.state, line))
+        for a, line in zip(down, grid.cells, strict=True)
+    )
+    size, about = len(down) * len(across), notation(grid.quantity)
+    return [
+        Paragraph(say("methods.value-grid", n=size, about=about)),
+        Table(header, rows, "l" + "c" * len(across)),
+        Paragraph(say("methods.count-cells", n=size)),
+        *distributions.blocks(narrator, grid),
+    ]
 
 
 def two_way(narrator: Narrator, joint: TwoWayTable) -> list[Block]:

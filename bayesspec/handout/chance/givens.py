@@ -120,6 +120,9 @@ class _Givens:
     def variables(self, variables: Sequence[Variable]) -> list[Block]:
         """Those with few numbers share one sentence."""
         equations = {v.name: self.equations(v) for v in variables}
+        if sum(map(len, equations.values())) > _MOST_EQUATIONS:
+            # So many cannot be read in a row, and those with parents go into tables.
+            equations |= {v.name: [] for v in variables if v.parents}
         stated = [equation for some in equations.values() for equation in some]
         text = self.say("chance.sentence", text=self.say.listed(stated)) if stated else ()
         found: list[Block] = [Paragraph(text)] if text else []

@@ -28,6 +28,7 @@ class ChanceNarrator(Narrator):
         details.BayesTable: bayes.table,
         details.WholeNumbers: bayes.whole_numbers,
         details.Outcomes: draws.outcomes,
+        details.ValueGrid: draws.value_grid,
         details.TwoWayTable: draws.two_way,
         details.JointTable: draws.joint,
         RowSketch: sketches.sketch,

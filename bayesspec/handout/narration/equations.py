@@ -38,7 +38,9 @@ def chain(forms: Iterable[Numeral]) -> list[tuple[str, Maths]]:
     return [(form.relation, form.maths) for form in forms]
 
 
-def equation(step: Step, notation: Notation, final: bool = False, digits: int = 0) -> Equation:
+def equation(
+    step: Step, notation: Notation, final: bool = False, digits: int = 0, brief: bool = False
+) -> Equation:
     """The `final` step ends in bold. What is rounded keeps so many `digits`, or more."""
     value, forms, shown = step.value, [], None
     if is_number(value):
@@ -46,7 +48,7 @@ def equation(step: Step, notation: Notation, final: bool = False, digits: int = 
         forms = numerals.result(value, step.decimal, digits) if final else forms
         places = max(numerals.WORKING_DIGITS, sum(map(str.isdigit, forms[-1].text)))
         shown = forms[-1].rounded or significant(value, places)
-    links = _working(step, notation, digits, shown)
+    links = _working(step, notation, digits, shown, brief)
     # Rounded figures cannot lead to an exact fraction. The answer's own line has that.
     links.extend(chain(forms[-1:] if any(sign == "≈" for sign, _ in links) else forms))
     left = notation(step.subject)
@@ -76,7 +78,7 @@ def keyable(
 
 
 def _working(
-    step: Step, notation: Notation, digits: int, result: Decimal | None
+    step: Step, notation: Notation, digits: int, result: Decimal | None, brief: bool
 ) -> list[tuple[str, Maths]]:
     """The formula; its numbers put in; and 0.0297 + 0.0485, on the way from products to a sum."""
     if step.formula is None:
@@ -124,7 +126,8 @@ def _working(
     # Nor do long terms of a sum, unless they are what a calculator gave.
     are_exact = all(show(digits).exact for _, show in figures.values())
     is_long |= formula.op != "/" and are_exact and max(map(len, texts)) > _LONGEST_TERM
-    return lines if is_long or "/" in "".join(texts) else [*lines, line(figures)]
+    is_idle = (brief and are_exact) or sum(text != "0" for text in texts) < 2
+    return lines if is_long or is_idle or "/" in "".join(texts) else [*lines, line(figures)]
 
 
 def _terms(expr: Expr) -> list[Expr]:

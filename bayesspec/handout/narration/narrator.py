@@ -3,29 +3,28 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from bayesspec.core.errors import KeyPath
 from bayesspec.core.limits import PRINTED_CELLS, PRINTED_ROWS, too_large
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Sign, row
-from bayesspec.document.nodes import Block, Drawing, Equation, Figure, Paragraph, Text
+from bayesspec.document.nodes import Block, Drawing, Figure, Paragraph, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import abridged, is_progression
-from bayesspec.handout.narration.equations import equation, value_of
+from bayesspec.handout.narration import comparisons
+from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.notation import Notation
 from bayesspec.handout.narration.small_steps import is_small
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Distribution, NoValue, Number, Tie, is_number
-from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, equals, probability
+from bayesspec.query.tree import Const, Expr, Measure, conjuncts, equals, probability
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
-from bayesspec.solve.steps.step import GIVEN, Detail, Step
+from bayesspec.solve.steps.step import Detail, Step
 
 _RELATIONS = {
     "independent": "independent",
@@ -186,12 +185,20 @@ class Narrator(ABC):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         """The step itself: an equation, or a sentence where its value is not a number."""
         if is_number(step.value) and step.rule != general.ARGMAX:
-            return [equation(step, self.notation, final, digits)]
-        if step.rule == general.COMPARISON:
-            return self._comparison(step) + ([] if final else [Paragraph(self.answer(step))])
-        if step.rule in (general.INDEPENDENT, general.DISJOINT):
-            tests = [block for test in step.inputs for block in self._comparison(test)]
-            return tests + ([] if final else [Paragraph(self.answer(step))])
+            return [equation(step, self.notation, final, digits, self.brief)]
+        if step.rule in (general.COMPARISON, general.INDEPENDENT, general.DISJOINT):
+            tests = [step] if step.rule == general.COMPARISON else step.inputs
+            if (
+                len(tests) == 1
+                and step.rule != general.INDEPENDENT
+                and (since := comparisons.since(tests[0], self.notation))
+            ):
+                return [
+                    Paragraph(since),
+                    *([] if final and self.brief else [Paragraph(self.answer(step))]),
+                ]
+            shown = [block for test in tests for block in comparisons.shown(test, self.notation)]
+            return shown + ([] if final else [Paragraph(self.answer(step))])
         if step.formula is not None and not isinstance(step.value, bool):
             return [equation(step, self.notation), Paragraph(self.say("general.no-value"))]
         is_tabulated = isinstance(step.value, dict) and step.detail
@@ -258,27 +265,6 @@ class Narrator(ABC):
                 return self.say("general.given", given=self.notation(subject.given), then=text)
             return text
         return self.say("general.holds" if holds else "general.fails", claim=self.notation(subject))
-
-    def _comparison(self, step: Step) -> list[Block]:
-        """The two sides with the relation that really holds between them."""
-        assert type(step.subject) is Op
-        known = {earlier.subject: earlier for earlier in step.inputs}
-        left, right = (
-            known.get(side) or Step(GIVEN, side, side.value, written=side.written)  # type: ignore[union-attr]
-            for side in step.subject.args
-        )
-        if not is_number(left.value) or not is_number(right.value):
-            return []
-        signs = "=≠≠" if step.subject.op in ("=", "!=") else "=><"
-        sign = signs[compare(left.value, right.value)]
-        forms = numerals.comparable(
-            [left.value, right.value], [value_of(side, self.notation) for side in (left, right)]
-        )
-        first, last = self.notation(left.subject), self.notation(right.subject)
-        if not all(form.exact for form in forms):
-            return [Equation(first, ((sign, last),))]
-        links = [("=", first), ("=", forms[0].maths), (sign, forms[1].maths), ("=", last)]
-        return [Equation(first, tuple(b for a, b in pairwise(links) if a[1] != b[1]))]
 
 
 def in_cell(number: numerals.Numeral) -> Maths:

@@ -56,6 +56,7 @@ SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 OR, AND, NOT, COMPARE, SUM, PRODUCT, POWER, ATOM = range(8)
 _MOST_TERMS, _MOST_IRREGULAR_TERMS = 12, 30
 _MOST_FALLING = 5
+_BEFORE_A_FACTOR = (m.Digits, m.Letter, m.Fenced)
 SPACE = "\N{NO-BREAK SPACE}"
 Values = Mapping[Expr, Maths]
 
@@ -336,6 +337,10 @@ class Notation:
             )
             is_letter = arg not in values and _is_letter(maths)
             is_multiple = is_letter and (type(before) is Const or _is_letter(pieces[-1]))
+            # 3E(X), and np(1 − p).
+            is_lettered = not values and bool(leaves(arg) or Symbol in map(type, walk(arg)))
+            is_factor = type(arg) is Measure or type(maths) is m.Fenced
+            symbolic |= is_lettered and is_factor and type(pieces[-1]) in _BEFORE_A_FACTOR
             joins = symbolic or (is_multiple and before not in values) or arg == Op("pi", ())
             pieces += [maths] if joins else [Sign("×"), maths]
         return row(*pieces)

@@ -61,7 +61,9 @@ def folded(
         return is_shallow and is_used_once and not is_crowded
 
     for step, using in users.items():
-        if using and _is_opposite(step) and all(_has_room(user, step) for user in using):
+        # One minus the result of an earlier question is not seen at a glance.
+        is_at_hand = all(each in users or each.rule.silent for each in step.inputs)
+        if using and is_at_hand and _is_opposite(step) and all(_has_room(u, step) for u in using):
             continue
         inside = [earlier for earlier in step.inputs if fits(earlier, step)]
         # Like steps are told alike.

@@ -1,6 +1,7 @@
 """One question's working as running text, less what an earlier question has shown."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from bayesspec.document.maths import Bold
@@ -13,7 +14,6 @@ from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import DistributionTable
-from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
 _FULL_STOPS = (".", "。")
@@ -28,6 +28,7 @@ class StepWriter:
         # What the first working opens with.
         self.premises: Text = ()
         self._found_in: dict[Expr, str] = {}
+        self._bare_leads = ((), self.say("general.computed"))
 
     def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
         """In the brief form, they end with the answer."""
@@ -67,12 +68,12 @@ class StepWriter:
         cited: set[str] = set()
         for _, group in groupby(order, lambda step: step.rule):
             run = list(group)
-            lead = narrator.lead(run)
+            lead = self._lead(run, [small for step in run for small in put_in.get(step, ())])
             for step in run:
                 yield from openings.get(step, ())
                 yield from self._lesson(run) if step is run[0] else ()
                 together = [*put_in.get(step, ()), step]
-                shown = [b for s in together for b in self._words(s, is_put_in=s is not step)]
+                shown = [b for s in together for b in self._words(s)]
                 yield from (block for block in shown if not isinstance(block, Figure))
                 ending = narrator.conclusion(telling.get(step, step), step is result, digits)
                 if ending or (lead and str(lead[-1]).endswith(_FULL_STOPS)):
@@ -88,11 +89,22 @@ class StepWriter:
         known = [*telling, *(s for step in tables for s in step.inputs if not s.written)]
         found.update({s.subject: question for s in known if is_number(s.value)} | found)
 
+    def _lead(self, run: list[Step], put_in: list[Step]) -> Text:
+        """The rules of the steps inside a formula are named with its own."""
+        say, rule, lead = self.say, run[0].rule, self.narrator.lead(run)
+        keys = dict.fromkeys(f"{small.rule.key}-aside" for small in put_in if small.rule != rule)
+        if not (asides := [say(key) for key in keys if say.has(key)]):
+            return lead
+        if say.has(key := f"{rule.key}-with"):
+            return say(key, rules=say.series(asides))
+        return say("methods.with", rules=say.series(asides)) if lead in self._bare_leads else lead
+
     def _citing(self, questions: list[str], lead: Text) -> Text:
         """“With question 1, by Bayes' formula,” or “So from question 1,”."""
         if not questions:
             return lead
         say, count, listed = self.say, len(questions), self.say.series(sorted(questions), "labels")
+        lead = () if lead in self._bare_leads else lead
         if lead and not str(lead[-1]).endswith(_BEFORE_CITING):
             return say.run_on(say("handout.with-earlier", n=count, questions=listed), lead)
         return say.run_on(lead, say("handout.from-earlier", n=count, questions=listed))
@@ -112,13 +124,14 @@ class StepWriter:
         reason = () if narrator.brief else narrator.reason(run)
         return [Paragraph(reason)] if reason and narrator.telling.is_first(reason) else []
 
-    def _words(self, step: Step, is_put_in: bool) -> list[Block]:
-        """A step's notes and detail, each once. One inside another's formula has no lead."""
-        notes = list(step.notes)
-        if is_put_in and self.say.has(aside := f"{step.rule.key}-aside"):
-            notes.append(note(aside))
-        notation, is_new = self.narrator.notation, self.narrator.is_new
-        said = [Paragraph(worded(each, notation)) for each in notes if is_new(each)]
+    def _words(self, step: Step) -> list[Block]:
+        """A step's notes and detail, each once. A second note of a kind may be shorter."""
+        narrator, said = self.narrator, list[Block]()
+        for each in filter(narrator.is_new, step.notes):
+            again = f"{each.key}-again"
+            is_short = self.say.has(again) and not narrator.is_new(again)
+            shown = replace(each, key=again) if is_short else each
+            said.append(Paragraph(worded(shown, narrator.notation)))
         return [*said, *self._once(step.detail)]
 
     def _once(self, detail: Detail | None) -> list[Block]:

@@ -7,6 +7,7 @@ from bayesspec.numbers.values import Scalar
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.repeats.plan import paired
+from bayesspec.solve.graph.separation import linked_parts
 
 # A longer stretch of copies is taken to depend on them all.
 _LONGEST_STRETCH = 60
@@ -91,19 +92,14 @@ class Dependence:
 
     def _linked(self, events: Sequence[Expr], conditions: Sequence[Expr]) -> list[set[Expr]]:
         """The connected parts of the moral graph without the conditions: d-separation."""
-        known = {as_equality(condition)[0] for condition in conditions}
-        nodes = dict.fromkeys(
-            n for event in (*events, *conditions) for n in self.ancestors(as_equality(event)[0])
-        )
-        groups: list[set[Expr]] = []
-        for node in nodes:
-            family = {node, *self.parents(node)}
-            if type(node) is Var and Var(node.name) in nodes:
-                family.add(Var(node.name))
-            touching = [group for group in groups if (group & family) - known]
-            groups = [g for g in groups if all(g is not other for other in touching)]
-            groups.append(family.union(*touching))
-        return groups
+        asked, known = ([as_equality(e)[0] for e in some] for some in (events, conditions))
+        nodes = {node for each in (*asked, *known) for node in self.ancestors(each)}
+
+        def parents(node: Expr) -> Sequence[Expr]:
+            is_tied = type(node) is Var and node != (whole := Var(node.name)) and whole in nodes
+            return [*self.parents(node), whole] if is_tied else self.parents(node)
+
+        return linked_parts(asked, known, parents)
 
     def relevant(self, event: Expr, conditions: Sequence[Expr]) -> list[Expr]:
         """The conditions that bear on the event."""

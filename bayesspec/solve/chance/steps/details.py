@@ -111,3 +111,12 @@ class Subnetwork(Detail):
     names: tuple[str, ...]
     asked: frozenset[str]
     observed: frozenset[str]
+
+
+@dataclass(frozen=True)
+class ValueGrid(DistributionTable):
+    """A distribution that is counted off the quantity's value at each pair of equally likely values."""
+
+    places: tuple[Expr, ...] = ()
+    axes: tuple[tuple[Scalar, ...], ...] = ()
+    cells: tuple[tuple[Scalar, ...], ...] = ()

@@ -1,6 +1,6 @@
 """The working of an answer from facts: by rules if they reach it, else by combining the facts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -54,6 +54,15 @@ class FactsDeriver(Deriver):
         self.examples = ExampleFinder(model, self.events)
         self.decimal = any(map(uses_decimals, stated))
         self._roots: list[Step] | None = None
+        self._earlier: list[Step] = []
+
+    def recall(self, earlier: Sequence[Step]) -> None:
+        self._earlier = [
+            step
+            for step in earlier
+            if type(step.subject) is Measure and step.subject.kind == "P"
+            if is_number(step.value) and not step.rule.silent
+        ]
 
     def working(self, query: Expr) -> Working:
         if is_number(self.answer(query)) and (diagram := self.examples.diagram(query)):
@@ -104,6 +113,8 @@ class FactsDeriver(Deriver):
                 return self.impossible(measure)
             return Step(general.UNDEFINED, measure, UNDEFINED)
         search = RuleSearch(self.model, self.events, [measure])
+        for earlier in self._earlier:
+            search.offer(earlier, 1)
         if not (step := search.find(measure)):
             for seed in self._seeds(measure):
                 search.offer(seed, 20)

@@ -138,6 +138,14 @@ class RelationFinder:
                 Rule("facts.addition"),
                 *(Term(1 if len(c) % 2 else -1, (term(c, given),)) for c in some),
             )
+        for part in parts if len(parts) > 2 else ():
+            others = any_of(other for other in parts if other != part)
+            if not self.mask(part) & self.mask(others) & self.plausible:
+                yield (
+                    rules.DISJOINT_UNION,
+                    added(term([part], given)),
+                    added(term([others], given)),
+                )
         if len(parts) == 2:
             if self._independent(parts, given):
                 yield (

@@ -25,7 +25,7 @@ _EFFORT = {
     rules.WITHIN_ZERO: 4,
     rules.PARTS: 12,
 }
-_REARRANGING = 3
+_REARRANGING = 8
 
 
 class RuleSearch:

@@ -59,7 +59,10 @@ def by_what_is_left(deriver: ChanceDeriver, event: Expr, known: Conditions) -> I
     share = op("/", Const(left), Const(row.total - len(gone) + 1))
     notes, effort = _favourable(event, wanted, variable)
     if not variable.replace and set(gone) != set(range(1, var.copy + 1)):
-        notes, effort = (*notes, note("methods.any-place")), effort + 3.5
+        key = "methods.any-place-left" if others else "methods.any-place"
+        said = note(key, i=var.copy, n=row.total - len(gone) + 1)
+        # A book gets at an earlier draw from a later one by the definition.
+        notes, effort = (*notes, said), effort + (12 if max(gone) > var.copy else 3.5)
     yield StepPlan(rules.PROPORTION, share, notes, effort=effort)
 
 

@@ -30,6 +30,7 @@ from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Rule
 
 _MOST_CASES, _MOST_SHOWN_ZEROS = 12, 4
+TOTAL_PROBABILITY = Rule("methods.total-probability")
 
 
 def causes_of(deriver: ChanceDeriver, about: Expr, known: Conditions) -> list[list[Expr]]:
@@ -91,9 +92,7 @@ def over_cases(
             or deriver.is_possible([event, *case, *known])
         ]
     notes = (note("methods.other-cases", event=event),) if len(terms) < len(cases) else ()
-    plan = StepPlan(
-        Rule("methods.total-probability"), sum_of(terms), notes, Cases(tuple(map(all_of, cases)))
-    )
+    plan = StepPlan(TOTAL_PROBABILITY, sum_of(terms), notes, Cases(tuple(map(all_of, cases))))
     if len(cases) == 2:
         first, second = (deriver.chance(all_of(case), known) for case in cases)
         if not deriver.given(second) and len(terms) == 2:
@@ -127,6 +126,27 @@ def by_total_probability(
         return
     for causes in causes_of(deriver, event, known):
         yield from over_cases(deriver, event, causes, known)
+
+
+@method("P", 10)
+def by_other_causes(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
+    """A cause and its effect together, by the cases of whatever else the effect depends on."""
+    parts = sorted(conjuncts(event), key=deriver.graph.turn)
+    if len(parts) != 2 or not deriver.graph.is_upstream(as_equality(parts[0])[0], parts[1]):
+        return
+    (cause, effect), context = parts, [*known, parts[0]]
+    for causes in causes_of(deriver, effect, context)[:1]:
+        unsettled = [each for each in causes if len(deriver.values(each, context)) > 1]
+        cases = deriver.cases_of(unsettled, context) if unsettled else []
+        if 1 < len(cases) <= _MOST_SHOWN_ZEROS:
+            terms = (
+                times(
+                    deriver.chance(all_of([cause, *case]), known),
+                    deriver.chance(effect, [*context, *case]),
+                )
+                for case in cases
+            )
+            yield StepPlan(TOTAL_PROBABILITY, sum_of(terms), effort=4)
 
 
 def _depth(event: Expr) -> int:
@@ -202,7 +222,11 @@ def by_bayes(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
         cases = [[op("=", cause, Const(value))] for value in values]
     below = probability(effect, context)
     formula = op("/", sum_of(_path(deriver, case, effect, context) for case in cases), below)
-    for total in over_cases(deriver, effect, [cause], context):
+    if deriver.is_settled(other := probability(meaning.opposite(deriver.model, effect), context)):
+        totals: Iterable[StepPlan] = [StepPlan(rules.COMPLEMENT, less(ONE, other))]
+    else:
+        totals = over_cases(deriver, effect, [cause], context)
+    for total in totals:
         yield StepPlan(rules.BAYES, formula, using=((below, total),), effort=-2)
     yield StepPlan(rules.BAYES, formula, effort=4)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, all_of, conjuncts, leaves, probability
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
@@ -16,6 +17,9 @@ def by_certainty(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iter
     value = deriver.answer(probability(event, known))
     if value in (0, 1):
         why = _why_certain(deriver, event, known) if value else _why_not(deriver, event, known)
+        # What its causes make of an event is read from the tables, and needs no remark.
+        is_read_off = known and not deriver.detour(event, known)
+        why = () if is_read_off and probability(event, known) != deriver.query else why
         yield StepPlan(rules.CERTAINTY, Const(int(value == 1)), why, effort=2)
 
 
@@ -74,12 +78,20 @@ def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
         ) - set(known)
         if known and not is_obvious:
             notes.append(note("methods.needs", given=all_of(known), event=event, plain=plain))
+        elif len(conjuncts(event)) > 1 and _is_solved(spelling, plain):
+            effort += 8
         kept = [*conjuncts(measure.given), *conjuncts(event)]
         idle = [part for part in known if part not in kept]
         if idle and not notes and plain == event:
             key = "methods.irrelevant-given" if measure.given else "methods.irrelevant"
             notes.append(note(key, event=plain, given=all_of(idle), kept=measure.given or plain))
         yield StepPlan(rules.RESTATED, measure, tuple(notes), effort=effort)
+
+
+def _is_solved(event: Expr, plain: Expr) -> bool:
+    """Whether an equation between variables has been solved, which a reader would not see."""
+    lost = set(conjuncts(event)) - set(conjuncts(plain))
+    return any(meaning.is_op(part, *COMPARISONS) and not meaning.place_of(part) for part in lost)
 
 
 @method("P", 4)

@@ -112,7 +112,7 @@ class Trials(NamedTuple):
             return note("methods.rest", given=all_of(known), n=self.n)
         if self.chance:
             law = Follows(self.count, "binomial", (Const(self.n), self.chance))
-            said = note("methods.is-binomial", count=self.count, n=self.n, law=law)
+            said = note("methods.is-binomial", n=self.n, law=law)
         else:
             sizes = {"n": self.n, "stock": self.stock, "hits": self.hits}
             said = note("methods.is-hypergeometric", count=self.count, **sizes)
@@ -231,8 +231,9 @@ def by_law(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[S
     inside = [k - trials.known for k in meaning.values_where(event, trials.count, counts)]
     count, notes = trials.count, [trials.law(known)]
     has_letter = deriver.is_named(count) or (trials.chance and count in walk(deriver.query))
-    if type(count) is Aggregate and not known and not has_letter:
-        notes[:] = trials.in_plain_words(count.arg)
+    if type(count) is Aggregate and not trials.is_rest and not has_letter:
+        *notes, last = trials.in_plain_words(count.arg)
+        notes.append(note("methods.given", given=all_of(known), then=last) if known else last)
     plan = StepPlan(trials.rule, None, tuple(notes), needs=trials.needs, lettered=False)
     if len(inside) == 1 and event == equals(trials.count, inside[0] + trials.known):
         yield plan._replace(formula=trials.exactly(inside[0]), effort=-1)
@@ -292,7 +293,7 @@ def by_like_trials(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
     """Independent copies that each do one of two things: their chances are powers."""
     parts = conjuncts(event)
     kinds = {each_copy(part): part for part in reversed(parts)}
-    if len(parts) < 4 or len(kinds) > 2 or not all(map(meaning.place_of, parts)):
+    if len(parts) < 3 or len(kinds) > 2 or not all(map(meaning.place_of, parts)):
         return
     if len(deriver.graph.independent_parts(parts, known)) < len(parts):
         return
@@ -307,4 +308,5 @@ def by_like_trials(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
         said = note("methods.geometric", before=len(in_turn), last=len(parts))
         success = note("methods.success", outcome=each_copy(parts[-1]), p=numbers[-1])
         notes = (success, said) if is_waiting else ()
-        yield StepPlan(rules.INDEPENDENT, powers(numbers), notes, None, -1, needs, lettered=False)
+        rule = rules.INDEPENDENT_GIVEN if needs[0].given else rules.INDEPENDENT
+        yield StepPlan(rule, powers(numbers), notes, None, -1, needs, lettered=False)

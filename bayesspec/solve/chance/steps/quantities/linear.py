@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from bayesspec.numbers.values import Exact
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Const, Expr, Op, leaves, walk
-from bayesspec.solve.chance.steps.deriver import ChanceDeriver
+from bayesspec.query.tree import Const, Expr, Op, Var, leaves, walk
+from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions
 from bayesspec.solve.chance.steps.formulas import number, signed_sum, times
+from bayesspec.solve.steps.notes import Note, Several, note
 from bayesspec.solve.steps.step import is_decimal
 
 
@@ -40,6 +41,23 @@ def weighted_sums(deriver: ChanceDeriver, quantity: Expr) -> Iterator[WeightedSu
         if form not in found and quantity not in terms:
             found.append(form)
             yield form
+
+
+def like_terms(deriver: ChanceDeriver, form: WeightedSum, known: Conditions) -> dict[Expr, Expr]:
+    """For each term, the first that has the same distribution, such as another fair die."""
+
+    def law(term: Expr) -> object:
+        is_plain = type(term) is Var and not term.field and not known
+        row = deriver.row(term, ()) if type(term) is Var and is_plain else None
+        return frozenset(row.weights.items()) if row else term
+
+    firsts: dict[object, Expr] = {}
+    return {term: firsts.setdefault(law(term), term) for term in form.terms}
+
+
+def likeness(firsts: dict[Expr, Expr]) -> tuple[Note, ...]:
+    sets = ([x for x in firsts if firsts[x] == first] for first in dict.fromkeys(firsts.values()))
+    return tuple(note("methods.same-law", all=Several(tuple(s))) for s in sets if len(s) > 1)
 
 
 _UNIT = Const(1)

@@ -1,5 +1,6 @@
 """Methods for an expectation."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bayesspec.numbers.values import JointValue, is_number
@@ -31,7 +32,7 @@ from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, Step
 from bayesspec.solve.chance.steps.events.partitions import causes_of
 from bayesspec.solve.chance.steps.events.trials import trials_of
 from bayesspec.solve.chance.steps.formulas import N, P, length, number, over, times
-from bayesspec.solve.chance.steps.quantities.linear import weighted_sums
+from bayesspec.solve.chance.steps.quantities.linear import like_terms, likeness, weighted_sums
 from bayesspec.solve.chance.steps.quantities.tabulating import AT_HAND, chances_of, tabulations
 from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Rule
@@ -90,8 +91,13 @@ def by_linearity(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> I
         )
         # A prize of a few values is read more easily from its table than as a sum of indicators.
         is_prize = deriver.is_named(quantity) and all(map(_is_indicator, form.terms))
-        formula = form.applied(lambda x: mean_of(deriver, x, known))
-        yield StepPlan(rules.LINEARITY, formula, notes, effort=24 if is_prize else 0)
+        firsts, terms = like_terms(deriver, form, known), Counter[Expr]()
+        for term, size in form.terms.items():
+            terms[firsts[term]] += size  # type: ignore[assignment]
+        alike = form._replace(terms=dict(terms)) if all(terms.values()) else form
+        formula = alike.applied(lambda x: mean_of(deriver, x, known))
+        said = (*notes, *likeness(firsts)) if alike is not form else notes
+        yield StepPlan(rules.LINEARITY, formula, said, effort=40 if is_prize else 0)
     if type(quantity) is Aggregate and quantity.op == "sum":
         if first := like_copy(deriver, quantity, known):
             formula = times(Const(quantity.copies), mean_of(deriver, first, known))
@@ -278,12 +284,20 @@ def by_table(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Itera
     squared = square_root_of(quantity)
     for inner in dict.fromkeys([*named[:1], squared or quantity, *found[-1:]]):
         detour = 0 if inner == (named or found[-1:] or [quantity])[0] or inner == squared else 4
+        detour += 30 if _is_by_cases(quantity) and inner not in (quantity, squared, *named) else 0
         for plan in from_table(deriver, quantity, [inner], known):
             yield plan._replace(effort=plan.effort + detour)
-    if len(pair := pair_in(deriver, quantity)) == 2:
+    if len(pair := pair_in(deriver, quantity)) == 2 and not any(
+        meaning.is_event(deriver.model, part) for part in pair
+    ):
         detour = 24 if len(deriver.graph.independent_parts(pair, known)) == 2 else 0
         for plan in from_table(deriver, quantity, pair, known):
             yield plan._replace(effort=plan.effort + detour)
+
+
+def _is_by_cases(quantity: Expr) -> bool:
+    """A prize, whose own table a book draws up first."""
+    return any(meaning.is_op(node, "if") or _is_indicator(node) for node in walk(quantity))
 
 
 def pair_in(deriver: ChanceDeriver, quantity: Expr) -> list[Expr]:

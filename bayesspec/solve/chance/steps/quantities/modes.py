@@ -62,10 +62,13 @@ def by_likelihood(deriver: ChanceDeriver, cause: Expr, known: Conditions) -> Ite
     best = [value for value in values if chances[value].value in nearest]
     likelihood = times(power(P, hits), power(less(ONE, P), n - hits))
     law = Follows(count, "binomial", (Const(n), P))
-    p_is = op("=", P, probability(once, [cause]))
+    written = model.variables[deriver.graph.variables([count])[-1]].formula
+    is_stated = written and type(once) is Var
+    chance = model.binder.bind_text(written).expr if is_stated else probability(once, [cause])
+    p_is, observed = op("=", P, chance), over(Const(hits), Const(n))
     notes = [
         note("methods.likelihood", cause=cause, law=law, p_is=p_is, likelihood=likelihood),
-        note("methods.best-share", equation=op("=", P, over(Const(hits), Const(n)))),
+        note("methods.best-share", equation=op("=", chance, observed)),
     ]
     cases = Several(tuple(equals(cause, value) for value in best))
     notes.append(

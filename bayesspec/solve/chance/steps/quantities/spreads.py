@@ -1,5 +1,6 @@
 """Methods for a variance, a standard deviation and a covariance."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from bayesspec.query.measures import ALL_MEASURES, Definition
@@ -30,7 +31,7 @@ from bayesspec.solve.chance.steps.formulas import (
     times,
 )
 from bayesspec.solve.chance.steps.quantities import means
-from bayesspec.solve.chance.steps.quantities.linear import weighted_sums
+from bayesspec.solve.chance.steps.quantities.linear import like_terms, likeness, weighted_sums
 from bayesspec.solve.chance.steps.quantities.tabulating import chances_of, in_table
 from bayesspec.solve.steps.notes import Several, note
 from bayesspec.solve.steps.step import Rule
@@ -108,7 +109,13 @@ def by_terms(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Itera
         ]
         if len(deriver.graph.independent_parts(parts, known)) == len(parts):
             rule = SUM_OF_VARIANCES if len(parts) > 1 else Rule("methods.scaled-variance")
-            yield StepPlan(rule, signed_sum(terms))
+            firsts = like_terms(deriver, form, known)
+            sizes = Counter((firsts[x], form.size(c)) for x, c in form.terms.items())
+            formula = sum_of(
+                times(Const(n), power(size, 2), deriver.under("Var", x, known))
+                for (x, size), n in sizes.items()
+            )
+            yield StepPlan(rule, formula, likeness(firsts))
         elif len(parts) == 2:
             a, b = form.terms.values()
             terms += [(a * b > 0, times(form.size(2 * a * b), _measure("Cov", known, *parts)))]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.values import Distribution
+from bayesspec.query.evaluation import compiled
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -15,6 +16,7 @@ from bayesspec.query.tree import (
     all_of,
     children,
     equals,
+    leaves,
     op,
     operands,
     probability,
@@ -24,7 +26,7 @@ from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.arranging.marks import for_each_run
 from bayesspec.solve.chance.steps.counting.pool import pool_of
 from bayesspec.solve.chance.steps.deriver import STEP, ChanceDeriver, Conditions, StepPlan, method
-from bayesspec.solve.chance.steps.details import TwoWayTable
+from bayesspec.solve.chance.steps.details import TwoWayTable, ValueGrid
 from bayesspec.solve.chance.steps.events.trials import general_term, trials_of
 from bayesspec.solve.chance.steps.formulas import ONE, K, choose, less, over, power
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -75,6 +77,8 @@ def tabulations(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> It
         yield plan._replace(rule=AT_HAND)
         return
     yield from _from_margins(deriver, plan, table, known)
+    if not known and len(chances) > 3 and (grid := _grid(deriver, table)):
+        yield plan._replace(detail=grid, using=in_table(chances), effort=12)
     if len(chances) >= _MOST_BEFORE_FORMULA:
         for notes, needs in _general_formula(deriver, quantity, known):
             needs = (*needs, *chances)
@@ -88,6 +92,24 @@ def tabulations(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> It
             yield plan._replace(needs=needs, using=((last, rest),))
     if len(chances) > _MOST_BEFORE_FORMULA - 2:
         yield _by_example(plan, table, chances)._replace(detail=replace(table, likewise=True))
+
+
+def _grid(deriver: ChanceDeriver, table: DistributionTable) -> ValueGrid | None:
+    """For a function of two dice, or the like."""
+    if not meaning.can_be_spelled_out(deriver.model, table.quantity):
+        return None
+    quantity = meaning.copy_by_copy(deriver.model, table.quantity)
+    places = [leaf for leaf in leaves(quantity) if type(leaf) is Var and not leaf.field]
+    if not len(places) == len(leaves(quantity)) == len(deriver.graph.independent_parts(places, ())):
+        return None
+    rows = [row for place in places if (row := deriver.row(place, ()))]
+    if not len(rows) == len(places) == 2 or any(set(r.weights.values()) != {1} for r in rows):
+        return None
+    if max(row.total for row in rows) ** 2 > _MOST_CELLS:
+        return None
+    value, (down, across) = compiled(quantity, places), (tuple(row.weights) for row in rows)
+    cells = tuple(tuple(value([a, b]) for b in across) for a in down)
+    return ValueGrid(**vars(table), places=tuple(places), axes=(down, across), cells=cells)
 
 
 def _by_example(plan: StepPlan, table: DistributionTable, chances: list[Measure]) -> StepPlan:
