@@ -13,7 +13,7 @@ from bayesspec.language import Language, locale, wording
 _RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
 _CAPITALIZED = re.compile(r"^[A-Z](?=[a-z]| [a-z])")
 _UNFINISHED = re.compile(r"(,|\b[Ss]o)$")
-_INNER = str.maketrans("“”", "‘’")
+_INNER, _UNMARKED = str.maketrans("“”", "‘’"), str.maketrans("", "", "“”")
 Filling = Inline | Text | Maths | int
 
 
@@ -94,11 +94,12 @@ class Phrases:
             more = (_CAPITALIZED.sub(lambda initial: initial[0].lower(), more[0]), *more[1:])
         return self.sentences([text, more])
 
-    def unquoted(self, text: Text) -> Text:
+    def unquoted(self, text: Text, keeps_marks: bool = True) -> Text:
         """A clause that is about to go between quotation marks, as Chinese sets an event's."""
         if not self.locale.ideographic:
             return text
-        return tuple(part.translate(_INNER) if isinstance(part, str) else part for part in text)
+        inner = _INNER if keeps_marks else _UNMARKED
+        return tuple(part.translate(inner) if isinstance(part, str) else part for part in text)
 
     def clauses(self, items: Iterable[Filling]) -> Text:
         """`a, b, c`, or `甲，乙，丙`."""

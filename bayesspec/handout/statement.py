@@ -64,6 +64,12 @@ class Statement:
         found = re.search(rf"(?<![A-Za-z\d])(?:{spellings})(?![A-Za-z\d])", text, flags)
         return bool(found) and (word != "a" or "$a" in text)
 
+    def defines(self, letter: str, words: str) -> bool:
+        """Whether one of its sentences has both the letter and these words for it."""
+        wanted = unicodedata.normalize("NFKC", words).strip().rstrip(".。")
+        sentences = re.split(r"[.。;]\s*", self._text)
+        return any(wanted in each and f"${letter}$" in each for each in sentences)
+
 
 def numbers_in(
     parts: Iterable[object], params: Params, parents: int = 0

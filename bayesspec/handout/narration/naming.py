@@ -22,6 +22,7 @@ from bayesspec.query.tree import (
     Measure,
     Op,
     Var,
+    all_of,
     assignment,
     children,
     conjuncts,
@@ -70,6 +71,7 @@ class Naming:
         # The columns of data and the nodes of a large network read best by their own names.
         self._letters_labels = len(variables) <= _MOST_VARIABLES and not self.scope.over_rows
         self._simple: dict[Expr, Name | None] = {}
+        self._successes: set[Expr] = set()
         letters.reserve(lambda: self._letters_in_use(spec))
 
     def _letters_in_use(self, spec: Spec) -> Iterator[str]:
@@ -86,6 +88,7 @@ class Naming:
         nodes = dict.fromkeys(node for query in queries for node in walk(query))
         uses = Counter(child for node in nodes for child in children(node))
         self._letter_in_order({pair for node in nodes if (pair := assignment(node))})
+        self._successes = _successes(nodes)
         for query in queries:
             self._prepare(query, uses)
 
@@ -190,6 +193,14 @@ class Naming:
             return self._of_variable(general, copy)
         if (pair := assignment(general)) and isinstance(pair[1], str):
             return self._of_state(pair[0], pair[1], copy)
+        if copy is not None and general in self._successes:
+            return self._given(general, general)._replace(copy=copy)
+        if type(expr) is Op and expr.op == "!=" and assignment(same := Op("=", expr.args)):
+            found = self.of(same)
+            if found and found.copy is not None:
+                return found._replace(negated=not found.negated)
+        if remainder_of(expr):
+            return self._given(expr, expr)
         if span := span_of(expr):
             return self._of_span(span, expr)
         if self._is_placing(expr) and type(expr) is Op:
@@ -234,6 +245,13 @@ class Naming:
         if copy is not None:
             return self._given(event, event, state)._replace(copy=copy)
         is_usual = self.say.locale.letters_states and self._letters_labels
+        if (
+            is_usual
+            and plain_symbol(state) == state[0]
+            and len(owners := self.scope.owners(state)) > 1
+        ):
+            # Day 1 and day 2 each have a state A, which are A₁ and A₂.
+            return Name(self.letters.give(event, [f"{state}{owners.index(var.name) + 1}"]), event)
         if plain_symbol(state) or not (is_usual or any(map(self.has, others))):
             return None
         if len(others) < 2 or any(other in self.words for other in others):
@@ -256,6 +274,31 @@ def _wishes(word: str, pool: str) -> Iterator[str]:
     yield from pool
 
 
+def _successes(nodes: Iterable[Expr]) -> set[Expr]:
+    """“The die shows 6”, if the questions ask nothing else of a die: it is an event, not a number."""
+    asked: dict[Var, set[Expr]] = {}
+    for node in nodes:
+        for var in (child for child in children(node) if type(child) is Var):
+            each = var._replace(copy=0, stretch=Var("").stretch)
+            pair = assignment(node)
+            asked.setdefault(each, set()).add(equals(each, pair[1]) if pair else each)
+    lone = (
+        next(iter(uses))
+        for var, uses in asked.items()
+        if len(uses) == 1 and not plain_symbol(var.name)
+    )
+    return {event for event in lone if type(event) is Op}
+
+
+def remainder_of(event: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """For “x leaves this remainder”: x, the divisor and the remainder."""
+    if type(event) is not Op or event.op != "=":
+        return None
+    left, right = event.args
+    is_remainder = type(left) is Op and left.op == "mod" and type(right) is Const
+    return (*left.args, right) if is_remainder else None  # type: ignore[union-attr, return-value]
+
+
 def _is_pattern(expr: Expr) -> bool:
     return type(expr) is Const and isinstance(expr.value, tuple)
 
@@ -266,3 +309,13 @@ def is_chain(event: Expr) -> bool:
     links = [part for part in parts if type(part) is Op and part.op in ("<", "<=", ">", ">=")]
     is_linked = all(first.args[1] == second.args[0] for first, second in pairwise(links))
     return 1 < len(links) == len(parts) and is_linked
+
+
+def as_chain(event: Expr) -> Expr:
+    """x ≥ 2 and x ≤ 5 is 2 ≤ x ≤ 5."""
+    bounds = {part.op[0]: part for part in conjuncts(event) if type(part) is Op}
+    if len(conjuncts(event)) != 2 or set(bounds) != {"<", ">"}:
+        return event
+    low, high = bounds[">"], bounds["<"]
+    chain = all_of([Op(low.op.replace(">", "<"), low.args[::-1]), high])
+    return chain if is_chain(chain) else event

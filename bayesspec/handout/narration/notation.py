@@ -25,7 +25,7 @@ from bayesspec.document.symbols import (
     subscripted,
 )
 from bayesspec.handout.narration.letters import Letters, Meaning
-from bayesspec.handout.narration.naming import Name, Naming, is_chain
+from bayesspec.handout.narration.naming import Name, Naming, as_chain, is_chain
 from bayesspec.handout.narration.words import VAGUE, Wording
 from bayesspec.numbers.spelling import value_text
 from bayesspec.numbers.values import (
@@ -201,7 +201,7 @@ class Notation:
 
     def events(self, event: Expr) -> Maths:
         """An event directly inside P(…), where a comma can stand for “and”."""
-        parts = self._conjuncts(event)
+        parts = self._conjuncts(event if self.naming.has(event) else as_chain(event))
         if all(map(self._is_lettered, parts)):
             return self(event)
         return separated(self._within(part, {}, AND if len(parts) > 1 else OR) for part in parts)

@@ -50,7 +50,8 @@ def folded(
             return False
         # A product of two numbers may go into each of several like steps.
         is_slight = _size(told[small].formula or TRUE) <= 3 and not small.notes
-        if users[small] != [user] and not (is_slight and len({s.rule for s in users[small]}) == 1):
+        are_alike = len({s.rule for s in users[small]}) == 1 or type(small.formula) is Const
+        if users[small] != [user] and not (is_slight and are_alike):
             return False
         if not (user.lettered and _has_room(user, small)):
             return False

@@ -15,8 +15,8 @@ from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
-from bayesspec.handout.narration.naming import Name, Naming, is_chain
 from bayesspec.handout.narration.rows import RowWords, is_arranged
+from bayesspec.handout.narration.naming import Name, Naming, is_chain, remainder_of
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.handout.statement import Statement
 from bayesspec.query.tree import (
@@ -91,6 +91,8 @@ class Wording:
         about, word, say = name.about, name.word, self.say
         is_event = self.naming.is_event(about)
         if text := self.described(word):
+            if self.statement.defines(name.symbol, self.naming.described[word].text):
+                return None
             text = text if name.copy is None else self._at(about, 0, text)
             return Meaning(letter, "event" if is_event else "quantity", say.unquoted(text))
         is_own = label(word) == label(name.symbol) or word.replace("_", "") == name.symbol
@@ -112,8 +114,14 @@ class Wording:
             text = say("words.label-in-trial", words=label(about.name), i=Letter("i"))
             return Meaning(letter, "quantity", text)
         if is_event:
-            return Meaning(letter, "event", say.unquoted(self._clause(about)))
-        return Meaning(letter, "quantity", self._noun(about))
+            clause = say.unquoted(self._clause(about), keeps_marks=False)
+            if title:
+                return Meaning(letter, "quantity", say("words.event-is", title=title, words=clause))
+            return Meaning(letter, "event", clause)
+        text = self._noun(about)
+        if title and type(about) is Op and about.op in ("if", "+", "*"):
+            text = say("words.prize-is", name=named(word), words=text)
+        return Meaning(letter, "quantity", text)
 
     def briefly(self, event: Expr) -> Text:
         """An event as a noun: its label or its description if it has one, and else its notation."""
@@ -212,12 +220,15 @@ class Wording:
             return self._span(span)
         if naming.words_key(event):
             return self._call(event)
+        if parts_of_division := remainder_of(event):
+            return self._divided(*parts_of_division)
         general, copy = naming.of_any_copy(event)
         if copy is not None and len(leaves(event)) == 1:
             is_denied = type(event) is Op and event.op == "not"
             happening = negation(general) if is_denied else general
+            is_bare = self._label_of(happening) or len(list(naming.scope.names())) == 1
             return self._of_trials(
-                "words.gives-not" if is_denied else "words.gives",
+                "words.gives-not" if is_denied else "words.gives" if is_bare else "words.has",
                 event,
                 i=copy or Letter("i"),
                 outcome=self.outcome(happening),
@@ -235,6 +246,18 @@ class Wording:
         if event.op == "not":
             return self._denial(event.args[0])
         return self._relation(event)
+
+    def _divided(self, number: Expr, divisor: Expr, remainder: Expr) -> Text:
+        key = "remainder" if remainder != Const(0) else "multiple-of"
+        if divisor == Const(2) and remainder in (Const(0), Const(1)):
+            key = "even" if remainder == Const(0) else "odd"
+        is_worded = self.naming.words_key(number) and not self.naming.has(number)
+        return self.say(
+            f"words.{key}",
+            quantity=self._noun(number) if is_worded else self.show(number),
+            divisor=self.show(divisor),
+            remainder=self.show(remainder),
+        )
 
     def _denial(self, event: Expr) -> Text:
         if self._is_symbol(event):

@@ -18,6 +18,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.events.restating import solving
 from bayesspec.solve.chance.steps.formulas import ONE, less
 from bayesspec.solve.steps.step import Rule
 
@@ -105,7 +106,7 @@ def by_paths(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
     if len(paths) > 1:
         yield StepPlan(rules.CASES, sum_of(terms), effort=1 + deriver.detour(event, known))
     elif set(paths[0]) != set(conjuncts(event)):
-        yield StepPlan(rules.RESTATED, terms[0], effort=-1)
+        yield StepPlan(rules.RESTATED, terms[0], effort=solving(event, all_of(paths[0])) - 1)
 
 
 @method("P", 3)

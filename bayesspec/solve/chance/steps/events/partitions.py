@@ -146,7 +146,7 @@ def by_other_causes(deriver: ChanceDeriver, event: Expr, known: Conditions) -> I
                 )
                 for case in cases
             )
-            yield StepPlan(TOTAL_PROBABILITY, sum_of(terms), effort=4)
+            yield StepPlan(TOTAL_PROBABILITY, sum_of(terms))
 
 
 def _depth(event: Expr) -> int:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from bayesspec.query.functions import COMPARISONS
-from bayesspec.query.tree import Const, Expr, all_of, conjuncts, leaves, probability
+from bayesspec.query.tree import Const, Expr, all_of, children, conjuncts, leaves, probability
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.steps.notes import Note, Several, ValueList, note
@@ -55,6 +54,13 @@ def _range(deriver: ChanceDeriver, event: Expr) -> list[Note]:
     return []
 
 
+def solving(event: Expr, plain: Expr) -> float:
+    """The effort of seeing that “X is 4 and X + Y is 7” says that Y is 3. A book lists instead."""
+    lost = set(conjuncts(event)) - set(conjuncts(plain))
+    sums = (side for part in lost for side in children(part) if meaning.is_op(side, "+", "-", "*"))
+    return 8 * (len(conjuncts(event)) > 1 and any(not meaning.place_of(side) for side in sums))
+
+
 @method("P", 3)
 def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
     """Put in what is known, drop what does not matter, and go copy by copy if they are few."""
@@ -78,20 +84,14 @@ def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
         ) - set(known)
         if known and not is_obvious:
             notes.append(note("methods.needs", given=all_of(known), event=event, plain=plain))
-        elif len(conjuncts(event)) > 1 and _is_solved(spelling, plain):
-            effort += 8
+        elif not known:
+            effort += solving(spelling, plain)
         kept = [*conjuncts(measure.given), *conjuncts(event)]
         idle = [part for part in known if part not in kept]
         if idle and not notes and plain == event:
             key = "methods.irrelevant-given" if measure.given else "methods.irrelevant"
             notes.append(note(key, event=plain, given=all_of(idle), kept=measure.given or plain))
         yield StepPlan(rules.RESTATED, measure, tuple(notes), effort=effort)
-
-
-def _is_solved(event: Expr, plain: Expr) -> bool:
-    """Whether an equation between variables has been solved, which a reader would not see."""
-    lost = set(conjuncts(event)) - set(conjuncts(plain))
-    return any(meaning.is_op(part, *COMPARISONS) and not meaning.place_of(part) for part in lost)
 
 
 @method("P", 4)

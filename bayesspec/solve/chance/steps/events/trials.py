@@ -299,7 +299,8 @@ def by_like_trials(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
         return
     found = {kind: deriver.chance_as_number(part, known) for kind, part in kinds.items()}
     numbers = [found[each_copy(part)][0] for part in parts]
-    if [deriver.answer(probability(part, known)) for part in parts] == [p.value for p in numbers]:
+    chances = [deriver.answer(probability(part, known)) for part in parts]
+    if chances == [p.value for p in numbers] and set(chances) != {1}:
         needs = tuple(measure for _, measure in found.values())
         in_turn = [deriver.model.at_copy(each_copy(parts[0]), n) for n in range(1, len(parts))]
         is_waiting = (

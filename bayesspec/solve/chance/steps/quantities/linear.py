@@ -9,6 +9,7 @@ from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Op, Var, leaves, walk
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions
 from bayesspec.solve.chance.steps.formulas import number, signed_sum, times
+from bayesspec.solve.chance.steps.meaning import is_op
 from bayesspec.solve.steps.notes import Note, Several, note
 from bayesspec.solve.steps.step import is_decimal
 
@@ -41,6 +42,15 @@ def weighted_sums(deriver: ChanceDeriver, quantity: Expr) -> Iterator[WeightedSu
         if form not in found and quantity not in terms:
             found.append(form)
             yield form
+
+
+def is_indicator(quantity: Expr) -> bool:
+    return type(quantity) is Op and quantity.op == "count" and len(quantity.args) == 1
+
+
+def is_by_cases(quantity: Expr) -> bool:
+    """Whether it is like a prize, whose own table a book draws up first."""
+    return any(is_op(node, "if") or is_indicator(node) for node in walk(quantity))
 
 
 def like_terms(deriver: ChanceDeriver, form: WeightedSum, known: Conditions) -> dict[Expr, Expr]:

@@ -32,7 +32,13 @@ from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, Step
 from bayesspec.solve.chance.steps.events.partitions import causes_of
 from bayesspec.solve.chance.steps.events.trials import trials_of
 from bayesspec.solve.chance.steps.formulas import N, P, length, number, over, times
-from bayesspec.solve.chance.steps.quantities.linear import like_terms, likeness, weighted_sums
+from bayesspec.solve.chance.steps.quantities.linear import (
+    is_by_cases,
+    is_indicator,
+    like_terms,
+    likeness,
+    weighted_sums,
+)
 from bayesspec.solve.chance.steps.quantities.tabulating import AT_HAND, chances_of, tabulations
 from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Rule
@@ -43,13 +49,9 @@ _MOST_CASES, _MOST_INDICATORS = 8, 400
 def mean_of(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Expr:
     if not leaves(quantity):
         return quantity
-    if _is_indicator(quantity):
+    if is_indicator(quantity):
         return deriver.chance(children(quantity)[0], known)
     return deriver.under("E", quantity, known)
-
-
-def _is_indicator(quantity: Expr) -> bool:
-    return type(quantity) is Op and quantity.op == "count" and len(quantity.args) == 1
 
 
 def bernoulli_chance(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Measure | None:
@@ -90,7 +92,7 @@ def by_linearity(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> I
             (note("methods.that-is", equation=op("=", quantity, plain)),) if is_collected else ()
         )
         # A prize of a few values is read more easily from its table than as a sum of indicators.
-        is_prize = deriver.is_named(quantity) and all(map(_is_indicator, form.terms))
+        is_prize = deriver.is_named(quantity) and all(map(is_indicator, form.terms))
         firsts, terms = like_terms(deriver, form, known), Counter[Expr]()
         for term, size in form.terms.items():
             terms[firsts[term]] += size  # type: ignore[assignment]
@@ -284,7 +286,7 @@ def by_table(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Itera
     squared = square_root_of(quantity)
     for inner in dict.fromkeys([*named[:1], squared or quantity, *found[-1:]]):
         detour = 0 if inner == (named or found[-1:] or [quantity])[0] or inner == squared else 4
-        detour += 30 if _is_by_cases(quantity) and inner not in (quantity, squared, *named) else 0
+        detour += 30 if is_by_cases(quantity) and inner not in (quantity, squared, *named) else 0
         for plan in from_table(deriver, quantity, [inner], known):
             yield plan._replace(effort=plan.effort + detour)
     if len(pair := pair_in(deriver, quantity)) == 2 and not any(
@@ -293,11 +295,6 @@ def by_table(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> Itera
         detour = 24 if len(deriver.graph.independent_parts(pair, known)) == 2 else 0
         for plan in from_table(deriver, quantity, pair, known):
             yield plan._replace(effort=plan.effort + detour)
-
-
-def _is_by_cases(quantity: Expr) -> bool:
-    """A prize, whose own table a book draws up first."""
-    return any(meaning.is_op(node, "if") or _is_indicator(node) for node in walk(quantity))
 
 
 def pair_in(deriver: ChanceDeriver, quantity: Expr) -> list[Expr]:

@@ -29,6 +29,7 @@ from bayesspec.solve.chance.steps.deriver import STEP, ChanceDeriver, Conditions
 from bayesspec.solve.chance.steps.details import TwoWayTable, ValueGrid
 from bayesspec.solve.chance.steps.events.trials import general_term, trials_of
 from bayesspec.solve.chance.steps.formulas import ONE, K, choose, less, over, power
+from bayesspec.solve.chance.steps.quantities.linear import is_by_cases
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.notes import Note, note
 from bayesspec.solve.steps.step import GIVEN, TABULATED, Rule, Step
@@ -87,7 +88,9 @@ def tabulations(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> It
         yield plan
         for last in chances if len(chances) > 1 else ():
             others = (other for other in chances if other != last)
-            rest = StepPlan(rules.COMPLEMENT, less(ONE, *others), effort=26)
+            # What a prize is “otherwise” has the probability that is left.
+            effort = 6 if is_by_cases(quantity) and len(chances) > 2 else 26
+            rest = StepPlan(rules.COMPLEMENT, less(ONE, *others), effort=effort)
             needs = (*(other for other in chances if other != last), last)
             yield plan._replace(needs=needs, using=((last, rest),))
     if len(chances) > _MOST_BEFORE_FORMULA - 2:
