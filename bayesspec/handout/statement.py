@@ -59,7 +59,8 @@ class Statement:
         text = re.sub(
             r"(?<=\w)_\{?(?=\d)|(^|(?<=[.?!] ))A (?=[a-z]{2})", "", self._text, flags=re.M
         )
-        spellings = "|".join(map(re.escape, {word.replace("_", " "), word, GREEK.get(word, word)}))
+        greek = {GREEK.get(word, word), *(f"\\{tex}" for tex in GREEK if GREEK[tex] == word)}
+        spellings = "|".join(map(re.escape, {word.replace("_", " "), word, *greek}))
         flags = re.IGNORECASE if len(word) > 2 else re.NOFLAG
         found = re.search(rf"(?<![A-Za-z\d])(?:{spellings})(?![A-Za-z\d])", text, flags)
         return bool(found) and (word != "a" or "$a" in text)

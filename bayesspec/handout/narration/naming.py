@@ -239,19 +239,16 @@ class Naming:
         typed, event = self.variable(var), equals(var, state)
         if not typed or len(typed.states) > _MOST_STATES or plain_symbol(var.name):
             return None
+        is_usual = self.say.locale.letters_states and self._letters_labels
+        owners = self.scope.owners(state) if is_usual and copy is None else []
+        if len(owners) > 1 and var.name in owners and plain_symbol(state) == state[:1]:
+            # Day 1 and day 2 each have a state A, which are A₁ and A₂.
+            return Name(self.letters.give(event, [f"{state}{owners.index(var.name) + 1}"]), event)
         others = [equals(var, other) for other in typed.states if other != state]
         if len(others) == 1 and self.has(others[0]) and (other := self.of(others[0])):
             return other._replace(copy=copy, negated=True)
         if copy is not None:
             return self._given(event, event, state)._replace(copy=copy)
-        is_usual = self.say.locale.letters_states and self._letters_labels
-        if (
-            is_usual
-            and plain_symbol(state) == state[0]
-            and len(owners := self.scope.owners(state)) > 1
-        ):
-            # Day 1 and day 2 each have a state A, which are A₁ and A₂.
-            return Name(self.letters.give(event, [f"{state}{owners.index(var.name) + 1}"]), event)
         if plain_symbol(state) or not (is_usual or any(map(self.has, others))):
             return None
         if len(others) < 2 or any(other in self.words for other in others):

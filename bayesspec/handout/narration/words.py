@@ -147,9 +147,18 @@ class Wording:
         assert type(event) is Op
         relation, value = _RELATIONS[event.op], say.series(map(self.show, values), "or")
         is_only = sum(1 for _ in self.naming.scope.names()) == 1
-        if is_only and all(self._is_telling(value) for value in values):
+        if (is_only or self._urn_of(event)) and all(self._is_telling(value) for value in values):
             return say(f"words.value-{relation}", value=value)
         return say(f"words.named-{relation}", value=value, name=named(var.field or var.name))
+
+    def _urn_of(self, event: Expr) -> str:
+        """The draw that it is about, if another variable has the same state."""
+        var, state = assignment(event) or (None, None)
+        if not var or not isinstance(state, str) or var.field:
+            return ""
+        is_repeated = (typed := self.naming.variable(var)) and typed.copies
+        is_shared = len(self.naming.scope.owners(state)) > 1
+        return var.name if is_shared and is_repeated and var.name in self.problem.spec.draw else ""
 
     def _is_telling(self, state: Expr) -> bool:
         return type(state) is Const and str(state.value).lower() not in VAGUE
@@ -216,7 +225,7 @@ class Wording:
         say, naming = self.say, self.naming
         if text := self.rows.clause(event):
             return text
-        if (span := span_of(event)) and span.tally not in naming.words:
+        if (span := span_of(event)) and not naming.has(span.tally):
             return self._span(span)
         if naming.words_key(event):
             return self._call(event)
@@ -226,6 +235,10 @@ class Wording:
         if copy is not None and len(leaves(event)) == 1:
             is_denied = type(event) is Op and event.op == "not"
             happening = negation(general) if is_denied else general
+            if urn := self._urn_of(happening):
+                draws = say("words.one-draw", i=copy or Letter("i"))
+                draws = say("words.from-urn", draws=draws, name=named(urn))
+                return say("words.is-drawn", draw=draws, outcome=self.outcome(general))
             is_bare = self._label_of(happening) or len(list(naming.scope.names())) == 1
             return self._of_trials(
                 "words.gives-not" if is_denied else "words.gives" if is_bare else "words.has",
@@ -275,13 +288,16 @@ class Wording:
                 for size, n in Counter(sizes).items()
             )
             return say("words.has-pattern", groups=say.listed(groups), **self._blanks(subject))
-        is_label = type(subject) is Var and not self.naming.of(subject)
+        found = self.naming.of(subject) if type(subject) is Var else None
+        is_label = type(subject) is Var and not (found and (found.word or found.copy is not None))
         is_worded = self.naming.words_key(subject) and not self.naming.has(subject)
         if not (is_label or is_worded) or event.op not in _RELATIONS:
             return as_text(self.spell(event))
         return say(
             f"words.quantity-{_RELATIONS[event.op]}",
-            quantity=self.show(subject) if is_label else self._noun(subject),
+            quantity=named(subject.field or subject.name)
+            if type(subject) is Var
+            else self._noun(subject),
             value=say.series(map(self.show, others), "or"),
         )
 
@@ -295,7 +311,7 @@ class Wording:
             kinds = len(((typed := self.naming.variable(tally.arg)) and typed.states) or ())
             if 1 < kinds < tally.copies and kinds in (span.values.start, span.values.stop):
                 key = "words.covers" if kinds in span.values else "words.misses"
-                if kinds in span.values or span.values.start == 1:
+                if kinds in span.values or (span.values.start == 1 and kinds > 2):
                     return self.say(key, **self._blanks(tally))
         blanks = self._blanks(tally)
         for way, k in span.wordings():
@@ -384,6 +400,8 @@ class Wording:
         trials = self._of_trials("words.trials", arg, n=n)
         if stretch := next((v.stretch for v in leaves(arg) if type(v) is Var and v.stretch), None):
             trials = self._of_trials("words.stretch", arg, first=stretch[0], last=stretch[-1])
+        if urn := self._urn_of(arg):
+            trials = say("words.from-urn", draws=trials, name=named(urn))
         blanks: dict[str, Filling] = {"n": n, "trials": trials}
         if self.naming.is_event(arg):
             words = self._authors(self.naming.of_any_copy(arg)[0])

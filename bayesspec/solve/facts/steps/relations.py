@@ -84,7 +84,8 @@ class RelationFinder:
                 yield (rules.SAME_BY_FACTS if differs else rules.SAME, added(term([other], given)))
         for whole in (s.args[0] for s in self.stated if conjuncts(s.given) == given):
             rest = self.mask(whole) & ~mask
-            is_part = mask and rest and not mask & ~self.mask(whole) and not is_plain(event)
+            is_part = mask and rest and not mask & ~self.mask(whole)
+            is_part = is_part and (not is_plain(event) or is_joined(whole, "or"))
             if is_part and is_plain(named := self.events.named(rest)):
                 yield (
                     Rule("facts.remainder"),

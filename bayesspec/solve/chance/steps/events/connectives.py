@@ -23,6 +23,7 @@ from bayesspec.solve.chance.steps.deriver import (
     StepPlan,
     method,
 )
+from bayesspec.solve.chance.steps.events.restating import solving
 from bayesspec.solve.chance.steps.formulas import ONE, less, signed_sum
 from bayesspec.solve.steps.step import Rule
 
@@ -36,9 +37,10 @@ def by_complement(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Ite
     if not leaves(other):
         return
     chance, parts = probability(other, known), conjuncts(event)
+    is_union = meaning.is_op(event, "or") and type(meaning.place_of(event)) is not Var
     is_usual = (
         meaning.is_op(event, "not", "!=", "<", "<=", ">", ">=")
-        or (meaning.is_op(event, "or") and all(map(meaning.place_of, conjuncts(other))))
+        or (is_union and all(map(meaning.place_of, conjuncts(other))))
         or (len(parts) > 1 and all(meaning.is_op(p, "not", "!=", "any", ">=", ">") for p in parts))
         or deriver.is_settled(chance)
     )
@@ -103,7 +105,9 @@ def by_multiplication(deriver: ChanceDeriver, event: Expr, known: Conditions) ->
             for n, stage in enumerate(stages)
         ]
         if any(set(conjuncts(factor.given)) - set(known) for factor in factors):
-            yield StepPlan(rules.MULTIPLICATION, product_of(factors), effort=1)
+            yield StepPlan(
+                rules.MULTIPLICATION, product_of(factors), effort=1 + solving(event, parts[0])
+            )
 
 
 @method("P", 12)

@@ -86,6 +86,9 @@ def _favourable(
     is_short = len(parts) <= 2 and not (
         variable.fields and any(meaning.is_op(p, "!=") for p in parts[1:])
     )
+    is_short &= (
+        len(parts) == 1 or bool(variable.fields) or not any(meaning.is_op(p, "in") for p in parts)
+    )
     if is_short and all(type(arg) is not Op for part in parts for arg in children(part)):
         return (), -3.5
     is_even = all(type(v) is int for v in wanted) and len({b - a for a, b in pairwise(wanted)}) == 1  # type: ignore[operator]

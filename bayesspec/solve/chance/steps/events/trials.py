@@ -10,6 +10,7 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
+    Symbol,
     Var,
     all_of,
     conjuncts,
@@ -37,7 +38,7 @@ from bayesspec.solve.chance.steps.formulas import (
     times,
 )
 from bayesspec.solve.chance.steps.meaning import each_copy
-from bayesspec.solve.steps.notes import Follows, Note, ValueList, note
+from bayesspec.solve.steps.notes import Follows, Note, Several, ValueList, note
 from bayesspec.solve.steps.step import Rule
 
 _FEWEST_SUMMED, _MOST_SUMMED = 5, 200
@@ -99,9 +100,10 @@ class Trials(NamedTuple):
         n, stock = self.n, self.stock
         if self.chance:
             return (note("methods.trials", n=n, outcome=success, p=self.chance),)
+        key = "methods.sample-of-kind" if meaning.is_op(success, "=") else "methods.sample"
         return (
             note("methods.choices", n=n, stock=stock, outcomes=choose(stock, n)),
-            note("methods.sample", n=self.hits, stock=stock, outcome=success),
+            note(key, n=self.hits, stock=stock, outcome=success),
         )
 
     def law(self, known: Conditions) -> Note:
@@ -115,7 +117,14 @@ class Trials(NamedTuple):
             said = note("methods.is-binomial", n=self.n, law=law)
         else:
             sizes = {"n": self.n, "stock": self.stock, "hits": self.hits}
-            said = note("methods.is-hypergeometric", count=self.count, **sizes)
+            letters = zip("NMn", (self.stock, self.hits, self.n), strict=True)
+            named = tuple(op("=", Symbol(letter), Const(size)) for letter, size in letters)
+            said = note(
+                "methods.is-hypergeometric",
+                count=self.count,
+                sizes=Several(named, between="common.clause"),
+                **sizes,
+            )
         if not known:
             return said
         if self.chance:
