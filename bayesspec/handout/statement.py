@@ -59,8 +59,10 @@ class Statement:
         text = re.sub(
             r"(?<=\w)_\{?(?=\d)|(^|(?<=[.?!] ))A (?=[a-z]{2})", "", self._text, flags=re.M
         )
-        greek = {GREEK.get(word, word), *(f"\\{tex}" for tex in GREEK if GREEK[tex] == word)}
-        spellings = "|".join(map(re.escape, {word.replace("_", " "), word, *greek}))
+        forms = {word.replace("_", " "), word, GREEK.get(word, word)}
+        if len(word) == 1 and (title := unicodedata.name(word, "")).startswith("GREEK"):
+            forms.add("\\" + title.split()[-1].lower().replace("lamda", "lambda"))
+        spellings = "|".join(map(re.escape, forms))
         flags = re.IGNORECASE if len(word) > 2 else re.NOFLAG
         found = re.search(rf"(?<![A-Za-z\d])(?:{spellings})(?![A-Za-z\d])", text, flags)
         return bool(found) and (word != "a" or "$a" in text)

@@ -104,7 +104,7 @@ def test_a_decision_compares_the_risks(told):
     losses = '[decision]\ngiven = "status"\nloss.go = { carrier = 20, healthy = 0 }\n'
     spec = MODEL + losses + "loss.stay = { carrier = 0, healthy = 1 }\n" + question("decide()")
     text = told(spec)
-    assert "R(go) = 20 × P(carrier) = 20 × 0.03 = 0.6" in text
+    assert "R(go) = 20P(carrier) = 20 × 0.03 = 0.6" in text
     assert "Since 0.6 < 0.97, the action of least risk is go." in text
     assert "go 20 0 stay 0 1" in told(spec, "student")
 

@@ -57,7 +57,7 @@ def page(spec, language="en", extent="full", edition="solution"):
         (DICE, "distinct(die) != 4", "at least two of the 4 values of die are", "至少有两个相同"),
         (SHOTS, "count(hit) = 0", "hit never occurs in the 3 trials", "一次也不出现"),
         (SHOTS, "not hit[2]", "trial 2 does not give hit", "第 2 次不出现“hit”"),
-        (URN, "count(red)", "times that red occurs in the 3 draws", "取出的 3 个中“red”的个数"),
+        (URN, "count(red)", "the 3 draws that give red", "取出的 3 个中“red”的个数"),
         (URN, "count(red) = 3", "each of the 3 draws gives red", "取出的 3 个都是“red”"),
         (URN, "count(ball[2..3] = red) = 0", "none of draws 2 to 3 gives red", "第 2 至 3 次"),
         (DECK, "distinct(hand.suit) < 4", "one value of suit is missing", "至少缺一种“suit”"),

@@ -126,8 +126,8 @@ def _working(
     # Nor do long terms of a sum, unless they are what a calculator gave.
     are_exact = all(show(digits).exact for _, show in figures.values())
     is_long |= formula.op != "/" and are_exact and max(map(len, texts)) > _LONGEST_TERM
-    is_count = formula.op == "/" and not step.decimal
-    is_idle = (brief and are_exact and not is_count) or sum(text != "0" for text in texts) < 2
+    is_count = formula.op == "/" and all(map(str.isdigit, texts))
+    is_idle = (brief and are_exact and not is_count) or len(terms) - texts.count("0") < 2
     return lines if is_long or is_idle or "/" in "".join(texts) else [*lines, line(figures)]
 
 

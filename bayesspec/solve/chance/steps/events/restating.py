@@ -54,7 +54,7 @@ def _range(deriver: ChanceDeriver, event: Expr) -> list[Note]:
     return []
 
 
-def solving(event: Expr, plain: Expr) -> float:
+def solving(event: Expr, plain: Expr) -> int:
     """The effort of seeing that “X is 4 and X + Y is 7” says that Y is 3. A book lists instead."""
     lost = set(conjuncts(event)) - set(conjuncts(plain))
     sums = (side for part in lost for side in children(part) if meaning.is_op(side, "+", "-", "*"))

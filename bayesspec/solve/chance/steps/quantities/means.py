@@ -93,10 +93,10 @@ def by_linearity(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> I
         )
         # A prize of a few values is read more easily from its table than as a sum of indicators.
         is_prize = deriver.is_named(quantity) and all(map(is_indicator, form.terms))
-        firsts, terms = like_terms(deriver, form, known), Counter[Expr]()
+        firsts, sizes = like_terms(deriver, form, known), Counter[Expr]()
         for term, size in form.terms.items():
-            terms[firsts[term]] += size  # type: ignore[assignment]
-        alike = form._replace(terms=dict(terms)) if all(terms.values()) else form
+            sizes[firsts[term]] += size  # type: ignore[assignment]
+        alike = form._replace(terms=dict(sizes)) if all(sizes.values()) else form
         formula = alike.applied(lambda x: mean_of(deriver, x, known))
         said = (*notes, *likeness(firsts)) if alike is not form else notes
         yield StepPlan(rules.LINEARITY, formula, said, effort=40 if is_prize else 0)
