@@ -201,7 +201,7 @@ class Notation:
 
     def events(self, event: Expr) -> Maths:
         """An event directly inside P(…), where a comma can stand for “and”."""
-        parts = self._conjuncts(event if self.naming.has(event) else as_chain(event))
+        parts = self._conjuncts(event)
         if all(map(self._is_lettered, parts)):
             return self(event)
         return separated(self._within(part, {}, AND if len(parts) > 1 else OR) for part in parts)
@@ -210,7 +210,7 @@ class Notation:
         if (
             type(event) is Op
             and event.op == "and"
-            and not (event in self._symbols or self.naming.of(event) or is_chain(event))
+            and not (event in self._symbols or self.naming.of(event) or is_chain(as_chain(event)))
         ):
             return [part for arg in event.args for part in self._conjuncts(arg)]
         return [event]
@@ -255,8 +255,8 @@ class Notation:
             return self._operation(plain, values)
         if sign in SIGNS:
             return separated(parts(SUM), SIGNS[sign]), COMPARE
-        if is_chain(expr):
-            links = [arg for arg in args if type(arg) is Op]
+        if is_chain(chain := as_chain(expr)):
+            links = [arg for arg in children(chain) if type(arg) is Op]
             rest = [(Sign(SIGNS[k.op]), self._within(k.args[1], values, SUM)) for k in links]
             return row(self._within(links[0].args[0], values, SUM), *sum(rest, ())), COMPARE
         if sign in ("and", "or", "not"):
