@@ -272,7 +272,7 @@ def _wishes(word: str, pool: str) -> Iterator[str]:
 
 
 def _successes(nodes: Iterable[Expr]) -> set[Expr]:
-    """“The die shows 6”, if the questions ask nothing else of a die: it is an event, not a number."""
+    """Events such as “the die shows 6”, where the questions ask nothing else of a die."""
     asked: dict[Var, set[Expr]] = {}
     for node in nodes:
         for var in (child for child in children(node) if type(child) is Var):

@@ -15,8 +15,8 @@ from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
-from bayesspec.handout.narration.rows import RowWords, is_arranged
 from bayesspec.handout.narration.naming import Name, Naming, is_chain, remainder_of
+from bayesspec.handout.narration.rows import RowWords, is_arranged
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.handout.statement import Statement
 from bayesspec.query.tree import (

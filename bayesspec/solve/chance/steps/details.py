@@ -115,7 +115,7 @@ class Subnetwork(Detail):
 
 @dataclass(frozen=True)
 class ValueGrid(DistributionTable):
-    """A distribution that is counted off the quantity's value at each pair of equally likely values."""
+    """A distribution that is counted off a table of the quantity for two dice, or the like."""
 
     places: tuple[Expr, ...] = ()
     axes: tuple[tuple[Scalar, ...], ...] = ()
