@@ -303,10 +303,16 @@ class _Givens:
         how = "one" if v.copies == 1 else "replaced" if v.replace else "kept"
         taking = say(f"chance.take-{how}", n=v.copies)
         if not v.parents:
-            contents = self._contents(v, v.rows[()])
-            return [
-                Paragraph(say("chance.urn", name=self.name(v), taking=taking, contents=contents))
-            ]
+            stock = v.rows[()]
+            is_row = v.ordered and not v.replace and v.copies == stock.total
+            key, contents = "counting.row-of" if is_row else "chance.urn", self._contents(v, stock)
+            said = [say(key, name=self.name(v), taking=taking, contents=contents)]
+            # A count depends on what makes two outcomes different.
+            if v.ordered is not None and not is_row:
+                said.append(say("counting.ordered" if v.ordered else "counting.unordered"))
+            if v.ordered is not None and max(stock.weights.values()) > 1:
+                said.append(say("counting.alike" if v.alike else "counting.unlike"))
+            return [Paragraph(say.sentences(said))]
         rows = tuple(
             cells(*map(self.notation.state, combination), self._contents(v, stock))
             for combination, stock in islice(v.rows.items(), self.most_rows)

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
-from bayesspec.document.maths import Letter, Sign
+from bayesspec.document.maths import Letter, Maths, Sign, Words
 from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.numerals import is_long_count, numeral
 from bayesspec.document.symbols import call, name
 from bayesspec.handout.chance import bayes, draws, givens, needs, sketches
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
-from bayesspec.query.tree import Expr, Measure, conjuncts
+from bayesspec.query.tree import Expr, Measure, children, conjuncts
 from bayesspec.solve.chance.steps import details, rules
 from bayesspec.solve.chance.steps.arranging.line import RowSketch
 from bayesspec.solve.chance.steps.details import Cases
@@ -56,11 +57,35 @@ class ChanceNarrator(Narrator):
         return givens.meaning(self, word)
 
     def opening(self, step: Step) -> list[Block]:
-        is_count = type(step.subject) is Measure and step.subject.kind == "ways"
-        if is_count and not self.brief and self.telling.is_first("ways"):
+        if any(map(_is_count, step.inputs)) and not self.brief and self.telling.is_first("ways"):
             count = call(name(self.say.plain("notation.ways")), Sign("·"))
             return [Paragraph(self.say("counting.notation", count=count, all=Letter("Ω")))]
         return super().opening(step)
+
+    def sought(self, result: Step) -> Maths:
+        if _is_direct_count(result):
+            return Words(self.say.plain("counting.number-of-ways"))
+        return super().sought(result)
+
+    def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
+        if not final or not _is_direct_count(step):
+            return super().conclusion(step, final, digits)
+        with self.notation.writing({step.subject: self.sought(step)}):
+            return super().conclusion(step, final, digits)
+
+    def answer(self, step: Step, digits: int = 0) -> Text:
+        if not _is_count(step) or type(count := step.value) is not int:
+            return super().answer(step, digits)
+        if not is_long_count(count):
+            return self.say("counting.there-are", n=count, count=numeral(count).maths)
+        with self.notation.writing({step.subject: self.sought(step)}):
+            return super().answer(step, digits)
+
+    def see_table(self, step: Step) -> Text:
+        if not isinstance(step.detail, details.TwoWayTable):
+            return super().see_table(step)
+        names = map(self.notation, children(step.detail.table.quantity))
+        return self.say("joint.see-table", names=self.say.series(names))
 
     def is_small(self, step: Step) -> bool:
         """A rule that earns marks by being named has a line of its own."""
@@ -77,6 +102,15 @@ class ChanceNarrator(Narrator):
             event = self.notation(first.subject.args[0])
             return self.say("methods.total-probability-of", cases=cases, event=event)
         return super().reason(steps)
+
+
+def _is_count(step: Step) -> bool:
+    return type(step.subject) is Measure and step.subject.kind == "ways"
+
+
+def _is_direct_count(step: Step) -> bool:
+    """A count that is made of no others needs no letters, and a book gives it none."""
+    return _is_count(step) and not step.inputs
 
 
 narrator = ChanceNarrator

@@ -1,6 +1,7 @@
 """A contingency table, and the formula for Pearson's statistic that a language's books use."""
 
 from dataclasses import replace
+from typing import Any
 
 from bayesspec.document.maths import Fenced, Maths, Ratio, Sign, Space, row
 from bayesspec.document.nodes import Block, Paragraph, Table
@@ -29,14 +30,15 @@ def table(narrator: Narrator, counts: Contingency) -> list[Block]:
     def size(count: Number) -> Maths:
         return numeral(count, decimal=True).maths
 
+    def heading(about: Expr, value: Any) -> Maths:
+        return notation.state(value) if isinstance(value, str) else notation(equals(about, value))
+
     lines = zip(counts.rows.items(), counts.observed, counts.expected, strict=True)
     rows = tuple(
-        cells(notation(equals(down, value)), *map(cell, observed, expected), size(whole))
+        cells(heading(down, value), *map(cell, observed, expected), size(whole))
         for (value, whole), observed, expected in lines
     )
-    header = cells(
-        "", *(notation(equals(across, value)) for value in counts.columns), say("chance.total")
-    )
+    header = cells("", *(heading(across, value) for value in counts.columns), say("chance.total"))
     sums = [*counts.columns.values(), total(counts.columns.values())]
     footer = cells(say("chance.total"), *map(size, sums))
     lead = Paragraph(say("joint.counts" if is_short else "joint.expected-counts"))
@@ -52,7 +54,9 @@ def statistic(narrator: Narrator, step: Step, final: bool, digits: int) -> list[
     if _takes_shortcut(narrator, step.detail):
         step, general = replace(step, formula=step.detail.shortcut), _shortcut(narrator)
     worked = equation(step, notation, final, digits)
-    return [replace(worked, chain=(("=", general), *worked.chain))]
+    # The long numerator and denominator, multiplied out, would say nothing.
+    result = equation(replace(step, formula=None), notation, final, digits).chain
+    return [replace(worked, chain=(("=", general), *worked.chain[: bool(step.formula)], *result))]
 
 
 def _shortcut(narrator: Narrator) -> Maths:

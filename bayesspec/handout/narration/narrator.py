@@ -148,6 +148,10 @@ class Narrator(ABC):
         """Whether a step may go inside the formula that uses it."""
         return is_small(step)
 
+    def sought(self, result: Step) -> Maths:
+        """How a question's last line of working writes what it finds."""
+        return self.notation(result.subject)
+
     def arrange(self, steps: list[Step]) -> list[Step]:
         """The order to tell them in. They come in the order in which they are needed."""
         return steps

@@ -9,6 +9,14 @@ from bayesspec.query.tree import Const
 from bayesspec.solve.steps.notes import Blank, Follows, Note, Several, ValueList
 
 
+def sentence(note: Note, notation: Notation) -> Text:
+    """A note that opens with another's clause still opens with a capital."""
+    text = worded(note, notation)
+    if text and isinstance(start := text[0], str):
+        return (start[:1].upper() + start[1:], *text[1:])
+    return text
+
+
 def worded(note: Note, notation: Notation) -> Text:
     """The blank `outcome` is an event of one trial, and is said as what that trial gives."""
     blanks = {

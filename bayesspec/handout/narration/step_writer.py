@@ -8,7 +8,7 @@ from bayesspec.document.maths import Bold
 from bayesspec.document.nodes import Block, Equation, Figure, Paragraph, Section, Table, Text
 from bayesspec.document.numerals import is_long_count
 from bayesspec.handout.narration.narrator import Narrator
-from bayesspec.handout.narration.notes import worded
+from bayesspec.handout.narration.notes import sentence
 from bayesspec.handout.narration.small_steps import folded
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
@@ -48,7 +48,7 @@ class StepWriter:
         blocks = narrator.telling.sifted([Paragraph(self.premises), *blocks])
         self.premises = ()
         is_found = is_number(result.value) and result.rule != general.ARGMAX
-        subject = narrator.notation(result.subject) if is_found else ()
+        subject = narrator.sought(result) if is_found else ()
         opening = narrator.telling.letters.introduce([blocks[0], subject, blocks])
         return self._flowed([Paragraph(opening), *blocks])
 
@@ -131,7 +131,7 @@ class StepWriter:
             again = f"{each.key}-again"
             is_short = self.say.has(again) and not narrator.is_new(again)
             shown = replace(each, key=again) if is_short else each
-            said.append(Paragraph(worded(shown, narrator.notation)))
+            said.append(Paragraph(sentence(shown, narrator.notation)))
         return [*said, *self._once(step.detail)]
 
     def _once(self, detail: Detail | None) -> list[Block]:

@@ -41,6 +41,7 @@ def people(seed):
             (f"x[{i}] != {some[0]}", lambda r: r[i - 1] != some[0]),
             (f"position(x, {a}) not in [1, {i}]", lambda r: place(r, a) not in (1, i)),
             (f"position(x, {a}) < position(x, {b})", lambda r: place(r, a) < place(r, b)),
+            (f"count(x in [{listed}]) = {i % 3}", lambda r: sum(t in some for t in r) == i % 3),
             (f"{a} in x and {b} in x", lambda r: a in r and b in r),
         ]
         if n == len(things):
@@ -105,6 +106,15 @@ BOOK = [
     (SHARES, "ways(count(x = 1) >= 2)", "Set aside 2", "C(11, 3) = 165"),
     (PLACES, "ways(distinct(x) = 3)", "into 3 groups", "× 3! = 150"),
     (PLACES, f"ways({RING})", "are alike", "= 30"),
+    (PLACES.replace("5", "4"), "ways(distinct(x) = 3, x[1] != x[2])", "as one", "= 30"),
+    (PLACES.replace("5", "6"), "ways(pattern(x) = [2, 2, 2])", "Choose 2 of the places", "= 90"),
+    (draw("'0..5'", 5), "ways(x[1] != 0, mod(sum(x), 3) = 0)", "Case 2: Take", "96 + 120"),
+    (
+        draw("{ m = 6, w = 2 }", 4),
+        "ways(count(x = w) = 2, together(x, w))",
+        "block",
+        "2! × 3! = 180",
+    ),
     (TOSSES, "ways(run(x = H) <= 1)", "aₙ = aₙ₋₁ + aₙ₋₂", "89 + 55 = 144"),
     (draw("{ ace = 4, other = 48 }"), "E(position(x, ace))", "5 gaps", "48/5 + 1"),
     (draw("'1..100'"), "P(matches(x) = 0)", "inclusion–exclusion", "1 / 100!"),
@@ -142,3 +152,25 @@ def test_a_long_count_is_given_in_every_digit(detail):
 def test_a_short_row_is_drawn():
     page = bayesspec.loads(SIX).solve("ways(together(x, a, b))").render().decode()
     assert "Each shaded block moves as one unit." in page
+
+
+def test_a_direct_count_needs_no_letters():
+    question = '[[question]]\ntext = "How many?"\nask = "ways(together(x, a, b), x[1] != c)"'
+    text = repr(bayesspec.loads(f'statement = "Six stand in a row."\n{SIX}\n{question}').solve())
+    working = text[text.index("How many?") :]
+    assert "Let " not in working
+    assert "There are 192 ways." in working  # 2! × 4 × 4!
+
+
+def test_like_variables_are_each_accounted_for():
+    pair = "from = '1..6', take = 2, ordered = false"
+    text = repr(bayesspec.loads(f"draw.a = {{ {pair} }}\ndraw.b = {{ {pair} }}").solve("ways()"))
+    assert " ".join(text.split()).count("choose 2 of the 6") == 2
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [(WORD, "cannot be told apart"), (SHARES, "order does not matter"), (SIX, "in a row")],
+)
+def test_the_givens_say_what_an_outcome_is(spec, words):
+    assert words in " ".join(repr(bayesspec.loads(spec).solve("ways()")).split())

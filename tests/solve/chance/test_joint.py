@@ -127,3 +127,16 @@ def test_a_student_works_out_the_rest():
     problem = bayesspec.loads(PAIR + question("Corr(X, Y)"))
     assert "?" in repr(problem.solve(edition="student"))
     assert "0.2" in repr(problem.solve())
+
+
+def test_later_questions_read_the_table_that_was_found():
+    spec = """draw.ball = { from = { black = 3, red = 2, white = 2 }, take = 4 }
+define = { X = "count(ball = black)", Y = "count(ball = red)" }
+question = [
+    { ask = "dist(X, Y)" }, { ask = "P(X > Y)" }, { ask = "E(YX)" },
+    { ask = "independent(X, Y)" },
+]"""
+    text = " ".join(repr(bayesspec.loads(spec).solve()).split())
+    assert "3/35 + 12/35 + 2/35 + 2/35 = 19/35" in text
+    assert text.count("with its margins") == 1
+    assert "Answer. X and Y are not independent." in text

@@ -45,6 +45,8 @@ def by_grouping(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
     elif others:
         return
     patterns = list(islice(partitions(n, kinds, n), _MOST_PATTERNS + 1)) if n >= kinds else []
+    if n == kinds and notes:
+        yield Way(given, (*notes, last))
     if n > kinds and 0 < len(patterns) <= _MOST_PATTERNS:
         terms = list(map(_groupings, patterns))
         rows = (

@@ -57,7 +57,9 @@ class Way(NamedTuple):
 
 def told(notes: Iterable[Note], about: Expr) -> tuple[Note, ...]:
     """A handout says a sentence only once, but these are needed again for another count."""
-    return tuple(note("counting.said", text=each, about=hash(about)) for each in notes)
+    return tuple(
+        note("counting.said", text=each, about=hash((about, n))) for n, each in enumerate(notes)
+    )
 
 
 def arrangements(n: int, k: int) -> Expr:

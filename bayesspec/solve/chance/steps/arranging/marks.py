@@ -151,7 +151,10 @@ def by_stretches(counted: list[tuple[Sequence[int], int]], n: int, marked: int) 
         ways = formulas.powers(
             ways_to_choose(*share) if share[1] <= share[0] else Const(0) for share in shares
         )
-        yield Way(ways, (note("counting.shares", shares=Several(tuple(rows))),), 1)
+        said = note("counting.shares", shares=Several(tuple(rows)))
+        if len(shares) > 1 and len(set(shares)) == 1:
+            said = note("counting.equal-shares", n=len(shares), size=shares[0][0], k=shares[0][1])
+        yield Way(ways, (said,), 1)
 
 
 def without_long_runs(longest: int, n: int, hit: Const, miss: Const, whole: Const) -> Way:

@@ -3,18 +3,28 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
+from bayesspec.numbers.values import Label
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Aggregate, Const, Expr, Var, all_of, leaves, walk
+from bayesspec.query.functions import is_by_order
+from bayesspec.query.tree import Aggregate, Const, Expr, Var, all_of, equals, leaves, sum_of, walk
 from bayesspec.solve.chance.steps import formulas, rules
 from bayesspec.solve.chance.steps.arranging import assigning, marks, selections
 from bayesspec.solve.chance.steps.arranging.digits import by_leading_places
 from bayesspec.solve.chance.steps.arranging.line import Way, arrangements, demands_of, line_of
-from bayesspec.solve.chance.steps.arranging.places import with_replacement
+from bayesspec.solve.chance.steps.arranging.places import in_ways, with_replacement
 from bayesspec.solve.chance.steps.arranging.rows import arranged
 from bayesspec.solve.chance.steps.counting.pool import DrawPool, counts
-from bayesspec.solve.chance.steps.formulas import ONE, power, times
-from bayesspec.solve.steps.notes import note
+from bayesspec.solve.chance.steps.formulas import ONE, power, times, ways_to_choose
+from bayesspec.solve.chance.tables.rows import ProbabilityRow
+from bayesspec.solve.steps.notes import Note, Several, note
+
+_MOST_KINDS, _MOST_SELECTIONS, _MOST_LISTED_TRIALS = 10, 4, 4
+_OF_AN_EVENT = (
+    *("to-get", "sets-of-values", "values-giving"),
+    *("tallies", "tallies-in-order", "needed", "one-suit"),
+)
 
 
 def ways_of(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
@@ -36,6 +46,8 @@ def ways_of(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
         yield from in_a_row(pool, parts, v.alike)
         yield from _by_marks(pool, parts)
         yield from () if has_repeats else by_leading_places(pool, all_of(parts))
+    if v.ordered and not v.replace and pool.taken < pool.stock:
+        yield from _by_what_is_chosen(pool, parts)
     if v.replace and not has_repeats:
         yield from assigning.by_grouping(pool, parts)
         yield from assigning.by_colouring(pool, parts)
@@ -69,7 +81,8 @@ def _choose_then_arrange(pool: DrawPool, event: Expr) -> Iterator[Way]:
     rest = power(Const(pool.stock), n - k) if pool.replace else arrangements(pool.stock - k, n - k)
     last = [note("counting.others-free", ways=rest)] if rest != ONE else []
     for counted in counts(part, event):
-        notes, ways, among = list(counted.notes), counted.ways, counted.out_of or part.outcomes
+        notes = [_without_event(each, event) for each in counted.notes]
+        ways, among = counted.ways, counted.out_of or part.outcomes
         if counted.rule == rules.INCLUSION_EXCLUSION:
             notes = [note("counting.in-all", ways=among), *notes, note("counting.sieve")]
         if counted.out_of and not is_ordered:
@@ -81,6 +94,45 @@ def _choose_then_arrange(pool: DrawPool, event: Expr) -> Iterator[Way]:
             ways = times(formulas.choose(pool.stock, k), ways)
             notes.insert(0, note("counting.choose-first", n=k, stock=pool.stock, orders=among))
         yield Way(times(ways, rest), (*notes, *last), counted.effort + 1)
+
+
+def _without_event(said: Note, event: Expr) -> Note:
+    """A count has already said what it is of, or is what the question asks."""
+    name = said.key.removeprefix("methods.")
+    is_needless = name in _OF_AN_EVENT and dict(said.blanks)["event"] == event
+    others = {blank: value for blank, value in said.blanks if blank != "event"}
+    return note(f"counting.{name}", **others) if is_needless else said
+
+
+def _by_what_is_chosen(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
+    """Only a few selections can be arranged as required: each is a case."""
+    v, stock = pool.variable, {state: n for state, n in pool.row.weights.items() if n}
+    of_order = [part for part in parts if any(map(_tells_order, walk(part)))]
+    if not 0 < len(of_order) < len(parts) or len(stock) > _MOST_KINDS:
+        return
+    tallies = [Aggregate("count", equals(Var(v.name), state), v.copies) for state in stock]
+    selections = sorted(pool.model.joint(tallies, all_of(parts)), reverse=True)
+    terms, notes = [], []
+    for n, amounts in enumerate(selections if len(selections) <= _MOST_SELECTIONS else ()):
+        chosen: dict[Label, Any] = {s: k for s, k in zip(stock, amounts, strict=True) if k}
+        own = replace(pool, row=ProbabilityRow(chosen, pool.taken))
+        if not (way := next(in_a_row(own, of_order, v.alike), None)):
+            return
+        ways = times(*(ways_to_choose(stock[s], k) for s, k in chosen.items() if not v.alike))
+        things = (
+            Const(s) if stock[s] == 1 else note("counting.amount", n=k, state=Const(s))
+            for s, k in chosen.items()
+        )
+        notes += [note("counting.chosen-case", n=n + 1)] * (len(selections) > 1)
+        notes += [note("counting.chosen", things=Several(tuple(things)), ways=in_ways(ways))]
+        notes += way.notes
+        terms.append(times(ways, way.ways))
+    if terms:
+        yield Way(sum_of(terms), tuple(notes), 6 * len(terms))
+
+
+def _tells_order(node: Expr) -> bool:
+    return is_by_order(node) or (type(node) is Var and bool(node.copy or node.stretch))
 
 
 def _by_marks(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
@@ -127,4 +179,6 @@ def in_trials(
         for way in marks.patterns(pool, others, n, k) if len(set(places)) == n else ():
             first = note("counting.mark-successes", n=k, places=n)
             ways = times(way.ways, power(hit, k), power(miss, n - k))
-            yield Way(ways, (success, first, *way.notes), way.effort + 3)
+            yield Way(
+                ways, (success, first, *way.notes), way.effort + 3 + 8 * (n <= _MOST_LISTED_TRIALS)
+            )

@@ -25,7 +25,7 @@ from bayesspec.solve.chance.steps.arranging.line import Demands, line_of, marked
 from bayesspec.solve.chance.steps.arranging.one_variable import in_a_row, in_trials
 from bayesspec.solve.chance.steps.arranging.rows import arranged
 from bayesspec.solve.chance.steps.arranging.totals import ways
-from bayesspec.solve.chance.steps.counting.pool import Counted, DrawPool, counter
+from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
 from bayesspec.solve.chance.steps.formulas import (
     ONE,
@@ -33,7 +33,6 @@ from bayesspec.solve.chance.steps.formulas import (
     factorial,
     less,
     over,
-    power,
     signed_sum,
     times,
 )
@@ -233,65 +232,6 @@ def by_equal_gaps(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> 
             "counting.equal-gaps", n=hits, outcome=quantity.arg, others=others, gaps=hits + 1
         )
         yield StepPlan(rules.COUNTING, op("+", over(Const(others), Const(hits + 1)), ONE), (said,))
-
-
-def _chain(pool: DrawPool, event: Expr) -> tuple[Expr, bool] | None:
-    """What the draws are in order of, if the event says just that; and whether strictly."""
-    if type(event) is Aggregate and event.op == "increasing":
-        return meaning.each_copy(event.arg), True
-    links = [
-        (part.op, *part.args)
-        for part in conjuncts(event)
-        if type(part) is Op and len(part.args) == 2
-    ]
-    if type(event) is Op and event.op == "increasing":
-        links = [("<", a, b) for a, b in zip(event.args, event.args[1:], strict=False)]
-    elif len(links) != len(conjuncts(event)):
-        return None
-    signs, sides = (
-        {link[0] for link in links},
-        [links[0][1], *(link[2] for link in links)] if links else [],
-    )
-    is_linked = [link[1] for link in links] == sides[:-1] and all(
-        type(side) is Var for side in sides
-    )
-    is_chain = is_linked and len(set(sides)) == len(sides) == pool.taken and len(signs) == 1
-    if (
-        not is_chain
-        or len(set(map(meaning.each_copy, sides))) > 1
-        or not signs <= {"<", ">", "<=", ">="}
-    ):
-        return None
-    return meaning.each_copy(sides[0]), signs <= {"<", ">"}
-
-
-@counter
-def by_sorting(pool: DrawPool, event: Expr) -> Iterator[Counted]:
-    """A choice of values can be put in order in just one way."""
-    feature, is_strict = _chain(pool, event) or (None, False)
-    if (
-        not feature
-        or not pool.is_countable
-        or len(set(map(meaning.place_of, [feature])) - {None}) != 1
-    ):
-        return
-    sizes, n = pool.sizes_by(feature), pool.taken
-    each, *others = set(sizes.values())
-    if others or (is_strict and n > len(sizes)):
-        return
-    if each == 1 and not pool.replace:
-        said = note("methods.of-orders", n=1, event=event)
-        yield Counted(ONE, (said,), 1, Rule("methods.symmetry"), factorial(n))
-    elif is_strict:
-        notes = [note("methods.one-order-each", n=n, kinds=len(sizes), event=event)]
-        notes += [note("counting.each-value-in", n=each)] * (each > 1)
-        ordered = None if pool.replace else formulas.falling(pool.stock, n)
-        yield Counted(
-            times(choose(len(sizes), n), power(Const(each), n)), tuple(notes), 3, out_of=ordered
-        )
-    elif each == 1:
-        said = note("counting.one-order-repeats", n=n, kinds=len(sizes), event=event)
-        yield Counted(choose(len(sizes) + n - 1, n), (said,), 3)
 
 
 def _many_matches(

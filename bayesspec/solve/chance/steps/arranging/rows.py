@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 from bayesspec.query.evaluation import compiled
-from bayesspec.query.functions import COMPARISONS
-from bayesspec.query.tree import Const, Expr, Op, all_of
-from bayesspec.solve.chance.steps import formulas, meaning
+from bayesspec.query.tree import Const, Op, all_of
+from bayesspec.solve.chance.steps import formulas
 from bayesspec.solve.chance.steps.arranging.line import (
     Bundle,
     Demands,
@@ -21,10 +20,11 @@ from bayesspec.solve.chance.steps.arranging.line import (
     arrangements,
 )
 from bayesspec.solve.chance.steps.arranging.places import by_places
+from bayesspec.solve.chance.steps.counting.orders import MOST_RANKED, only_ranks
 from bayesspec.solve.chance.steps.formulas import ONE, K, choose, over, power, signed_sum, times
 from bayesspec.solve.steps.notes import Blank, Several, ValueList, note
 
-_MOST_ORDERED, _MOST_PLACINGS, _MOST_LISTED, _MOST_PAIRS = 6, 10_000, 12, 10
+_MOST_PLACINGS, _MOST_LISTED, _MOST_PAIRS = 10_000, 12, 10
 
 
 def arranged(line: Line, demands: Demands) -> Way | None:
@@ -38,13 +38,6 @@ def arranged(line: Line, demands: Demands) -> Way | None:
     return best or _by_placing_few(line, demands)
 
 
-def _only_compares(event: Expr) -> bool:
-    if type(event) is not Op:
-        return type(event) is not Const
-    is_of_order = event.op in (*COMPARISONS, *meaning.CONNECTIVES, "increasing", "min", "max")
-    return is_of_order and all(map(_only_compares, event.args))
-
-
 def _by_relation(line: Line, demands: Demands) -> Iterator[Way]:
     event, things = all_of(demands.related), list(demands.positions.values())
     holds, rest = (
@@ -52,7 +45,7 @@ def _by_relation(line: Line, demands: Demands) -> Iterator[Way]:
         replace(demands, related=(), positions={}),
     )
     k, named = len(things), line.named(things)
-    if _only_compares(event) and k <= _MOST_ORDERED and _treats_alike(rest, frozenset(things)):
+    if only_ranks(event) and k <= MOST_RANKED and _treats_alike(rest, frozenset(things)):
         favourable = sum(map(holds, permutations(range(k))))
         if favourable and (free := arranged(line, rest)):
             said = note(

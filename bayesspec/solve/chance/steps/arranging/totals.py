@@ -69,7 +69,7 @@ def by_multiplying(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
             way = way._replace(notes=(note("counting.for-variable", name=Const(name)), *way.notes))
         found.append(way)
     notes = [each for way in found for each in way.notes]
-    if ways(event) not in leaves(deriver.query) and "event" not in dict(notes[0].blanks):
+    if ways(event) not in leaves(deriver.query):
         notes.insert(0, note("counting.for-count", count=ways(event)))
     sketch = found[0].sketch if len(found) == 1 else None
     rule = rules.COUNTING if len(found) == 1 else Rule("counting.product")

@@ -203,11 +203,13 @@ def _pattern(sorting: Sorting, pattern: Sizes) -> tuple[Expr, Note]:
         key = "methods.choose-values" if pool.replace else "methods.choose-kinds"
         field = sorting.features[0].field if type(sorting.features[0]) is Var else ""
         key = "methods.choose-cards" if field and not pool.replace else key
+        if count == left > 1 and (not pool.replace or not choices):
+            key = "counting.each-value" if pool.replace else "counting.each-kind"
         choices.append(note(key, n=count, left=left, size=size, each=each, field=Const(field)))
         left -= count
     if pool.replace:
         factors += [formulas.orders(pattern), like_things]
-        choices.append(note("methods.choose-order"))
+        choices += [note("methods.choose-order")] * (key != "counting.each-value")
     return times(*factors), note(
         "methods.choose", choices=Several(tuple(choices), between="methods.then")
     )

@@ -13,14 +13,18 @@ from bayesspec.query.tree import (
     conjuncts,
     equals,
     leaves,
+    operands,
     probability,
+    rewrite,
     sum_of,
 )
 from bayesspec.solve.chance.steps import meaning, rules
-from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.dependence import as_equality
+from bayesspec.solve.chance.steps.deriver import STEP, ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.details import TwoWayTable
 from bayesspec.solve.chance.steps.events.restating import solving
 from bayesspec.solve.chance.steps.formulas import ONE, less
-from bayesspec.solve.steps.step import Rule
+from bayesspec.solve.steps.step import TABULATED, Rule
 
 _MOST_VALUES, _MOST_PATHS, _MOST_BRANCHES, _MOST_CELLS = 12, 12, 80, 30
 
@@ -109,13 +113,31 @@ def by_paths(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
         yield StepPlan(rules.RESTATED, terms[0], effort=solving(event, all_of(paths[0])) - 1)
 
 
+def _shown_axes(deriver: ChanceDeriver) -> list[list[Expr]]:
+    tables = (step.detail.table for step in deriver.settled if type(step.detail) is TwoWayTable)
+    return [operands(table.quantity, "joint") for table in tables if not table.given]
+
+
+def table_axes(deriver: ChanceDeriver, about: Expr) -> Iterator[list[Expr]]:
+    """The quantities of each joint table, shown or given, whose cells decide it."""
+    for axes in _shown_axes(deriver):
+        if not leaves(rewrite(about, dict.fromkeys(axes, ONE).get)):
+            yield axes
+    variables = [deriver.model.variables[name] for name in deriver.graph.variables([about])]
+    table = variables[0].joint if variables else None
+    if table and all(variable.joint is table for variable in variables):
+        yield [Var(name) for name in table.of]
+
+
 @method("P", 3)
 def by_cells(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
-    """Add up cells of a joint table that is given."""
-    variables = [deriver.model.variables[name] for name in deriver.graph.variables([event])]
-    table = variables[0].joint if variables and not known else None
-    if table and all(variable.joint is table for variable in variables):
-        cells = deriver.cases_of([Var(name) for name in table.of], [event])
-        if 0 < len(cells) <= _MOST_CELLS:
-            formula = sum_of(probability(all_of(cell)) for cell in cells)
-            yield StepPlan(Rule("methods.cells"), formula, effort=-1, lettered=len(cells) <= 3)
+    """Add up cells of a joint table."""
+    if not known and (axes := next(table_axes(deriver, event), None)):
+        cells = [probability(all_of(cell)) for cell in deriver.cases_of(axes, [event])]
+        is_in_margin = as_equality(event)[0] in axes and axes in _shown_axes(deriver)
+        if is_in_margin or not cells:
+            yield StepPlan(TABULATED, None, effort=-STEP)
+        elif len(cells) <= _MOST_CELLS:
+            yield StepPlan(
+                Rule("methods.cells"), sum_of(cells), effort=-1, lettered=len(cells) <= 3
+            )

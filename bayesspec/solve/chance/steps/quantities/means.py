@@ -29,6 +29,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.counting.pool import pool_of
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.events.cases import table_axes
 from bayesspec.solve.chance.steps.events.partitions import causes_of
 from bayesspec.solve.chance.steps.events.trials import trials_of
 from bayesspec.solve.chance.steps.formulas import N, P, length, number, over, times
@@ -308,7 +309,10 @@ def pair_in(deriver: ChanceDeriver, quantity: Expr) -> list[Expr]:
 
     factors = operands(quantity, "*")
     is_product = len(set(factors)) == len(factors) == 2 and all(map(leaves, factors))
-    return factors if is_product else list(dict.fromkeys(parts(quantity)))
+    found = factors if is_product else list(dict.fromkeys(parts(quantity)))
+    # A table keeps the rows and columns that it was given or shown with.
+    tables = (axes for axes in table_axes(deriver, quantity) if set(axes) == set(found))
+    return next(tables, found)
 
 
 @method("E", 12)

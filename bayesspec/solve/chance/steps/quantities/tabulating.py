@@ -173,6 +173,11 @@ def _two_way(
 ) -> Iterator[StepPlan]:
     """A joint table. A cell that is a product of givens is worked in the table itself."""
     chances = [chance for chance in plan.needs if type(chance) is Measure]
+    for earlier in deriver.settled:
+        shown = earlier.detail
+        if isinstance(shown, TwoWayTable) and replace(shown.table, likewise=False) == table:
+            yield plan._replace(detail=shown)
+            return
     workings = {}
     for value, chance in zip(table.distribution, chances, strict=True):
         step = deriver.search(chance, within=14) if len(chances) <= 12 else None
