@@ -9,7 +9,7 @@ from benchmarks import walks
 from benchmarks.results import Comparison, agree
 from benchmarks.running import Bench
 
-WORKS = ("a walk of 3,000 states", "a board game of 100 squares", "a dense chain of 50 states")
+WORKS = ("a board game of 100 squares", "a dense chain of 50 states", "a walk of 3,000 states")
 # The full walk would take icepool many minutes.
 SHORT_WALK = 300
 
@@ -29,30 +29,32 @@ def processes(bench: Bench) -> Iterator[Comparison]:
     for counts in bench.rounds(5):
         # The first two are solved untimed, so that no import is timed.
         chains = [walks.walk(random, 200), walks.dense(random, 9)]
-        chains += [walks.walk(random), walks.board(random), walks.dense(random)]
+        # The long walk is last, because Storm is slower at whatever follows it.
+        chains += [walks.board(random), walks.dense(random), walks.walk(random)]
         short = walks.walk(random, SHORT_WALK)
         ours = bench.program("process_ours", *_specs(bench, [*chains, short])).json()
         storm = _storm(bench, chains).json()
         for mine, theirs in zip(ours["answers"], storm["answers"], strict=False):
             agree("processes, Storm", mine, theirs)
-        job = bench.job([(chain.rules, chain.goal) for chain in [*chains[3:], short]])
+        job = bench.job([(chain.rules, chain.goal) for chain in [*chains[2:4], short]])
         icepool = bench.program("process_icepool", job).json()
-        agree("processes, icepool", [first for first, _ in ours["answers"][3:]], icepool["answers"])
-        whole = bench.bayesspec("check", "--json", *_specs(bench, chains[2:3]))
-        theirs = _storm(bench, chains[2:3])
+        shared = (2, 3, 5)
+        agree("processes, icepool", [ours["answers"][n][0] for n in shared], icepool["answers"])
+        whole = bench.bayesspec("check", "--json", *_specs(bench, chains[4:]))
+        theirs = _storm(bench, chains[4:])
         agree("a walk, whole process", whole.values(), theirs.json()["answers"][0])
         pairs = [
             *zip(ours["seconds"][2:5], storm["seconds"][2:], strict=True),
-            *zip(ours["firsts"][3:], icepool["seconds"], strict=True),
+            *zip((ours["firsts"][n] for n in shared), icepool["seconds"], strict=True),
             (whole.seconds, theirs.seconds),
         ]
         for row, pair in enumerate(pairs if counts else ()):
             times[row].append(pair)
     rows = [
         *((f"{work}: chance and mean time, solving only", "Storm") for work in WORKS),
-        *((f"{work}: the chance, solving only", "icepool") for work in WORKS[1:]),
+        *((f"{work}: the chance, solving only", "icepool") for work in WORKS[:2]),
         (f"a walk of {SHORT_WALK} states: the chance, solving only", "icepool"),
-        (f"{WORKS[0]}, whole process", "Storm"),
+        (f"{WORKS[2]}, whole process", "Storm"),
     ]
     for row, (work, peer) in enumerate(rows):
         mine, theirs = map(median, zip(*times[row], strict=True))

@@ -10,6 +10,7 @@ from bayesspec.numbers.arithmetic import divide, total
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import Label, Real
 from bayesspec.query.evaluation import compiled
+from bayesspec.query.lexer import tokens
 from bayesspec.query.names import Names
 from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Expr, Measure, Timed, Var, all_of, children, equals, leaves, walk
@@ -45,9 +46,11 @@ def largest_parts(exprs: Iterable[Expr], is_wanted: Callable[[str], bool]) -> li
     return list(dict.fromkeys([*whole, *found]))
 
 
-def _binds(names: Names, word: str) -> bool:
+def _binds(names: Names, word: str, unknown: Collection[str]) -> bool:
+    """One that plainly names an `unknown` word is not tried, since wording its error is slow."""
     with suppress(SpecError):
-        return bool(names.definition(word))
+        is_plainly_not = any(token.text in unknown for token in tokens(names.definitions[word]))
+        return not is_plainly_not and bool(names.definition(word))
     return False
 
 
@@ -82,7 +85,9 @@ class Surroundings:
         self.network = network = build(setup._replace(spec=self.spec))
         # The tables know only the definitions that are not about the process's other values.
         names = network.binder.names
-        names.definitions = {word: spec.define[word] for word in spec.define if _binds(names, word)}
+        states = {state for each in network.scope.variables.values() for state in each.states}
+        others = values.keys() - roots.keys() - states
+        names.definitions = {w: text for w, text in spec.define.items() if _binds(names, w, others)}
         self.spec = self.spec.model_copy(update={"define": names.definitions, "describe": {}})
         self.fresh, self.emitted = set(fresh), set[str]()
         for name in self.fresh - (network.variables.keys() - values.keys()):
