@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bayesspec.check.answers import Answer
 from bayesspec.document.nodes import Block, Document, Paragraph, Section, Styled, Table, Text
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout import options
 from bayesspec.handout.handout import Handout
 from bayesspec.handout.paper import Paper, dotted, marks_of
 from bayesspec.handout.wrong_answers import quoting
-from bayesspec.handout.wrong_answers.feedback import is_same
+from bayesspec.handout.wrong_answers.judging import authors_reason
 from bayesspec.marking.marker import Judgement
 from bayesspec.marking.marks import MarkedAnswer, MarkedStudent, as_decimal
 from bayesspec.numbers.values import Exact
@@ -125,19 +124,9 @@ def _verdict(handout: Handout, index: int, judgement: Judgement) -> list[Block]:
         quoted, sources = quoting.quoted(answer), say.series(judgement.sources)
         text = say("marking.follows", n=len(judgement.sources), answer=quoted, questions=sources)
         return [Section("note", say("marking.yours"), (Paragraph(text),))]
-    blocks = _authors_reason(handout, index, answer)
+    blocks = authors_reason(handout, index, answer)
     for diagnosis in judgement.diagnoses[:1]:
         blocks.append(Paragraph(explainer.text(diagnosis, answer)))
     if not blocks:
         blocks.append(Paragraph(explainer.how_far(answer)))
     return [Section("mistake", say("marking.yours"), tuple(blocks))]
-
-
-def _authors_reason(handout: Handout, index: int, answer: Answer) -> list[Block]:
-    question = handout.questions[index]
-    assert question.solved
-    for n, wrong in enumerate(question.wrong):
-        if wrong.why and is_same(wrong, answer):
-            key = ("question", index, "wrong", n, "why")
-            return handout.prose(wrong.why, key, question.solved.problem.params)
-    return []

@@ -1,9 +1,17 @@
 """Mistakes about which values an event takes in."""
 
+from collections.abc import Mapping
 from itertools import islice
 
 from bayesspec.mistakes.attempts import Mistake, Swaps, in_each_part
-from bayesspec.mistakes.intervals import comparison, equal_to, family_of, is_discrete, trials_of
+from bayesspec.mistakes.intervals import (
+    comparison,
+    equal_to,
+    family_of,
+    is_discrete,
+    successes_of,
+    trials_of,
+)
 from bayesspec.numbers.arithmetic import ceiling, floor
 from bayesspec.query.tree import (
     Aggregate,
@@ -12,7 +20,6 @@ from bayesspec.query.tree import (
     Measure,
     Op,
     Timed,
-    Var,
     leaves,
     op,
     rewrite,
@@ -32,7 +39,7 @@ def _inequalities(problem: BuiltProblem, measure: Measure) -> list[Op]:
     return [test for test in first if all(is_discrete(problem, x) for x in leaves(test))]
 
 
-def _with(measure: Measure, changes: dict[Expr, Expr]) -> Expr:
+def _with(measure: Measure, changes: Mapping[Expr, Expr]) -> Expr:
     return rewrite(measure, changes.get)
 
 
@@ -48,18 +55,20 @@ def boundary(problem: BuiltProblem, measure: Measure) -> Swaps:
     if len(tests) > 1:
         yield "bounds-mistaken", _with(measure, toggled)
     nodes = list(dict.fromkeys(walk(measure)))
-    if waits := [node for node in nodes if _is_a_wait(problem, node)]:
-        yield "failures-for-trials", _with(measure, {x: op("-", x, Const(1)) for x in waits})
+    if failures := {x: op("-", x, r) for x in nodes if (r := successes_of(problem, x))}:
+        yield "failures-for-trials", _with(measure, failures)
+    least = comparison(first := measure.args[0])
+    is_two = least and least[1:] in ((">=", 2), (">", 1)) and not measure.given
+    if least and is_two and _is_a_count(problem, least.quantity):
+        yield "only-none-removed", _with(measure, {first: op(">=", least.quantity, Const(1))})
+    if measure.kind == "E" and type(first) is Timed and first.kind in ("steps", "time", "visits"):
+        yield "end-not-counted", op("-", measure, Const(1))
     times = [node for node in nodes if type(node) is Timed and node.kind == "at"]
     if len(times) == 1 and type(when := times[0].when) is Const and type(when.value) is int:
         for reason, by in (("step-too-few", -1), ("step-too-many", 1)):
             if when.value + by > 0:
                 moved = times[0]._replace(when=Const(when.value + by))
                 yield reason, _with(measure, {times[0]: moved})
-
-
-def _is_a_wait(problem: BuiltProblem, node: Expr) -> bool:
-    return type(node) is Var and family_of(problem, node) == "Geometric"
 
 
 @in_each_part
@@ -108,7 +117,8 @@ MISTAKES = (
         boundary,
         (
             *("bound-left-out", "bound-taken-in", "bounds-mistaken"),
-            *("failures-for-trials", "step-too-few", "step-too-many"),
+            *("failures-for-trials", "only-none-removed", "end-not-counted"),
+            *("step-too-few", "step-too-many"),
         ),
     ),
     Mistake(

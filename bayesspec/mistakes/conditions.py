@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bayesspec.mistakes.attempts import Attempt, Mistake, Swaps, in_each_part
+from bayesspec.mistakes.intervals import trials_of
 from bayesspec.query.tree import (
     TRUE,
     Aggregate,
@@ -19,6 +20,7 @@ from bayesspec.query.tree import (
     negation,
     op,
     probability,
+    rewrite,
     sum_of,
     walk,
 )
@@ -125,6 +127,9 @@ def _part_complemented(problem: BuiltProblem, measure: Measure) -> Swaps:
     if type(event := measure.args[0]) is Aggregate and event.op == "apart":
         scattered = negation(event._replace(op="together"))
         yield "not-together", measure._replace(args=(scattered,))
+    counted = next(iter(leaves(event)), event)
+    if measure.kind in ("P", "E") and (n := trials_of(problem, counted)):
+        yield "others-counted", rewrite(measure, {counted: op("-", Const(n), counted)}.get)
     if measure.kind == "quantile":
         quantity, level = measure.args
         yield "other-tail", measure._replace(args=(quantity, op("-", Const(1), level)))
@@ -161,7 +166,9 @@ MISTAKES = (
     Mistake("joint-for-conditional", joint_for_conditional, ("joint-for-conditional",)),
     Mistake("unnormalized-score", unnormalized_score, ("unnormalized-score",)),
     Mistake(
-        "complement", complement, ("complement", "other-outcomes", "not-together", "other-tail")
+        "complement",
+        complement,
+        ("complement", "other-outcomes", "not-together", "others-counted", "other-tail"),
     ),
     Mistake("base-rate-neglect", base_rate_neglect, ("prior-left-out", "base-rate-neglect")),
 )

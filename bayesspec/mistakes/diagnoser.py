@@ -1,7 +1,8 @@
 """The list of mistakes, and which of them can be said to explain an answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 from functools import cache, cached_property
 from itertools import islice
@@ -12,13 +13,22 @@ from bayesspec.check.verdicts import Solved
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError
-from bayesspec.mistakes import assumptions, bounds, conditions, conventions, moments, normal, orders
+from bayesspec.mistakes import (
+    assumptions,
+    bounds,
+    conditions,
+    conventions,
+    counts,
+    moments,
+    normal,
+    orders,
+)
 from bayesspec.mistakes.attempts import Attempt, Mistake, in_turn
 from bayesspec.mistakes.coincidence import CoincidenceGuard, number_in
 from bayesspec.mistakes.rounding import Replay, Replayer
 from bayesspec.numbers.arithmetic import refined
 from bayesspec.numbers.rounding import significant
-from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Number, Value, exact, is_number
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Exact, Number, Value, exact, is_number
 from bayesspec.query.evaluation import apply, evaluate
 from bayesspec.query.tree import Const, Expr, walk
 from bayesspec.solve.problem import BuiltProblem
@@ -26,7 +36,8 @@ from bayesspec.solve.steps.step import Step
 
 # Plainest first. `table-rounding` and `truncated` come before these, and `rounded-steps` after.
 _MODULES = (conditions, assumptions, bounds, orders, moments, normal, conventions)
-MISTAKES: tuple[Mistake, ...] = tuple(each for module in _MODULES for each in module.MISTAKES)
+_OF_QUERIES: list[Mistake] = [each for module in _MODULES for each in module.MISTAKES]
+MISTAKES = (*_OF_QUERIES, *counts.MISTAKES)
 _MOST_ATTEMPTS = 60
 _APPROXIMATIONS = [mistake.code for mistake in normal.MISTAKES]
 
@@ -61,7 +72,7 @@ class Diagnoser:
         With `digits`, also the answer cut to so many, and the likeliest rounding of the steps.
         """
         if not digits or self._right is None:
-            return [*self._misconceptions, *self._by_table]
+            return [*self._misconceptions, *self._miscounts, *self._by_table]
         shown = significant(self._right, digits)
 
         def shows(slip: Diagnosis) -> bool:
@@ -80,11 +91,7 @@ class Diagnoser:
         if looked_up := [each for each in self._by_table if odds.gives(each.value)]:
             return looked_up[:1]
         candidates = [*self._cut(odds.digits), *self._misconceptions]
-        matches = [
-            candidate
-            for n, candidate in enumerate(candidates)
-            if odds.gives(candidate.value) and odds.are_few(_tried_with(candidates, n))
-        ]
+        matches = _matches(candidates, odds) or _matches([*candidates, *self._miscounts], odds)
         if any(match.code in _APPROXIMATIONS for match in matches):
             matches = [match for match in matches if match.code != "truncated"]
         simplest: dict[str, Diagnosis] = {}
@@ -108,13 +115,25 @@ class Diagnoser:
 
     @cached_property
     def _misconceptions(self) -> list[Diagnosis]:
+        query = self.solved.query
+        return (
+            self._made(_OF_QUERIES, query.expr) if query.sort in ("number", "distribution") else []
+        )
+
+    @cached_property
+    def _miscounts(self) -> list[Diagnosis]:
+        """These need the working, so they are tried only if the others do not fit."""
+        may_count = isinstance(self._right, Exact) and self.solved.problem.kind.name == "chance"
+        result = self.working() if may_count else None
+        formula = result and counts.counting_formula(result)
+        return self._made(counts.MISTAKES, formula) if formula else []
+
+    def _made(self, mistakes: Sequence[Mistake], made_in: Expr) -> list[Diagnosis]:
         problem, query, right = self.solved
-        if query.sort not in ("number", "distribution"):
-            return []
         budget = Budget(limits.DIAGNOSIS_WORK)
 
         def attempts(mistake: Mistake) -> Iterator[tuple[Mistake, Attempt]]:
-            pending = mistake.attempts(problem, query.expr)
+            pending = mistake.attempts(problem, made_in)
             while attempt := budget.attempt(lambda: next(pending, None)):
                 declared = mistake.swaps if attempt.swaps else mistake.changes + mistake.slips
                 assert attempt.reason in declared, f"`{mistake.code}` must list `{attempt.reason}`"
@@ -128,20 +147,21 @@ class Diagnoser:
             return UNDEFINED if value is None else value
 
         found = []
-        for mistake, attempt in islice(in_turn(map(attempts, MISTAKES)), _MOST_ATTEMPTS):
+        for mistake, attempt in islice(in_turn(map(attempts, mistakes)), _MOST_ATTEMPTS):
             with suppress(SpecError):
                 value = _value(attempt, answer)
                 if (is_number(value) or isinstance(value, dict)) and not _agree(value, right):
                     is_slip = attempt.reason in mistake.slips
                     found.append(Diagnosis(mistake.code, attempt, value, is_slip))
                     # Whoever makes it may also read Φ from a table.
-                    for rough in islice(normal.from_tables(value), 1):
+                    for rough in islice(normal.from_tables(attempt.query, value), 1):
                         found.append(Diagnosis(mistake.code, attempt, rough, True))
         return found
 
     @cached_property
     def _by_table(self) -> list[Diagnosis]:
-        return [self._slip("table-rounding", x, 0) for x in normal.from_tables(self.solved.value)]
+        values = normal.from_tables(self.solved.query.expr, self.solved.value)
+        return [self._slip("table-rounding", value, 0) for value in values]
 
     def _slip(self, code: str, value: Number, digits: int) -> Diagnosis:
         return Diagnosis(
@@ -157,6 +177,8 @@ class Diagnoser:
     @cached_property
     def _replayer(self) -> Replayer | None:
         result = None if self._right is None else self.working()
+        if result and result.formula is None and (form := normal.closed_form(result.value)):
+            result = replace(result, formula=form, inputs=())
         return Replayer(result) if result else None
 
     def _rounded(self, digits: int) -> Iterator[Diagnosis]:
@@ -187,6 +209,14 @@ def _value(attempt: Attempt, answer: Callable[[BuiltProblem, Expr], Value]) -> V
 
 def _agree(first: Value, second: Value) -> bool:
     return apply("=", [first, second]) is True
+
+
+def _matches(candidates: list[Diagnosis], odds: CoincidenceGuard) -> list[Diagnosis]:
+    return [
+        candidate
+        for n, candidate in enumerate(candidates)
+        if odds.gives(candidate.value) and odds.are_few(_tried_with(candidates, n))
+    ]
 
 
 def _tried_with(candidates: list[Diagnosis], position: int) -> Iterator[Value]:

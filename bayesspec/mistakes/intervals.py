@@ -104,5 +104,12 @@ def trials_of(problem: BuiltProblem, quantity: Expr) -> int:
     return trials if type(trials) is int else 0
 
 
+def successes_of(problem: BuiltProblem, quantity: Expr) -> Expr | None:
+    """How many successes it waits for, if it has a law that counts the trials until then."""
+    law = named_law(problem, quantity)
+    awaited = law and {"Geometric": "1", "NegativeBinomial": "r"}.get(law.family.name)
+    return law.formula(awaited) if law and awaited else None
+
+
 def equal_to(quantity: Expr, value: Number) -> Expr:
     return op("=", quantity, Const(value))

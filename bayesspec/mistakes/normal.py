@@ -12,6 +12,7 @@ from bayesspec.mistakes.intervals import Interval, family_of, interval, is_discr
 from bayesspec.numbers.rounding import to_places
 from bayesspec.numbers.values import Number, Symbolic, Value, exact, is_number
 from bayesspec.query.evaluation import apply, evaluate
+from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -58,6 +59,13 @@ class Tail(NamedTuple):
         chance = _ONE if high is None else below(high)
         return self._oriented(chance if low is None else op("-", chance, below(low)))
 
+    def by_density(self, value: Number) -> Expr:
+        """De Moivre's approximation of one value's probability."""
+        twice = Const(2 * self.variance)
+        power = op("/", op("^", op("-", Const(value), Const(self.mean)), Const(2)), twice)
+        height = op("/", op("exp", op("neg", power)), op("sqrt", op("*", op("pi"), twice)))
+        return self._oriented(height)
+
     def by_poisson(self) -> Expr | None:
         low, high = self.span.whole_ends()
         values = range(max(low or 0, 0), high + 1) if high is not None else range(low)
@@ -76,7 +84,10 @@ def _tail(problem: BuiltProblem, query: Expr, or_normal: bool = False) -> Tail |
     """The query as a `Tail`, if its quantity is one that is approximated, `or_normal`."""
     if type(query) is not Measure or query.kind.partition("-")[0] != "P" or query.given:
         return None
-    if not (span := interval(query.args[0])) or problem.kind.name not in ("chance", "laws"):
+    event = query.args[0]
+    if type(event) is Op and event.op in COMPARISONS and all(map(leaves, event.args)):
+        event = op(event.op, op("-", *event.args), Const(0))
+    if not (span := interval(event)) or problem.kind.name not in ("chance", "laws"):
         return None
     quantity = span.quantity
     copies = max(_copies(problem, leaf) for leaf in leaves(quantity))
@@ -108,7 +119,9 @@ def approximation(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
     if "normal" not in tail.kind and (tail.variance >= _LEAST_VARIANCE or not tail.is_whole):
         if tail.is_whole:
             yield Attempt(problem, tail.by_normal(_HALF), "corrected-approximation")
-        yield Attempt(problem, tail.by_normal(), "normal-approximation")
+        low, high = tail.span.ends()
+        chance = tail.by_density(low) if low is not None and low == high else tail.by_normal()
+        yield Attempt(problem, chance, "normal-approximation")
 
 
 def continuity(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
@@ -130,22 +143,31 @@ def spread_mistaken(problem: BuiltProblem, query: Expr, reason: str) -> Iterator
         return
     sd: Expr = Const(tail.variance)
     if reason == "sds-added":
-        copies = max(_copies(problem, leaf) for leaf in leaves(tail.span.quantity))
-        if tail.is_whole or copies < 2:
+        total = tail.span.quantity
+        copies = max(_copies(problem, leaf) for leaf in leaves(total))
+        if type(total) is Op and total.op in ("+", "-") and len(leaves(total)) > 1:
+            variances: Any = [problem.answer(Measure("Var", (term,))) for term in total.args]
+            sd = sum_of(op("sqrt", Const(each)) for each in variances)
+        elif copies > 1 and not tail.is_whole:
+            sd = op("sqrt", op("*", Const(copies), sd))
+        else:
             return
-        sd = op("sqrt", op("*", Const(copies), sd))
     instead = tail.by_normal(_HALF if tail.kind == "P-normal-corrected" else None, sd)
     yield Attempt(problem, instead, reason, ((query, instead),))
 
 
-def from_tables(value: Value) -> Iterator[Number]:
-    """What a closed form in Φ comes to with z to two places, and with Φ to four or in full."""
+def closed_form(value: Value) -> Expr | None:
     if not isinstance(value, Symbolic):
-        return
+        return None
     from bayesspec.solve.laws.spelling import tree_of
 
-    tree = tree_of(value)
-    if not any(type(node) is Op and node.op in ("Phi", "invPhi") for node in walk(tree)):
+    return tree if type(tree := tree_of(value)) is Op and not leaves(tree) else None
+
+
+def from_tables(query: Expr, value: Value) -> Iterator[Number]:
+    """What a formula in Φ comes to with z to two places, and with Φ to four or in full."""
+    tree = closed_form(value) if leaves(query) else query
+    if not tree or not any(type(x) is Op and x.op in ("Phi", "invPhi") for x in walk(tree)):
         return
     # Beyond the table's end, every chance would be 0 or 1.
     seen = [value, 0, 1]

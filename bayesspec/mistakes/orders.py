@@ -8,7 +8,7 @@ from bayesspec.mistakes.intervals import (
     comparison,
     equal_to,
     interval,
-    named_law,
+    successes_of,
     trials_of,
 )
 from bayesspec.query.functions import is_by_order
@@ -23,6 +23,7 @@ from bayesspec.query.tree import (
     all_of,
     children,
     conjuncts,
+    leaves,
     op,
     product_of,
     sum_of,
@@ -46,12 +47,6 @@ def _factorial(n: Any) -> Expr:
     return op("factorial", Const(n))
 
 
-def _successes(problem: BuiltProblem, quantity: Expr) -> Expr | None:
-    """How many successes a negative binomial variable waits for."""
-    law = named_law(problem, quantity)
-    return law.formula("r") if law and law.family.name == "NegativeBinomial" else None
-
-
 def _coefficient(problem: BuiltProblem, event: Expr) -> Expr | None:
     """In how many orders these exact counts of the same trials can come about."""
     factors, left, rows = [], None, set()
@@ -59,7 +54,7 @@ def _coefficient(problem: BuiltProblem, event: Expr) -> Expr | None:
         test = comparison(part)
         if not test or test.sign != "=" or type(test.bound) is not int:
             return None
-        if r := _successes(problem, test.quantity):
+        if r := successes_of(problem, test.quantity):
             return op("C", Const(test.bound - 1), op("-", r, Const(1)))
         left = trials_of(problem, test.quantity) if left is None else left
         rows.add(tuple(node for node in walk(test.quantity) if type(node) is Var))
@@ -127,12 +122,8 @@ def _in_counting(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
                 yield Attempt(changed, query, "order-ignored" if draw.ordered else "order-counted")
         for changed in _redrawn(problem, name, alike=not draw.alike):
             yield Attempt(changed, query, "told-apart" if draw.alike else "taken-as-alike")
-    if type(query) is Op and query.op == "/" and not any(_measures(query.args[1])):
+    if type(query) is Op and query.op == "/" and not leaves(query.args[1]):
         yield Attempt(problem, query.args[0], "not-divided", ((query, query.args[0]),))
-
-
-def _measures(query: Expr) -> list[Measure]:
-    return [node for node in walk(query) if type(node) is Measure]
 
 
 def _as_multisets(problem: BuiltProblem, query: Measure) -> Iterator[Attempt]:
@@ -152,7 +143,10 @@ def _as_multisets(problem: BuiltProblem, query: Measure) -> Iterator[Attempt]:
     ways = Measure("ways", (all_of([*query.args, *given]),))
     whole = Measure("ways", (all_of(given),))
     for changed in altered(problem, {"group": {}, "draw": unordered}):
-        yield Attempt(changed, op("/", ways, whole), "unordered-outcomes")
+        if query.kind == "ways":
+            yield Attempt(changed, query, "order-ignored")
+        else:
+            yield Attempt(changed, op("/", ways, whole), "unordered-outcomes")
 
 
 @in_each_part
@@ -160,7 +154,7 @@ def _orders_miscounted(problem: BuiltProblem, measure: Measure) -> Swaps:
     if measure.kind not in ("P", "ways"):
         return
     row, test = _sole_row(problem), comparison(event := measure.args[0])
-    if test and test.sign == "=" and (r := _successes(problem, test.quantity)):
+    if test and test.sign == "=" and (r := successes_of(problem, test.quantity)):
         # C(k, r) is k / r times C(k − 1, r − 1).
         yield "last-not-fixed", op("*", measure, op("/", Const(test.bound), r))
     if not row or row.replace or measure.given:
@@ -188,9 +182,9 @@ def _played_to_the_end(problem: BuiltProblem, query: Measure) -> Iterator[Attemp
 
 
 def order(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
-    if any(measure.kind == "ways" for measure in _measures(query)):
+    if any(type(part) is Measure and part.kind == "ways" for part in leaves(query)):
         yield from _in_counting(problem, query)
-    if type(query) is Measure and query.kind == "P":
+    if type(query) is Measure and query.kind in ("P", "ways"):
         yield from _as_multisets(problem, query)
         yield from _played_to_the_end(problem, query)
     yield from _orders_miscounted(problem, query)

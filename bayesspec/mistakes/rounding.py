@@ -19,6 +19,7 @@ _MOST_SINGLED_OUT = 24
 # How many operators all the replays of one solution may evaluate.
 _MOST_WORK = 60_000
 _LONGEST = 100
+_ON_A_CALCULATOR = ("^", "exp", "ln", "sqrt")
 _MOMENTS = ("E", "Var", "SD")
 
 
@@ -76,12 +77,15 @@ def _kind(subject: Expr) -> str:
 
 
 def terms_of(step: Step) -> list[Expr]:
-    """The products that a student writes down on the way to a sum or a ratio."""
+    """What a student writes down on the way: the products in a sum or a ratio, and any powers."""
     formula = step.formula
-    if type(formula) is not Op or formula.op not in ("+", "-", "/") or not step.inputs:
+    if type(formula) is not Op:
         return []
     if _kind(step.subject) in ("likelihood", "Var", "Cov") and step.rule.key.startswith("data."):
         return []
+    inner = (node for arg in formula.args for node in walk(arg))
+    if formula.op not in ("+", "-", "/") or not step.inputs:
+        return [node for node in inner if type(node) is Op and node.op in _ON_A_CALCULATOR]
     sums = [formula, *(a for a in formula.args if type(a) is Op and a.op in ("+", "-"))]
     return [a for total in sums for a in total.args if type(a) is Op and a.op in ("*", "/", "^")]
 

@@ -91,7 +91,7 @@ SLIPS = [
     (PIN, "ways()", perm(10, 4), "replacement"),
     (COMMITTEE, "ways(count(team = woman) >= 1)", 5 * comb(7, 3), "exactly-for-at-least"),
     (COMMITTEE, "ways(count(team = woman) >= 1)", 5 * comb(11, 3), "assumed-disjoint"),
-    (COMMITTEE, "ways(count(team = woman) = 2)", comb(5, 2) + comb(7, 2), None),
+    (COMMITTEE, "ways(count(team = woman) = 2)", comb(5, 2) + comb(7, 2), "counting-rule"),
     # Equally likely outcomes and the rules of probability
     (DICE, "P(sum(die) > 8)", F(15, 36), "boundary"),
     (DICE, "P(sum(die) = 7)", F(3, 21), "order"),

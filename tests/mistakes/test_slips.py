@@ -4,6 +4,7 @@ import pytest
 
 from bayesspec.numbers.rounding import significant
 from tests.mistaken import Asked, screening
+from tests.mistakes.other_slips import OTHER_SLIPS
 from tests.mistakes.slips import SLIPS, law
 
 
@@ -15,7 +16,7 @@ def test_at_least_32_of_the_40_slips_have_a_name():
     assert len(SLIPS) == 40 and sum(bool(slip[3]) for slip in SLIPS) >= 32
 
 
-@pytest.mark.parametrize("slip", SLIPS, ids=lambda slip: f"{slip[1]} {slip[2]}")
+@pytest.mark.parametrize("slip", SLIPS + OTHER_SLIPS, ids=lambda slip: f"{slip[1]} {slip[2]}")
 def test_a_slip_gets_its_own_name_or_none(slip):
     answer, code = slip[2:4]
     assert asked(*slip).codes(str(answer))[:1] == ([code] if code else [])
