@@ -135,7 +135,8 @@ def is_long_count(value: object) -> TypeGuard[int]:
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
     """An answer: its exact form if that can be read, then its size as a decimal."""
     if not isinstance(number, Exact):
-        return [rounded(number, max(digits, WORKING_DIGITS))]
+        least = WORKING_DIGITS if type(number) is Decimal else RESULT_DIGITS
+        return [rounded(number, max(digits, least))]
     short = _short_decimal(number)
     if short and (decimal or number.denominator == 1):
         return [short]

@@ -161,11 +161,8 @@ class LawNarrator(ChanceNarrator):
                 else [numerals.numeral(value, decimal, step.written, digits)]
             )
             return [(form.relation, form.maths) for form in forms]
-        size: list[Link] = (
-            []
-            if value.letters
-            else [("≈", numerals.rounded(value, max(digits, 4 if final else 5)).maths)]
-        )
+        least = numerals.RESULT_DIGITS if final else numerals.WORKING_DIGITS
+        size = [] if value.letters else [("≈", numerals.rounded(value, max(digits, least)).maths)]
         closed = (
             op("sqrt", Const(square))
             if step.decimal and type(square := value * value) is Fraction and value > 0
@@ -220,8 +217,9 @@ class LawNarrator(ChanceNarrator):
             return [self._link(step.formula), self._link(rewrite(step.formula, numbers.get))]
         if not is_number(step.value):
             return [self._link(step.formula)]
-        chain = list(equation(step, self.notation, False, digits).chain)
-        return chain[:-1] if chain[1:] or type(step.value) is ClosedForm else chain
+        is_closed = type(step.value) is ClosedForm
+        chain = list(equation(step, self.notation, final and is_closed, digits).chain)
+        return chain[:-1] if chain[1:] or is_closed else chain
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         subject, value, say, notation = step.subject, step.value, self.say, self.notation
