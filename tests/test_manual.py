@@ -1,6 +1,7 @@
 """The examples in the READMEs and the manual, run as a reader would run them."""
 
 import doctest
+import json
 import re
 import shlex
 import shutil
@@ -9,6 +10,9 @@ from urllib.parse import unquote
 import pytest
 
 import bayesspec
+from bayesspec.language import FOLDER
+from bayesspec.query.calls import CALLABLE
+from bayesspec.solve.laws.families import FAMILIES
 from tests.samples import MODEL, ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -43,7 +47,17 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
 
 @pytest.mark.parametrize(
     "name",
-    ["format", "counting", "answers", "facts", "data", "classifiers", "decisions", "processes"],
+    [
+        "format",
+        "format.zh",
+        "counting",
+        "answers",
+        "facts",
+        "data",
+        "classifiers",
+        "decisions",
+        "processes",
+    ],
 )
 def test_whole_specs_pass(name):
     specs = [text for language, _, text in examples(ROOT / f"docs/{name}.md") if language == "toml"]
@@ -83,3 +97,38 @@ def test_the_examples_of_reasoning_on_a_graph_pass():
     specs = [text for kind, _, text in examples(ROOT / "docs/networks.md") if kind == "toml"]
     whole = [text for text in specs if "[network]" not in text]
     assert [bayesspec.loads(text).check().status for text in whole] == ["passed"] * 2
+
+
+def words_in_code(pages):
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    code = re.findall(r"(?s)```.*?```|`[^`\n]*`", text)
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
+def keys_of(schema):
+    if isinstance(schema, dict):
+        yield from schema.get("properties", ())
+        schema = list(schema.values())
+    for inner in schema if isinstance(schema, list) else ():
+        yield from keys_of(inner)
+
+
+@pytest.mark.parametrize("is_chinese", [False, True], ids=["en", "zh"])
+def test_the_reference_names_every_key_function_and_law(command, is_chinese):
+    schemas = [json.loads(command("schema", *option).out) for option in ([], ["--sheet"])]
+    names = {*keys_of(schemas), *CALLABLE, *(law.name for law in FAMILIES)} - {"Pr"}
+    pages = [page for page in ROOT.glob("docs/*.md") if (".zh." in page.name) == is_chinese]
+    assert names - words_in_code(p for p in pages if p.name != "architecture.md") == set()
+
+
+def test_the_manual_leads_to_every_page_and_starter():
+    contents = (ROOT / "docs/README.md").read_text("utf-8")
+    pages = {page.name for page in ROOT.glob("docs/*.md")} - {"README.md"}
+    assert pages - set(re.findall(r"\]\(([\w.]+)", contents)) == set()
+    starters = {path.stem for path in (FOLDER / "en/starters").iterdir()}
+    assert starters - words_in_code([ROOT / "docs/problems.md"]) == set()
+
+
+def test_each_folder_of_specs_is_among_the_kinds_of_problem():
+    linked = re.findall(r"\.\./specs/([^/]+)/", (ROOT / "docs/problems.md").read_text("utf-8"))
+    assert set(linked) == {spec.parent.name for spec in ROOT.glob("specs/*/*.toml")}

@@ -27,14 +27,20 @@ def rows(text):
     return [(first.replace("\\|", "|"), second) for first, second in found]
 
 
-@pytest.mark.parametrize(("query", "value"), rows(page("queries")))
-def test_query(query, value):
-    assert value_text(asker(example("queries", "toml"))(query)) == value
+def valued_queries(name):
+    """Each row of a table of values, with the last spec that the page has shown."""
+    for part in page(name).split("```toml\n")[1:]:
+        spec, _, prose = part.partition("```")
+        for table in re.findall(r"(?m)^\| (?:query \| value|式子 \| 值) .*\n((?:\|.*\n)+)", prose):
+            yield from (pytest.param(spec, *row, id=f"{name}: {row[0]}") for row in rows(table))
 
 
-@pytest.mark.parametrize(("query", "value"), rows(page("counting")))
-def test_count(query, value):
-    assert value_text(asker(example("counting", "toml"))(query)) == value
+@pytest.mark.parametrize(
+    ("spec", "query", "value"),
+    [row for name in ("queries", "queries.zh", "counting", "laws") for row in valued_queries(name)],
+)
+def test_query(spec, query, value):
+    assert value_text(asker(spec)(query)) == value
 
 
 @pytest.mark.parametrize(("typed", "mended"), rows(page("errors").partition("## Slips")[2]))
@@ -50,6 +56,7 @@ def test_the_sample_error():
 def test_every_code_is_listed():
     listed = rows(page("errors").partition("## Slips")[0])
     assert [code for code, _ in listed] == list(get_args(Code))
+    assert [code for code in get_args(Code) if f"`{code}`" not in page("format.zh")] == []
 
 
 def test_network(tmp_path):
