@@ -68,6 +68,48 @@ p.healthy = {{ positive = {numbers[2]}, negative = "rest" }}
 {question("P(carrier | positive)", text=text, expect=self.answer())}"""
 
 
+class ScreeningGrid(NamedTuple):
+    """A test with 50 × 20 × 20 variants. Its first `expect` is wrong just at the `slip`."""
+
+    axes: Sequence[Sequence[float]]
+    slip: list[float] | None
+
+    @classmethod
+    def drawn(cls, random: Random, slips: bool) -> "ScreeningGrid":
+        starts = (random.randint(1, 30), random.randint(700, 790), random.randint(5, 50))
+        axes = [
+            [(start + step * n) / 1000 for n in range(size)]
+            for start, step, size in zip(starts, (1, 10, 10), (50, 20, 20), strict=True)
+        ]
+        return cls(axes, [random.choice(axis[1:]) for axis in axes] if slips else None)
+
+    def spec(self) -> str:
+        names = ("prior", "hit", "alarm")
+        params = "".join(
+            f"{name} = {{ value = {low}, from = {low}, to = {high}, step = {second - low:.3f} }}\n"
+            for name, (low, second, *_, high) in zip(names, self.axes, strict=True)
+        )
+        positive = first = "(prior * hit + (1 - prior) * alarm)"
+        if self.slip:
+            there = " and ".join(f"{n} = {x}" for n, x in zip(names, self.slip, strict=True))
+            first = f"if({there}, 0, {positive})"
+        answers = {
+            "P(positive)": first,
+            "P(carrier | positive)": f"prior * hit / {positive}",
+            "P(healthy | negative)": f"(1 - prior) * (1 - alarm) / (1 - {positive})",
+        }
+        return f"""[params]
+{params}
+[group.status]
+p = {{ carrier = "prior", healthy = "rest" }}
+
+[table.test]
+given = "status"
+p.carrier = {{ positive = "hit", negative = "rest" }}
+p.healthy = {{ positive = "alarm", negative = "rest" }}
+{"".join(question(ask, expect=answer) for ask, answer in answers.items())}"""
+
+
 class Causes(NamedTuple):
     """Three causes and one effect, in hundredths, with three questions."""
 

@@ -84,7 +84,7 @@ class Bench:
     def job(self, content: object) -> Path:
         return self.write("job.json", json.dumps(content, default=str))
 
-    def run(self, *command: object) -> Run:
+    def run(self, *command: object, status: int = 0) -> Run:
         words = list(map(str, command))
         # A library's idle threads spin, which would count against its CPU time.
         clock = {"BENCH_CLOCK": "process_time", "OPENBLAS_NUM_THREADS": "1"} if self.cpu else {}
@@ -93,20 +93,20 @@ class Bench:
             child = subprocess.Popen(
                 words, stdout=output, stderr=errors, cwd=self.folder, env=ENVIRONMENT | clock
             )
-            _, status, usage = os.wait4(child.pid, 0)
+            _, ending, usage = os.wait4(child.pid, 0)
             seconds = usage.ru_utime + usage.ru_stime if self.cpu else perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(status)
+            child.returncode = os.waitstatus_to_exitcode(ending)
             output.seek(0)
             errors.seek(0)
             printed = output.read().decode()
-            if child.returncode:
+            if child.returncode != status:
                 said = f"{printed[-1000:]}{errors.read().decode()[-1500:]}"
                 message = f"`{' '.join(words)}` ended with {child.returncode}:\n{said}"
                 raise Refusal(message, seconds) if "too-large" in said else Failure(message)
         return Run(seconds, usage.ru_maxrss * _RSS_UNIT, printed)
 
-    def bayesspec(self, *arguments: object) -> Run:
-        return self.run(BAYESSPEC, *arguments)
+    def bayesspec(self, *arguments: object, status: int = 0) -> Run:
+        return self.run(BAYESSPEC, *arguments, status=status)
 
     def program(self, name: str, *arguments: object) -> Run:
         return self.run(sys.executable, PROGRAMS / f"{name}.py", *arguments)

@@ -6,7 +6,7 @@ import pytest
 
 import bayesspec
 from benchmarks import sized
-from benchmarks.problems import Causes, Screening
+from benchmarks.problems import Causes, Screening, ScreeningGrid
 from benchmarks.results import Comparison, Failure, agree
 
 
@@ -16,6 +16,7 @@ def test_generated_specs_have_the_answers_derived_for_them(seed):
     specs = [
         Screening.drawn(random).spec(),
         Screening.drawn(random).varying_spec(),
+        ScreeningGrid.drawn(random, slips=True).spec(),
         Causes.drawn(random).spec(),
         Causes.drawn_to_vary(random).varying_spec(),
         sized.tosses(random, 50),

@@ -32,6 +32,7 @@ from bayesspec.numbers.values import (
     Value,
     exact,
     is_number,
+    is_open,
     label,
     truth,
 )
@@ -65,6 +66,8 @@ class WrittenNumber(NamedTuple):
             return _within(value, self.value, self.margin)
         if self.rounded:
             return self.is_rounding_of(value)
+        if is_open(value) or is_open(self.value):
+            return not compare(value, self.value)
         if isinstance(value, Decimal | Symbolic) or isinstance(self.value, Decimal):
             return _within(value, self.value, multiply(_APPROXIMATION, magnitude(self.value)))
         return value == self.value
@@ -168,7 +171,7 @@ def _half_unit(exponent: int) -> Fraction:
 
 
 def _within(value: Number, centre: Number, margin: Number) -> bool:
-    if isinstance(value, Decimal | Symbolic):
+    if isinstance(value, Decimal | Symbolic) and not is_open(value):
         value, centre = approximate(value), approximate(centre)
     return compare(magnitude(subtract(value, centre)), margin) <= 0
 

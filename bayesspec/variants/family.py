@@ -1,10 +1,10 @@
 """A spec's variants: drawn in a seed's order, counted, and checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, product
 from math import prod
 from time import monotonic
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from bayesspec.check.requirements import KEY, Requirements
 from bayesspec.check.verdicts import QuestionVerdict, Verdict, check_problem
@@ -18,6 +18,16 @@ from bayesspec.spec.parameter_space import varies, words
 from bayesspec.variants.forms import FormCodes, StableRandom
 
 Count = int | Literal["all"]
+# Fewer variants are solved in about the time that it takes to load the algebra.
+_WORTH_A_PROOF = 200
+
+
+class Proved(NamedTuple):
+    """What is known of a combination without solving it: it passes, if `require` allows it."""
+
+    allows_values: bool
+    allows_problem: bool = False
+    has_expect: bool = False
 
 
 class Candidate(NamedTuple):
@@ -89,21 +99,52 @@ class VariantFamily:
 
     def drawn(self, count: Count, seed: int) -> Iterator[Candidate]:
         """Draw `count` different candidates in the seed's order, or all that there are."""
-        if (self.space.size if count == "all" else min(count, self.space.size)) > limits.VARIANTS:
+        return cast(Iterator[Candidate], self.sifted(count, seed, proving=False))
+
+    def sifted(self, count: Count, seed: int, proving: bool) -> Iterator[Candidate | Proved]:
+        """The same, but when `proving`, one that is sure to pass is not built."""
+        most = self.space.size if count == "all" else min(count, self.space.size)
+        if most > limits.VARIANTS:
             excess = limits.too_large(Message("variants.variants"), limits.VARIANTS)
             raise self._placed(excess.at(("params",)))
-        return islice(self._in_order(seed), None if count == "all" else count)
+        prove = self._prover() if proving and most >= _WORTH_A_PROOF else None
+        return islice(self._in_order(seed, prove), None if count == "all" else count)
 
-    def _in_order(self, seed: int) -> Iterator[Candidate]:
+    def _prover(self) -> Callable[[int], Proved | None] | None:
+        from bayesspec.variants.open_parameters import open_parameters
+
+        if not (names := open_parameters(self.base)):
+            return None
+        from bayesspec.variants.proofs import Proofs
+
+        return Proofs(self.space, names, self._proved).verdict
+
+    def _proved(self, formulas: Mapping[str, Const]) -> Proved | None:
+        """A failure is never proved: each is solved, and so can be shown with its numbers."""
+        if not self.requirements.allow_values(formulas):
+            return Proved(False)
+        if not (candidate := self._built(0, formulas)):
+            return Proved(True)
+        variant = self.checked(candidate)
+        return None if variant.failed else Proved(True, True, variant.verdict.has_expect)
+
+    def _in_order(
+        self, seed: int, prove: Callable[[int], Proved | None] | None
+    ) -> Iterator[Candidate | Proved]:
         found, effort = 0, _Effort()
         for tried, number in enumerate(StableRandom(str(seed)).order(self.space.size)):
             if effort.is_spent() and not (found and self.space.size <= limits.VARIANTS):
                 share = Message("variants.only", found=found) if found else Message("variants.none")
                 raise self._too_strict(Message("variants.of-those-tried", share=share, tried=tried))
-            values = self.space.at(number)
-            is_allowed = self.requirements.allow_values(values)
+            candidate: Candidate | Proved | None
+            if prove and (proved := prove(number)):
+                is_allowed = proved.allows_values
+                candidate = proved if proved.allows_problem else None
+            else:
+                is_allowed = self.requirements.allow_values(values := self.space.at(number))
+                candidate = self._built(number, values) if is_allowed else None
             effort.spend(built=is_allowed)
-            if is_allowed and (candidate := self._built(number, values)):
+            if candidate:
                 yield candidate
                 found, effort = found + 1, _Effort()
         if not found:
@@ -202,7 +243,11 @@ def check_variants(base: Verdict, count: Count, seed: int, keep: bool = False) -
     kept: list[Variant] = []
     numbers: list[int] = []
     try:
-        for variant in map(family.checked, family.drawn(count, seed)):
+        for candidate in family.sifted(count, seed, proving=not keep):
+            if isinstance(candidate, Proved):
+                checked, with_expect = checked + 1, with_expect + candidate.has_expect
+                continue
+            variant = family.checked(candidate)
             checked, failed = checked + 1, failed + variant.failed
             with_expect += variant.verdict.has_expect
             if variant.failed and failed <= limits.FAILURES_KEPT:

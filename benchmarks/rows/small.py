@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from benchmarks.problems import Causes, Screening, bank_of
-from benchmarks.results import Comparison, agree
+from benchmarks.problems import Causes, Screening, ScreeningGrid, bank_of
+from benchmarks.results import Comparison, Failure, agree
 from benchmarks.running import PROGRAMS, Bench
 
 SPECS = 1_000
 QUESTIONS = 3 * SPECS
 VARIANTS = 2_000
+ALL_VARIANTS = 20_000
 
 _AGRUM_TESTS = """
 import json
@@ -100,6 +101,27 @@ def under_pytest(bench: Bench) -> Iterator[Comparison]:
     yield Comparison(f"`pytest` on {SPECS:,} specs", median(ours), peer, median(theirs), 0.5)
 
 
+def all_variants(bench: Bench) -> Iterator[Comparison]:
+    """Both sides must find the one variant, if any, for which the first `expect` is wrong."""
+    for slips, outcome in ((False, "all pass"), (True, "one fails")):
+        ours, theirs = [], []
+        for counts in bench.rounds(3):
+            problem = ScreeningGrid.drawn(bench.random, slips)
+            spec = bench.write("screening.bayes.toml", problem.spec())
+            mine = bench.bayesspec("check", spec, "--variants", "all", "--json", status=slips)
+            if not counts:
+                continue
+            peer, (found,) = bench.program("grid_agrum", bench.job(problem)), mine.json()["specs"]
+            failed = [list(map(float, v["params"].values())) for v in found["failed_variants"]]
+            is_whole = found["variants"]["with_expect"] == ALL_VARIANTS
+            if not (is_whole and failed == peer.json() == [problem.slip] * slips):
+                raise Failure(f"variants: {found['variants']}, {failed} against {peer.output}")
+            ours.append(mine.seconds)
+            theirs.append(peer.seconds)
+        work = f"`check` of {ALL_VARIANTS:,} variants, 3 questions, {outcome}, whole process"
+        yield Comparison(work, median(ours), "pyAgrum", median(theirs), 2)
+
+
 def variants(bench: Bench) -> Iterator[Comparison]:
     """pyAgrum is given the numbers that we drew, so only our time includes drawing them."""
     ours, theirs = [], []
@@ -110,5 +132,5 @@ def variants(bench: Bench) -> Iterator[Comparison]:
         agree("variants, pyAgrum", mine["answers"], peer["answers"], 1e-9)
         ours.append(mine["seconds"] / len(mine["problems"]))
         theirs.append(peer["seconds"] / len(mine["problems"]))
-    work = "each further variant of a small spec, 3 questions"
-    yield Comparison(work, median(ours), "pyAgrum, in process", median(theirs), 2)
+    work = "each variant that is solved by itself, 3 questions"
+    yield Comparison(work, median(ours), "pyAgrum, in process", median(theirs))
