@@ -93,6 +93,10 @@ class AlgebraNotation(Notation):
             inside, level = self._leveled(args[0], values)
             if level == ATOM and type(inside) is not m.Row:
                 return row(Words(sign), THIN, inside), PRODUCT
+        if sign == "/" and args[0][0] == "neg" and not values:
+            return self._leveled(op("neg", op("/", *children(args[0]), args[1])), values)
+        if sign == "/" and type(top := args[0][0]) is int and top < 0 and not values:
+            return self._leveled(op("neg", op("/", Const(-top), args[1])), values)
         if sign == "/" and (split := _coefficient_first(*args)) and not values:
             return self._leveled(split, values)
         if sign == "neg" and type(args[0]) is Op and args[0].op in "*/":
@@ -101,14 +105,21 @@ class AlgebraNotation(Notation):
 
     def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
         """Only a number that follows something needs a sign."""
-        factors = [f for arg in args for f in ([arg] if arg in values else operands(arg, "*"))]
+        factors = [
+            factor
+            for arg in args
+            for factor in ([arg] if arg in values or self.naming.has(arg) else operands(arg, "*"))
+        ]
+        if not values:
+            factors = [f for f in factors if type(f) is not Const or f.value != 1] or factors[:1]
         if any(factor in values for factor in factors) or len(factors) > _MOST_FACTORS:
             return super()._product(args, values)
         is_signed = factors[0][0] == "neg" or type(factors[0][0]) in (int, Fraction)
         pieces = [self._within(factors[0], values, SUM if is_signed else PRODUCT)]
         for before, factor in pairwise(factors):
             maths = self._within(factor, values, PRODUCT)
-            if _starts_with_number(maths) or _ends_open(pieces[-1]):
+            is_factorial = factor[0] == "factorial" and type(before) is Const
+            if _starts_with_number(maths) or _ends_open(pieces[-1]) or is_factorial:
                 pieces.append(Sign("·" if _has_letters(before) or _has_letters(factor) else "×"))
             elif type(_first_part(maths)) is Words:
                 pieces.append(THIN)

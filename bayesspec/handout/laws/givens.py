@@ -44,6 +44,8 @@ from bayesspec.solve.laws.steps.script import (
 )
 from bayesspec.spec.parameter_space import words
 
+_MIRRORED = str.maketrans("<>", "><")
+
 
 def _numbers(tree: Expr) -> Iterator[object]:
     """A statement need not have a numeral for 0, 1 or an exponent."""
@@ -149,6 +151,8 @@ def _formula(narrator: Narrator, declared: Declared, law: Law, given: Expr | Non
     left = joint_height(law.variables) if others else height(x, at, given, law.discrete)
     left = cumulative(x, at, given) if declared.form == "cdf" else left
     rows = _rows(law, declared.form == "density")
+    if declared.form == "cdf":
+        rows = _with_flat_ends(law, rows)
     letters = {} if others else {x: at}
     shown = in_values(Op("#cases", tuple(rows)) if rows[1:] else rows[0], letters)
     about = notation(Op("joint", law.variables) if others else x)
@@ -175,6 +179,17 @@ def _rows(law: Law, is_density: bool) -> list[Expr]:
         *([_where(law, held)] if held else []),
         *[Const(0)] * (is_density and law.support != TRUE),
     ]
+
+
+def _with_flat_ends(law: Law, rows: list[Expr]) -> list[Expr]:
+    """A distribution function is 0 before the range of its formulas, and 1 after it."""
+    (x,), flat = law.variables, {}
+    for bound in conjuncts(law.support):
+        if type(bound) is Op and bound.op[0] in "<>" and x in bound.args:
+            if bound.args[0] != x:
+                bound = Op(bound.op.translate(_MIRRORED), bound.args[::-1])
+            flat[bound.op[0]] = [Const(int(bound.op[0] == "<")), denied(bound)]
+    return [*flat.get(">", ()), *rows, *flat.get("<", ())]
 
 
 def _where(law: Law, conditions: list[Expr]) -> Expr:

@@ -17,6 +17,7 @@ from bayesspec.handout.laws.notation import LawNotation
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given
 from bayesspec.handout.narration.small_steps import without_idle_factors
+from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.closed.forms import ClosedForm
 from bayesspec.numbers.values import Exact, Infinite, is_number, scalar
 from bayesspec.query.measures import APPROXIMATIONS
@@ -26,7 +27,8 @@ from bayesspec.solve.laws.distributions import Piecewise
 from bayesspec.solve.laws.model import LawModel
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps import script
-from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Sentence
+from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Plot, Sentence
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
 Link = tuple[str, Maths]
@@ -36,7 +38,7 @@ _SAID_ONCE = ("laws.has", "laws.given-parent")
 
 def _script(narrator: "LawNarrator", told: Passage) -> list[Block]:
     blocks = narrator.lines(told.before)
-    if told.figure is None or narrator.brief:
+    if told.figure is None or narrator.brief or told is not narrator.illustrated:
         return blocks
     try:
         if isinstance(told.figure, PlaneRegion):
@@ -52,6 +54,13 @@ class LawNarrator(ChanceNarrator):
     notation: LawNotation
     # Whether the working under way has stated a law.
     _has_stated = False
+    # Whether it has said anything, and which of its passages shows a figure.
+    _has_spoken = False
+    illustrated: Passage | None = None
+
+    def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
+        super().__init__(problem, telling)
+        self._illustrated: list[Passage] = []
 
     @property
     def model(self) -> LawModel:
@@ -106,6 +115,19 @@ class LawNarrator(ChanceNarrator):
             return self.say.run_on(task, self.say(f"laws.use-{kind.partition('-')[2]}"))
         return task
 
+    def arrange(self, steps: list[Step]) -> list[Step]:
+        """One figure is enough: a posterior's, or the result's, or that of the last law found."""
+        drawn = [s.detail for s in steps if isinstance(s.detail, Passage) and s.detail.figure]
+        drawn = [p for p in drawn if p is steps[-1].detail or (p.figure and not p.figure.event)]
+        unseen = [p for p in drawn if p not in self._illustrated]
+        updates = [p for p in unseen if isinstance(p.figure, Plot) and p.figure.prior]
+        self.illustrated = next(reversed(updates or unseen), None)
+        self._illustrated += drawn
+        self._has_spoken = False
+        if isinstance(steps[-1].value, Piecewise):
+            self.notation.letter(children(steps[-1].subject)[0])
+        return super().arrange(steps)
+
     def is_small(self, step: Step) -> bool:
         values = [step.value, *(earlier.value for earlier in step.inputs)]
         is_plain = ClosedForm not in map(type, values) and not isinstance(step.detail, Passage)
@@ -124,6 +146,7 @@ class LawNarrator(ChanceNarrator):
             else:
                 left = self.notation(line.left)
                 blocks.append(Equation(left, _without_repeats(left, map(self._link, line.links))))
+        self._has_spoken |= bool(blocks)
         return blocks
 
     def _filling(self, filling: Any) -> Any:
@@ -186,6 +209,8 @@ class LawNarrator(ChanceNarrator):
         has_size = (is_number(step.value) or isinstance(step.value, Infinite)) and not is_mode
         links = [*map(self._link, told.links), *self._substituted(step, final, digits)]
         if not has_size:
+            if final and isinstance(step.value, Piecewise) and not self._has_spoken:
+                after.append(Paragraph(self.say("laws.found-above")))
             if isinstance(step.value, bool) and not final:
                 after.append(Paragraph(self.answer(step)))
             return [*([Equation(left, _without_repeats(left, links))] if links else []), *after]
@@ -236,6 +261,9 @@ class LawNarrator(ChanceNarrator):
         if kind == "argmax" and is_number(value) and not self._is_counted(subject):
             about = notation(children(subject)[0])
             return say("laws.mode", about=about, at=notation(Const(value)))
+        if kind == "independent-variables" and isinstance(value, bool) and not subject[2]:
+            key = "laws.are-independent" if value else "laws.are-dependent"
+            return say(key, about=say.series(map(notation, children(subject))))
         if kind == "argmax" or not (is_number(value) or isinstance(value, Infinite)):
             return super().answer(step, digits)
         links = self._results(step, True, digits)

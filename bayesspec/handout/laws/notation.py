@@ -10,9 +10,12 @@ from bayesspec.document.maths import Letter, Maths, Sign, Words, row
 from bayesspec.document.symbols import call, name, separated
 from bayesspec.handout.laws.algebra import THIN, AlgebraNotation, Leveled, on_one_line
 from bayesspec.handout.narration.letters import QUANTITIES
+from bayesspec.handout.narration.naming import is_chain
 from bayesspec.handout.narration.notation import (
+    AND,
     ATOM,
     COMPARE,
+    OR,
     POWER,
     PRODUCT,
     Values,
@@ -26,6 +29,7 @@ from bayesspec.query.tree import (
     Op,
     Symbol,
     Var,
+    all_of,
     children,
     conjuncts,
     leaves,
@@ -37,7 +41,7 @@ from bayesspec.solve.laws.steps.script import in_cases, law_name
 
 # In small letters these would be read as a differential, a constant or a density.
 _TAKEN = "defo"
-_OUR_LETTERS = {"#t": "t", "#sum": "s"}
+_OUR_LETTERS = {"#t": "t", "#sum": "s", "#radius": "r", "#angle": "θ"}
 
 
 class LawNotation(AlgebraNotation):
@@ -118,7 +122,7 @@ class LawNotation(AlgebraNotation):
         return row(sign, *inside, THIN, Letter("d"), self(variable)), PRODUCT
 
     def _double(self, body: Expr, x: Expr, y: Expr, *region: Expr) -> Leveled:
-        sign = m.Stacked(Sign("∬"), self(region[0])) if region else Sign("∬")
+        sign = m.Stacked(Sign("∬"), self._where(region[0])) if region else Sign("∬")
         return row(
             sign, self._body(body), THIN, Letter("d"), self(x), THIN, Letter("d"), self(y)
         ), PRODUCT
@@ -137,11 +141,19 @@ class LawNotation(AlgebraNotation):
             m.Fenced(self(antiderivative), "[", "]"), self._end(low), self._end(high)
         ), POWER
 
+    def _where(self, region: Expr) -> Maths:
+        """0 < x < 1, 2 < y < 4: inequalities run on only through a variable."""
+        chains: list[Expr] = []
+        for part in conjuncts(region):
+            longer = all_of([*conjuncts(chains[-1]), part]) if chains else part
+            is_linked = is_chain(longer) and leaves(children(part)[0])
+            chains[len(chains) - bool(is_linked) :] = [longer if is_linked else part]
+        return separated(self._within(each, {}, AND if chains[1:] else OR) for each in chains)
+
     def _cases(self, *parts: Expr) -> Leveled:
         """Each formula is followed by where it holds. A last one alone holds elsewhere."""
-        shown = list(map(self, parts)) + [Words(self.say.plain("laws.elsewhere"))] * (
-            len(parts) % 2
-        )
+        shown = [self._where(part) if n % 2 else self(part) for n, part in enumerate(parts)]
+        shown += [Words(self.say.plain("laws.elsewhere"))] * (len(parts) % 2)
         rows = tuple((row(a, Sign(",")), b) for a, b in zip(shown[::2], shown[1::2], strict=True))
         if len(rows) == 1:
             return row(rows[0][0], m.Space(1), rows[0][1]), COMPARE

@@ -190,7 +190,8 @@ def _bars(narrator: Narrator, plot: Plot) -> list[Block]:
         narrator.say.plain("general.probability"),
         notation.text(plot.event) if plot.event else "",
     )
-    return figure(bars.draw(chart), narrator.say.plain("general.bars", quantity=chart.value_title))
+    key = "laws.figure-marked" if marked else "laws.figure-mass"
+    return figure(bars.draw(chart), narrator.say.plain(key, quantity=chart.value_title))
 
 
 def of_region(narrator: Narrator, region: PlaneRegion) -> list[Block]:

@@ -1,10 +1,15 @@
 """The count, sum, least or greatest of many independent copies, as one variable with a law."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayesspec.core.budget import Budget
+from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.atoms import Unsolved
+from bayesspec.numbers.closed.forms import add, expanded, letter, multiply
 from bayesspec.numbers.closed.roots import linear
+from bayesspec.numbers.values import Real
 from bayesspec.query.tree import TRUE, Const, Expr, Op, Var, leaves, op, walk
 from bayesspec.solve.laws.calculus.integrands import (
     Integrand,
@@ -18,7 +23,7 @@ from bayesspec.solve.laws.formulas import SMOOTH, form_of, is_smooth, is_whole, 
 from bayesspec.solve.laws.spelling import tree_of
 
 LUMPED = ("count", "sum", "min", "max")
-_MOST_CONVOLVED = 24
+_MOST_CONVOLVED, _WORK_OF_A_PAIR = 30, 15
 
 
 class Lump(NamedTuple):
@@ -95,15 +100,32 @@ def lumped(
         return Law((variable,), slope if lump.op == "max" else op("neg", slope), TRUE)
     if lump.size > _MOST_CONVOLVED:
         raise Unsolved
+    if is_plain and (flat := own[0].named) and flat.family.name == "Uniform" and not parents:
+        return _irwin_hall(variable, flat, lump.size)
     first, second = Var("#first"), Var("#second")
     density = each = at(term, one, "=")
     for _ in range(lump.size - 1):
+        Budget().spend(_WORK_OF_A_PAIR * sum(1 for _ in walk(density)) ** 2)
         pair = [
             Law((x,), put(tree, {variable: x}), TRUE, discrete)
             for x, tree in ((first, density), (second, each))
         ]
         density = at(op("+", first, second), within_parents(pair, parents), "=")
     return Law((variable,), density, TRUE, discrete)
+
+
+def _irwin_hall(variable: Expr, uniform: Named, n: int) -> Law:
+    """The sum of n uniform variables, by inclusion and exclusion."""
+    low, high = map(form_of, uniform.arguments)
+    scaled = divide(letter(variable) - n * low, high - low)
+    density: Expr = Const(0)
+    form: Real = 0
+    for k in range(n):
+        size = divide((-1) ** k * math.comb(n, k), math.factorial(n - 1) * (high - low))
+        form = add(form, expanded(multiply(size, (scaled - k) ** (n - 1))))
+        start = tree_of(n * low + k * (high - low))
+        density = op("if", op(">", variable, start), tree_of(form), density)
+    return Law((variable,), density, op("<", variable, tree_of(n * high)))
 
 
 def scaled_term(term: Expr) -> tuple[Expr, Expr, Expr] | None:

@@ -19,6 +19,7 @@ from bayesspec.numbers.values import (
     INFINITE,
     UNDEFINED,
     Distribution,
+    Exact,
     Infinite,
     NoValue,
     Real,
@@ -67,6 +68,7 @@ from bayesspec.solve.laws.distributions import (
 from bayesspec.solve.laws.families import Named
 from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.spelling import settled, tree_of
+from bayesspec.solve.laws.weighing import grand_total
 from bayesspec.solve.model import Model
 
 T = TypeVar("T")
@@ -110,6 +112,9 @@ class LawModel(Distributions, Model):
             return self.finite.measure(measure)
         try:
             with Budget().shared():
+                if kind in _OF_ALL_VALUES and self._is_listed(measure.args[0]):
+                    # One pass over a grid gives the evidence too.
+                    self.by_value(measure.args[0], measure.given)
                 if (
                     measure.given
                     and kind != "independent-variables"
@@ -182,11 +187,16 @@ class LawModel(Distributions, Model):
             named = self.stated_law(extreme.arg)
             if not (named and named.family.tail):
                 return self._mean_by_values(quantity, extreme, given)
+        if self._is_listed(quantity):
+            weights = self.by_value(quantity, given)
+            if all(isinstance(value, Exact) for value in weights):
+                total = grand_total([multiply(value, w) for value, w in weights.items()])
+                return divide(total, grand_total(weights.values()))
         if sum(type(leaf) is Aggregate for leaf in leaves(quantity)) > 1:
             with suppress(ArithmeticError):
                 terms = each_term(expanded(form_of(quantity)))
-                total = total_of([self.mean(tree_of(term), given) for term in terms])
-                return total if is_number(total) else self.mean(quantity, given)
+                whole = total_of([self.mean(tree_of(term), given) for term in terms])
+                return whole if is_number(whole) else self.mean(quantity, given)
         return self.mean(quantity, given)
 
     def distribution(self, quantity: Expr, given: Expr | None) -> Value:
@@ -194,8 +204,9 @@ class LawModel(Distributions, Model):
         if not evidence:
             return UNDEFINED
         chances: dict[Any, Value]
-        if not self.has_law(quantity) and leaves(quantity):
-            chances = {v: divide(w, evidence[1]) for v, w in self.by_value(quantity, given).items()}
+        if self._is_listed(quantity):
+            whole = grand_total((weights := self.by_value(quantity, given)).values())
+            chances = {v: divide(w, whole) for v, w in weights.items()}
         elif (values := self.finite_values(self._one_copy(quantity), given)) is not None:
             chances = {v: self.probability(equals(quantity, v), given) for v in values}
         elif type(quantity) is Op and quantity.op == "joint":
@@ -221,11 +232,20 @@ class LawModel(Distributions, Model):
         """A finite quantity's weights. They are not divided by their total, which is slow."""
 
         def job() -> dict[Any, Any]:
-            by_order = self.weights(ONE, *self.split(given), quantity)
-            weights = {state[0]: w for state, w in by_order[min(by_order)].items()}
+            weights: dict[Any, Any]
+            if not given and self.is_finite(quantity):
+                weights = {row[0]: w for row, w in self.finite.joint([quantity], None).items()}
+            else:
+                by_order, scale = self.weights(ONE, *self.split(given), quantity)
+                evidence = self._remembered(given, lambda: self._lowest(by_order, scale))
+                weights = {x[0]: w for x, w in by_order[evidence[0]].items()} if evidence else {}
             return {v: weights[v] for v in self.finite.ordered(quantity, list(weights))}
 
         return self._remembered((quantity, given), job)
+
+    def _is_listed(self, quantity: Expr) -> bool:
+        """Whether the chance solver has its values."""
+        return not self.has_law(quantity) and bool(leaves(quantity))
 
     def stated_law(self, quantity: Expr) -> Named | None:
         """The law of a variable that has a named one, and no parents."""
@@ -263,9 +283,9 @@ class LawModel(Distributions, Model):
         (quantity, wanted), given = measure.args, measure.given
         if not is_level(level := value_of(wanted)):
             return UNDEFINED
-        if not self.has_law(quantity) and leaves(quantity):
-            weights, evidence = self.by_value(quantity, given), self.evidence(given)
-            goal = multiply(level, evidence[1] if evidence else 1)
+        if self._is_listed(quantity):
+            weights = self.by_value(quantity, given)
+            goal = multiply(level, grand_total(weights.values()))
             running = zip(weights, accumulate(weights.values(), add), strict=True)
             return next((v for v, so_far in running if compare(so_far, goal) >= 0), UNDEFINED)
         is_whole = self.has_law(quantity) and self.is_whole(quantity) and level != 1
@@ -296,7 +316,7 @@ class LawModel(Distributions, Model):
             return summaries.likeliest(
                 named, lambda k: real(self.probability(equals(quantity, k), None))
             )
-        if not self.has_law(quantity) and leaves(quantity):
+        if self._is_listed(quantity):
             return most_probable(self.by_value(quantity, given))
         found = self.measure(measure._replace(kind="dist"))
         if isinstance(found, Piecewise):
@@ -394,3 +414,4 @@ _OWN: dict[str, Callable[[LawModel, Measure], Value]] = {
     "independent-variables": LawModel._independent,
 }
 _ALWAYS_OURS = ("density", "cdf")
+_OF_ALL_VALUES = ("E", "dist", "quantile", "argmax")

@@ -76,6 +76,7 @@ class ScenarioPlan:
         self.replaced: dict[Expr, Expr] = {}
         self.tied: dict[Var, Expr] = {}
         self.tilted: dict[Expr, Expr] = {}
+        self.scale: Real = 1
         self._seen: set[Var] = set()
         self.held = [c for c in conditions if leaves(c) and not network.has_law(c)]
         self.quantity = self.visited(quantity)
@@ -193,7 +194,8 @@ class ScenarioPlan:
             return terms
         return [term for term in terms if taken.isdisjoint(network.ancestry([term]) - shared)]
 
-    def scenarios(self, lean: bool) -> Iterator[Scenario]:
+    def scenarios(self, lean: bool, scaled: bool = True) -> Iterator[Scenario]:
+        """Unless `scaled`, the weights lack the common factor `scale`, which can be very long."""
         network, finite = self.network, self.network.finite
         place = {name: position for position, name in enumerate(network.variables)}
         members = sorted(self.members, key=lambda var: (place[var.name], var.copy))
@@ -215,6 +217,7 @@ class ScenarioPlan:
         scale = divide(rational(chance), total(joint.values())) if joint else 0
         for stand_in in self.tied:
             scale *= len(finite.variables[stand_in.name].states)
+        self.scale = scale
         seen = self._plainly_seen(laws) if len(joint) > _FEW_SCENARIOS else {}
         observed = [laws.pop(var)[()].mapped(partial(put, values=seen)) for var in seen]
         tilts = [Law((), tilt, TRUE) for tilt in self.tilted.values()]
@@ -250,7 +253,8 @@ class ScenarioPlan:
                 )
             asked = [*conditions, *observations, *([] if lean else [quantity])]
             own = self._with_lumps(own, values | seen, quantity, asked)
-            yield Scenario(weight * scale, values, own, quantity, conditions, observations, order)
+            weight = weight * scale if scaled else weight
+            yield Scenario(weight, values, own, quantity, conditions, observations, order)
 
     def _plainly_seen(self, laws: dict[Var, dict[Any, Law]]) -> dict[Any, Expr]:
         """The observed variables whose one named law has only finite parents, with their values."""

@@ -136,11 +136,17 @@ def _gcd(numbers: list[Exact]) -> Fraction:
     return Fraction(top, math.lcm(*(n.denominator for n in numbers)))
 
 
+def _rank(atom: Atom) -> tuple[int, str]:
+    """Letters go in the order of the alphabet."""
+    name = atom.args[0] if atom.kind == "letter" else ""
+    return _ORDER.get(atom.kind, 5), name.name.lower() if type(name) is Var else ""
+
+
 def _product(monomial: Monomial, coefficient: Exact) -> Expr:
     above: list[Expr] = []
     below: list[Expr] = []
     primes: dict[Monomial, list[tuple[int, Exact]]] = {}
-    for atom, exponent in sorted(powers_of(monomial), key=lambda p: _ORDER.get(p[0].kind, 5)):
+    for atom, exponent in sorted(powers_of(monomial), key=lambda pair: _rank(pair[0])):
         if atom.kind == "prime":
             for part, c in terms_of(exponent).items():
                 primes.setdefault(part, []).append((atom.args[0], c))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, count
 
 from bayesspec.core.budget import Budget
@@ -26,7 +27,7 @@ from bayesspec.numbers.values import (
     Value,
 )
 from bayesspec.query.measures import most_probable
-from bayesspec.query.tree import Const, Expr, Symbol, children, leaves, op, sum_of
+from bayesspec.query.tree import Const, Expr, Symbol, Var, children, leaves, op, sum_of
 from bayesspec.solve.laws.calculus.integrands import ONE, in_pieces, quadratic
 from bayesspec.solve.laws.calculus.pieces import FormulaPiece
 from bayesspec.solve.laws.calculus.regions import cells
@@ -145,35 +146,39 @@ def are_independent(model: Distributions, sides: tuple[Expr, ...], given: Expr |
         a.isdisjoint(b) for a, b in combinations(above, 2)
     ):
         return True
-
-    def mean(quantity: Expr, *events: Expr) -> Real:
-        if isinstance(found := model.mean(quantity, given, events), Infinite | NoValue):
-            raise Unsolved
-        return found
-
+    mean = partial(_mean, model, given)
     with suppress(Unsolved):
         if any(compare(mean(op("*", a, b)), mean(a) * mean(b)) for a, b in combinations(sides, 2)):
             return False
         if is_normal(model, sides, given):
             return True
     with suppress(Unsolved):
+        if all(type(side) is Var and model.has_law(side) for side in sides):
+            return _factorizes(model, sides, given, True)
+    with suppress(Unsolved):
         if counterexample(model, sides, given):
             return False
-    return _factorizes(model, sides, given)
+    with suppress(Unsolved):
+        return _factorizes(model, sides, given, True)
+    return _factorizes(model, sides, given, False)
+
+
+def _mean(model: Distributions, given: Expr | None, quantity: Expr, *events: Expr) -> Real:
+    if isinstance(found := model.mean(quantity, given, events), Infinite | NoValue):
+        raise Unsolved
+    return found
 
 
 def counterexample(model: Distributions, sides: tuple[Expr, ...], given: Expr | None) -> list[Expr]:
     """An event about each side such that the product rule fails, if a few tries find one."""
-
-    def mean(quantity: Expr, *events: Expr) -> Real:
-        if isinstance(found := model.mean(quantity, given, events), Infinite | NoValue):
-            raise Unsolved
-        return found
-
-    middles = [add(Fraction(f"{estimate(mean(side), 3):.1g}")) for side in sides]
-    for shift in (0, 1, Fraction(1, 3), -Fraction(1, 2)):
+    mean = partial(_mean, model, given)
+    centres = [estimate(mean(side), 3) for side in sides]
+    middles = [Fraction(f"{centre:.1g}") for centre in centres]
+    tries = [[Fraction(round(2 * centre), 2) for centre in centres]]
+    tries += [[x + shift for x in middles] for shift in (0, 1, Fraction(1, 3), -Fraction(1, 2))]
+    for points in tries:
         events: list[Expr] = [
-            op("<=", s, Const(add(x, shift))) for s, x in zip(sides, middles, strict=True)
+            op("<=", s, Const(add(x))) for s, x in zip(sides, points, strict=True)
         ]
         if compare(mean(ONE, *events), multiply(*(mean(ONE, event) for event in events))):
             return events
@@ -195,19 +200,18 @@ def is_normal(model: Distributions, sides: tuple[Expr, ...], given: Expr | None)
     return all(p and len(p) < 3 and not letters_of(p[-1]) for p in powers)
 
 
-def _factorizes(model: Distributions, sides: tuple[Expr, ...], given: Expr | None) -> bool:
+def _factorizes(
+    model: Distributions, sides: tuple[Expr, ...], given: Expr | None, is_direct: bool
+) -> bool:
     """Whether their joint density, or else distribution function, is the product of its margins."""
     letters: dict[Expr, Expr] = {Symbol(f"x{n}"): side for n, side in enumerate(sides)}
-    for is_direct in (True, False):
-        with suppress(Unsolved):
-            axes: dict[Expr, bool] = {}
-            joint, *margins = (
-                _joint_law(model, part, given, is_direct, axes)
-                for part in (letters, *({x: side} for x, side in letters.items()))
-            )
-            found = cells(axes, [], ONE, [op("-", joint, op("*", *margins))])
-            return all(not isinstance(form, NoValue) and vanishes(form, *at) for at, form in found)
-    raise Unsolved
+    axes: dict[Expr, bool] = {}
+    joint, *margins = (
+        _joint_law(model, part, given, is_direct, axes)
+        for part in (letters, *({x: side} for x, side in letters.items()))
+    )
+    found = cells(axes, [], ONE, [op("-", joint, op("*", *margins))])
+    return all(not isinstance(form, NoValue) and vanishes(form, *at) for at, form in found)
 
 
 def _joint_law(

@@ -1,6 +1,6 @@
 """The weight of conditions and observations, and the means of quantities under them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any, TypeVar
@@ -20,7 +20,6 @@ from bayesspec.numbers.values import (
     sign,
 )
 from bayesspec.query.tree import (
-    TRUE,
     Aggregate,
     Const,
     Expr,
@@ -54,17 +53,13 @@ class Weigher(LawNetwork):
         conditions: Sequence[Expr],
         observations: Sequence[Expr] = (),
         spell_out: bool = False,
-        by: Expr = TRUE,
         lean: bool = True,
     ) -> Iterator[Scenario]:
         """Copies of which only a total is asked are lumped, unless we must `spell_out` each.
 
-        The scenarios also tell apart the values of the finite quantity `by`. If `lean`, a lump
-        may have only its mean and variance.
+        If `lean`, a lump may have only its mean and variance.
         """
-        plan = ScenarioPlan(self, quantity, conditions, observations, spell_out)
-        plan.visited(by)
-        return plan.scenarios(lean)
+        return ScenarioPlan(self, quantity, conditions, observations, spell_out).scenarios(lean)
 
     def split(self, given: Expr | None) -> tuple[list[Expr], list[Expr]]:
         """A condition's ordinary parts, and its observations, each with the value on the right."""
@@ -99,22 +94,18 @@ class Weigher(LawNetwork):
         conditions: Sequence[Expr],
         observations: Sequence[Expr],
         by: Expr = ONE,
-    ) -> dict[int, dict[Expr, Total]]:
-        """For each order, and each value of the finite quantity `by`."""
+    ) -> tuple[dict[int, dict[Expr, Total]], Real]:
+        """For each order, and each value of the finite quantity `by`; and a factor of them all."""
 
-        def job(spell_out: bool) -> dict[int, dict[Expr, Total]]:
+        def job(spell_out: bool) -> tuple[dict[int, dict[Expr, Total]], Real]:
             found: dict[int, dict[Expr, list[Total]]] = {}
-            for scenario in self.scenarios(quantity, conditions, observations, spell_out, by):
-                for order, share, integrand in integrands(scenario):
-                    if (total := _checked_total(integrand, scenario)) != 0:
-                        weighed = (
-                            total
-                            if isinstance(total, Infinite | NoValue)
-                            else multiply(share, total)
-                        )
-                        key = scenario.values.get(by, by)
-                        found.setdefault(order, {}).setdefault(key, []).append(weighed)
-            return {order: _summed(parts) for order, parts in found.items()}
+            plan = ScenarioPlan(self, quantity, conditions, observations, spell_out)
+            plan.visited(by)
+            for scenario in plan.scenarios(lean=True, scaled=False):
+                for order, weight in _weighed(scenario):
+                    key = scenario.values.get(by, by)
+                    found.setdefault(order, {}).setdefault(key, []).append(weight)
+            return {order: _summed(parts) for order, parts in found.items()}, plan.scale
 
         return self.either_way(job, [quantity, *conditions, *observations])
 
@@ -122,12 +113,17 @@ class Weigher(LawNetwork):
         """The order and weight of a condition; None if it cannot hold."""
         if given is None:
             return 0, 1
-        weights = self.weights(ONE, *self.split(given))
-        for order, weight in sorted((order, by[ONE]) for order, by in weights.items()):
+        return self._lowest(*self.weights(ONE, *self.split(given)))
+
+    def _lowest(
+        self, weights: dict[int, dict[Expr, Total]], scale: Real
+    ) -> tuple[int, Real] | None:
+        for order in sorted(weights):
+            weight = _summed({ONE: list(weights[order].values())})[ONE]
             if isinstance(weight, Infinite | NoValue):
                 return None
             if letters_of(weight) or sign(weight):
-                return order, weight
+                return order, multiply(weight, scale)
         return None
 
     def mean(
@@ -141,10 +137,12 @@ class Weigher(LawNetwork):
         if not (evidence := self.evidence(given)):
             return UNDEFINED
         (order, whole), (conditions, observations) = evidence, self.split(given)
-        weights = self.weights(quantity, [*conditions, *events], [*observations, *seen])
+        weights, scale = self.weights(quantity, [*conditions, *events], [*observations, *seen])
         order = min(weights, default=order) if seen else order
         part = weights.get(order, {}).get(ONE, 0)
-        return part if isinstance(part, Infinite | NoValue) else divide(part, whole)
+        return (
+            part if isinstance(part, Infinite | NoValue) else divide(multiply(part, scale), whole)
+        )
 
     def is_possible(self, event: Expr) -> bool:
         """Whether it has a positive probability, or is undefined with one."""
@@ -156,11 +154,27 @@ class Weigher(LawNetwork):
         return any(each.is_possible() for s in scenarios for _, _, each in integrands(s))
 
 
+def _weighed(scenario: Scenario) -> Iterator[tuple[int, Total]]:
+    """Its parts that are not 0, with their orders."""
+    if scenario.quantity == ONE and not (
+        scenario.laws or scenario.conditions or scenario.observations
+    ):
+        yield scenario.order, scenario.weight
+        return
+    for order, share, integrand in integrands(scenario):
+        if (total := _checked_total(integrand, scenario)) != 0:
+            yield order, total if isinstance(total, Infinite | NoValue) else multiply(share, total)
+
+
 def _summed(parts: dict[Expr, list[Total]]) -> dict[Expr, Total]:
     every: list[Any] = [part for terms in parts.values() for part in terms]
     if is_unwieldy(every):
         return {key: rounded_sum(map(real, terms)) for key, terms in parts.items()}
     return {key: total_of(terms) for key, terms in parts.items()}
+
+
+def grand_total(weights: Iterable[Total]) -> Real:
+    return real(_summed({ONE: list(weights)})[ONE])
 
 
 def is_unwieldy(terms: Sequence[Total]) -> bool:

@@ -1,6 +1,30 @@
 """Models, each with questions whose answers were derived by hand."""
 
 PROBLEMS = {
+    "circles": (
+        "X ~ N(0, sd = 2); Y ~ N(0, sd = 2)",
+        [
+            ("P(X^2 + Y^2 < 4, X > 0, Y > X)", "(1 - exp(-1/2)) / 8"),
+            ("dist(sqrt(X^2 + Y^2))", '{"z>0"="z * exp(-z^2/8) / 4"}'),
+            ("E(sqrt(X^2 + Y^2))", "sqrt(2 pi)"),
+            ("dist(exp(X + 1))", '{"y>0"="exp(-(ln(y) - 1)^2 / 8) / (y * sqrt(8 pi))"}'),
+        ],
+    ),
+    "a random sign": (
+        'X ~ Exponential(rate = 1); K ~ Poisson(2); group.S.p = { "-1" = "1/3", "1" = "2/3" }',
+        [
+            ("dist(S * X)", '{"z<0"="exp(z)/3", "z>0"="2 * exp(-z) / 3"}'),
+            ("Cov(X, S * X)", "1/3"),
+            ("independent(X, S * X)", "false"),
+            ("P(if(X < 1, 1, 0) = 0)", "exp(-1)"),
+            ("P(X < 5 | X > 3)", "1 - exp(-2)"),
+            ("P(S * K = -1)", "2 * exp(-2) / 3"),
+        ],
+    ),
+    "twenty uniforms": (
+        "U[20] ~ U(1, 3)",
+        [("P(sum(U) < 40)", "1/2"), ("P(sum(U) < 22)", "1/20!")],
+    ),
     "uniform": (
         "X ~ U(0, 5)",
         [

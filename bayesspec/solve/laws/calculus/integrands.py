@@ -23,9 +23,11 @@ from bayesspec.query.tree import (
     conjuncts,
     leaves,
     op,
+    product_of,
     rewrite,
     walk,
 )
+from bayesspec.solve.laws.calculus import polar
 from bayesspec.solve.laws.calculus.iterated import Integrator, Stage, inside
 from bayesspec.solve.laws.calculus.regions import Bounds, RegionCell, cells
 from bayesspec.solve.laws.families import Law
@@ -118,6 +120,8 @@ class Integrand(NamedTuple):
             )
         if tidy:
             plans.sort(key=lambda plan: plan[0]._count(plan[1]) if plan[0] is self else math.inf)
+        with suppress(Unsolved, ArithmeticError):
+            plans.insert(0, (circular := self._in_polar_coordinates(), circular.axes))
         for integrand, order in plans:
             with suppress(Unsolved):
                 return integrand._in_order(order, False)
@@ -194,6 +198,26 @@ class Integrand(NamedTuple):
         # The new variable is the one that the question is about, and so comes outermost.
         return changed and changed._replace(
             supports=(*changed.supports, *changed.conditions), conditions=(op("=", z, z),)
+        )
+
+    def _in_polar_coordinates(self) -> "Integrand":
+        """If two variables come in only through their distance from the origin."""
+        bound = [name for name in self.axes if name not in self.free]
+        if len(bound) != 2 or self.whole():
+            raise Unsolved
+        events = (*self.supports, *self.conditions)
+        wedges = [event for event in events if polar.is_angular(event, *bound)]
+        rings = [polar.in_radius(event, *bound) for event in events if event not in wedges]
+        quantity = polar.in_radius(self.quantity, *bound)
+        if not any(polar.RADIUS in leaves(tree) for tree in (*rings, quantity)):
+            raise Unsolved
+        return Integrand(
+            dict.fromkeys((*self.free, polar.ANGLE, polar.RADIUS), False),
+            (polar.in_radius(product_of(self.densities), *bound), polar.RADIUS),
+            (polar.angles(wedges, *bound), op(">", polar.RADIUS, Const(0))),
+            tuple(rings),
+            quantity,
+            self.free,
         )
 
     def continuous(self) -> Iterator["Integrand"]:

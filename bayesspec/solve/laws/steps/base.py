@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -25,8 +26,9 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.laws.distributions import Piecewise
 from bayesspec.solve.laws.families import Law, Named
-from bayesspec.solve.laws.formulas import form_of, put, value_of
+from bayesspec.solve.laws.formulas import form_of, is_smooth, put, value_of
 from bayesspec.solve.laws.model import LawModel
+from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps.script import Line, Passage
 from bayesspec.solve.steps.deriver import Deriver
 from bayesspec.solve.steps.step import Detail, Rule, Step, is_decimal
@@ -43,6 +45,8 @@ class KnownLaw(NamedTuple):
     pieces: Callable[[], Piecewise]
     # Whether the step shows its formulas.
     is_written: bool = True
+    # The step that finds its distribution function, if that was on the way.
+    cdf: Step | None = None
 
 
 def joined(conditions: Iterable[Expr]) -> Expr | None:
@@ -60,6 +64,19 @@ def fixed_by(given: Expr | None) -> dict[Expr, Expr]:
         elif type(part) is Op and part.op == "=" and not leaves(part.args[1]):
             fixed[part.args[0]] = part.args[1]
     return fixed
+
+
+def gathered(quantity: Expr) -> Expr:
+    """0 + X is X, and X · X · Y is X²Y."""
+    if is_smooth(quantity) and leaves(quantity):
+        with suppress(ArithmeticError):
+            tidy = tree_of(form_of(quantity))
+            return min(tidy, quantity, key=lambda tree: sum(1 for _ in walk(tree)))
+    return quantity
+
+
+def has_choice(*trees: Expr) -> bool:
+    return any(type(node) is Op and node.op == "if" for tree in trees for node in walk(tree))
 
 
 def linear_terms(quantity: Expr) -> tuple[dict[Expr, Real], Real] | None:
@@ -216,6 +233,7 @@ class LawSteps(Deriver):
             x: v for x, v in fixed_by(given).items() if type(x) is Var and is_number(value_of(v))
         }
         args = tuple(put(arg, values) for arg in measure.args)
+        args = tuple(map(gathered, args)) if args != measure.args else args
         if not given or not any(map(leaves, args)):
             return (
                 measure._replace(args=args, given=None)

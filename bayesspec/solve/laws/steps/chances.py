@@ -44,6 +44,7 @@ from bayesspec.solve.laws.steps.script import (
     closed_within,
     cumulative,
     in_values,
+    tell,
 )
 from bayesspec.solve.laws.steps.updating import sightings
 from bayesspec.solve.steps.step import Rule, Step
@@ -114,6 +115,47 @@ def by_distribution_function(steps: LawSteps, measure: Measure) -> Step | None:
     if links and not compare(value := form_of(links[1]), real(steps.answer(measure))):
         return steps.worked(measure, value, Passage(links=links))
     return None
+
+
+def by_meaning(steps: LawSteps, measure: Measure) -> Step | None:
+    """Where U is 1 if A holds and else 0, the event U = 1 is A."""
+
+    def meaning(node: Expr) -> Expr | None:
+        if type(node) is not Op or node.op not in COMPARISONS or leaves(node.args[1]):
+            return None
+        choice = node.args[0]
+        if type(choice) is not Op or choice.op != "if" or any(map(leaves, choice.args[1:])):
+            return None
+        then, otherwise = (value_of(put(node, {choice: each})) for each in choice.args[1:])
+        if {then, otherwise} != {True, False}:
+            return None
+        return choice.args[0] if then else denied(choice.args[0])
+
+    event = rewrite(measure.args[0], meaning)
+    plain = measure._replace(args=(event,))
+    return steps.restated(measure, plain) if plain != measure else None
+
+
+def by_lack_of_memory(steps: LawSteps, measure: Measure) -> Step | None:
+    """P(X > s + t | X > s) = P(X > t), for an exponential or a geometric variable."""
+    event, given = measure.args[0], measure.given
+    if type(event) is not Op or type(given) is not Op or given.op != ">":
+        return None
+    x, start = given.args
+    law = steps.stated(x, None)
+    if not law or not law.named or not law.named.family.tail or leaves(start):
+        return None
+    if event.op not in _OPPOSITE or event.args[0] != x or leaves(event.args[1]):
+        return None
+    waited, left = form_of(start), form_of(op("-", event.args[1], start))
+    if (
+        compare(waited, 0) < 0
+        or compare(left, 0) <= 0
+        or (law.discrete and type(waited) is not int)
+    ):
+        return None
+    fresh = probability(op(event.op, x, tree_of(left)))
+    return steps.restated(measure, fresh, tell("laws.memoryless", about=x))
 
 
 def of_extreme(steps: LawSteps, measure: Measure) -> Step | None:

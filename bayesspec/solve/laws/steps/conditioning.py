@@ -33,9 +33,10 @@ from bayesspec.solve.laws.steps.base import (
     KnownLaw,
     LawSteps,
     fixed_by,
+    has_choice,
     joined,
 )
-from bayesspec.solve.laws.steps.chances import tidy_event
+from bayesspec.solve.laws.steps.chances import denied, tidy_event
 from bayesspec.solve.laws.steps.densities import introduced, product_of_heights
 from bayesspec.solve.laws.steps.integrals import as_law, integral_step
 from bayesspec.solve.laws.steps.script import (
@@ -202,9 +203,7 @@ def by_integral(steps: LawSteps, measure: Measure) -> Step | None:
     rule = PLAIN
     is_plane = len(whole.axes) == 2 and not whole.whole() and not data and not seen
     if is_plane and all(type(leaf) is Var for part in measure.args for leaf in leaves(part)):
-        body = op("#times", in_values(quantity), product_of_heights(scenario.laws, {}))
-        region = [op("#spelled", in_values(event))] if event else []
-        first = [op("#double", body, *map(in_values, whole.axes), *region)]
+        first = _over_the_plane(scenario.laws, quantity, event)
     elif event and len(whole.densities) > 1 and (len(whole.axes) == 1 or whole.whole()):
         x, discrete = whole.portions(tidy=True)[0].stage.spans[0][:2]
         body = op(
@@ -213,6 +212,27 @@ def by_integral(steps: LawSteps, measure: Measure) -> Step | None:
         first = [summed_over(Bounds(x, discrete, MINUS_INFINITE, INFINITE), body)]
         rule = Rule("laws.total-probability")
     return integral_step(steps, measure, whole, inputs, first, rule=rule)
+
+
+def _over_the_plane(laws: Sequence[Law], quantity: Expr, event: Expr | None) -> list[Expr]:
+    """The double integral. A quantity with two formulas has one for each."""
+    parts = [(quantity, event)]
+    if type(quantity) is Op and quantity.op == "if":
+        condition, then, otherwise = quantity.args
+        parts = [(then, condition), (otherwise, denied(condition))]
+    if any(has_choice(*filter(None, part)) for part in parts):
+        return []
+    density, axes = product_of_heights(laws, {}), [x for law in laws for x in law.variables]
+    integrals = (
+        op(
+            "#double",
+            op("#times", in_values(formula), density),
+            *map(in_values, [*axes, *filter(None, [region])]),
+        )
+        for formula, region in parts
+        if formula[0] != 0
+    )
+    return [sum_of(integrals)]
 
 
 def _posteriors(

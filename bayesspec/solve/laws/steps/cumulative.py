@@ -9,7 +9,6 @@ from bayesspec.query.tree import (
     Var,
     children,
     conjuncts,
-    equals,
     leaves,
     op,
     product_of,
@@ -17,12 +16,14 @@ from bayesspec.query.tree import (
 from bayesspec.solve.laws.calculus.integrands import ONE, Portion, integrand_of
 from bayesspec.solve.laws.calculus.iterated import Stage
 from bayesspec.solve.laws.distributions import Piecewise, X, at_letter
-from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, joined
+from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, has_choice, joined
 from bayesspec.solve.laws.steps.densities import (
     MOST_SCENARIOS,
     by_pieces,
+    case_of,
     concluded,
     introduced,
+    over_cases,
     scenarios_of,
     spelled_out,
 )
@@ -42,15 +43,21 @@ from bayesspec.solve.laws.weighing import integrands
 from bayesspec.solve.steps.step import Step
 
 
-def distribution_function(steps: LawSteps, quantity: Expr, given: Expr | None) -> Step | None:
-    """F(y) = P(g(X) ≤ y), for each range of y."""
+def distribution_function(
+    steps: LawSteps, quantity: Expr, given: Expr | None, quoted: bool = False
+) -> Step | None:
+    """F(y) = P(g(X) ≤ y), for each range of y. That of a named law may just be `quoted`."""
     rising = steps.answer(Measure("cdf", (quantity,), given))
     if not isinstance(rising, Piecewise):
         return None
     at = value_letter(quantity)
     subject = cumulative(quantity, at, given)
-    meaning = Measure("P", (op("<=", op("#spelled", quantity), at),), given)
+    spelled = quantity if has_choice(quantity) else op("#spelled", quantity)
+    meaning = Measure("P", (op("<=", spelled, at),), given)
     ending: list[Line] = [tell("laws.so"), shown(subject, in_cases(rising, at))]
+    if quoted and (known := steps.law(quantity, given, named=True)):
+        lead = tell("laws.given-cdf", about=quantity)
+        return steps.said(lead, ending[1], inputs=[known.step])
     if extreme := _of_extreme(steps, quantity, given):
         formula, inputs = extreme
         return steps.said(
@@ -58,6 +65,8 @@ def distribution_function(steps: LawSteps, quantity: Expr, given: Expr | None) -
         )
     is_plain = type(quantity) is Var and steps.model.has_law(quantity)
     if is_plain and (known := steps.law(quantity, given)) and known.pieces().kind == "density":
+        if known.cdf:
+            return known.cdf
         lines = by_pieces([(1, p) for p in running_integral(known.pieces())], at, subject, "cdf")
         inputs = [known.step, *spelled_out(steps, quantity, given, known)]
         return steps.said(tell("laws.integrate-density"), *lines, *ending, inputs=inputs)
@@ -65,9 +74,7 @@ def distribution_function(steps: LawSteps, quantity: Expr, given: Expr | None) -
     shares, inputs = [], []
     is_shown = len(scenarios) <= MOST_SCENARIOS and (not given or steps.model.is_finite(given))
     for scenario in scenarios if is_shown else ():
-        values = (equals(x, v.value) for x, v in scenario.values.items() if type(v) is Const)
-        case = [event for event in values if "#" not in str(leaves(event)[0][0])]
-        inputs += introduced(steps, scenario.laws, joined([*case, *conjuncts(given)]))
+        inputs += introduced(steps, scenario.laws, joined([*case_of(scenario), *conjuncts(given)]))
         for _, weight, part in integrands(scenario, lean=False):
             free = at_letter(part, "cdf")
             assert free and evidence
@@ -80,8 +87,11 @@ def distribution_function(steps: LawSteps, quantity: Expr, given: Expr | None) -
         return Measure("P", (within(variable, low, high, ("<=", "<="), {X: at}),), given)
 
     lead = tell("laws.cdf-by-cases" if len(scenarios) > 1 else "laws.cdf-method")
-    lines = by_pieces(shares, at, subject, "cdf", as_event)
-    return steps.said(lead, shown(subject, meaning), *lines, *ending, inputs=inputs)
+    total = [] if given else over_cases(steps, scenarios, "<=", at)
+    # The integral of one normal density is Φ.
+    names = [[law.named and law.named.family.name for law in each.laws] for each in scenarios]
+    lines = by_pieces(shares, at, subject, "cdf", as_event, any(n != ["Normal"] for n in names))
+    return steps.said(lead, shown(subject, meaning, *total), *lines, *ending, inputs=inputs)
 
 
 def running_integral(density: Piecewise, quick: bool = False) -> list[Portion]:
@@ -102,7 +112,9 @@ def _of_extreme(
     else:
         parts = list(children(quantity))
         is_apart = all(map(leaves, parts)) and steps.are_independent(parts, given)
-    inputs = [s for part in parts if is_apart and (s := distribution_function(steps, part, given))]
+    inputs = [
+        s for part in parts if is_apart and (s := distribution_function(steps, part, given, True))
+    ]
     if len(inputs) < len(parts):
         return None
     factors: list[Expr] = [cumulative(part, value_letter(quantity), given) for part in parts]
@@ -127,6 +139,6 @@ def by_distribution_function(
         return concluded(
             steps, quantity, given, [shown(height(quantity, at, given, True), rise)], [rising]
         )
-    return concluded(
-        steps, quantity, given, [], [rising], first=[op("#prime", cumulative(quantity, at, given))]
-    )
+    slope = op("#prime", cumulative(quantity, at, given))
+    known = concluded(steps, quantity, given, [], [rising], first=[slope])
+    return known and known._replace(cdf=rising)

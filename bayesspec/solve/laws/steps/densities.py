@@ -17,8 +17,10 @@ from bayesspec.query.tree import (
     all_of,
     children,
     conjuncts,
+    equals,
     leaves,
     op,
+    probability,
     product_of,
     sum_of,
 )
@@ -30,9 +32,9 @@ from bayesspec.solve.laws.families import Law
 from bayesspec.solve.laws.formulas import form_of, put, real
 from bayesspec.solve.laws.scenarios import Scenario
 from bayesspec.solve.laws.spelling import tree_of
-from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, joined
+from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, gathered, has_choice, joined
 from bayesspec.solve.laws.steps.finding import declared, normalizing
-from bayesspec.solve.laws.steps.integrals import chain_of, iterated
+from bayesspec.solve.laws.steps.integrals import chain_of, in_polar, iterated
 from bayesspec.solve.laws.steps.script import (
     Line,
     PlaneRegion,
@@ -81,7 +83,8 @@ def introduced(steps: LawSteps, laws: Sequence[Law], given: Expr | None) -> list
                 lines = normalizing(declaration.laws[()], {})
                 found.append(steps.said(*lines, shown(joint_height(law.variables), cases)))
         elif known := declared(steps, x, given):
-            found += [known.step, *spelled_out(steps, x, None, known)]
+            told = given if steps.model.parents(x) else None
+            found += [known.step, *spelled_out(steps, x, told, known)]
         elif law.named and declaration.form == "law":
             parents = tuple(leaf for leaf in law.mentions() if leaf != x)
             line = tell("laws.given-parent", parent=parents, laws=(follows(x, law.named),))
@@ -97,9 +100,11 @@ def tree_of_density(law: Law) -> Expr:
     return tree_of(forms.pop()) if len(forms) == 1 else law.density
 
 
-def spelled_out(steps: LawSteps, quantity: Expr, given: Expr | None, known: KnownLaw) -> list[Step]:
-    """A named law's formula."""
-    if known.is_written or not known.named or known.named.family.name == "Normal":
+def spelled_out(
+    steps: LawSteps, quantity: Expr, given: Expr | None, known: KnownLaw, asked: bool = False
+) -> list[Step]:
+    """A named law's formula. The normal law has Φ instead, unless its density is `asked` for."""
+    if known.is_written or not known.named or (known.named.family.name == "Normal" and not asked):
         return []
     discrete = known.named.family.discrete
     at, pieces = value_letter(quantity, discrete), known.pieces()
@@ -142,6 +147,7 @@ def by_pieces(
     subject: Expr,
     kind: Kind,
     link: Callable[[list[Stage]], Expr | None] = lambda _: None,
+    with_integrals: bool = True,
 ) -> list[Line]:
     """For each range of the value, the integrals that hold there, each with its weight."""
     spans = [portion.free[0] for _, portion in shares]
@@ -149,7 +155,7 @@ def by_pieces(
         ranges = list(dict.fromkeys(span.ends for span in spans if span.low != span.high))
     else:
         ranges = list(pairwise(sorted({end for span in spans for end in span.ends}, key=by_size)))
-    lines: list[Line] = []
+    lines = in_polar([portion.stage for _, portion in shares])
     for low, high in ranges if len(ranges) <= _MOST_PIECES else ():
         held = [
             (share, stage)
@@ -163,6 +169,7 @@ def by_pieces(
         links = [link(stages), *chain_of(stages, {X: at})[: 1 + (len(stages[0].spans) > 1)]]
         if any(share != 1 for share, _ in held):
             links = [sum_of(op("#times", tree_of(s), iterated(each, {X: at})) for s, each in held)]
+        links = links if with_integrals else [link(stages) if held[0][0] == 1 else None]
         where = within(at, low, high, ("<=" if kind == "cdf" else "<", "<"))
         if kind == "mass":
             # The first value may have a cell of its own, though the same formula holds there.
@@ -243,7 +250,7 @@ def by_summing_out(steps: LawSteps, quantity: Expr, given: Expr | None) -> Known
     )
     if type(quantity) is Var and steps.model.parents(quantity):
         key = "laws.total-probability"
-    lines: list[Line] = [tell(key), shown(subject, body)]
+    lines: list[Line] = [tell(key, about=quantity), shown(subject, body)]
     lines += by_pieces([(1, p) for p in solved.portions(tidy=True)], at, subject, kind)
     figure = None
     if len(whole.axes) == 2 and not whole.whole():
@@ -260,19 +267,39 @@ def by_summing_out(steps: LawSteps, quantity: Expr, given: Expr | None) -> Known
     )
 
 
+def case_of(scenario: Scenario) -> list[Expr]:
+    """The values of the finite variables, as events."""
+    events = (equals(x, v.value) for x, v in scenario.values.items() if type(v) is Const)
+    return [event for event in events if "#" not in str(leaves(event)[0][0])]
+
+
+def over_cases(steps: LawSteps, scenarios: Sequence[Scenario], sign: str, at: Expr) -> list[Expr]:
+    """The law of total probability, for the event that their quantity is so related to a value."""
+    terms = []
+    for scenario in scenarios:
+        if not (case := case_of(scenario)) or has_choice(scenario.quantity):
+            return []
+        inner = steps.simplified(probability(gathered(scenario.quantity), case))
+        event = op(sign, op("#spelled", inner.args[0]), at)
+        terms.append(op("*", probability(all_of(case)), inner._replace(args=(event,))))
+    return [sum_of(terms)] if 1 < len(terms) <= MOST_SCENARIOS else []
+
+
 def by_each_value(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
     """A whole-valued function of other variables, by the event that it is k."""
     if given or not steps.model.is_whole(quantity) or quantity[0] in ("min", "max"):
         return None
-    scenario, *others = scenarios_of(steps, quantity, (), None)
-    parts = list(integrands(scenario, lean=False))
-    if others or len(parts) != 1 or not (free := at_letter(parts[0][2], "mass")):
+    scenarios, at = scenarios_of(steps, quantity, (), None), value_letter(quantity, True)
+    subject, parts = height(quantity, at, None, True), list(integrands(scenarios[0], lean=False))
+    lines: list[Line]
+    if total := over_cases(steps, scenarios, "=", at):
+        lines = [tell("laws.total-probability"), shown(subject, *total)]
+    elif len(scenarios) == len(parts) == 1 and (free := at_letter(parts[0][2], "mass")):
+        lines = by_pieces([(1, p) for p in free.portions()], at, subject, "mass")
+    else:
         return None
-    at = value_letter(quantity, True)
-    lines = by_pieces(
-        [(1, p) for p in free.portions()], at, height(quantity, at, None, True), "mass"
-    )
-    return concluded(steps, quantity, None, lines, introduced(steps, scenario.laws, None))
+    inputs = [s for each in scenarios for s in introduced(steps, each.laws, joined(case_of(each)))]
+    return concluded(steps, quantity, None, lines, inputs)
 
 
 def _jacobian(factor: Expr) -> Expr:

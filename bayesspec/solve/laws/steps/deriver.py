@@ -34,7 +34,7 @@ from bayesspec.solve.steps.step import Detail, Rule, Step
 
 _BY_NAME: tuple[finding.Finder, ...] = (
     *(finding.declared, finding.counted, finding.summed, finding.share_of_total),
-    *(updating.posterior, finding.normal),
+    *(finding.least, finding.thinned, updating.posterior, finding.normal),
 )
 _IN_PIECES: tuple[finding.Finder, ...] = (
     *(densities.by_ratio, densities.by_restricting),
@@ -43,7 +43,8 @@ _IN_PIECES: tuple[finding.Finder, ...] = (
 # In the order in which a teacher would try them.
 _METHODS: dict[str, Sequence[chances.Method]] = {
     "P": (
-        *(chances.from_table, chances.by_distribution_function, chances.of_extreme),
+        *(chances.from_table, chances.by_meaning, chances.by_lack_of_memory),
+        *(chances.by_distribution_function, chances.of_extreme),
         *(conditioning.by_grid, conditioning.by_bayes),
         *(chances.by_its_law, chances.of_observations, chances.by_parts),
         *(conditioning.by_prediction, conditioning.by_ratio, conditioning.by_cases),

@@ -1,9 +1,10 @@
 """Finding a quantity's law by name: as declared, or by a rule for sums and counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 
-from bayesspec.numbers.values import is_number
+from bayesspec.numbers.closed.functions import ln
+from bayesspec.numbers.values import INFINITE, is_number
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -15,6 +16,7 @@ from bayesspec.query.tree import (
     leaves,
     op,
     probability,
+    product_of,
     sum_of,
 )
 from bayesspec.solve.laws.calculus.integrands import integrand_of
@@ -63,7 +65,10 @@ def declared(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | 
     if law.named:
         named = tidied(law.named)
         decimal = steps.is_decimal(*law.named.arguments)
-        line = tell("laws.has", law=follows(quantity, named, told))
+        is_any = not told or not parents
+        line = tell(
+            "laws.has", law=follows(Var(quantity.name) if is_any else quantity, named, told)
+        )
         return by_name(steps.said(line, decimal=decimal), named)
     ready = checked(declaration, law, ())
     at = value_letter(quantity, law.discrete)
@@ -177,3 +182,77 @@ def share_of_total(steps: LawSteps, quantity: Expr, given: Expr | None) -> Known
     named = tidied(Named(family("Binomial"), (seen, op("/", *means))))
     said = tell("laws.share", share=op("/", *means), law=follows(quantity, named, given))
     return by_name(steps.said(said, inputs=[law.step for law in laws if law]), named)
+
+
+def least(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
+    """The first of some independent exponential or geometric waits is such a wait too."""
+    if type(quantity) is Aggregate and quantity.op == "min" and is_sample(steps, quantity, given):
+        parts, times = steps.model.terms(quantity)[:1], Const(quantity.copies)
+    elif type(quantity) is Op and quantity.op == "min":
+        parts, times = list(quantity.args), Const(1)
+    else:
+        return None
+    laws = [law for part in parts if (law := steps.law(part, given, named=True))]
+    waits = [law.named for law in laws if law.named and law.named.family.tail]
+    if len(waits) < len(parts) or len({wait.family.name for wait in waits}) > 1:
+        return None
+    if not steps.are_independent(parts, given):
+        return None
+    own = family(waits[0].family.name)
+
+    def all_beyond(factors: Iterable[Expr]) -> Expr:
+        return product_of(factors) if times == Const(1) else op("^", product_of(factors), times)
+
+    def tails(at: Expr) -> Expr:
+        return all_beyond(tidied(wait).formula(wait.family.tail, at) for wait in waits)
+
+    unit = form_of(tails(Const(1)))
+    named = Named(own, (tree_of(1 - unit if own.discrete else -ln(unit)),))
+    at = value_letter(quantity, own.discrete)
+    beyond = [Measure("P", (op(">", each, at),), given) for each in (quantity, *parts)]
+    lines = [
+        tell("laws.least"),
+        shown(beyond[0], all_beyond(beyond[1:]), tails(at), named.formula(own.tail, at)),
+        tell("laws.that-is", law=follows(quantity, named, given)),
+    ]
+    return by_name(steps.said(*lines, inputs=[law.step for law in laws]), named)
+
+
+def thinned(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
+    """The successes among a Poisson number of trials are Poisson."""
+    law = None if given else steps.stated(quantity, None, free=True)
+    if not law or not law.named or law.named.family.name != "Binomial":
+        return None
+    trials, p = law.named.arguments
+    before = steps.law(trials, None, named=True) if type(trials) is Var else None
+    if not before or not before.named or before.named.family.name != "Poisson" or leaves(p):
+        return None
+    (mean,), k, n = before.named.arguments, value_letter(quantity, True), value_letter(trials)
+    kept, lost = (tree_of(form_of(op("*", mean, share))) for share in (p, op("-", Const(1), p)))
+    named, own = Named(before.named.family, (kept,)), Named(law.named.family, (n, p))
+
+    def summed_up(*factors: Expr) -> Expr:
+        return op("#sum", op("#times", *factors), n, k, Const(INFINITE))
+
+    def power_term(base: Expr, exponent: Expr) -> Expr:
+        return op("/", op("^", base, exponent), op("factorial", exponent))
+
+    heights = height(trials, n, None, True), height(quantity, k, op("=", trials, n), True)
+    outside = op("*", power_term(kept, k), op("exp", op("neg", mean)))
+    chain = shown(
+        height(quantity, k, None, True),
+        summed_up(*heights),
+        summed_up(
+            before.named.formula(named.family.density, n), own.formula(own.family.density, k)
+        ),
+        op("#times", outside, summed_up(power_term(lost, op("-", n, k)))),
+        op("#times", outside, op("exp", lost)),
+        named.formula(named.family.density, k),
+    )
+    lines = [
+        tell("laws.given-parent", parent=(trials,), laws=(follows(quantity, law.named),)),
+        tell("laws.total-probability"),
+        chain,
+        tell("laws.that-is", law=follows(quantity, named)),
+    ]
+    return by_name(steps.said(*lines, inputs=[before.step]), named)

@@ -25,6 +25,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.laws.calculus.integrands import ONE, Integrand
 from bayesspec.solve.laws.calculus.iterated import Stage, inside
+from bayesspec.solve.laws.calculus.polar import RADIUS
 from bayesspec.solve.laws.calculus.regions import Bounds, cells
 from bayesspec.solve.laws.distributions import Piecewise, X
 from bayesspec.solve.laws.families import Law
@@ -83,7 +84,7 @@ def _lines(stage: Stage, letters: Letters, body: Expr | None) -> list[Expr]:
         and (known := _standard(real(inner.value), stage))
     ):
         return [*lines, in_values(known, letters)]
-    if stage.antiderivative is not None and _is_short(stage.antiderivative):
+    if stage.antiderivative and _is_short(stage.antiderivative):
         ends = (formula_in(end, letters) for end in (span.low, span.high))
         lines.append(op("#between", formula_in(stage.antiderivative, letters), *ends))
     return lines
@@ -161,7 +162,7 @@ def integral_step(
     links, after = distinct_links([*first, *chain_of(stages, letters, body)]), []
     if areas := _by_areas(whole, stages):
         links, rule = areas, Rule("laws.by-area")
-    before = dict.fromkeys(filter(None, map(_series_used, stages)))
+    before = dict.fromkeys([*in_polar(stages), *filter(None, map(_series_used, stages))])
     if isinstance(value, Infinite) or value is UNDEFINED:
         after = [tell("laws.diverges" if value is not UNDEFINED else "laws.diverges-both")]
     elif any(atom.kind == "rounded" for atom in getattr(value, "atoms", ())):
@@ -172,6 +173,11 @@ def integral_step(
         figure = PlaneRegion(support, tuple(stage.spans for stage in stages), measure.args[0])
     script = Passage(tuple(before), links, tuple(after), figure)
     return steps.worked(measure, value, script, inputs, rule)
+
+
+def in_polar(stages: Sequence[Stage]) -> list[Line]:
+    is_polar = any(span.variable == RADIUS for stage in stages for span in stage.spans)
+    return [tell("laws.polar")] if is_polar else []
 
 
 def _without_lone_start(stages: list[Stage]) -> list[Stage]:

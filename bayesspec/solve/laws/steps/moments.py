@@ -26,7 +26,7 @@ from bayesspec.solve.laws.distributions import X
 from bayesspec.solve.laws.formulas import form_of, is_smooth, put
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps import chances, conditioning, one_law
-from bayesspec.solve.laws.steps.base import PLAIN, LawSteps, linear_terms
+from bayesspec.solve.laws.steps.base import PLAIN, LawSteps, gathered, linear_terms
 from bayesspec.solve.laws.steps.finding import is_sample
 from bayesspec.solve.laws.steps.integrals import as_law, chain_of, integral_step
 from bayesspec.solve.laws.steps.script import Passage, follows, tell, value_letter
@@ -56,7 +56,9 @@ def combination(terms: list[tuple[Real, Expr]]) -> Expr:
 
 def by_name(steps: LawSteps, measure: Measure) -> Step | None:
     (quantity,) = measure.args
-    if type(quantity) is Op or (type(quantity) is Aggregate and quantity.op != "count"):
+    if type(quantity) is not Var and quantity[0] not in ("count", "min"):
+        return None
+    if type(quantity) is Var and not measure.given and steps.model.parents(quantity):
         return None
     known = steps.law(quantity, measure.given, named=True)
     return known and one_law.moment_from(steps, measure, known)
@@ -73,6 +75,15 @@ def of_sample(steps: LawSteps, measure: Measure) -> Step | None:
     one = measure._replace(args=(steps.model.terms(each)[0],))
     rule = Rule("laws.linearity" if measure.kind == "E" else "laws.independence")
     return steps.by(rule, measure, op("*", Const(each.copies), one))
+
+
+def by_gathering(steps: LawSteps, measure: Measure) -> Step | None:
+    """E(X · XY) is E(X²Y)."""
+    factors = operands(measure.args[0], "*")
+    if sum(len(leaves(factor)) for factor in factors) == len(leaves(measure.args[0])):
+        return None
+    tidy = measure._replace(args=(gathered(measure.args[0]),))
+    return steps.restated(measure, tidy) if tidy != measure else None
 
 
 def by_linearity(steps: LawSteps, measure: Measure) -> Step | None:
@@ -132,19 +143,27 @@ def by_conditioning(steps: LawSteps, measure: Measure) -> Step | None:
         said = steps.said(tell("laws.given-parent", parent=parents, laws=(follows(x, law.named),)))
 
         def of(kind: str, tree: Expr) -> Expr:
+            """With its constants taken out, if it is linear in one variable."""
             tree = tree_of(form_of(tree))
-            return (
-                Measure(kind, (tree,), given) if leaves(tree) else tree if kind == "E" else Const(0)
-            )
+            if not (line := linear_terms(tree)) or len(line[0]) > 1:
+                return Measure(kind, (tree,), given)
+            terms: list[tuple[Real, Expr]] = [
+                (c if kind == "E" else c * c, Measure(kind, (y,), given))
+                for y, c in line[0].items()
+            ]
+            return combination(terms + [(line[1], ONE)] * bool(kind == "E" and line[1]))
+
+        def twice(outer: str, inner: str, known: Expr = all_of(parents)) -> Expr:  # noqa: B008
+            return Measure(outer, (Measure(inner, (quantity,), known),), given)
 
         if measure.kind == "E":
-            inner = Measure("E", (quantity,), all_of(parents))
             mean = of("E", without_idle([law], (), quantity)[1])
-            script = Passage(links=(Measure("E", (inner,), given),))
+            script = Passage(links=(twice("E", "E"),))
             step = steps.by(Rule("laws.total-expectation"), measure, mean, script)
         else:
             formula = op("+", of("E", law.moments[1]), of("Var", law.moments[0]))
-            step = steps.by(Rule("laws.total-variance"), measure, formula)
+            script = Passage(links=(op("+", twice("E", "Var"), twice("Var", "E")),))
+            step = steps.by(Rule("laws.total-variance"), measure, formula, script)
         return steps.after([said], step)
     return None
 
@@ -266,6 +285,7 @@ MEAN: tuple[chances.Method, ...] = (
         of_sample,
         within_event,
         with_jumps,
+        by_gathering,
         by_linearity,
         of_product,
         by_conditioning,

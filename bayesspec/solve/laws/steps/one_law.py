@@ -23,7 +23,7 @@ from bayesspec.solve.laws.distributions import Piecewise, X
 from bayesspec.solve.laws.families import Named
 from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.spelling import is_spelled, tree_of
-from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps
+from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, has_choice
 from bayesspec.solve.laws.steps.cumulative import running_integral
 from bayesspec.solve.laws.steps.densities import spelled_out
 from bayesspec.solve.laws.steps.integrals import as_law, chain_of, integral_step
@@ -154,6 +154,8 @@ def mean_from(steps: LawSteps, measure: Measure, quantity: Expr, known: KnownLaw
     """Of a function of the quantity, as its integral against the density."""
     if (pieces := known.pieces()).kind == "cdf":
         return None
+    if measure.args[0] == quantity and (step := moment_from(steps, measure, known)):
+        return step
     discrete, function = pieces.kind == "mass", put(measure.args[0], {quantity: X})
     at = value_letter(quantity, discrete)
     whole = integrand_of([as_law(pieces, X)], (), function)
@@ -167,7 +169,7 @@ def mean_from(steps: LawSteps, measure: Measure, quantity: Expr, known: KnownLaw
         ),
     )
     first = []
-    if all(node[0] != "if" for node in walk(function)):
+    if not has_choice(function):
         first = [
             summed_over(
                 span,

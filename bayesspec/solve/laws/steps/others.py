@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from bayesspec.core.budget import Budget
+from bayesspec.core.limits import WORK
 from bayesspec.numbers.values import Tie, is_number, scalar
 from bayesspec.query.tree import (
     Const,
@@ -44,6 +46,9 @@ from bayesspec.solve.laws.summaries import counterexample, is_normal
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Rule, Step
 
+# The exact value beside an approximation is worth only so much.
+_WORK_OF_COMPARING = WORK // 2
+
 
 def _grid(steps: LawSteps, measure: Measure) -> Step | None:
     quantity, given = measure.args[0], measure.given
@@ -81,7 +86,7 @@ def distribution(steps: LawSteps, measure: Measure) -> Step | None:
         measure,
         replace(value, named=None) if known.is_written else known.pieces(),
         Passage(),
-        [known.step],
+        [known.step, *([] if given else densities.spelled_out(steps, quantity, None, known, True))],
     )
 
 
@@ -194,6 +199,10 @@ def independence(steps: LawSteps, measure: Measure) -> Step | None:
             key = "laws.factorizes" if value else "laws.does-not-factorize"
             line = tell(key, joint=densities.joint_height(sides), product=product)
             return because(line, inputs=tuple(margin.step for margin in margins if margin))
+    covariance = Measure("Cov", sides)
+    if is_number(size := steps.attempt(lambda: steps.answer(covariance))) and size:
+        line = tell("laws.correlated", covariance=op("=", covariance, tree_of(size)))
+        return because(line, inputs=(steps.step(covariance),))
     if not value and (events := steps.attempt(lambda: counterexample(steps.model, sides, None))):
         sides = (probability(Op("and", tuple(events))), product_of(map(probability, events)))
         both, apart = (result(side, steps.answer(side)) for side in sides)
@@ -215,7 +224,7 @@ def approximately(steps: LawSteps, measure: Measure) -> Step | None:
     key = "laws.nearly-poisson" if law.family.discrete else "laws.nearly-normal"
     inputs = [steps.said(tell(key, about=quantity, law=law_name(law)), inputs=inputs)]
     exact = measure._replace(kind=measure.kind.partition("-")[0])
-    truth = steps.attempt(lambda: steps.answer(exact))
+    truth = steps.attempt(lambda: Budget(_WORK_OF_COMPARING).attempt(lambda: steps.answer(exact)))
     after = (tell("laws.exactly", exact=result(exact, truth)),) if is_number(truth) else ()
     links: tuple[Expr, ...]
     if exact.kind == "quantile":

@@ -4,9 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bayesspec.numbers.closed.forms import letters_of
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.closed.atoms import E
+from bayesspec.numbers.closed.forms import ClosedForm, letter, letters_of
+from bayesspec.numbers.closed.functions import exp, ln, sqrt, substitute
 from bayesspec.numbers.closed.limits import End
-from bayesspec.numbers.values import Distribution, Infinite, Value, scalar
+from bayesspec.numbers.closed.roots import coefficients
+from bayesspec.numbers.values import Distribution, Exact, Infinite, Value, scalar, sign
 from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, all_of, op, rewrite
 from bayesspec.solve.laws.calculus.regions import Bounds, RegionCell
 from bayesspec.solve.laws.distributions import Piecewise, X
@@ -91,7 +95,26 @@ def in_values(tree: Expr, letters: dict[Expr, Expr] | None = None) -> Expr:
 
 
 def formula_in(form: Value, letters: dict[Expr, Expr] | None = None) -> Expr:
-    return in_values(tree_of(form), letters)
+    return in_values(_as_bell(form) or tree_of(form), letters)
+
+
+def _as_bell(form: Value) -> Expr | None:
+    """A normal or lognormal density, with the square in its exponent completed."""
+    if type(form) is not ClosedForm or len(form.terms) > 1 or len(form.letters) != 1:
+        return None
+    (monomial,), (x,) = form.terms, form.letters
+    exponent, stand_in = dict(monomial).get(E, 0), letter("u")
+    for u, plain in ((letter(x), stand_in), (ln(letter(x)), exp(stand_in))):
+        powers = coefficients(substitute(exponent, {x: plain}), "u") or []
+        if len(powers) == 3 and all(isinstance(c, Exact) for c in powers) and powers[0]:
+            width = divide(-1, powers[2])
+            centre = sqrt(-powers[0] * width) if sign(powers[0]) < 0 < sign(width) else 0
+            for m in (centre, -centre) if centre else ():
+                rest = form * exp(divide((u - m) ** 2, width))
+                if not letters_of(rest) or not letters_of(rest * letter(x)):
+                    square = op("/", op("^", tree_of(u - m), Const(2)), tree_of(width))
+                    return op("*", tree_of(rest), op("exp", op("neg", square)))
+    return None
 
 
 def height(quantity: Expr, at: Expr, given: Expr | None = None, discrete: bool = False) -> Measure:
