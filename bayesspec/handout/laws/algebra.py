@@ -20,7 +20,7 @@ from bayesspec.handout.narration.notation import (
     Values,
 )
 from bayesspec.numbers.closed.forms import ClosedForm
-from bayesspec.numbers.values import Exact, Scalar
+from bayesspec.numbers.values import Exact, Scalar, rational
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -93,6 +93,8 @@ class AlgebraNotation(Notation):
             inside, level = self._leveled(args[0], values)
             if level == ATOM and type(inside) is not m.Row:
                 return row(Words(sign), THIN, inside), PRODUCT
+        if sign == "/" and args[0][0] == args[1][0] == "sqrt" and not values:
+            return self._leveled(op("sqrt", op("/", *(children(a)[0] for a in args))), values)
         if sign == "/" and args[0][0] == "neg" and not values:
             return self._leveled(op("neg", op("/", *children(args[0]), args[1])), values)
         if sign == "/" and type(top := args[0][0]) is int and top < 0 and not values:
@@ -112,6 +114,9 @@ class AlgebraNotation(Notation):
         ]
         if not values:
             factors = [f for f in factors if type(f) is not Const or f.value != 1] or factors[:1]
+            if len(roots := [f for f in factors if f[0] == "sqrt"]) > 1:
+                joined = op("sqrt", product_of(children(root)[0] for root in roots))
+                factors = [joined if f == roots[0] else f for f in factors if f not in roots[1:]]
         if any(factor in values for factor in factors) or len(factors) > _MOST_FACTORS:
             return super()._product(args, values)
         is_signed = factors[0][0] == "neg" or type(factors[0][0]) in (int, Fraction)
@@ -162,7 +167,7 @@ def _coefficient_first(top: Expr, bottom: Expr) -> Expr | None:
     )
     if type(bottom[0]) is not int or not is_tall or Const in map(type, factors):
         return None
-    return product_of([op("/", number, bottom), *factors])
+    return product_of([Const(Fraction(rational(number[0]), bottom[0])), *factors])
 
 
 def _first_part(maths: Maths) -> Maths:

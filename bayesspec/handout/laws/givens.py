@@ -27,20 +27,19 @@ from bayesspec.query.tree import (
 from bayesspec.solve.laws.calculus.regions import intervals
 from bayesspec.solve.laws.declarations import Declared
 from bayesspec.solve.laws.families import Law
-from bayesspec.solve.laws.formulas import put, value_of
 from bayesspec.solve.laws.model import LawModel
 from bayesspec.solve.laws.spelling import query_text
-from bayesspec.solve.laws.steps.chances import denied
+from bayesspec.solve.laws.steps.base import denied
 from bayesspec.solve.laws.steps.densities import joint_height
 from bayesspec.solve.laws.steps.finding import tidied
 from bayesspec.solve.laws.steps.script import (
+    as_typed,
     cumulative,
     follows,
     height,
     in_values,
     tell,
     value_letter,
-    within,
 )
 from bayesspec.spec.parameter_space import words
 
@@ -199,7 +198,5 @@ def _where(law: Law, conditions: list[Expr]) -> Expr:
         return whole
     with suppress(Unsolved):
         if len(spans := intervals(x, law.discrete, conditions) or []) == 1:
-            holds = (value_of(put(whole, {x: Const(end)})) is True for end in spans[0].ends)
-            first, last = ("<=" if is_in else "<" for is_in in holds)
-            return within(x, *spans[0].ends, (first, last))
+            return as_typed(x, spans[0], whole, x)
     return whole

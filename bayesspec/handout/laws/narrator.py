@@ -1,11 +1,12 @@
 """The steps of a problem with laws, in words. Its tables are told as any chance model's."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar
 
 from bayesspec.core.errors import SpecError
-from bayesspec.document import numerals
+from bayesspec.document import numerals, plain_maths
 from bayesspec.document.maths import Bold, Maths, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.phrases import as_text
@@ -18,6 +19,7 @@ from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given
 from bayesspec.handout.narration.small_steps import without_idle_factors
 from bayesspec.handout.narration.telling import Telling
+from bayesspec.numbers.closed.atoms import estimate
 from bayesspec.numbers.closed.forms import ClosedForm
 from bayesspec.numbers.values import Exact, Infinite, is_number, scalar
 from bayesspec.query.measures import APPROXIMATIONS
@@ -27,12 +29,13 @@ from bayesspec.solve.laws.distributions import Piecewise
 from bayesspec.solve.laws.model import LawModel
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps import script
-from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Plot, Sentence
+from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Plot, Sentence, Shown
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
 Link = tuple[str, Maths]
 _LONGEST_SUBSTITUTION, _MUCH_LONGER = 70, 2
+_PLACES_OF_A_SCORE = 4
 _SAID_ONCE = ("laws.has", "laws.given-parent")
 
 
@@ -67,9 +70,13 @@ class LawNarrator(ChanceNarrator):
         assert isinstance(self.problem.model, LawModel)
         return self.problem.model
 
+    def _is_law(self, word: str) -> bool:
+        return word in self.model.variables and self.model.variables[word].form == "law"
+
     def _is_ours(self, given: Given) -> bool:
-        forms = (self.model.variables[word].form for word in given.names)
-        return "law" in forms or not given.names.isdisjoint(self.model.weighted)
+        return any(map(self._is_law, given.names)) or not given.names.isdisjoint(
+            self.model.weighted
+        )
 
     def _both(self, kept: Collection[Given], for_student: bool = False) -> list[Block]:
         tables = {word for given in kept if not self._is_ours(given) for word in given.names}
@@ -96,15 +103,13 @@ class LawNarrator(ChanceNarrator):
 
     def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
         return [
-            givens.stated(self, self.model, word)
-            if self.model.variables[word].form == "law"
-            else given
+            givens.stated(self, self.model, word) if self._is_law(word) else given
             for given in super().stated(asked)
             for word in given.names
         ]
 
     def meaning(self, word: str) -> list[Block]:
-        return [] if self.model.variables[word].form == "law" else super().meaning(word)
+        return [] if self._is_law(word) else super().meaning(word)
 
     def task(self, query: Expr, is_claim: bool) -> Text:
         kinds = [node.kind for node in walk(query) if type(node) is Measure]
@@ -126,6 +131,11 @@ class LawNarrator(ChanceNarrator):
         self._has_spoken = False
         if isinstance(steps[-1].value, Piecewise):
             self.notation.letter(children(steps[-1].subject)[0])
+        # A quantity whose density comes later has its letter from its first mention.
+        passages = (step.detail for step in steps if isinstance(step.detail, Passage))
+        for line in (line for told in passages for line in told.before):
+            if isinstance(line, Shown):
+                self.notation(line.left)
         return super().arrange(steps)
 
     def is_small(self, step: Step) -> bool:
@@ -170,6 +180,11 @@ class LawNarrator(ChanceNarrator):
             is_formula or is_short(number) or numerals.numeral(number, self.notation.decimal).exact
         )
 
+    def _as_shown(self, step: Step) -> Step:
+        """Our own results are decimals if the author's numbers are."""
+        is_decimal = self.notation.decimal and step.rule.key.startswith("laws.")
+        return replace(step, decimal=True) if is_decimal else step
+
     def _results(self, step: Step, final: bool, digits: int) -> list[Link]:
         """A closed form, and then its size."""
         value, told = step.value, step.detail if isinstance(step.detail, Passage) else Passage()
@@ -177,7 +192,7 @@ class LawNarrator(ChanceNarrator):
             return [("=", self.notation.state(value))]
         assert is_number(value)
         if type(value) is not ClosedForm:
-            decimal = step.decimal or (self.notation.decimal and step.rule.key.startswith("laws."))
+            decimal = self._as_shown(step).decimal
             forms = (
                 numerals.result(value, decimal, digits)
                 if final
@@ -200,6 +215,7 @@ class LawNarrator(ChanceNarrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         self._has_stated &= not final
         told = step.detail if isinstance(step.detail, Passage) else None
+        step = replace(step, inputs=tuple(map(self._as_shown, step.inputs)))
         values = [step.value, *(earlier.value for earlier in step.inputs)]
         if told is None and not (is_number(step.value) and ClosedForm in map(type, values)):
             return super().conclusion(step, final, digits)
@@ -216,7 +232,11 @@ class LawNarrator(ChanceNarrator):
             return [*([Equation(left, _without_repeats(left, links))] if links else []), *after]
         results = self._results(step, final, digits)
         is_rounded = step.formula is not None and any(sign == "≈" for sign, _ in links)
-        chain = _without_repeats(left, [*links, *(results[-1:] if is_rounded else results)])
+        is_same = results[1:] and links and _characters(links[-1]) == _characters(results[0])
+        results = results[-1:] if is_rounded or is_same else results
+        if told.links and (scores := _with_rounded_scores(told.links[-1], step.value)):
+            results.insert(-1, ("≈", self._link(scores)[1]))
+        chain = _without_repeats(left, [*links, *results])
         if final and chain:
             chain = (*chain[:-1], (chain[-1][0], Bold(chain[-1][1])))
         return [Equation(left, chain), *after]
@@ -230,7 +250,8 @@ class LawNarrator(ChanceNarrator):
         size = sum(1 for value in closed.values() for _ in walk(tree_of(value)))
         is_scored = any(a.kind == "Phi" for value in closed.values() for a in value.atoms)
         if (
-            closed
+            (closed or type(step.value) is ClosedForm)
+            and all(isinstance(s.value, Exact) for x, s in known.items() if x not in closed)
             and all(map(is_short, closed.values()))
             and size <= _LONGEST_SUBSTITUTION
             and not is_scored
@@ -258,10 +279,11 @@ class LawNarrator(ChanceNarrator):
             left = script.cumulative(quantity, at, given) if value.kind == "cdf" else left
             return as_text(row(notation(left), Sign("="), notation(script.in_cases(value, at))))
         kind = subject.kind if type(subject) is Measure else ""
+        is_given = type(subject) is Measure and subject.given
         if kind == "argmax" and is_number(value) and not self._is_counted(subject):
             about = notation(children(subject)[0])
             return say("laws.mode", about=about, at=notation(Const(value)))
-        if kind == "independent-variables" and isinstance(value, bool) and not subject[2]:
+        if kind == "independent-variables" and isinstance(value, bool) and not is_given:
             key = "laws.are-independent" if value else "laws.are-dependent"
             return say(key, about=say.series(map(notation, children(subject))))
         if kind == "argmax" or not (is_number(value) or isinstance(value, Infinite)):
@@ -274,6 +296,25 @@ class LawNarrator(ChanceNarrator):
 
     def _is_counted(self, measure: Any) -> bool:
         return not self.model.has_law(measure.args[0]) or self.model.is_whole(measure.args[0])
+
+
+def _characters(link: Link) -> list[str]:
+    """Two links that have the same differ only in the order of their terms."""
+    return sorted(plain_maths.formula(link[1]))
+
+
+def _with_rounded_scores(link: Expr, value: object) -> Expr | None:
+    """Each irrational z in Φ(z) as the decimal that one would look up."""
+
+    def rounded(node: Expr) -> Expr | None:
+        z = formulas.value_of(node.args[0]) if type(node) is Op and node.op == "Phi" else None
+        if type(z) is not ClosedForm or z.letters:
+            return None
+        return op("Phi", Const(Fraction(round(estimate(z, 20), _PLACES_OF_A_SCORE))))
+
+    link = children(link)[1] if link[0] == "#related" else link
+    is_plain = is_number(value) and all(str(node[0])[0] != "#" for node in walk(link))
+    return changed if is_plain and (changed := rewrite(link, rounded)) != link else None
 
 
 def _is_neater(worked: Expr, closed: Expr, value: ClosedForm) -> bool:
@@ -297,6 +338,10 @@ def _counted(node: Expr) -> Expr | None:
     if type(node) is not Op or node.op not in ("^", "C", "factorial"):
         return None
     args = [rewrite(arg, _counted) for arg in node.args]
+    base = args[0]
+    is_number_alone = all(type(n) in (Op, Const) and str(n[0])[0] != "#" for n in walk(base))
+    if base[0] == "-" and children(base)[1][0] in ("+", "-") and is_number_alone:
+        args[0] = tree_of(formulas.value_of(base))
     for n in range(node.op == "^", len(args)):
         if all(part[0] in ("+", "-") or type(part[0]) is int for part in walk(args[n])):
             args[n] = tree_of(formulas.form_of(args[n]))

@@ -12,10 +12,8 @@ from bayesspec.handout.laws.algebra import THIN, AlgebraNotation, Leveled, on_on
 from bayesspec.handout.narration.letters import QUANTITIES
 from bayesspec.handout.narration.naming import is_chain
 from bayesspec.handout.narration.notation import (
-    AND,
     ATOM,
     COMPARE,
-    OR,
     POWER,
     PRODUCT,
     Values,
@@ -122,7 +120,7 @@ class LawNotation(AlgebraNotation):
         return row(sign, *inside, THIN, Letter("d"), self(variable)), PRODUCT
 
     def _double(self, body: Expr, x: Expr, y: Expr, *region: Expr) -> Leveled:
-        sign = m.Stacked(Sign("∬"), self._where(region[0])) if region else Sign("∬")
+        sign = m.Stacked(Sign("∬"), self.events(region[0])) if region else Sign("∬")
         return row(
             sign, self._body(body), THIN, Letter("d"), self(x), THIN, Letter("d"), self(y)
         ), PRODUCT
@@ -141,18 +139,20 @@ class LawNotation(AlgebraNotation):
             m.Fenced(self(antiderivative), "[", "]"), self._end(low), self._end(high)
         ), POWER
 
-    def _where(self, region: Expr) -> Maths:
-        """0 < x < 1, 2 < y < 4: inequalities run on only through a variable."""
+    def _conjuncts(self, event: Expr) -> list[Expr]:
+        """0 < x < 1, 2 < y < 4: inequalities run on just where they share a variable."""
+        if self.naming.of(event):
+            return [event]
         chains: list[Expr] = []
-        for part in conjuncts(region):
+        for part in conjuncts(event) if is_chain(event) else super()._conjuncts(event):
             longer = all_of([*conjuncts(chains[-1]), part]) if chains else part
             is_linked = is_chain(longer) and leaves(children(part)[0])
             chains[len(chains) - bool(is_linked) :] = [longer if is_linked else part]
-        return separated(self._within(each, {}, AND if chains[1:] else OR) for each in chains)
+        return chains
 
     def _cases(self, *parts: Expr) -> Leveled:
         """Each formula is followed by where it holds. A last one alone holds elsewhere."""
-        shown = [self._where(part) if n % 2 else self(part) for n, part in enumerate(parts)]
+        shown = [self.events(part) if n % 2 else self(part) for n, part in enumerate(parts)]
         shown += [Words(self.say.plain("laws.elsewhere"))] * (len(parts) % 2)
         rows = tuple((row(a, Sign(",")), b) for a, b in zip(shown[::2], shown[1::2], strict=True))
         if len(rows) == 1:

@@ -119,6 +119,7 @@ class Naming:
         parts = conjuncts(event)
         is_random = Measure not in map(type, leaves(event))
         is_plain = all(assignment(part) or part in self.words for part in parts)
+        is_plain |= all(map(is_chain, children(event)))
         return is_random and len(parts) > _MOST_CONJUNCTS and not (is_plain or is_chain(event))
 
     def has(self, expr: Expr) -> bool:

@@ -12,7 +12,7 @@ from itertools import chain
 from bayesspec.document.maths import Letter, Maths, Sign, Words, row
 from bayesspec.document.nodes import Paragraph, TeX, Text
 from bayesspec.document.phrases import Filling, as_text
-from bayesspec.document.symbols import label, separated
+from bayesspec.document.symbols import GREEK, label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
 from bayesspec.handout.narration.naming import Name, Naming, is_chain, remainder_of
@@ -96,6 +96,7 @@ class Wording:
             text = text if name.copy is None else self._at(about, 0, text)
             return Meaning(letter, "event" if is_event else "quantity", say.unquoted(text))
         is_own = label(word) == label(name.symbol) or word.replace("_", "") == name.symbol
+        is_own |= GREEK.get(word) == name.symbol
         is_defined = word in self.naming.definitions
         if word and self.statement.names(name.symbol) and (is_own or word in self.naming.described):
             return None

@@ -1,6 +1,7 @@
 """`[variable]` sections and joint densities as written, and the laws that their texts stand for."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
 from bayesspec.core import limits
@@ -117,10 +118,21 @@ def bind_law(
             return read_named(text, lambda node: bound(node, "number", parents)).law(own[0])
         density = bound(parse(text), "number", own + parents)
         key = (*declared.key[:-1], "where")
-        support = TRUE if where is None else bound(parse(where), "event", own + parents)
+        support = TRUE if where is None else bound(_conditions(where), "event", own + parents)
     except SpecError as failure:
         raise failure.at(key) from None
     return Law(own, density, support, declared.form == "pmf")
+
+
+def _conditions(where: str) -> Syntax:
+    """Books join them by commas."""
+    try:
+        return parse(where)
+    except SpecError:
+        with suppress(SpecError):
+            if len((listed := parse(f"P({where})")).args) > 1 and listed.kind == "call":
+                return listed._replace(kind="and")
+        raise
 
 
 def read_named(text: str, bind: Any) -> Named:

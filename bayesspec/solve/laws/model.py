@@ -190,7 +190,7 @@ class LawModel(Distributions, Model):
         if self._is_listed(quantity):
             weights = self.by_value(quantity, given)
             if all(isinstance(value, Exact) for value in weights):
-                total = grand_total([multiply(value, w) for value, w in weights.items()])
+                total = grand_total(value * w for value, w in weights.items())
                 return divide(total, grand_total(weights.values()))
         if sum(type(leaf) is Aggregate for leaf in leaves(quantity)) > 1:
             with suppress(ArithmeticError):

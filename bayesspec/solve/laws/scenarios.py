@@ -217,7 +217,7 @@ class ScenarioPlan:
         scale = divide(rational(chance), total(joint.values())) if joint else 0
         for stand_in in self.tied:
             scale *= len(finite.variables[stand_in.name].states)
-        self.scale = scale
+        self.scale = rational(scale)
         seen = self._plainly_seen(laws) if len(joint) > _FEW_SCENARIOS else {}
         observed = [laws.pop(var)[()].mapped(partial(put, values=seen)) for var in seen]
         tilts = [Law((), tilt, TRUE) for tilt in self.tilted.values()]

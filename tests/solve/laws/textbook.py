@@ -1,6 +1,26 @@
 """Models, each with questions whose answers were derived by hand."""
 
 PROBLEMS = {
+    "chances by steps": (
+        "V ~ N(0, 1); table.A = { given = 'V', p = 'if(V < 0, 0.1, 0.3)' }; "
+        "table.B = { given = 'V < 0', p = { true = 0.1, false = 0.3 } }",
+        [
+            ("P(A)", "1/5"),
+            ("P(V < 0 | A)", "1/4"),
+            ("P(V > 1 | B)", "3 * Phi(-1) / 2"),
+            ("E(if(V > 1, 100, -200))", "100 - 300 * Phi(1)"),
+        ],
+    ),
+    "a decision": (
+        "group.S.p = { ok = 0.9, bad = 0.1 }; variable.X.given = 'S'; "
+        "variable.X.law = { ok = 'N(0, 1)', bad = 'N(2, 1)' }; decision.given = 'S'; "
+        "decision.loss = { keep = { ok = 0, bad = 10 }, scrap = { ok = 1, bad = 0 } }",
+        [("risk(keep | X = 1)", "1"), ("decide(X = 1)", "scrap"), ("decide(X < 0)", "keep")],
+    ),
+    "commas": (
+        "joint.J = { of = ['X', 'Y'], density = '1', where = '0 < X < 1, 2 < Y < 3' }",
+        [("P(Y < X + 2)", "1/2"), ("E(X | Y < X + 2)", "2/3")],
+    ),
     "circles": (
         "X ~ N(0, sd = 2); Y ~ N(0, sd = 2)",
         [

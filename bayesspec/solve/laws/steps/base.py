@@ -12,6 +12,7 @@ from bayesspec.numbers.closed.roots import linear
 from bayesspec.numbers.values import Real, Value, is_number
 from bayesspec.query.measures import APPROXIMATIONS
 from bayesspec.query.tree import (
+    TRUE,
     Aggregate,
     Const,
     Expr,
@@ -22,6 +23,7 @@ from bayesspec.query.tree import (
     assignment,
     conjuncts,
     leaves,
+    negation,
     walk,
 )
 from bayesspec.solve.laws.distributions import Piecewise
@@ -45,8 +47,6 @@ class KnownLaw(NamedTuple):
     pieces: Callable[[], Piecewise]
     # Whether the step shows its formulas.
     is_written: bool = True
-    # The step that finds its distribution function, if that was on the way.
-    cdf: Step | None = None
 
 
 def joined(conditions: Iterable[Expr]) -> Expr | None:
@@ -68,7 +68,9 @@ def fixed_by(given: Expr | None) -> dict[Expr, Expr]:
 
 def gathered(quantity: Expr) -> Expr:
     """0 + X is X, and X · X · Y is X²Y."""
-    if is_smooth(quantity) and leaves(quantity):
+    if type(quantity) is Op and not is_smooth(quantity):
+        return Op(quantity.op, tuple(map(gathered, quantity.args)))
+    if type(quantity) is Op and leaves(quantity):
         with suppress(ArithmeticError):
             tidy = tree_of(form_of(quantity))
             return min(tidy, quantity, key=lambda tree: sum(1 for _ in walk(tree)))
@@ -77,6 +79,32 @@ def gathered(quantity: Expr) -> Expr:
 
 def has_choice(*trees: Expr) -> bool:
     return any(type(node) is Op and node.op == "if" for tree in trees for node in walk(tree))
+
+
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def denied(event: Expr) -> Expr:
+    if type(event) is Op and event.op in _OPPOSITE:
+        return Op(_OPPOSITE[event.op], event.args)
+    return negation(event)
+
+
+def choices(quantity: Expr) -> list[tuple[Expr, Expr]]:
+    """The event and the formula of each branch of `if(…)`."""
+    if type(quantity) is not Op or quantity.op != "if":
+        return [(TRUE, quantity)]
+    condition, *sides = quantity.args
+    return [
+        (event if inner == TRUE else all_of([event, *conjuncts(inner)]), formula)
+        for event, side in zip((condition, denied(condition)), sides, strict=True)
+        for inner, formula in choices(side)
+    ]
+
+
+def constant_choices(quantity: Expr) -> list[tuple[Expr, Expr]]:
+    found = choices(quantity)
+    return found if found[1:] and not any(leaves(value) for _, value in found) else []
 
 
 def linear_terms(quantity: Expr) -> tuple[dict[Expr, Real], Real] | None:

@@ -15,11 +15,12 @@ from bayesspec.query.tree import (
     Op,
     Var,
     all_of,
+    any_of,
     assignment,
     children,
     conjuncts,
+    equals,
     leaves,
-    negation,
     op,
     operands,
     probability,
@@ -37,11 +38,18 @@ from bayesspec.solve.laws.distributions import Piecewise, X
 from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps import one_law
-from bayesspec.solve.laws.steps.base import PLAIN, LawSteps, fixed_by, is_all_chance
+from bayesspec.solve.laws.steps.base import (
+    PLAIN,
+    LawSteps,
+    constant_choices,
+    denied,
+    fixed_by,
+    is_all_chance,
+)
 from bayesspec.solve.laws.steps.finding import is_sample
 from bayesspec.solve.laws.steps.script import (
     Passage,
-    closed_within,
+    as_typed,
     cumulative,
     in_values,
     tell,
@@ -123,17 +131,52 @@ def by_meaning(steps: LawSteps, measure: Measure) -> Step | None:
     def meaning(node: Expr) -> Expr | None:
         if type(node) is not Op or node.op not in COMPARISONS or leaves(node.args[1]):
             return None
-        choice = node.args[0]
-        if type(choice) is not Op or choice.op != "if" or any(map(leaves, choice.args[1:])):
-            return None
-        then, otherwise = (value_of(put(node, {choice: each})) for each in choice.args[1:])
-        if {then, otherwise} != {True, False}:
-            return None
-        return choice.args[0] if then else denied(choice.args[0])
+        held = [
+            tidy_event(steps, event)
+            for event, value in constant_choices(node.args[0])
+            if value_of(op(node.op, value, node.args[1])) is True
+        ]
+        return any_of(held) if held else None
 
     event = rewrite(measure.args[0], meaning)
     plain = measure._replace(args=(event,))
-    return steps.restated(measure, plain) if plain != measure else None
+    if plain == measure:
+        return None
+    return (
+        steps.restated(measure, plain)
+        if measure == steps.query
+        else steps.by(PLAIN, measure, plain)
+    )
+
+
+def stepped_chances(steps: LawSteps, event: Expr) -> list[tuple[Expr, Expr]]:
+    """If a law gives an event one of a few chances, each with the case in which it has that."""
+    model, pair = steps.model, assignment(event)
+    if not pair or len(parents := model.parents(pair[0])) != 1:
+        return []
+    if not model.is_law(pair[0]):
+        values = model.finite_values(parents[0], None) if model.has_law(parents[0]) else None
+        cases = (equals(parents[0], value) for value in values or ())
+        return [(case, probability(event, [case])) for case in cases]
+    law = steps.stated(pair[0], None, free=True) if type(pair[1]) is bool else None
+    found = constant_choices(law.moments[0]) if law else []
+    return [(case, p if pair[1] else op("-", ONE, p)) for case, p in found]
+
+
+def by_stepped_chances(steps: LawSteps, measure: Measure) -> Step | None:
+    """Total probability, over the cases that set one part's chance."""
+    for part in () if measure.given else conjuncts(measure.args[0]):
+        rest = [other for other in conjuncts(measure.args[0]) if other != part]
+        if set(leaves(part)) & steps.model.ancestry(rest):
+            continue
+        cases = [
+            (probability(tidy_event(steps, all_of([*rest, *conjuncts(case)]))), p)
+            for case, p in stepped_chances(steps, part)
+        ]
+        if terms := [op("*", chance, p) for chance, p in cases if steps.answer(chance)]:
+            rule = Rule("laws.total-probability" if terms[1:] else "laws.multiplication")
+            return steps.by(rule, measure, sum_of(terms))
+    return None
 
 
 def by_lack_of_memory(steps: LawSteps, measure: Measure) -> Step | None:
@@ -145,7 +188,7 @@ def by_lack_of_memory(steps: LawSteps, measure: Measure) -> Step | None:
     law = steps.stated(x, None)
     if not law or not law.named or not law.named.family.tail or leaves(start):
         return None
-    if event.op not in _OPPOSITE or event.args[0] != x or leaves(event.args[1]):
+    if event.op[0] not in "<>" or event.args[0] != x or leaves(event.args[1]):
         return None
     waited, left = form_of(start), form_of(op("-", event.args[1], start))
     if (
@@ -176,15 +219,6 @@ def of_extreme(steps: LawSteps, measure: Measure) -> Step | None:
         return None
     one = probability(op(event.op, steps.model.terms(extreme)[0], event.args[1]), given)
     return steps.by(Rule("laws.all-copies"), measure, op("^", one, Const(extreme.copies)))
-
-
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-
-
-def denied(event: Expr) -> Expr:
-    if type(event) is Op and event.op in _OPPOSITE:
-        return Op(_OPPOSITE[event.op], event.args)
-    return negation(event)
 
 
 def subjects(steps: LawSteps, event: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -275,7 +309,9 @@ def tidy_event(steps: LawSteps, event: Expr) -> Expr:
         )
         if is_plain and whole == steps.attempt(partial(intervals, x, discrete, [part])):
             return part
-    return closed_within(x, whole[0]) if whole and len(whole) == 1 else event
+    if whole and whole[1:] and (law := steps.stated(x, None)):
+        whole = steps.attempt(partial(intervals, x, discrete, [event, law.support]))
+    return as_typed(x, whole[0], event, x) if whole and len(whole) == 1 else event
 
 
 def of_observations(steps: LawSteps, measure: Measure) -> Step | None:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from bayesspec.numbers.values import INFINITE, MINUS_INFINITE
 from bayesspec.query.tree import (
+    TRUE,
     Aggregate,
     Expr,
     Measure,
@@ -32,11 +33,12 @@ from bayesspec.solve.laws.steps.base import (
     PLAIN,
     KnownLaw,
     LawSteps,
+    choices,
     fixed_by,
     has_choice,
     joined,
 )
-from bayesspec.solve.laws.steps.chances import denied, tidy_event
+from bayesspec.solve.laws.steps.chances import stepped_chances, tidy_event
 from bayesspec.solve.laws.steps.densities import introduced, product_of_heights
 from bayesspec.solve.laws.steps.integrals import as_law, integral_step
 from bayesspec.solve.laws.steps.script import (
@@ -160,6 +162,12 @@ def by_ratio(steps: LawSteps, measure: Measure) -> Step | None:
     return steps.by(Rule("laws.conditional"), measure, ratio)
 
 
+def by_stepped_evidence(steps: LawSteps, measure: Measure) -> Step | None:
+    """Where the evidence has just a few chances, no posterior density is needed."""
+    is_stepped = any(stepped_chances(steps, part) for part in conjuncts(measure.given))
+    return by_ratio(steps, measure) if is_stepped and steps.model.has_law(measure.args[0]) else None
+
+
 def by_integral(steps: LawSteps, measure: Measure) -> Step | None:
     """Over all the variables that it depends on. What is known of a parent is in its posterior."""
     model, (about,), given = steps.model, measure.args, measure.given
@@ -216,10 +224,7 @@ def by_integral(steps: LawSteps, measure: Measure) -> Step | None:
 
 def _over_the_plane(laws: Sequence[Law], quantity: Expr, event: Expr | None) -> list[Expr]:
     """The double integral. A quantity with two formulas has one for each."""
-    parts = [(quantity, event)]
-    if type(quantity) is Op and quantity.op == "if":
-        condition, then, otherwise = quantity.args
-        parts = [(then, condition), (otherwise, denied(condition))]
+    parts = [(formula, event if case == TRUE else case) for case, formula in choices(quantity)]
     if any(has_choice(*filter(None, part)) for part in parts):
         return []
     density, axes = product_of_heights(laws, {}), [x for law in laws for x in law.variables]
@@ -230,7 +235,7 @@ def _over_the_plane(laws: Sequence[Law], quantity: Expr, event: Expr | None) -> 
             *map(in_values, [*axes, *filter(None, [region])]),
         )
         for formula, region in parts
-        if formula[0] != 0
+        if formula[0] != 0 or not parts[1:]
     )
     return [sum_of(integrals)]
 

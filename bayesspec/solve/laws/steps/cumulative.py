@@ -1,6 +1,7 @@
 """The distribution-function method."""
 
 from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import MINUS_INFINITE
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -63,10 +64,11 @@ def distribution_function(
         return steps.said(
             tell("laws.extreme"), shown(subject, meaning, formula), *ending, inputs=inputs
         )
-    is_plain = type(quantity) is Var and steps.model.has_law(quantity)
+    has_law = steps.model.has_law
+    is_plain = type(quantity) is Var and has_law(quantity)
+    if type(quantity) is Var and not given:
+        is_plain &= all(map(has_law, steps.model.parents(quantity)))
     if is_plain and (known := steps.law(quantity, given)) and known.pieces().kind == "density":
-        if known.cdf:
-            return known.cdf
         lines = by_pieces([(1, p) for p in running_integral(known.pieces())], at, subject, "cdf")
         inputs = [known.step, *spelled_out(steps, quantity, given, known)]
         return steps.said(tell("laws.integrate-density"), *lines, *ending, inputs=inputs)
@@ -90,7 +92,13 @@ def distribution_function(
     total = [] if given else over_cases(steps, scenarios, "<=", at)
     # The integral of one normal density is Φ.
     names = [[law.named and law.named.family.name for law in each.laws] for each in scenarios]
-    lines = by_pieces(shares, at, subject, "cdf", as_event, any(n != ["Normal"] for n in names))
+    with_integrals = any(each != ["Normal"] for each in names)
+    lines = by_pieces(shares, at, subject, "cdf", as_event, with_integrals)
+    ending = (
+        []
+        if lines and len(rising.pieces) == 1 and rising.pieces[0].low is MINUS_INFINITE
+        else ending
+    )
     return steps.said(lead, shown(subject, meaning, *total), *lines, *ending, inputs=inputs)
 
 
@@ -140,5 +148,4 @@ def by_distribution_function(
             steps, quantity, given, [shown(height(quantity, at, given, True), rise)], [rising]
         )
     slope = op("#prime", cumulative(quantity, at, given))
-    known = concluded(steps, quantity, given, [], [rising], first=[slope])
-    return known and known._replace(cdf=rising)
+    return concluded(steps, quantity, given, [], [rising], first=[slope])

@@ -1,7 +1,7 @@
 """A law in pieces: by summing variables out, or as a ratio."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from bayesspec.numbers.arithmetic import by_size, compare, divide
 from bayesspec.numbers.closed.forms import multiply
@@ -28,7 +28,7 @@ from bayesspec.solve.laws.calculus.integrands import ONE, Portion
 from bayesspec.solve.laws.calculus.iterated import Stage
 from bayesspec.solve.laws.calculus.regions import Bounds, cells
 from bayesspec.solve.laws.distributions import Kind, Piecewise, X, at_letter
-from bayesspec.solve.laws.families import Law
+from bayesspec.solve.laws.families import Law, behind
 from bayesspec.solve.laws.formulas import form_of, put, real
 from bayesspec.solve.laws.scenarios import Scenario
 from bayesspec.solve.laws.spelling import tree_of
@@ -65,7 +65,13 @@ def scenarios_of(
 ) -> list[Scenario]:
     """With each copy by itself, and with the conditions that fix finite parents taken as known."""
     found = steps.model.scenarios(quantity, [*conditions, *conjuncts(given)], (), True, lean=False)
-    return [scenario for scenario, _ in zip(found, range(MOST_SCENARIOS + 1), strict=False)]
+    return list(map(_without_idle_laws, islice(found, MOST_SCENARIOS + 1)))
+
+
+def _without_idle_laws(scenario: Scenario) -> Scenario:
+    quantity = gathered(scenario.quantity) if scenario.values else scenario.quantity
+    needed = (leaf for tree in (quantity, *scenario.conditions) for leaf in leaves(tree))
+    return scenario._replace(quantity=quantity, laws=behind(needed, scenario.laws))
 
 
 def introduced(steps: LawSteps, laws: Sequence[Law], given: Expr | None) -> list[Step]:
@@ -181,7 +187,8 @@ def by_pieces(
             is_same = len(own) == 1 and own[0][1] == substitute(value, {X: real(own[0][0])})
             where = whole_numbers(at, own[0][0] if is_same else low, high)
         links.append(formula_in(value, {X: at}))
-        lines += [tell("laws.for", where=where), shown(subject, *distinct_links(links))]
+        lines += [tell("laws.for", where=where)] * ((low, high) != (MINUS_INFINITE, INFINITE))
+        lines.append(shown(subject, *distinct_links(links)))
     return lines
 
 
@@ -269,30 +276,41 @@ def by_summing_out(steps: LawSteps, quantity: Expr, given: Expr | None) -> Known
 
 def case_of(scenario: Scenario) -> list[Expr]:
     """The values of the finite variables, as events."""
-    events = (equals(x, v.value) for x, v in scenario.values.items() if type(v) is Const)
+    known = scenario.values
+    own = (x for x in known if type(x) is Var or not known.keys() >= set(leaves(x)))
+    events = (equals(x, v.value) for x in own if type(v := known[x]) is Const)
     return [event for event in events if "#" not in str(leaves(event)[0][0])]
 
 
-def over_cases(steps: LawSteps, scenarios: Sequence[Scenario], sign: str, at: Expr) -> list[Expr]:
+def over_cases(
+    steps: LawSteps, scenarios: Sequence[Scenario], sign: str, at: Expr, kind: str = "P"
+) -> list[Expr]:
     """The law of total probability, for the event that their quantity is so related to a value."""
     terms = []
     for scenario in scenarios:
         if not (case := case_of(scenario)) or has_choice(scenario.quantity):
             return []
-        inner = steps.simplified(probability(gathered(scenario.quantity), case))
-        event = op(sign, op("#spelled", inner.args[0]), at)
-        terms.append(op("*", probability(all_of(case)), inner._replace(args=(event,))))
+        inner = steps.simplified(probability(scenario.quantity, case))
+        about = inner.args[0]
+        event = op(sign, op("#spelled", about) if type(about) is Op else about, at)
+        terms.append(op("*", probability(all_of(case)), Measure(kind, (event,), inner.given)))
     return [sum_of(terms)] if 1 < len(terms) <= MOST_SCENARIOS else []
 
 
 def by_each_value(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
-    """A whole-valued function of other variables, by the event that it is k."""
-    if given or not steps.model.is_whole(quantity) or quantity[0] in ("min", "max"):
+    """A mixture's density; or a whole-valued function's masses, by the event that it is k."""
+    discrete = steps.model.is_whole(quantity)
+    if (
+        given
+        or not (discrete or steps.model.is_continuous(quantity))
+        or quantity[0] in ("min", "max")
+    ):
         return None
-    scenarios, at = scenarios_of(steps, quantity, (), None), value_letter(quantity, True)
-    subject, parts = height(quantity, at, None, True), list(integrands(scenarios[0], lean=False))
+    scenarios, at = scenarios_of(steps, quantity, (), None), value_letter(quantity, discrete)
+    subject = height(quantity, at, None, discrete)
+    parts = list(integrands(scenarios[0], lean=False)) if discrete else []
     lines: list[Line]
-    if total := over_cases(steps, scenarios, "=", at):
+    if total := over_cases(steps, scenarios, "=", at, subject.kind):
         lines = [tell("laws.total-probability"), shown(subject, *total)]
     elif len(scenarios) == len(parts) == 1 and (free := at_letter(parts[0][2], "mass")):
         lines = by_pieces([(1, p) for p in free.portions()], at, subject, "mass")
@@ -306,6 +324,8 @@ def _jacobian(factor: Expr) -> Expr:
     """1 / |1 / y| is |y|."""
     (slope,) = children(children(factor)[1])
     inverse = tree_of(divide(1, form_of(slope)))
+    if inverse[0] == "/" and children(inverse)[0] == ONE:
+        return op("/", ONE, op("abs", children(inverse)[1]))
     return op("abs", inverse) if leaves(inverse) else tree_of(form_of(factor))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.functions import HALF
 from bayesspec.numbers.values import UNDEFINED
 from bayesspec.query.measures import ALL_MEASURES, APPROXIMATIONS, Definition
@@ -27,7 +28,7 @@ from bayesspec.solve.laws.steps import (
     others,
     updating,
 )
-from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, is_all_chance
+from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, has_choice, is_all_chance
 from bayesspec.solve.laws.steps.script import Passage, tell
 from bayesspec.solve.steps.deriver import first_working
 from bayesspec.solve.steps.step import Detail, Rule, Step
@@ -43,9 +44,14 @@ _IN_PIECES: tuple[finding.Finder, ...] = (
 # In the order in which a teacher would try them.
 _METHODS: dict[str, Sequence[chances.Method]] = {
     "P": (
-        *(chances.from_table, chances.by_meaning, chances.by_lack_of_memory),
+        *(
+            chances.by_stepped_chances,
+            chances.from_table,
+            chances.by_meaning,
+            chances.by_lack_of_memory,
+        ),
         *(chances.by_distribution_function, chances.of_extreme),
-        *(conditioning.by_grid, conditioning.by_bayes),
+        *(conditioning.by_grid, conditioning.by_bayes, conditioning.by_stepped_evidence),
         *(chances.by_its_law, chances.of_observations, chances.by_parts),
         *(conditioning.by_prediction, conditioning.by_ratio, conditioning.by_cases),
         conditioning.by_integral,
@@ -103,7 +109,10 @@ class LawDeriver(LawSteps):
                 return self.restated(measure, simpler)
         if not any(map(leaves, self.simplified(measure).args)) and kind in ("P", "E", "Var"):
             return self.worked(measure, self.answer(measure), Passage())
-        if measure not in self._open and len(self._open) < _DEEPEST:
+        if measure in self._open:
+            # The method that asks for it would argue in a circle.
+            raise Unsolved
+        if len(self._open) < _DEEPEST:
             self._open.append(measure)
             try:
                 for method in _METHODS.get(kind, ()):
@@ -113,7 +122,10 @@ class LawDeriver(LawSteps):
                 self._open.pop()
         if isinstance(ALL_MEASURES[kind].meaning, Definition):
             return self.variance(measure) if kind == "Var" else self.by_definition(measure)
-        if model.is_finite(measure) and kind not in ("density", "cdf"):
+        # The chance deriver would quote a law's probabilities as if they were given.
+        is_worked = kind in ("E", "dist", "argmax") and self.is_direct(args[0], given)
+        is_worked &= bool(given) or has_choice(*args)
+        if model.is_finite(measure) and kind not in ("density", "cdf") and not is_worked:
             return self._by_chance(measure)
         if kind in ("independent", "disjoint"):
             return self._relation(measure)

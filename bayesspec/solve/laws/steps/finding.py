@@ -210,7 +210,7 @@ def least(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | Non
     named = Named(own, (tree_of(1 - unit if own.discrete else -ln(unit)),))
     at = value_letter(quantity, own.discrete)
     beyond = [Measure("P", (op(">", each, at),), given) for each in (quantity, *parts)]
-    lines = [
+    lines: list[Line] = [
         tell("laws.least"),
         shown(beyond[0], all_beyond(beyond[1:]), tails(at), named.formula(own.tail, at)),
         tell("laws.that-is", law=follows(quantity, named, given)),
@@ -249,7 +249,7 @@ def thinned(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | N
         op("#times", outside, op("exp", lost)),
         named.formula(named.family.density, k),
     )
-    lines = [
+    lines: list[Line] = [
         tell("laws.given-parent", parent=(trials,), laws=(follows(quantity, law.named),)),
         tell("laws.total-probability"),
         chain,

@@ -1,5 +1,6 @@
 """An integral or a sum as a book sets it out: the limits, the antiderivative, the result."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -22,6 +23,7 @@ from bayesspec.query.tree import (
     op,
     product_of,
     sum_of,
+    walk,
 )
 from bayesspec.solve.laws.calculus.integrands import ONE, Integrand
 from bayesspec.solve.laws.calculus.iterated import Stage, inside
@@ -170,7 +172,8 @@ def integral_step(
     order = {span.variable: False for stage in stages[:1] for span in stage.spans}
     if whole.conditions and len(order) == 2 and order == whole.axes:
         support = tuple(cells(order, whole.supports, ONE, whole.densities))
-        figure = PlaneRegion(support, tuple(stage.spans for stage in stages), measure.args[0])
+        event = measure.args[0] if measure.kind == "P" else measure.given
+        figure = PlaneRegion(support, tuple(stage.spans for stage in stages), event)
     script = Passage(tuple(before), links, tuple(after), figure)
     return steps.worked(measure, value, script, inputs, rule)
 
@@ -207,7 +210,14 @@ def _factors_apart(whole: Integrand, stages: Sequence[Stage], letters: Letters) 
     ]
     factors = [factor for factor in (in_values(whole.quantity, letters), *factors) if factor != ONE]
     is_plain = len(whole.axes) > 1 and whole.quantity == ONE
-    return Op("#times", tuple(factors)) if len(factors) > 1 and not is_plain else None
+    apart = Op("#times", tuple(factors))
+    is_plain |= _signs(apart) == _signs(formula_in(stages[0].form, letters))
+    return apart if len(factors) > 1 and not is_plain else None
+
+
+def _signs(tree: Expr) -> Counter[object]:
+    """What a product is written with, in any order."""
+    return Counter(node[0] for node in walk(tree) if node[0] not in ("*", "#times"))
 
 
 def _by_areas(whole: Integrand, stages: Sequence[Stage]) -> tuple[Expr, ...]:

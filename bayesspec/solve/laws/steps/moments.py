@@ -13,6 +13,7 @@ from bayesspec.query.tree import (
     Op,
     Var,
     all_of,
+    conjuncts,
     leaves,
     op,
     operands,
@@ -26,10 +27,18 @@ from bayesspec.solve.laws.distributions import X
 from bayesspec.solve.laws.formulas import form_of, is_smooth, put
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps import chances, conditioning, one_law
-from bayesspec.solve.laws.steps.base import PLAIN, LawSteps, gathered, linear_terms
+from bayesspec.solve.laws.steps.base import (
+    PLAIN,
+    LawSteps,
+    constant_choices,
+    gathered,
+    linear_terms,
+)
+from bayesspec.solve.laws.steps.densities import introduced, scenarios_of
 from bayesspec.solve.laws.steps.finding import is_sample
 from bayesspec.solve.laws.steps.integrals import as_law, chain_of, integral_step
 from bayesspec.solve.laws.steps.script import Passage, follows, tell, value_letter
+from bayesspec.solve.laws.weighing import integrands
 from bayesspec.solve.steps.step import Rule, Step
 
 _MOST_TERMS = 8
@@ -75,6 +84,17 @@ def of_sample(steps: LawSteps, measure: Measure) -> Step | None:
     one = measure._replace(args=(steps.model.terms(each)[0],))
     rule = Rule("laws.linearity" if measure.kind == "E" else "laws.independence")
     return steps.by(rule, measure, op("*", Const(each.copies), one))
+
+
+def by_its_values(steps: LawSteps, measure: Measure) -> Step | None:
+    """Each of a few values, times the probability of the event on which it has that."""
+    given = conjuncts(measure.given)
+    terms: list[tuple[Real, Expr]] = [
+        (form_of(value), probability(chances.tidy_event(steps, event), given))
+        for event, value in constant_choices(measure.args[0])
+        if form_of(value)
+    ]
+    return steps.by(PLAIN, measure, combination(terms)) if terms else None
 
 
 def by_gathering(steps: LawSteps, measure: Measure) -> Step | None:
@@ -199,15 +219,25 @@ def by_its_law(steps: LawSteps, measure: Measure) -> Step | None:
 def within_event(steps: LawSteps, measure: Measure) -> Step | None:
     """The integral over an event, divided by its probability."""
     (quantity,), given = measure.args, measure.given
-    if not given or len(found := {*leaves(quantity), *leaves(given)}) != 1:
+    if not given or steps.model.split(given)[1] or not set(leaves(quantity)) <= set(leaves(given)):
         return None
-    (x,) = found
-    if not (known := steps.law(x, None)) or known.pieces().kind == "cdf":
+    letters: dict[Expr, Expr] = {}
+    x, *others = leaves(given)
+    if others:
+        scenario, *cases = scenarios_of(steps, quantity, (), given)
+        if cases or len(parts := list(integrands(scenario, lean=False))) != 1:
+            return None
+        whole, inputs = parts[0][2], introduced(steps, scenario.laws, None)
+        if whole.whole() or scenario.weight != 1:
+            return None
+    elif (known := steps.law(x, None)) and known.pieces().kind != "cdf":
+        letters, inputs = {X: value_letter(x, known.pieces().kind == "mass")}, [known.step]
+        law = as_law(known.pieces(), X)
+        whole = integrand_of([law], [put(given, {x: X})], put(quantity, {x: X}))
+    else:
         return None
-    chance, at = steps.step(probability(given)), value_letter(x, known.pieces().kind == "mass")
-    whole = integrand_of([as_law(known.pieces(), X)], [put(given, {x: X})], put(quantity, {x: X}))
-    inputs, rule = [known.step, chance], Rule("laws.mean-within")
-    step = integral_step(steps, measure, whole, inputs, letters={X: at}, rule=rule)
+    chance, rule = steps.step(probability(given)), Rule("laws.mean-within")
+    step = integral_step(steps, measure, whole, [*inputs, chance], letters=letters, rule=rule)
     if not is_number(step.value) or not isinstance(script := step.detail, Passage):
         return step
     ratio = op("/", tree_of(step.value), tree_of(chance.value))
@@ -283,6 +313,7 @@ MEAN: tuple[chances.Method, ...] = (
         conditioning.by_grid,
         by_name,
         of_sample,
+        by_its_values,
         within_event,
         with_jumps,
         by_gathering,

@@ -58,6 +58,7 @@ _LETTERS = {
     "mean": "μ",
     "sd": "σ",
     "rate": "λ",
+    "Gamma rate": "β",
     "shape": "α",
     "scale": "θ",
     "population": "N",

@@ -6,6 +6,7 @@ from bayesspec.core.budget import Budget
 from bayesspec.core.limits import WORK
 from bayesspec.numbers.values import Tie, is_number, scalar
 from bayesspec.query.tree import (
+    TRUE,
     Const,
     Expr,
     Measure,
@@ -32,14 +33,15 @@ from bayesspec.solve.laws.steps.script import (
     Line,
     Passage,
     Plot,
+    as_typed,
     distinct_links,
     height,
     law_name,
     related,
     result,
+    shown,
     tell,
     value_letter,
-    within,
 )
 from bayesspec.solve.laws.steps.updating import on_a_grid
 from bayesspec.solve.laws.summaries import counterexample, is_normal
@@ -71,11 +73,8 @@ def distribution(steps: LawSteps, measure: Measure) -> Step | None:
             else [_grid(steps, measure)]
         )
         if not inputs[0]:
-            return (
-                None
-                if steps.model.is_finite(measure) and not leaves(quantity)[1:]
-                else steps.from_distribution(measure)
-            )
+            is_plain = steps.model.is_finite(measure) and not leaves(quantity)[1:]
+            return None if is_plain else steps.from_distribution(measure)
         table = DistributionTable(quantity, given, value, decimal=inputs[0].decimal)
         return Step(
             Rule("general.dist"), measure, value, None, tuple(filter(None, inputs)), detail=table
@@ -232,7 +231,10 @@ def approximately(steps: LawSteps, measure: Measure) -> Step | None:
             "+", law.arguments[0], op("*", named.deviation(law), op("invPhi", measure.args[1]))
         )
         links = (related("≈", formula),) if quantity == measure.args[0] else ()
-        return steps.worked(measure, value, Passage(links=links, after=after), inputs)
+        below = Measure("P", (op("<=", quantity, measure),), found.known)
+        equation = shown(below, related("≈", op("Phi", named.score(law, measure))), measure.args[1])
+        lines = (tell("laws.solve-for", at=measure), equation) if links else ()
+        return steps.worked(measure, value, Passage(lines, links, after), inputs, Rule("laws.so"))
     if found.narrowing:
         both = chances.tidy_event(steps, Op("and", (measure.args[0], *found.narrowing)))
         ratio = op(
@@ -252,9 +254,9 @@ def approximately(steps: LawSteps, measure: Measure) -> Step | None:
         links = (related("≈", first), *rest)
     else:
         first, *rest = distinct_links(named.standardized(law, spans))
+        where = TRUE if found.corrected else found.where([measure.args[0]])
         events = [
-            Measure("P", (within(quantity, s.low, s.high, ("<=", "<=")),), found.known)
-            for s in spans
+            Measure("P", (as_typed(quantity, s, where, STAND_IN),), found.known) for s in spans
         ]
         is_restated = found.corrected or not all(
             type(p) is Op and quantity in p.args for p in conjuncts(measure.args[0])

@@ -15,6 +15,7 @@ from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, all_of, 
 from bayesspec.solve.laws.calculus.regions import Bounds, RegionCell
 from bayesspec.solve.laws.distributions import Piecewise, X
 from bayesspec.solve.laws.families import Named
+from bayesspec.solve.laws.formulas import put, value_of
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.steps.step import Detail
 
@@ -205,3 +206,10 @@ def result(subject: Expr, value: Value) -> Expr:
 def closed_within(at: Expr, span: Bounds) -> Expr:
     """A discrete span holds its ends."""
     return within(at, span.low, span.high, ("<=", "<=") if span.discrete else ("<", "<"))
+
+
+def as_typed(at: Expr, span: Bounds, event: Expr, variable: Expr) -> Expr:
+    """The span, with each end in just if the event holds there."""
+    holds = (value_of(put(event, {variable: Const(end)})) is True for end in span.ends)
+    first, last = ("<=" if is_in else "<" for is_in in holds)
+    return within(at, *span.ends, (first, last))
