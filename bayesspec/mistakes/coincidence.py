@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
 
 from bayesspec.check.answers import Answer, WrittenNumber
-from bayesspec.numbers.arithmetic import magnitude
+from bayesspec.numbers.arithmetic import magnitude, subtract
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
 from bayesspec.numbers.values import Exact, Number, Value, is_number
 
@@ -42,6 +43,15 @@ class CoincidenceGuard:
         """How many ways of rounding may be tried at all: a tenth as many as there are answers."""
         count: int = 9 * 10 ** (self.digits - 2) if self.digits > 1 else 0
         return count
+
+    @property
+    def gap(self) -> Number:
+        """How far a rounded answer is from the right one at least, given its last digit."""
+        figure = self._answer.meaning
+        if not self.digits or self._right is None:
+            return 0
+        unit = Fraction(10) ** figure.digits.as_tuple().exponent
+        return subtract(magnitude(subtract(figure.value, significant(self._right, 20))), unit)
 
     def gives(self, value: Value) -> bool:
         """Whether the value comes to the answer, where the right one does not."""

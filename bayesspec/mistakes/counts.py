@@ -4,14 +4,25 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from itertools import islice
 
+from bayesspec.check.verdicts import Solved
 from bayesspec.mistakes.attempts import Attempt, Attempts, Mistake, Swaps
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, rewrite, walk
+from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step, in_order
 
 _COUNTING = ("C", "perm", "factorial")
 _MOST_STEPS, _MOST_NODES, _MOST_TRIED = 8, 60, 6
+
+
+def may_count(solved: Solved) -> bool:
+    """Whether it asks for a count, or its outcomes are equally likely."""
+    model, parts = solved.problem.model, leaves(solved.query.expr)
+    if not isinstance(model, ChanceModel):
+        return False
+    is_even = all(v.form in ("urn", "outcomes") for v in model.variables.values())
+    return is_even or any(type(part) is Measure and part.kind == "ways" for part in parts)
 
 
 def counting_formula(result: Step) -> Expr | None:

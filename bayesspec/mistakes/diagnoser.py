@@ -123,7 +123,7 @@ class Diagnoser:
     @cached_property
     def _miscounts(self) -> list[Diagnosis]:
         """These need the working, so they are tried only if the others do not fit."""
-        may_count = isinstance(self._right, Exact) and self.solved.problem.kind.name == "chance"
+        may_count = isinstance(self._right, Exact) and counts.may_count(self.solved)
         result = self.working() if may_count else None
         formula = result and counts.counting_formula(result)
         return self._made(counts.MISTAKES, formula) if formula else []
@@ -181,14 +181,14 @@ class Diagnoser:
             result = replace(result, formula=form, inputs=())
         return Replayer(result) if result else None
 
-    def _rounded(self, digits: int) -> Iterator[Diagnosis]:
+    def _rounded(self, digits: int, gap: Number = 0) -> Iterator[Diagnosis]:
         with suppress(SpecError):
-            for replay in self._replayer.replays(digits) if self._replayer else ():
+            for replay in self._replayer.replays(digits, gap) if self._replayer else ():
                 yield self._slip("rounded-steps", replay.value, digits)._replace(replay=replay)
 
     def _rounding_slip(self, odds: CoincidenceGuard) -> list[Diagnosis]:
         missed: set[Value] = set()
-        for candidate in islice(self._rounded(odds.digits), odds.replays):
+        for candidate in islice(self._rounded(odds.digits, odds.gap), odds.replays):
             if odds.gives(candidate.value):
                 return [self._named(candidate)] if odds.are_few(missed) else []
             missed.add(candidate.value)

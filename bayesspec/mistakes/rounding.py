@@ -1,13 +1,14 @@
 """The solution's own steps, done again with their results rounded on the way."""
 
+import math
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from bayesspec.numbers import arithmetic
-from bayesspec.numbers.rounding import Precision
+from bayesspec.numbers.rounding import Precision, significant
 from bayesspec.numbers.values import Number, Value, exact, is_number
 from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op, walk
@@ -19,6 +20,8 @@ _MOST_SINGLED_OUT = 24
 # How many operators all the replays of one solution may evaluate.
 _MOST_WORK = 60_000
 _LONGEST = 100
+# By how many powers of ten a working may enlarge a relative error.
+_AMPLIFIED = 2
 _ON_A_CALCULATOR = ("^", "exp", "ln", "sqrt")
 _MOMENTS = ("E", "Var", "SD")
 
@@ -72,6 +75,10 @@ def _is_credible(slip: RoundedResult, precision: Precision) -> bool:
     return bool(slip.used) and not (precision.cut and is_gross)
 
 
+def _power_of(number: Number) -> int:
+    return significant(number, 1, ROUND_DOWN).adjusted()
+
+
 def _kind(subject: Expr) -> str:
     return subject.kind if type(subject) is Measure else ""
 
@@ -99,14 +106,20 @@ class Replayer:
             s.subject: _approximate_if_huge(s.value) for s in in_order(result)
         }
         self.size = sum(1 for step in self.steps for _ in walk(step.formula or step.subject))
+        self._terms_of = {step: frozenset(terms_of(step)) for step in self.steps}
         self.terms = {term: None for step in self.steps for term in terms_of(step)}
+        self._term_signs = {term.op for term in self.terms if type(term) is Op}
         for term in self.terms:
             self.right[term] = self._evaluate(term, {}, lambda part, value: value)
 
-    def replays(self, digits: int) -> Iterator[Replay]:
-        """The replays that change the answer, likeliest first for an answer of so many digits."""
+    def replays(self, digits: int, gap: Number = 0) -> Iterator[Replay]:
+        """The replays that change the answer, likeliest first for an answer of so many digits.
+
+        Those that are too fine to move it by the `gap` are left out.
+        """
         precisions = self._precisions(digits)
         broad, narrow = self._scopes
+        power = _power_of(gap) if gap > 0 else -math.inf
         recipes = [
             (scope, precision._replace(cut=cut))
             for scopes in (broad, narrow)
@@ -116,6 +129,8 @@ class Replayer:
             for scope in scopes
         ]
         for scope, precision in recipes[: _MOST_WORK // max(1, self.size)]:
+            if self._reach(precision) < power:
+                continue
             if (scope, precision) not in self._done:
                 self._done[scope, precision] = self._replay(scope, precision)
             if replay := self._done[scope, precision]:
@@ -134,6 +149,19 @@ class Replayer:
         if len(replay.slips) * self.size > _MOST_WORK:
             return replay
         return replay._replace(slips=tuple(sorted(replay.slips, key=harm, reverse=True)))
+
+    def _reach(self, precision: Precision) -> int:
+        """The power of ten by which this rounding could move the answer, at a generous guess."""
+        least, most = self._powers
+        relative = -precision.size - (least if precision.places else -1)
+        return relative + most + _AMPLIFIED
+
+    @cached_property
+    def _powers(self) -> tuple[int, int]:
+        """Those of the least and the greatest result."""
+        values = (value for value in self.right.values() if is_number(value) and value)
+        powers = [_power_of(value) for value in values] or [0]
+        return min(powers), max(powers)
 
     @staticmethod
     def _precisions(digits: int) -> list[Precision]:
@@ -208,10 +236,9 @@ class Replayer:
             return None
         return Replay(self.result, precision, tuple(slips.values()), values, self.right)
 
-    @staticmethod
-    def _is_touched(step: Step, scope: RoundingScope, values: Mapping[Expr, Value]) -> bool:
+    def _is_touched(self, step: Step, scope: RoundingScope, values: Mapping[Expr, Value]) -> bool:
         changed = any(earlier.subject in values for earlier in step.inputs)
-        return changed or not scope.subjects.isdisjoint(terms_of(step))
+        return changed or not scope.subjects.isdisjoint(self._terms_of[step])
 
     def _evaluate(self, expr: Expr, values: Mapping[Expr, Value], settle: Any) -> Value:
         if type(expr) is Const:
@@ -221,4 +248,4 @@ class Replayer:
         value = _approximate_if_huge(
             apply(expr.op, [self._evaluate(arg, values, settle) for arg in expr.args])
         )
-        return settle(expr, value) if expr in self.terms else value
+        return settle(expr, value) if expr.op in self._term_signs and expr in self.terms else value
