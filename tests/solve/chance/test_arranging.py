@@ -97,7 +97,7 @@ BOOK = [
     (SIX, "ways(apart(x, a, b, c))", "different gaps", "3! × 4 × 3 × 2 = 144"),
     (SIX, "ways(together(x, a, b), apart(x, c, d))", "different gaps", "2! × 3! × 4 × 3 = 144"),
     (SIX, "ways(position(x, a) < position(x, b))", "equally common", "6! / 2!"),
-    (SIX, "ways(matches(x) = 0)", "inclusion–exclusion", "= 265"),
+    (SIX, "ways(matches(x) = 0)", "inclusion–exclusion", "ways = 6! − 6 × 5!"),
     (DIGITS, "ways(x[1] != 0, mod(x[4], 2) = 0)", "Case 2", "60 + 96 = 156"),
     (DIGITS, "ways(1000x[1] + 100x[2] + 10x[3] + x[4] > 3125)", "leading places", "= 162"),
     (draw("{ m = 5, w = 4 }", 3), "ways(count(x = w) = 1)", "Then arrange", "C(4, 1) × 3! = 240"),

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Const, Expr, Var, conjuncts, leaves, sum_of
+from bayesspec.query.tree import Const, Expr, Var, conjuncts, leaves, sum_of, walk
 from bayesspec.solve.chance.steps.arranging.line import Way, arrangements
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import power, times
-from bayesspec.solve.chance.steps.meaning import place_of
+from bayesspec.solve.chance.steps.meaning import is_op, place_of
 from bayesspec.solve.steps.notes import Several, ValueList, note
 
 _MOST_OUTCOMES, _MOST_CASES = 6000, 7
@@ -24,6 +24,8 @@ def by_leading_places(pool: DrawPool, event: Expr) -> Iterator[Way]:
         return arrangements(pool.stock - filled, n - filled)
 
     is_of_digits = all(type(leaf) is Var for leaf in leaves(event))
+    is_of_digits &= any(is_op(node, "<", "<=", ">", ">=") for node in walk(event))
+    is_of_digits &= not any(is_op(node, "matches", "count") for node in walk(event))
     sizes: list[Any] = [evaluate(rest(filled)) for filled in range(min(n, _MOST_CASES) + 1)]
     if (
         not is_of_digits
