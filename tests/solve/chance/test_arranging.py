@@ -2,7 +2,8 @@
 
 import random
 import re
-from itertools import pairwise, permutations
+from functools import partial
+from itertools import combinations, pairwise, permutations, product
 
 import pytest
 
@@ -89,6 +90,7 @@ SIX, DIGITS = draw(list("abcdef")), draw("'0..5'", 4)
 WORD = draw(list("PEPPER"), keys="ordered = true\nalike = true")
 SHARES = draw("'1..4'", 10, "ordered = false\nreplace = true")
 PLACES = "group.x = { outcomes = ['u', 'v', 'w'], repeat = 5 }"
+NUMERAL, UNORDERED = "group.x = { outcomes = '0..9', repeat = 5 }", "ordered = false"
 TOSSES = "group.x = { outcomes = ['H', 'T'], repeat = 10 }"
 DECK = "draw.x = { deck = { rank = '1..13', suit = ['S', 'H', 'D', 'C'] }, take = 5 }"
 RING = ", ".join(f"x[{n}] != x[{n % 5 + 1}]" for n in range(1, 6))
@@ -115,6 +117,14 @@ BOOK = [
         "block",
         "2! × 3! = 180",
     ),
+    (NUMERAL, "ways(x[1] != 0, distinct(x) = 5)", "used twice", "9 × 9 × 8 × 7 × 6 = 27216"),
+    (NUMERAL, "ways(x[1] = x[5], x[2] = x[4])", "repeat earlier ones", "10³ = 1000"),
+    (NUMERAL, "ways(max(x) = 3)", "at most 3", "4⁵ − 3⁵"),
+    (NUMERAL, "ways(sum(x) = 9)", "in any case", "C(13, 4) = 715"),
+    (draw("'1..9'", 4, UNORDERED), "ways(mod(sum(x), 2) = 0)", "remainders", "= 66"),
+    (draw("{ a = 5, b = 6, c = 4 }", 7, UNORDERED), "ways(distinct(x) = 3)", "lack", "− C(9, 7)"),
+    (draw(list("abcdef"), 4), "ways(a in x, b in x, apart(x, a, b))", "2 of the other 4", "= 72"),
+    (SIX, "ways(x[1] = a or x[6] = b)", "inclusion–exclusion", "120 + 120 − 24"),
     (TOSSES, "ways(run(x = H) <= 1)", "aₙ = aₙ₋₁ + aₙ₋₂", "89 + 55 = 144"),
     (draw("{ ace = 4, other = 48 }"), "E(position(x, ace))", "5 gaps", "48/5 + 1"),
     (draw("'1..100'"), "P(matches(x) = 0)", "inclusion–exclusion", "1 / 100!"),
@@ -152,6 +162,35 @@ def test_a_long_count_is_given_in_every_digit(detail):
 def test_a_short_row_is_drawn():
     page = bayesspec.loads(SIX).solve("ways(together(x, a, b))").render().decode()
     assert "Each shaded block moves as one unit." in page
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_counts_of_numbers_agree_with_listing(seed, tmp_path):
+    choice = random.Random(seed).choice
+    values, n, k = range(choice([0, 1]), choice([5, 6])), choice([3, 4]), choice([2, 3, 4])
+    keys, listing = [
+        ("replace = true\nordered = true", partial(product, values, repeat=n)),
+        ("ordered = true", partial(permutations, values, n)),
+        (UNORDERED, partial(combinations, values, n)),
+    ][seed % 3]
+    forms = {
+        f"max(x) = {k}": lambda r: max(r) == k,
+        f"min(x) <= {k - 1}": lambda r: min(r) < k,
+        f"mod(sum(x), {k}) = 1": lambda r: sum(r) % k == 1,
+        f"sum(x) = {k}": lambda r: sum(r) == k,
+        f"distinct(x > {k - 1}) = 2": lambda r: len({v >= k for v in r}) == 2,
+    }
+    if keys != UNORDERED:
+        forms |= {
+            f"distinct(x) = {n}, x[1] != {k}": lambda r: len(set(r)) == n and r[0] != k,
+            "x[1] = x[2], x[3] = x[2]": lambda r: r[0] == r[1] == r[2],
+            f"mod(sum(x), 3) = 0, x[2] < {k}": lambda r: sum(r) % 3 == 0 and r[1] < k,
+            f"{k} in x, position(x, 1) < 3": lambda r: k in r and 1 in r[:2],
+        }
+    problem = base_problem(loads(draw(list(values), n, keys), tmp_path / "x.bayes.toml"))
+    for event, holds in forms.items():
+        result = problem.explain(problem.bind(f"ways({event})").expr).result
+        assert result.value == sum(map(holds, listing())), event
 
 
 def test_a_direct_count_needs_no_letters():

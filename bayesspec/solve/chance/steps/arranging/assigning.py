@@ -7,9 +7,9 @@ from itertools import combinations, islice
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, all_of, conjuncts, leaves, sum_of
 from bayesspec.solve.chance.steps import meaning
 from bayesspec.solve.chance.steps.arranging.line import Way, arrangements
-from bayesspec.solve.chance.steps.counting.choosing import partitions
+from bayesspec.solve.chance.steps.counting.patterns import partitions
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
-from bayesspec.solve.chance.steps.formulas import choose, over, times
+from bayesspec.solve.chance.steps.formulas import choose, over, power, times
 from bayesspec.solve.steps.notes import Note, Several, ValueList, note
 
 _MOST_PATTERNS, _MOST_REGIONS, _MOST_CASES = 4, 12, 4
@@ -72,6 +72,16 @@ def _groupings(sizes: Sequence[int]) -> Expr:
         left -= size
     like = (arrangements(count, count) for size, count in Counter(sizes).items() if size > 1)
     return over(times(*factors), times(*like))
+
+
+def by_copying(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
+    """Some copies repeat earlier ones, as in a palindrome."""
+    pairs = [pair for part in parts if (pair := _pair(part, "="))]
+    if parts and len({later for _, later in pairs}) == len(parts):
+        free = pool.taken - len(pairs)
+        settled = Several(tuple(sorted(later for _, later in pairs)))
+        said = note("counting.copied", n=len(pairs), places=settled, free=free, stock=pool.stock)
+        yield Way(power(Const(pool.stock), free), (said,))
 
 
 def by_colouring(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:

@@ -3,24 +3,19 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-from bayesspec.numbers.values import Label
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.functions import is_by_order
-from bayesspec.query.tree import Aggregate, Const, Expr, Var, all_of, equals, leaves, sum_of, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Var, all_of, leaves, walk
 from bayesspec.solve.chance.steps import formulas, rules
-from bayesspec.solve.chance.steps.arranging import assigning, marks, selections
+from bayesspec.solve.chance.steps.arranging import assigning, marks, narrowing, selections
 from bayesspec.solve.chance.steps.arranging.digits import by_leading_places
-from bayesspec.solve.chance.steps.arranging.line import Way, arrangements, demands_of, line_of
-from bayesspec.solve.chance.steps.arranging.places import in_ways, with_replacement
-from bayesspec.solve.chance.steps.arranging.rows import arranged
+from bayesspec.solve.chance.steps.arranging.line import Way, arrangements, line_of
+from bayesspec.solve.chance.steps.arranging.rows import in_a_row
 from bayesspec.solve.chance.steps.counting.pool import DrawPool, counts
-from bayesspec.solve.chance.steps.formulas import ONE, power, times, ways_to_choose
-from bayesspec.solve.chance.tables.rows import ProbabilityRow
-from bayesspec.solve.steps.notes import Note, Several, note
+from bayesspec.solve.chance.steps.formulas import ONE, power, times
+from bayesspec.solve.steps.notes import Note, note
 
-_MOST_KINDS, _MOST_SELECTIONS, _MOST_LISTED_TRIALS = 10, 4, 4
+_MOST_LISTED_TRIALS = 4
 _OF_AN_EVENT = (
     *("to-get", "sets-of-values", "values-giving"),
     *("tallies", "tallies-in-order", "needed", "one-suit"),
@@ -47,22 +42,15 @@ def ways_of(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
         yield from _by_marks(pool, parts)
         yield from () if has_repeats else by_leading_places(pool, all_of(parts))
     if v.ordered and not v.replace and pool.taken < pool.stock:
-        yield from _by_what_is_chosen(pool, parts)
+        yield from narrowing.by_what_is_chosen(pool, parts)
     if v.replace and not has_repeats:
         yield from assigning.by_grouping(pool, parts)
+        yield from assigning.by_copying(pool, parts)
         yield from assigning.by_colouring(pool, parts)
+        yield from narrowing.without_repeats(pool, parts)
     if parts and not (v.alike and has_repeats):
+        yield from narrowing.by_extreme(pool, parts)
         yield from _choose_then_arrange(pool, all_of(parts))
-
-
-def in_a_row(pool: DrawPool, parts: Sequence[Expr], alike: bool) -> Iterator[Way]:
-    line = line_of(pool, alike)
-    if pool.replace and any(type(leaf) is Aggregate for part in parts for leaf in leaves(part)):
-        return
-    if (demands := demands_of(pool, line, parts)) and pool.replace:
-        yield from with_replacement(line, demands)
-    elif demands and (way := arranged(line, demands)):
-        yield way
 
 
 def _choose_then_arrange(pool: DrawPool, event: Expr) -> Iterator[Way]:
@@ -102,37 +90,6 @@ def _without_event(said: Note, event: Expr) -> Note:
     is_needless = name in _OF_AN_EVENT and dict(said.blanks)["event"] == event
     others = {blank: value for blank, value in said.blanks if blank != "event"}
     return note(f"counting.{name}", **others) if is_needless else said
-
-
-def _by_what_is_chosen(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
-    """Only a few selections can be arranged as required: each is a case."""
-    v, stock = pool.variable, {state: n for state, n in pool.row.weights.items() if n}
-    of_order = [part for part in parts if any(map(_tells_order, walk(part)))]
-    if not 0 < len(of_order) < len(parts) or len(stock) > _MOST_KINDS:
-        return
-    tallies = [Aggregate("count", equals(Var(v.name), state), v.copies) for state in stock]
-    selections = sorted(pool.model.joint(tallies, all_of(parts)), reverse=True)
-    terms, notes = [], []
-    for n, amounts in enumerate(selections if len(selections) <= _MOST_SELECTIONS else ()):
-        chosen: dict[Label, Any] = {s: k for s, k in zip(stock, amounts, strict=True) if k}
-        own = replace(pool, row=ProbabilityRow(chosen, pool.taken))
-        if not (way := next(in_a_row(own, of_order, v.alike), None)):
-            return
-        ways = times(*(ways_to_choose(stock[s], k) for s, k in chosen.items() if not v.alike))
-        things = (
-            Const(s) if stock[s] == 1 else note("counting.amount", n=k, state=Const(s))
-            for s, k in chosen.items()
-        )
-        notes += [note("counting.chosen-case", n=n + 1)] * (len(selections) > 1)
-        notes += [note("counting.chosen", things=Several(tuple(things)), ways=in_ways(ways))]
-        notes += way.notes
-        terms.append(times(ways, way.ways))
-    if terms:
-        yield Way(sum_of(terms), tuple(notes), 6 * len(terms))
-
-
-def _tells_order(node: Expr) -> bool:
-    return is_by_order(node) or (type(node) is Var and bool(node.copy or node.stretch))
 
 
 def _by_marks(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:

@@ -22,8 +22,8 @@ from bayesspec.query.tree import (
 from bayesspec.solve.chance.steps import formulas, meaning, rules
 from bayesspec.solve.chance.steps.arranging import marks
 from bayesspec.solve.chance.steps.arranging.line import Demands, line_of, marked_by, told
-from bayesspec.solve.chance.steps.arranging.one_variable import in_a_row, in_trials
-from bayesspec.solve.chance.steps.arranging.rows import arranged
+from bayesspec.solve.chance.steps.arranging.one_variable import in_trials
+from bayesspec.solve.chance.steps.arranging.rows import arranged, in_a_row
 from bayesspec.solve.chance.steps.arranging.totals import ways
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method

@@ -1,12 +1,12 @@
 """Arrangements in a row: a fixed order is divided out, then blocks are tied, then gaps filled."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
 from bayesspec.query.evaluation import compiled
-from bayesspec.query.tree import Const, Op, all_of
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, all_of, leaves
 from bayesspec.solve.chance.steps import formulas
 from bayesspec.solve.chance.steps.arranging.line import (
     Bundle,
@@ -18,13 +18,26 @@ from bayesspec.solve.chance.steps.arranging.line import (
     Units,
     Way,
     arrangements,
+    demands_of,
+    line_of,
 )
-from bayesspec.solve.chance.steps.arranging.places import by_places
+from bayesspec.solve.chance.steps.arranging.places import by_places, with_replacement
 from bayesspec.solve.chance.steps.counting.orders import MOST_RANKED, only_ranks
+from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import ONE, K, choose, over, power, signed_sum, times
 from bayesspec.solve.steps.notes import Blank, Several, ValueList, note
 
 _MOST_PLACINGS, _MOST_LISTED, _MOST_PAIRS = 10_000, 12, 10
+
+
+def in_a_row(pool: DrawPool, parts: Sequence[Expr], alike: bool) -> Iterator[Way]:
+    line = line_of(pool, alike)
+    if pool.replace and any(type(leaf) is Aggregate for part in parts for leaf in leaves(part)):
+        return
+    if (demands := demands_of(pool, line, parts)) and pool.replace:
+        yield from with_replacement(line, demands)
+    elif demands and (way := arranged(line, demands)):
+        yield way
 
 
 def arranged(line: Line, demands: Demands) -> Way | None:

@@ -9,7 +9,7 @@ from bayesspec.numbers.values import Label
 from bayesspec.query.tree import Aggregate, Const, Expr, Var, leaves, sum_of
 from bayesspec.solve.chance.steps import formulas, meaning
 from bayesspec.solve.chance.steps.arranging.line import Mark, RowSketch, Way, marked_by
-from bayesspec.solve.chance.steps.counting.choosing import partitions
+from bayesspec.solve.chance.steps.counting.patterns import partitions
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import choose, signed_sum, times, ways_to_choose
 from bayesspec.solve.steps.notes import Note, Several, ValueList, note

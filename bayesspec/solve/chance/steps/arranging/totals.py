@@ -125,7 +125,7 @@ def by_adding(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterato
                 yield from cases(options, others)
             elif len(options) <= _MOST_OVERLAPPING:
                 each = [all_of([option, *others]) for option in options]
-                yield StepPlan(SIEVE, signed_sum(_overlaps(deriver, each)))
+                yield StepPlan(SIEVE, signed_sum(_overlaps(deriver, each)), effort=-5)
         for quantity in meaning.deciders(model, part)[-1:] or _compared(part):
             values = deriver.values(quantity, parts)
             if len(values) <= _MOST_CASES:

@@ -1,218 +1,95 @@
 """Events that do not depend on the order of the draws: choose the kinds, then the things.
 
-Things are of one kind if the event cannot tell them apart. A tally says how many are drawn of each.
+A tally says how many are drawn of each kind.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations_with_replacement, islice, pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement, pairwise
+from typing import Any
 
-from bayesspec.numbers.values import Label
-from bayesspec.query.evaluation import apply, compiled, evaluate
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import (
     Aggregate,
     Const,
     Expr,
     Op,
-    Var,
     all_of,
     any_of,
     equals,
     leaves,
     op,
-    probability,
     rewrite,
     sum_of,
     walk,
 )
 from bayesspec.solve.chance.steps import formulas, meaning
+from bayesspec.solve.chance.steps.counting.kinds import MOST_NAMED, Sorting, sorting_of, views_of
+from bayesspec.solve.chance.steps.counting.patterns import (
+    by_patterns,
+    favourable_patterns,
+    only_compares,
+    placings,
+)
 from bayesspec.solve.chance.steps.counting.pool import Counted, DrawPool, counter
 from bayesspec.solve.chance.steps.formulas import ONE, power, times, ways_to_choose
-from bayesspec.solve.chance.steps.meaning import each_copy
 from bayesspec.solve.steps.notes import Blank, Note, Several, ValueList, note
 
-_MOST_TALLIES, _MOST_DRAWS_TRIED, _MOST_PATTERNS_TRIED = 7000, 100_000, 120
-_MOST_TERMS, _MOST_LISTED, _MOST_NAMED = 8, 16, 6
+_MOST_TALLIES, _MOST_DRAWS_TRIED = 7000, 100_000
+_MOST_TERMS, _MOST_LISTED = 8, 16
 Tally = Counter[int]
-Sizes = tuple[int, ...]
-
-
-class Kind(NamedTuple):
-    """`values` are those of the features: the expressions of one copy that the event looks at."""
-
-    values: tuple[Any, ...]
-    states: list[Label]
-
-
-class Sorting(NamedTuple):
-    """A pool's kinds for one event, and whether that `holds` for draws of the kinds so numbered."""
-
-    pool: DrawPool
-    event: Expr
-    features: list[Expr]
-    kinds: list[Kind]
-    holds: Callable[[Sequence[int]], bool]
-
-    def stock(self, kind: int) -> int:
-        return self.pool.stock_of(self.kinds[kind].states)
-
-    def size(self, kind: int) -> Const:
-        return self.pool.size_of(self.kinds[kind].states)
-
-
-def _views(expr: Expr) -> list[Expr]:
-    """The totals, and the largest parts that each depend on one copy."""
-    if type(meaning.place_of(expr)) is Var or type(expr) is Aggregate:
-        return [expr]
-    parts = expr.args if type(expr) is Op else ()
-    return list(dict.fromkeys(view for part in parts for view in _views(part)))
-
-
-def _sorting(pool: DrawPool, event: Expr) -> Sorting | None:
-    views = _views(event)
-    if any(type(view) is Aggregate and view.op not in meaning.ORDERLESS for view in views):
-        return None
-    if pool.named and not _is_symmetric(pool, event):
-        return None
-    generic = [view.arg if type(view) is Aggregate else each_copy(view) for view in views]
-    features = list(dict.fromkeys(generic))
-    columns, found = [pool.values(feature) for feature in features], dict[Any, list[Label]]()
-    for state in columns[0]:
-        found.setdefault(tuple(column[state] for column in columns), []).append(state)
-    kinds = [Kind(*kind) for kind in found.items()]
-    decide = compiled(event, views)
-    shown = [[kind.values[features.index(feature)] for kind in kinds] for feature in generic]
-
-    def value(view: Expr, by_kind: list[Any], hand: Sequence[int]) -> Any:
-        if type(view) is Aggregate:
-            return apply("or" if view.op == "any" else view.op, [by_kind[kind] for kind in hand])
-        return by_kind[hand[pool.named.index(meaning.place_of(view).copy)]]  # type: ignore[union-attr]
-
-    def holds(hand: Sequence[int]) -> bool:
-        return decide([value(*each, hand) for each in zip(views, shown, strict=True)]) is True
-
-    return Sorting(pool, event, features, kinds, holds)
-
-
-def _is_symmetric(pool: DrawPool, event: Expr) -> bool:
-    """A swap and a turn give every order, so it is enough that neither changes the event."""
-    named = pool.named
-
-    def moved(order: Sequence[int]) -> Expr:
-        to = dict(zip(named, order, strict=True))
-        return rewrite(event, lambda n: n._replace(copy=to[n.copy]) if type(n) is Var else None)
-
-    if not 1 < len(named) <= _MOST_NAMED:
-        return False
-    orders = [(named[1], named[0], *named[2:]), (*named[1:], named[0])]
-    return all(pool.model.answer(probability(op("!=", event, moved(o)))) == 0 for o in orders)
 
 
 @counter
 def by_choosing(pool: DrawPool, event: Expr) -> Iterator[Counted]:
-    if not (sorting := _sorting(pool, event)):
+    if not (sorting := sorting_of(pool, event)):
         return
-    kinds, n = len(sorting.kinds), pool.taken
+    kinds = len(sorting.kinds)
     are_even = pool.is_countable and len(set(map(sorting.stock, range(kinds)))) == 1
-    if are_even and _only_compares(sorting):
-        yield from _by_patterns(sorting, _favourable_patterns(sorting))
+    if are_even and only_compares(sorting):
+        yield from by_patterns(sorting, favourable_patterns(sorting))
         return
-    if n > _MOST_TALLIES or (tried := math.comb(kinds + n - 1, n)) > _MOST_TALLIES:
-        return
-    if tried * n > _MOST_DRAWS_TRIED:
-        return
-    stocks = list(map(sorting.stock, range(kinds)))
-    hands = filter(sorting.holds, combinations_with_replacement(range(kinds), n))
-    tallies = [
-        tally
-        for tally in map(Counter, hands)
-        if pool.replace or all(count <= stocks[kind] for kind, count in tally.items())
-    ]
+    tallies = _tallies(sorting)
     patterns = Counter(tuple(sorted(tally.values(), reverse=True)) for tally in tallies)
-    if are_even and kinds > 2 and all(_placings(p, kinds) == m for p, m in patterns.items()):
-        yield from _by_patterns(sorting, list(patterns))
+    if are_even and kinds > 2 and all(placings(p, kinds) == m for p, m in patterns.items()):
+        yield from by_patterns(sorting, list(patterns))
     elif tallies:
         yield from _by_values(sorting, tallies)
         yield from _by_kinds(sorting, tallies)
 
 
-def _only_compares(sorting: Sorting) -> bool:
-    """Whether the event only asks which draws are the same, so that no kind is special."""
-    views = _views(sorting.event)
-    if not sorting.pool.named:
-        return len(sorting.features) == 1 and all(
-            meaning.is_op(view, "distinct", "pattern") for view in views
-        )
-    users = (node for node in walk(sorting.event) if type(node) is Op and {*node.args} & {*views})
-    return len(sorting.features) == 1 and all(
-        user.op in ("=", "!=", "distinct", "pattern") and {*user.args} <= {*views} for user in users
-    )
+@counter
+def by_remainders(pool: DrawPool, event: Expr) -> Iterator[Counted]:
+    """The remainder of a sum depends only on how many of its terms leave each remainder."""
+    found = [node for node in walk(event) if type(node) is Op and node.op == "mod"]
+    total, modulus = found[0].args if found else (None, None)
+    if type(total) is not Aggregate or total.op != "sum" or type(modulus) is not Const:
+        return
+    inner = total._replace(arg=op("mod", total.arg, modulus))
+    swap: dict[Expr, Expr] = {found[0]: op("mod", inner, modulus)}
+    if leaves(reduced := rewrite(event, swap.get)) == [inner] and (
+        sorting := sorting_of(pool, reduced)
+    ):
+        said = note("counting.remainders", modulus=modulus)
+        for counted in _by_kinds(sorting._replace(event=event), _tallies(sorting)):
+            yield counted._replace(notes=(said, *counted.notes))
 
 
-def partitions(n: int, parts: int, largest: int) -> Iterator[Sizes]:
-    if not parts and not n:
-        yield ()
-    for first in range(-(-n // parts), min(largest, n - parts + 1) + 1) if parts else ():
-        yield from ((first, *rest) for rest in partitions(n - first, parts - 1, first))
-
-
-def _favourable_patterns(sorting: Sorting) -> list[Sizes]:
-    """The sizes of the sets of like things. Of many draws, only “all different” and the like."""
-    pool, n = sorting.pool, sorting.pool.taken
-    largest, most = n if pool.replace else sorting.stock(0), min(n, len(sorting.kinds))
-    if n > _MOST_PATTERNS_TRIED:
+def _tallies(sorting: Sorting) -> list[Tally]:
+    """Those for which the event holds; none if there are too many to try."""
+    pool, kinds, n = sorting.pool, len(sorting.kinds), sorting.pool.taken
+    if n > _MOST_TALLIES or (tried := math.comb(kinds + n - 1, n)) > _MOST_TALLIES:
         return []
-    lengths: Sequence[int] = range(most, 0, -1)
-    if len(total := leaves(sorting.event)) == 1 and meaning.is_op(total[0], "distinct"):
-        lengths = meaning.values_where(sorting.event, total[0], lengths)
-    every = (sizes for parts in lengths for sizes in partitions(n, parts, largest))
-    tried = list(islice(every, _MOST_PATTERNS_TRIED + 1))
-    if len(tried) > _MOST_PATTERNS_TRIED:
+    if tried * n > _MOST_DRAWS_TRIED:
         return []
-    return [p for p in tried if sorting.holds([k for k, m in enumerate(p) for _ in range(m)])]
-
-
-def _placings(pattern: Sizes, kinds: int) -> int:
-    repeats = math.prod(map(math.factorial, Counter(pattern).values()))
-    return math.perm(kinds, len(pattern)) // repeats
-
-
-def _by_patterns(sorting: Sorting, patterns: Sequence[Sizes]) -> Iterator[Counted]:
-    if 0 < len(patterns) <= 3:
-        terms, notes = zip(*(_pattern(sorting, pattern) for pattern in patterns), strict=True)
-        cases = Several(notes, between="methods.or-else")
-        said = note("methods.to-get", event=sorting.event, cases=cases, n=len(patterns))
-        yield Counted(sum_of(terms), (said,), effort=3 * len(patterns) - 3)
-
-
-def _pattern(sorting: Sorting, pattern: Sizes) -> tuple[Expr, Note]:
-    pool, left, each = sorting.pool, len(sorting.kinds), sorting.stock(0)
-    like_things = power(Const(each), pool.taken)
-    if pool.replace and max(pattern) == 1:
-        said = note("methods.all-different", kinds=left, fewer=left - 1)
-        return times(formulas.falling(left, pool.taken), like_things), said
-    if pool.replace and len(pattern) == 1:
-        return times(Const(left), like_things), note("methods.all-alike", kinds=left)
-    factors: list[Expr] = []
-    choices: list[Blank] = []
-    for size, count in Counter(pattern).items():
-        factors.append(ways_to_choose(left, count))
-        factors += [] if pool.replace else [power(ways_to_choose(each, size), count)]
-        key = "methods.choose-values" if pool.replace else "methods.choose-kinds"
-        field = sorting.features[0].field if type(sorting.features[0]) is Var else ""
-        key = "methods.choose-cards" if field and not pool.replace else key
-        if count == left > 1 and (not pool.replace or not choices):
-            key = "counting.each-value" if pool.replace else "counting.each-kind"
-        choices.append(note(key, n=count, left=left, size=size, each=each, field=Const(field)))
-        left -= count
-    if pool.replace:
-        factors += [formulas.orders(pattern), like_things]
-        choices += [note("methods.choose-order")] * (key != "counting.each-value")
-    return times(*factors), note(
-        "methods.choose", choices=Several(tuple(choices), between="methods.then")
-    )
+    stocks = list(map(sorting.stock, range(kinds)))
+    hands = filter(sorting.holds, combinations_with_replacement(range(kinds), n))
+    return [
+        tally
+        for tally in map(Counter, hands)
+        if pool.replace or all(count <= stocks[kind] for kind, count in tally.items())
+    ]
 
 
 def _term(sorting: Sorting, tally: Tally) -> Expr:
@@ -235,7 +112,7 @@ def _by_values(sorting: Sorting, tallies: list[Tally]) -> Iterator[Counted]:
     is_numeric = all(type(kind.values[0]) is not str for kind in sorting.kinds)
     if others or not is_numeric or meaning.is_event(pool.model, feature) or not pool.is_countable:
         return
-    if len(tallies) > _MOST_LISTED or pool.taken > _MOST_NAMED:
+    if len(tallies) > _MOST_LISTED or pool.taken > MOST_NAMED:
         return
     hands = [
         ValueList(tuple(Const(sorting.kinds[k].values[0]) for k in tally.elements()), "{}")
@@ -270,7 +147,7 @@ def _are_runs(hands: Sequence[ValueList]) -> bool:
 
 
 def _by_kinds(sorting: Sorting, tallies: list[Tally]) -> Iterator[Counted]:
-    if len(tallies) > _MOST_TERMS:
+    if not 0 < len(tallies) <= _MOST_TERMS:
         return
     rows = tuple(
         Several(tuple(_so_many(sorting, kind, tally) for kind in tally)) for tally in tallies
@@ -287,7 +164,7 @@ def _by_kinds(sorting: Sorting, tallies: list[Tally]) -> Iterator[Counted]:
     # And a count of like trials has its law.
     effort += (
         14
-        if sorting.pool.replace and len(_views(sorting.event)) == 1 == len(sorting.kinds) - 1
+        if sorting.pool.replace and len(views_of(sorting.event)) == 1 == len(sorting.kinds) - 1
         else 0
     )
     terms = Counter(_term(sorting, tally) for tally in tallies)
@@ -299,6 +176,8 @@ def _so_many(sorting: Sorting, kind: int, tally: Tally) -> Note:
     """So many of a kind, which is told by as few of the features as set it apart."""
     (values, states), pool = sorting.kinds[kind], sorting.pool
     stock, count = sorting.stock(kind), tally[kind]
+    if len(values) == 1 and meaning.is_op(sorting.features[0], "mod"):
+        return note("counting.with-remainder", n=count, remainder=Const(values[0]))
     if len(states) == 1 and not pool.variable.fields and type(states[0]) is not bool:
         key = "methods.the-one" if stock == 1 else "methods.of-state"
         key = "methods.state-times" if pool.replace else key

@@ -1,7 +1,9 @@
 """Inclusion and exclusion among events that are all alike: missing values, matches and sums."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, op, operands
@@ -11,7 +13,7 @@ from bayesspec.solve.chance.steps.formulas import K, choose, less, power, signed
 from bayesspec.solve.chance.steps.meaning import each_copy
 from bayesspec.solve.steps.notes import Note, note
 
-_MOST_TERMS = 13
+_MOST_TERMS, _MOST_UNEQUAL = 13, 4
 
 
 class LikeEvents(NamedTuple):
@@ -121,6 +123,29 @@ def by_inclusion_exclusion(pool: DrawPool, event: Expr) -> Iterator[Counted]:
 
 
 @counter
+def by_unequal_kinds(pool: DrawPool, event: Expr) -> Iterator[Counted]:
+    """Every kind comes up, of a few that differ in size, so each set of them has its own term."""
+    total, *others = leaves(event) or [event]
+    if others or type(total) is not Aggregate or total.op != "distinct" or not pool.is_countable:
+        return
+    sizes, n = list(pool.sizes_by(total.arg).values()), pool.taken
+    wanted = meaning.values_where(event, total, range(1, len(sizes) + 1))
+    if len(sizes) <= _MOST_UNEQUAL and len(set(sizes)) > 1 and wanted == [len(sizes)]:
+        kept = Counter(
+            (k % 2 == 0, pool.stock - sum(gone))
+            for k in range(len(sizes))
+            for gone in combinations(sizes, k)
+        )
+        terms = [
+            (added, times(Const(count), power(Const(left), n) if pool.replace else choose(left, n)))
+            for (added, left), count in kept.items()
+            if pool.replace or left >= n
+        ]
+        said = note("counting.unequal-kinds")
+        yield Counted(signed_sum(terms), (said,), 6, rules.INCLUSION_EXCLUSION)
+
+
+@counter
 def by_bounded_sums(pool: DrawPool, event: Expr) -> Iterator[Counted]:
     """De Moivre's count for dice: all ways to write the total, less those with a part too large."""
     total, *others = leaves(event) or [event]
@@ -143,6 +168,10 @@ def by_bounded_sums(pool: DrawPool, event: Expr) -> Iterator[Counted]:
         (k % 2 == 0, times(Const(math.comb(n, k)), choose(spare - k * faces + bars, bars)))
         for k in range(spare // faces + 1)
     ]
+    if len(terms) == 1:
+        said = note("counting.unbounded-sums", event=event, high=max(sizes))
+        yield Counted(terms[0][1], (said,), 30)
+        return
     general = op("C", less(Const(spare + bars), times(Const(faces), K)), Const(bars))
     said = note(
         "methods.bounded-sums",
