@@ -1,0 +1,71 @@
+"""The greatest or least value of a formula on the regions left, and where it is reached."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from bayesspec.numbers.arithmetic import by_size, compare, floor
+from bayesspec.numbers.closed.atoms import Unsolved
+from bayesspec.numbers.closed.forms import letter, letters_of
+from bayesspec.numbers.closed.functions import derivative, substitute
+from bayesspec.numbers.closed.integrals import limit_of
+from bayesspec.numbers.closed.limits import End
+from bayesspec.numbers.closed.roots import Witness
+from bayesspec.numbers.unknowns.cells import cells
+from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.roots import real_roots
+from bayesspec.numbers.values import Infinite, Real, is_extended, rational
+from bayesspec.solve.unknowns.answers import Piece
+
+_LEVEL = "#level"
+
+
+class Candidate(NamedTuple):
+    """A value that is taken all over `where`; or with no `where`, perhaps only approached."""
+
+    value: End
+    where: Region | None
+
+
+def rise(form: Real, name: str, is_whole: bool) -> Real:
+    """What has the sign of a formula's growth: its derivative, or its step to the next value."""
+    return substitute(form, {name: letter(name) + 1}) - form if is_whole else derivative(form, name)
+
+
+def candidates(region: Region, value: Any, way: int) -> Iterator[Candidate]:
+    if not letters_of(value):
+        yield from [Candidate(value, region)] if is_extended(value) else []
+    elif len(region.free) > 1:
+        if region.counts:
+            raise Unsolved
+        # The levels that it goes beyond somewhere end at its bound.
+        signs = [*region.signs, (value - letter(_LEVEL), way)]
+        yield from (Candidate(c[way > 0], None) for c in cells(signs, [_LEVEL, *region.free]))
+    else:
+        yield from _along(region, value)
+
+
+def _along(region: Region, form: Real) -> Iterator[Candidate]:
+    (name,) = region.free
+    places: list[Real] = real_roots(rise(form, name, region.counts), name)
+    if region.counts:
+        places = [floor(x) + step for x in places for step in (0, 1)]
+    for low, high, _ in region.cells:
+        for end, side in ((low, -1), (high, 1)):
+            if region.counts and not isinstance(end, Infinite):
+                places.append(rational(end))
+            else:
+                yield Candidate(limit_of(form, name, end, side, Witness()), None)
+    for x in dict.fromkeys(places):
+        with suppress(ArithmeticError):
+            if there := region.put(name, x):
+                yield Candidate(substitute(form, {name: x}), there)
+
+
+def extreme(pieces: Sequence[Piece], way: int) -> tuple[End, list[Region]] | None:
+    """The bound, above if `way` is 1 and below if it is −1; and the regions known to reach it."""
+    found = [each for region, value in pieces for each in candidates(region, value, way)]
+    if not found:
+        return None
+    best = (max if way > 0 else min)((each.value for each in found), key=by_size)
+    return best, [where for value, where in found if where and not compare(value, best)]

@@ -1,0 +1,157 @@
+"""A model with unknowns: the values that are left, and the answer that they give together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from bayesspec.core.errors import Fault, error
+from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import by_size, compare
+from bayesspec.numbers.closed.atoms import Unsolved
+from bayesspec.numbers.unknowns.factors import without_idle_letters
+from bayesspec.numbers.unknowns.regions import Region, Varies
+from bayesspec.numbers.values import (
+    UNDEFINED,
+    UNDETERMINED,
+    EndlessDistribution,
+    Infinite,
+    Tie,
+    Value,
+    is_extended,
+    is_open,
+    scalar,
+)
+from bayesspec.query.binder import Binder
+from bayesspec.query.tree import Const, Expr, Measure, conjuncts, op, rewrite
+from bayesspec.solve.model import Model
+from bayesspec.solve.problem import BuiltProblem
+from bayesspec.solve.unknowns.answers import Piece, finished, gathered
+from bayesspec.solve.unknowns.cases import OVER_VALUES, Cases, outer_measures
+from bayesspec.solve.unknowns.extremes import extreme
+
+# A formula on at most so many values is worked out at each, in case they all agree.
+_MOST_LISTED = 30
+
+
+class Stage(NamedTuple):
+    """What a claim leaves of the values. With no claim, it is the need for a valid model."""
+
+    claim: Expr | None
+    before: Sequence[Region]
+    after: Sequence[Region]
+    is_assumed: bool = False
+    faults: Sequence[tuple[Region, Fault]] = ()
+
+
+class UnknownsModel(Model):
+    def __init__(
+        self, cases: Cases, stages: Sequence[Stage], binder: Binder, example: BuiltProblem | None
+    ) -> None:
+        """The `example` is one of the problems, which all have the same names."""
+        self.cases, self.stages, self.binder, self.example = cases, stages, binder, example
+        self.regions = stages[-1].after if stages else [cases.everywhere]
+        self._answers: dict[Expr, Value] = {}
+
+    def bound(self, text: str, query: Expr) -> None:
+        if self.example and not self.cases.sizes:
+            self.example.model.vet(query)
+        for position, measure in enumerate(outer_measures(query)):
+            self.cases.origins.setdefault(measure, {})[text, position] = None
+
+    def narrowed(self, claim: Expr, is_assumed: bool = False) -> "UnknownsModel":
+        regions, plain = self.regions, self.without_bounds(claim)
+        for part in conjuncts(plain):
+            regions = self._where(part, regions)
+        stages = [*self.stages, Stage(claim, self.regions, regions, is_assumed)]
+        return UnknownsModel(self.cases, stages, self.binder, self.example)
+
+    def _where(self, claim: Expr, regions: Sequence[Region]) -> list[Region]:
+        found = self.cases.over(regions, lambda region: self.cases.value(claim, region))
+        return [region for region, holds in found if holds is True]
+
+    def _pieces(self, exprs: Sequence[Expr], regions: Sequence[Region]) -> Iterator[Piece]:
+        return self.cases.over(regions, lambda r: [self.cases.value(x, r) for x in exprs])
+
+    def pieces(self, expr: Expr, most_listed: float = _MOST_LISTED) -> Iterator[Piece]:
+        plain = self.without_bounds(expr)
+
+        def value(region: Region) -> Value:
+            found = self.cases.value(plain, region)
+            if is_open(found) and region.vanishes(found):
+                return 0
+            if is_open(found) and region.size <= most_listed and region.size < math.inf:
+                raise Varies(region.each(region.free[0]))
+            if isinstance(found, EndlessDistribution) and region.free:
+                raise Unsolved(Message("unknowns.moving-values"))
+            return _lowest(found)
+
+        return self.cases.over(self.regions, value)
+
+    def without_bounds(self, expr: Expr) -> Expr:
+        """With the value put in for each measure that looks at all the values left."""
+
+        def value_of(node: Expr) -> Expr | None:
+            if type(node) is not Measure or node.kind not in OVER_VALUES:
+                return None
+            value = self.answer(node)
+            if isinstance(value, Tie):
+                value = value.states[0] if len(value.states) == 1 else UNDETERMINED
+            return Const(scalar(value))
+
+        return rewrite(expr, value_of)
+
+    def answer(self, query: Expr) -> Value:
+        if query not in self._answers:
+            if type(query) is Measure and query.kind in OVER_VALUES:
+                self._answers[query] = self.measure(query)
+            else:
+                is_endless = any(region.size == math.inf for region in self.regions)
+                self._answers[query] = gathered(self.pieces(query), is_endless)
+        return self._answers[query]
+
+    def measure(self, measure: Measure) -> Value:
+        kind, (quantity, *others), _ = measure
+        if kind == "values":
+            return self._listed([value for _, value in self.pieces(quantity, math.inf)])
+        if not (found := self.extreme(quantity, 1 if kind in ("upper", "maximize") else -1)):
+            return UNDEFINED
+        best, where = found
+        if not others:
+            return UNDEFINED if isinstance(best, Infinite) else finished(best)
+        if any(len(region.free) > 1 for region in self.regions):
+            where = self._where(op("=", self.without_bounds(quantity), Const(best)), self.regions)
+        places = [value for _, (value,) in self._pieces(others, where)]
+        if any(map(is_open, places)):
+            return UNDETERMINED
+        listed = self._listed(places)
+        return listed.states[0] if isinstance(listed, Tie) and len(listed.states) == 1 else listed
+
+    def extreme(self, quantity: Expr, way: int) -> tuple[Any, list[Region]] | None:
+        try:
+            return extreme(list(self.pieces(quantity)), way)
+        except Unsolved:
+            return extreme(list(self.pieces(quantity, math.inf)), way)
+
+    @staticmethod
+    def _listed(values: list[Any]) -> Value:
+        if any(map(is_open, values)):
+            raise error("bad-query", Message("unknowns.endless-values"))
+        found: list[Any] = []
+        for value in sorted(filter(is_extended, values), key=by_size):
+            found += [value] if not found or compare(found[-1], value) else []
+        return Tie(tuple(scalar(finished(value)) for value in found)) if found else UNDEFINED
+
+    def probability(self, event: Expr, given: Expr | None) -> Value:
+        return self.answer(Measure("P", (event,), given))
+
+    def expectation(self, quantity: Expr, given: Expr | None) -> Value:
+        return self.answer(Measure("E", (quantity,), given))
+
+    def distribution(self, quantity: Expr, given: Expr | None) -> Value:
+        return self.answer(Measure("dist", (quantity,), given))
+
+
+def _lowest(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {state: _lowest(p) for state, p in value.items()}
+    return without_idle_letters(value) if is_open(value) else value
