@@ -1,6 +1,6 @@
 """A formula in unknowns taken apart: its factors, and the two guises of its letters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -40,9 +40,9 @@ def _renamed(form: Any, rename: Callable[[Any], Any]) -> Any:
     )
 
 
-def held(form: Real) -> Real:
+def held(form: Real, whole: Collection[str]) -> Real:
     """As a solver gets it, with its unknowns passing for numbers."""
-    return _renamed(form, Held)  # type: ignore[no-any-return]
+    return _renamed(form, lambda name: Held(name, name in whole))  # type: ignore[no-any-return]
 
 
 def released(value: Any) -> Any:
@@ -72,6 +72,13 @@ def factorized(form: Real) -> Factored:
     powers = [*above, *((factor, -times) for factor, times in below)]
     content: Any = divide(over, under)
     return Factored(content, powers, field.closed(top), field.closed(bottom), field.is_plain)
+
+
+def without_idle_letters(form: Real) -> Real:
+    """In lowest terms, if letters cancel there."""
+    found = factorized(form)
+    left = letters_of(found.top) | letters_of(found.bottom)
+    return form if left == letters_of(form) else divide(found.top, found.bottom)
 
 
 def guards(form: Real) -> Iterator[Real]:

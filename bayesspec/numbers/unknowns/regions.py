@@ -50,12 +50,13 @@ class Region:
     ) -> None:
         self.values, self.whole, self.signs, self.parent = values, whole, signs, parent
         free = [name for name, value in values.items() if value == letter(name)]
-        self.free = sorted(free, key=lambda name: name not in whole)
+        self.free: list[str] = sorted(free, key=lambda name: name not in whole)
         self.counts = sum(name in whole for name in free) == 1
         # Its user's results, which hold all over it; and what is of use only until it is split.
         self.results: dict[Any, Any] = {}
         self.workspace: dict[Any, Any] = {}
-        self._steady = {guard for form, _ in signs for guard in guards(form)}
+        self._steady: set[Real] = {form for form, _ in signs}
+        self._steady |= parent._steady if parent and parent.free == self.free else set()
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -195,9 +196,9 @@ def _deciding(decide: Callable[[Symbolic], int] | None) -> Iterator[None]:
 
 
 def over(
-    regions: Iterable[Region], job: Callable[[Region], T], edges_too: bool = True
+    regions: Iterable[Region], job: Callable[[Region], T]
 ) -> Iterator[tuple[Region, T]]:
-    """The job's result on each piece of the regions. Boundaries come last, or are left out."""
+    """The job's result on each piece of the regions. Boundaries come last, and are found only then."""
     pending = deque([iter(regions)])
     runs = 0
     while pending:
@@ -215,6 +216,6 @@ def over(
         except Varies as split:
             region.workspace.clear()
             pending.appendleft(iter(split.sides))
-            pending.append(iter(split.on if edges_too else ()))
+            pending.append(iter(split.on))
         else:
             yield region, result

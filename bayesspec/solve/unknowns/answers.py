@@ -7,7 +7,7 @@ from typing import Any
 
 from bayesspec.core.errors import SpecError
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import by_size, compare
+from bayesspec.numbers.arithmetic import by_size, compare, divide
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
@@ -61,9 +61,13 @@ class Formula(EndlessDistribution):
         """What comes of a complement, a lost coefficient, or a power that is one off."""
         region, form = self.pieces[0]
         if isinstance(self.tree, dict):
-            trees = list(self.tree.values())
-            turns = [trees[::-1], *(trees[n:] + trees[:n] for n in range(1, min(len(trees), 8)))]
-            others = (Formula(dict(zip(self.tree, turn, strict=True)), ()) for turn in turns)
+            states = list(self.tree)
+            turns = [states[::-1], *(states[n:] + states[:n] for n in range(1, len(states[:8])))]
+            moved = (
+                [dict(zip(states, map(each.get, turn), strict=True)) for each in (self.tree, form)]
+                for turn in turns
+            )
+            others = (Formula(trees, [(region, chances)]) for trees, chances in moved)
             return [each for each in dict.fromkeys(others) if each != self]
         forms: list[Real] = []
         for name in sorted(letters_of(form)):
@@ -73,7 +77,7 @@ class Formula(EndlessDistribution):
                 forms += [substitute(form, {name: slip}) for slip in slips]
             forms += [] if name in region.whole else [form * x, form * (1 - x), form * x**-1]
         content = factorized(form).content
-        forms[1:1] = [form * (content**-1 if type(content) is not int else 2), 1 - form]
+        forms[1:1] = [divide(form, abs(content)), 1 - form]
         forms += [form * form, form * 2, form + 1]
         found = (Formula(formula_tree(each, region.point), [(region, each)]) for each in forms)
         varying = (each for each in dict.fromkeys(found) if each.difference(self.tree))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from copy import copy
-from typing import Any
+from typing import Any, cast
 
 from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct, error, listing
 from bayesspec.language import Message
@@ -21,6 +21,7 @@ from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.cases import Cases
 from bayesspec.solve.unknowns.model import Stage, UnknownsModel
+from bayesspec.spec.numbers import TrackedParams
 
 # A model can have these faults at some values of the unknowns and not at others.
 _OF_VALUES = ("bad-probability", "not-a-partition", "schema")
@@ -34,15 +35,15 @@ def build(setup: Setup) -> UnknownsModel:
     key = repr((dict(setup.params.items()), shared)), id(setup.spec)
     if setup.memo.get("unknowns", (None,))[0] != key:
         setup.memo["unknowns"] = key, _known(setup)
-    model: UnknownsModel = copy(setup.memo["unknowns"][1])
+    model: UnknownsModel = setup.memo["unknowns"][1]
+    cast(TrackedParams, setup.params).read = model.cases.params.read
     texts: dict[KeyPath, str] = {
         (*setup.key, "with", name): f"{name} = {value}"
         for name, value in setup.settings.items()
         if name in model.cases.names
     }
     texts |= {(*setup.key, "assume", n): text for n, text in enumerate(setup.assumed)}
-    model = _narrowed(model, texts, is_assumed=True)
-    return model
+    return _narrowed(model, texts, is_assumed=True)
 
 
 def _known(setup: Setup) -> UnknownsModel:

@@ -23,6 +23,7 @@ from bayesspec.solve.kinds import LAWS, Setup, kind_of
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns import declarations, indices
 from bayesspec.solve.unknowns.formulas import evaluated, unknowns_in, with_values
+from bayesspec.spec.numbers import TrackedParams
 
 T = TypeVar("T")
 # These look at all the values left, where any other measure looks at one model.
@@ -43,7 +44,7 @@ class Cases:
         self.setup, self.names = setup, declarations.names_of(spec)
         self.whole = frozenset(spec.unknowns.whole)
         raw = {name: parameter.value for name, parameter in spec.params.items()}
-        self.params = declarations.with_letters(spec, {**raw, **setup.params})
+        self.params = TrackedParams(declarations.with_letters(spec, {**raw, **setup.params}))
         self.uses = declarations.uses(spec, self.params)
         self.sizes = declarations.sizes(spec, self.uses)
         self.spec = spec.model_copy(update={"unknowns": None})
@@ -52,7 +53,7 @@ class Cases:
         self.everywhere = Region({name: letter(name) for name in self.names}, self.whole)
         # Where a size is unknown, a measure's tree depends on it, so its text is bound anew.
         self.origins: dict[Expr, dict[tuple[str, int], None]] = {}
-        self.read: set[str] = set()
+        self.params.read.clear()
         self.in_decimals = any("." in text or "%" in text for text in spec.unknowns.known)
 
     def problem_at(self, values: Mapping[str, Real]) -> tuple[BuiltProblem, Callable[[Real], Real]]:
@@ -69,7 +70,7 @@ class Cases:
         problem = BuiltProblem(
             self.spec, setup.folders, fixed | numbers, self.settings, (), setup.key, setup.memo
         )
-        self.read |= problem.params.read
+        self.params.read |= problem.params.read
         return problem, taken
 
     def _written(self, number: Real) -> Const:
@@ -92,7 +93,7 @@ class Cases:
         return trees.pop()
 
     def over(
-        self, some: Iterable[Region], job: Callable[[Region], T], edges_too: bool = True
+        self, some: Iterable[Region], job: Callable[[Region], T]
     ) -> Iterator[tuple[Region, T]]:
         """What cannot be done in terms of a whole unknown is done for each of its values."""
 
@@ -107,7 +108,7 @@ class Cases:
                     raise Varies(region.each(region.free[0])) from None
                 raise
 
-        return regions.over(some, attempt, edges_too)
+        return regions.over(some, attempt)
 
     def value(self, expr: Expr, region: Region) -> Value:
         return evaluated(expr, region, lambda measure: self._measured(measure, region))
@@ -130,14 +131,9 @@ class Cases:
 
     def _solved(self, measure: Expr, region: Region) -> Value:
         assert type(measure) is Measure
-        meaning = ALL_MEASURES[measure.kind].meaning
         problem, taken = self.problem(region)
         index = region.free[0] if region.counts else ""
         is_indexed = self.kind.name == "process" and index in unknowns_in(measure)
-        if isinstance(meaning, Definition) and (is_indexed or measure.kind in ("SD", "Corr")):
-            formula = meaning.formula(measure)
-            if not self.sizes:
-                return self.value(formula, region)
         if is_indexed:
             return self._by_recurrence(measure, region)
         try:
