@@ -15,7 +15,7 @@ from bayesspec.numbers.unknowns.regions import over
 from bayesspec.numbers.closed.functions import exp
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.unknowns.cells import Point
-from bayesspec.numbers.values import UNDEFINED, Tie, Value, is_number, label
+from bayesspec.numbers.values import UNDEFINED, EndlessDistribution, Tie, Value, is_number, label
 from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const, Expr, leaves
 from bayesspec.solve.unknowns.answers import Formula, Piece
@@ -73,7 +73,8 @@ class FormulaReader(AnswerReader):
         """A student has not seen the parameters' names, and may write θ for `theta`."""
         query, self.value = solved.query, solved.value
         params = {} if by_student else solved.problem.params
-        super().__init__(query.sort, params, tolerance, query.states, by_student)
+        is_law = isinstance(self.value, EndlessDistribution) and type(self.value) is not Formula
+        super().__init__(query.sort, params, tolerance, query.states, by_student, is_law)
         self.model, self.query = cast(UnknownsModel, solved.problem.model), query.expr
         cases = self.model.cases
         self.letters = {n: cases.params[n] for n in cases.names} if by_student else cases.params
@@ -105,7 +106,7 @@ class FormulaReader(AnswerReader):
         is_listed = isinstance(raw, list) or (isinstance(value, Tie) and not isinstance(raw, dict))
         if self.sort == "number" and is_listed and not is_word:
             return self._values(raw if isinstance(raw, list) else [raw], key)
-        if isinstance(raw, dict) and any(self.is_formula(written(p)) for p in raw.values()):
+        if isinstance(raw, dict) and not self.endless and any(self.is_formula(written(p)) for p in raw.values()):
             return self._table(raw)
         if self.sort != "number" or isinstance(raw, dict) or is_word or not self.is_formula(written(raw)):
             return super()._meaning(raw, key)

@@ -31,6 +31,10 @@ class Solved(NamedTuple):
 
     def reader(self, question: Question, by_student: bool = False) -> AnswerReader:
         query, params = self.query, self.problem.params
+        if self.problem.spec.unknowns:
+            from bayesspec.check.formulas import FormulaReader
+
+            return FormulaReader(self, question.tolerance, by_student)
         endless = isinstance(self.value, EndlessDistribution)
         return AnswerReader(
             query.sort, params, question.tolerance, query.states, by_student, endless

@@ -2,10 +2,10 @@
 
 from bayesspec.core.errors import SpecError, error, nearest
 from bayesspec.language import Message
-from bayesspec.numbers.values import label
+from bayesspec.numbers.values import is_open, label
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.functions import ANY_NUMBER, FUNCTIONS
-from bayesspec.query.measures import ALL_MEASURES, MEASURES, ROW_MEASURES, is_level
+from bayesspec.query.measures import ALL_MEASURES, MEASURES, ROW_MEASURES, Needs, is_level
 from bayesspec.query.names import Binding
 from bayesspec.query.parser import Syntax
 from bayesspec.query.rows import bind_row_call
@@ -118,6 +118,11 @@ def _measure(binder: Binding, kind: str, args: tuple[Syntax, ...], given: Syntax
     parts = [single(part, arg.at) for part, arg in zip(parts, args, strict=False)]
     if kind in ("lower", "upper") and (given or parts[0].random):
         raise bad_query(Message("query.bound-form", kind=kind), args[0].at)
+    if entry.meaning == Needs("unknowns"):
+        if given or parts[0].random:
+            raise bad_query(Message("unknowns.number-form", kind=kind), args[0].at)
+        if any(type(part.expr) is not Const for part in parts[1:]):
+            raise bad_query(Message("unknowns.not-an-unknown", kind=kind), args[1].at)
     if kind == "quantile" and not _may_be_a_level(parts[1]):
         raise bad_query(Message("query.quantile-level"), args[1].at)
     if kind == "ways":
@@ -151,7 +156,8 @@ def _known(binder: Binding, quantity: Typed) -> Typed:
 
 
 def _may_be_a_level(level: Typed) -> bool:
-    return not level.random and (bool(leaves(level.expr)) or is_level(evaluate(level.expr)))
+    is_open_yet = any(is_open(node[0]) for node in walk(level.expr)) or bool(leaves(level.expr))
+    return not level.random and (is_open_yet or is_level(evaluate(level.expr)))
 
 
 def _aggregate(binder: Binding, name: str, call: Syntax) -> Typed:

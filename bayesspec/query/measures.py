@@ -265,6 +265,8 @@ MEASURES: dict[str, MeasureType] = {
     # A full model leaves nothing open, so a bound is the value itself.
     "lower": MeasureType(lambda model, m: model.answer(m.args[0])),
     "upper": MeasureType(lambda model, m: model.answer(m.args[0])),
+    "values": MeasureType(Needs("unknowns")),
+    **dict.fromkeys(["maximize", "minimize"], MeasureType(Needs("unknowns"), arity=(2, 2))),
     "likelihood": _of_events(Needs("naive_bayes")),
     "score": _of_events(Needs("naive_bayes")),
     "density": _of_events(Needs("variable")),

@@ -49,6 +49,8 @@ class ModelKind(NamedTuple):
 
 
 LAWS = ModelKind("laws", ("variable",), {"network": "network"}, includes=("chance",))
+# It holds a model of another kind for each region of the unknowns' values.
+UNKNOWNS = ModelKind("unknowns", ("unknowns",))
 KINDS = (
     ModelKind("chance", ("group", "table", "draw", "joint", "network"), {"network": "network"}),
     ModelKind("process", ("chain", "process"), includes=("chance",)),
@@ -56,12 +58,15 @@ KINDS = (
     ModelKind("facts", ("facts",)),
     ModelKind("data", ("data",), {"data": "table", "evaluation": "table"}),
     ModelKind("graph", ("graph",)),
+    UNKNOWNS,
 )
 
 
 def kind_of(setup: Setup) -> ModelKind:
     """A spec of bare arithmetic has the first kind."""
     spec = setup.spec
+    if spec.unknowns:
+        return UNKNOWNS
     found = [(kind, name) for kind in KINDS for name in kind.sections if getattr(spec, name)]
     if not spec.variable and (key := _needs_laws(spec)):
         if any(kind.name != "chance" for kind, _ in found):

@@ -45,14 +45,12 @@ class BuiltProblem:
         supposed, settings = _split(spec, suppose, key)
         raw = {name: parameter.value for name, parameter in spec.params.items()}
         keys = {name: (*key, "with", name) for name in supposed}
-        self.params = TrackedParams(
-            read_params({**raw, **variant, **supposed}, keys) if raw else {}
-        )
+        self.params = TrackedParams(_params(spec, {**raw, **variant, **supposed}, keys))
         memo = {} if memo is None else memo
         self.setup = Setup(spec, folders, self.params, settings, assumed, key, memo)
         self.kind = kind_of(self.setup)
         self.model: Model = self.kind.part("solve.{}.build").build(self.setup)
-        if spec.decision:
+        if spec.decision and not spec.unknowns:
             from bayesspec.solve.decision.losses import Losses
 
             self.model.add_part("decision", losses := Losses(self.setup, self.model), losses.table)
@@ -75,7 +73,7 @@ class BuiltProblem:
 
     def bind(self, text: str) -> Typed:
         query = self.model.binder.query(text)
-        self.model.vet(query.expr)
+        self.model.bound(text, query.expr)
         return query
 
     def answer(self, query: Expr) -> Value:
@@ -111,6 +109,17 @@ class BuiltProblem:
         return getattr(self.kind.part("solve.{}.steps"), "ROUTES", {})
 
 
+def _params(
+    spec: Spec, raw: Mapping[str, RawNumber | Const], keys: Mapping[str, KeyPath]
+) -> dict[str, Const]:
+    """One that is written in terms of an unknown has no value, and is left to the model."""
+    if not raw or not spec.unknowns:
+        return read_params(raw, keys) if raw else {}
+    from bayesspec.solve.unknowns.declarations import numbers_among, with_letters
+
+    return numbers_among(with_letters(spec, raw, keys))
+
+
 def _split(
     spec: Spec, suppose: Mapping[str, Any], key: KeyPath
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -120,6 +129,8 @@ def _split(
     allowed = ("start",) if spec.chain or spec.process else allowed
     if spec.evaluation and spec.evaluation.folds is not None:
         allowed = (*allowed, "folds")
+    if spec.unknowns:
+        allowed = (*allowed, *spec.unknowns.real, *spec.unknowns.whole)
     for name in suppose:
         if name not in spec.params and name not in allowed:
             remedy = nearest(name, [*spec.params, *allowed])

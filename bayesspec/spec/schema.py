@@ -189,6 +189,16 @@ class Facts(SpecSection):
     )
 
 
+class Unknowns(SpecSection):
+    """Numbers that are to be found, or that answers are given in terms of."""
+
+    real: list[str] = Field(default_factory=list)
+    whole: list[str] = Field(default_factory=list, description="Unknowns that are whole numbers.")
+    known: list[str] = Field(
+        default_factory=list, description='Conditions such as "0 < p < 1" or "Var(X) = 2.4".'
+    )
+
+
 class RowsOrFile(SpecSection):
     rows: list[list[Cell]] | None = None
     file: str | None = Field(None, description="A CSV, TSV or Excel file, relative to the spec.")
@@ -313,7 +323,7 @@ class Question(SpecSection):
         description="Parameters, a `start` or naive Bayes settings for this question alone.",
     )
     assume: list[str] = Field(
-        default_factory=list, description="More facts for this question alone."
+        default_factory=list, description="More facts, or conditions on unknowns, for this question."
     )
     method: MethodName | None = Field(
         None, description='The solution\'s route, such as "complement" or { condition = "status" }.'
@@ -366,6 +376,7 @@ class Spec(SpecSection):
         default_factory=dict
     )
     variants: Variants | None = None
+    unknowns: Unknowns | None = None
     group: dict[str, WeightedGroup] = Field(default_factory=dict)
     table: dict[str, ConditionalTable] = Field(default_factory=dict)
     draw: dict[str, Draw] = Field(default_factory=dict)

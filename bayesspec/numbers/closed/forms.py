@@ -32,6 +32,7 @@ class Held:
     """The name of an unknown while a solver has it. It passes for a number, and not a letter."""
 
     name: str
+    is_whole: bool = False
 
     def __str__(self) -> str:
         return self.name
@@ -100,6 +101,16 @@ class ClosedForm(Symbolic):
 
 def letters_of(form: object) -> frozenset[Any]:
     return form.letters if type(form) is ClosedForm else frozenset()
+
+
+def is_held_whole(form: object) -> bool:
+    """Whether it is a polynomial with whole coefficients in unknowns that are whole."""
+    return type(form) is ClosedForm and all(
+        type(c) is int
+        and all(a.kind == "letter" and getattr(a.args[0], "is_whole", 0) for a, _ in monomial)
+        and all(type(e) is int and e > 0 for _, e in monomial)
+        for monomial, c in form.terms.items()
+    )
 
 
 def terms_of(form: Real) -> Terms:

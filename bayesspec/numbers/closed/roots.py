@@ -22,7 +22,7 @@ from bayesspec.numbers.closed.forms import (
     terms_of,
 )
 from bayesspec.numbers.rounding import significant
-from bayesspec.numbers.values import INFINITE, Exact, Infinite, Real, rational, sign
+from bayesspec.numbers.values import INFINITE, Exact, Infinite, Real, is_open, rational, sign
 
 _MOST_PERIODS = 40
 _HIGHEST_DEGREE = 300
@@ -50,14 +50,16 @@ class Witness(NamedTuple):
         return sign(self.value(form))
 
 
-def between(low: Real | Infinite, high: Real | Infinite) -> Exact:
-    """A simple rational that lies strictly between two numbers."""
+def between(low: Real | Infinite, high: Real | Infinite) -> Real:
+    """A simple number strictly between two others. It is rational unless they hold unknowns."""
     if isinstance(low, Infinite):
         return 0 if isinstance(high, Infinite) else -between(-high, INFINITE)
     if isinstance(high, Infinite):
-        return floor(low) + 2
+        return (low if is_open(low) else floor(low)) + 2
     if isinstance(low, Exact) and isinstance(high, Exact):
         return rational(divide(low + high, 2))
+    if is_open(low) or is_open(high):
+        return divide(low + high, 2)
     gap = estimate(high - low, 5)
     digits = max(0, estimate(low, 5).adjusted() - gap.adjusted()) + 3
     return rational(add(Fraction(significant(divide(low + high, 2), digits))))

@@ -106,7 +106,7 @@ def _across(low: End, high: End, share: Fraction) -> Real:
         return middle
     if isinstance(low, Infinite):
         return add(middle - share)
-    start: Exact = low if isinstance(low, Exact) else between(low, middle)
+    start = low if isinstance(low, Exact) else between(low, middle)
     stop = high if isinstance(high, Exact) else between(middle, high)
     return add(start + (stop - start) * share)
 

@@ -5,10 +5,10 @@ from decimal import Decimal
 from itertools import combinations, product
 from typing import Any, cast
 
-from bayesspec.numbers.arithmetic import by_size, compare, divide
+from bayesspec.numbers.arithmetic import by_size, compare, divide, floor
 from bayesspec.numbers.closed import functions as f
 from bayesspec.numbers.closed.atoms import Unsolved
-from bayesspec.numbers.closed.forms import from_number, letter, letters_of, terms_of
+from bayesspec.numbers.closed.forms import from_number, is_held_whole, letter, letters_of, terms_of
 from bayesspec.numbers.closed.roots import edges
 from bayesspec.numbers.values import UNDEFINED, Infinite, Real, Value, is_number, sign
 from bayesspec.query.evaluation import apply
@@ -28,13 +28,14 @@ _CLOSED: dict[str, Callable[..., Any]] = {
     "C": f.choose,
     "perm": lambda n, k: f.choose(n, k) * f.factorial(k),
     "factorial": f.factorial,
+    "floor": lambda x: x if is_held_whole(x) else floor(x),
     **f.SPECIAL_FUNCTIONS,
     **{name: f.ATOM_KINDS[name].make for name in ("beta-cdf", "gamma-cdf", "gamma-tail")},
     "=": lambda a, b: not compare(a, b),
     "!=": lambda a, b: bool(compare(a, b)),
 }
 # These have one formula everywhere. Any other operator chooses among formulas, or among values.
-SMOOTH = frozenset({"+", "-", "*", "/", "neg", *_CLOSED} - COMPARISONS)
+SMOOTH = frozenset({"+", "-", "*", "/", "neg", *_CLOSED} - COMPARISONS - {"floor"})
 
 
 def _applied(name: str, values: list[Any]) -> Value:

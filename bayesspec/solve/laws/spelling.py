@@ -27,6 +27,7 @@ from bayesspec.numbers.values import (
     Real,
     Tie,
     Value,
+    is_open,
     rational,
     scalar,
     sign,
@@ -48,7 +49,7 @@ def settled(value: Value) -> Value:
         return value
     brackets = [atom.args[0] for atom in value.atoms if atom.kind == "sum"]
     size = sum(len(terms_of(form)) for form in (value, *brackets))
-    if value.letters or (size <= _MOST_TERMS and is_spelled(value)):
+    if value.is_open or (size <= _MOST_TERMS and is_spelled(value)):
         is_long = size > _MOST_TERMS or any(e > 8 for e in _bracket_powers(value))
         other = value if is_long else together(value)
         return other if _size(other) < _size(value) else value
@@ -206,16 +207,17 @@ def _base(atom: Atom) -> Expr:
     return Op(kind, tuple(map(tree_of, args)))
 
 
-_LEVELS = {"<": 0, "<=": 0, "+": 1, "-": 1, "neg": 1, "*": 2, "/": 2, "^": 3}
+_LEVELS = {"or": -2, "and": -1, **dict.fromkeys(["<", "<=", "=", ">", ">="], 0)}
+_LEVELS |= {"+": 1, "-": 1, "neg": 1, "*": 2, "/": 2, "^": 3}
 
 
-def query_text(expr: Expr, tightest: int = 0) -> str:
+def query_text(expr: Expr, tightest: int = -2) -> str:
     """Arithmetic in the language of queries."""
     if type(expr) is Const:
         value = expr.value
         if isinstance(value, Infinite):
             return "inf" if sign(value) > 0 else "-inf"
-        text = expr.written or value_text(value)
+        text = expr.written or (exact_text(value) if is_open(value) else value_text(value))
         level = 1 if text.startswith("-") else 2 if "/" in text else 4
     elif type(expr) is Var or type(expr) is Symbol:
         return expr[0]

@@ -6,7 +6,7 @@ from bayesspec.core import limits
 from bayesspec.core.errors import KeyPath, SpecError
 from bayesspec.language import Message
 from bayesspec.numbers.spelling import value_text
-from bayesspec.numbers.values import INFINITE
+from bayesspec.numbers.values import INFINITE, is_open
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.parser import Syntax
@@ -97,7 +97,8 @@ class ProcessBinder(Binder):
             )
         low = self._index(ends[0], self.first)
         high = self._index(ends[1], low.value)  # type: ignore[arg-type]
-        if (copies := high.value - low.value + 1) > limits.COPIES:  # type: ignore[operator]
+        copies = high.value - low.value + 1  # type: ignore[operator]
+        if type(copies) is int and copies > limits.COPIES:
             raise limits.too_large(Message("spec.large-number"), limits.COPIES)
         return typed._replace(expr=Timed("each", typed.expr, low), copies=copies)  # type: ignore[arg-type]
 
@@ -108,7 +109,9 @@ class ProcessBinder(Binder):
         index = evaluate(expr)
         if index is INFINITE and may_be_endless:
             return Const(INFINITE)
-        if type(index) is not int or index < least:
+        if is_open(index):
+            return Const(index)
+        if type(index) is not int or (not is_open(least) and index < least):
             message = Message("process.bad-index", index=value_text(index), least=least)
             raise bad_query(message, node.at)
         if index > limits.LAST_INDEX:

@@ -22,12 +22,13 @@ from bayesspec.numbers.values import (
     scalar,
 )
 from bayesspec.query.binder import Binder
-from bayesspec.query.tree import Const, Expr, Measure, conjuncts, op, rewrite
+from bayesspec.query.tree import Const, Expr, Measure, conjuncts, op, rewrite, walk
 from bayesspec.solve.model import Model
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.answers import Piece, finished, gathered
 from bayesspec.solve.unknowns.cases import OVER_VALUES, Cases, outer_measures
 from bayesspec.solve.unknowns.extremes import extreme
+from bayesspec.solve.unknowns.formulas import unknowns_in
 
 # A formula on at most so many values is worked out at each, in case they all agree.
 _MOST_LISTED = 30
@@ -55,6 +56,10 @@ class UnknownsModel(Model):
     def bound(self, text: str, query: Expr) -> None:
         if self.example and not self.cases.sizes:
             self.example.model.vet(query)
+        for node in walk(query):
+            if type(node) is Measure and node.kind in ("maximize", "minimize"):
+                if not unknowns_in(node.args[1]):
+                    raise error("bad-query", Message("unknowns.not-an-unknown", kind=node.kind))
         for position, measure in enumerate(outer_measures(query)):
             self.cases.origins.setdefault(measure, {})[text, position] = None
 

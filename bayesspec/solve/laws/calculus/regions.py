@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import by_size, ceiling, compare, floor
-from bayesspec.numbers.closed.forms import letters_of, multiply, simplified
+from bayesspec.numbers.closed.forms import is_held_whole, letters_of, multiply, simplified
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.closed.limits import End
 from bayesspec.numbers.closed.roots import RootFinder, between, edges
@@ -201,7 +201,7 @@ class _Decomposition:
             if discrete:
                 first, last = whole_ends(start, stop, (False, False))
                 if compare(first, last) <= 0:
-                    at = next((end for end in (first, last) if type(end) is int), 0)
+                    at = next((end for end in (first, last) if not isinstance(end, Infinite)), 0)
                 elif not letters_of(low) and not letters_of(high):
                     at = None
             if at is not None:
@@ -209,7 +209,7 @@ class _Decomposition:
             if (
                 discrete
                 and not isinstance(stop, Infinite)
-                and (letters_of(high) or type(stop) is int)
+                and (letters_of(high) or type(stop) is int or is_held_whole(stop))
             ):
                 yield Bounds(variable, True, high, high, (True, True)), stop, stop
 
@@ -220,7 +220,7 @@ def whole_ends(low: End, high: End, closed: tuple[bool, bool]) -> tuple[End, End
     def inwards(end: End, way: int, is_closed: bool) -> End:
         if isinstance(end, Infinite):
             return end
-        if letters_of(end):
+        if letters_of(end) or is_held_whole(end):
             return end if is_closed else end + way
         return way * (ceiling(way * end) if is_closed else floor(way * end) + 1)
 

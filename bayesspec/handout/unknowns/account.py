@@ -1,0 +1,213 @@
+"""One question's working as it is written, and the formula in the unknowns for any measure."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from bayesspec.document import numerals
+from bayesspec.document.maths import Bold, Maths, Sign, row
+from bayesspec.document.nodes import Block, Equation, Paragraph, Section, Text
+from bayesspec.document.phrases import Filling
+from bayesspec.handout.laws.algebra import is_short
+from bayesspec.handout.narration.narrator import Narrator
+from bayesspec.handout.narration.notes import worded
+from bayesspec.handout.narration.small_steps import without_idle_factors
+from bayesspec.handout.unknowns.notation import NEEDS_DIGITS, InnerWriter, open_narrator
+from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.closed.forms import from_number
+from bayesspec.numbers.closed.functions import substitute
+from bayesspec.numbers.unknowns.cells import Point
+from bayesspec.numbers.unknowns.factors import factorized
+from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
+from bayesspec.query.tree import Const, Expr, leaves, rewrite
+from bayesspec.solve.laws.formulas import value_of
+from bayesspec.solve.steps.step import in_order
+from bayesspec.solve.unknowns.formulas import formula_tree
+from bayesspec.solve.unknowns.model import UnknownsModel
+from bayesspec.solve.unknowns.patterns import general_step, written_out
+
+Link = tuple[str, Maths]
+_LONGEST_FORMULA = 90
+
+
+def values_at(region: Region, point: Point | None = None) -> dict[str, Any]:
+    at: Any = region.point if point is None else point
+    return {name: substitute(value, at) for name, value in region.values.items()}
+
+
+def widest(regions: Iterable[Region]) -> Region:
+    return max(regions, key=lambda region: (len(region.free), region.size))
+
+
+class Account:
+    def __init__(self, narrator: Narrator, question: str = "", digits: int = 0) -> None:
+        model = narrator.problem.model
+        assert isinstance(model, UnknownsModel)
+        self.model, self.cases, self.question, self.digits = model, model.cases, question, digits
+        self.notation, self.say, self.telling = narrator.notation, narrator.say, narrator.telling
+        self.blocks: list[Block] = []
+        self.figures: list[Block] = []
+        # What this handout has told, whichever question's conditions it was told under.
+        self.told: dict[Any, Any] = self.telling.memory.setdefault(self.cases, {})
+        self.valid = next((s.after for s in model.stages if s.claim is None), [])
+
+    def is_new(self, thing: object) -> bool:
+        return thing not in self.told and not self.told.setdefault(thing, False)
+
+    def add(self, *blocks: Block) -> None:
+        self.blocks += self.telling.introduced(blocks)
+
+    def tell(self, key: str, **fillings: Filling) -> None:
+        self.add(Paragraph(self.say(f"unknowns.{key}", **fillings)))
+
+    def show(self, left: Maths, *links: Link) -> None:
+        kept: list[Link] = []
+        for link in links:
+            kept += [link] if link[1] not in (left, *(maths for _, maths in kept)) else []
+        self.add(*[Equation(left, tuple(kept))] * bool(kept or not links))
+
+    def forms(self, value: Any) -> list[Link]:
+        """A value exactly if that is short; and as a decimal, if it is irrational or long."""
+        if not is_number(value) or is_open(value):
+            return [("=", self.notation.state(value))]
+        if isinstance(value, Exact):
+            found = numerals.numeral(value, self.cases.in_decimals, digits=self.digits)
+            return [(found.relation, found.maths)]
+        size = ("≈", numerals.rounded(value, max(self.digits, 4)).maths)
+        return [("=", self.notation(Const(value))), size] if is_short(value) else [size]
+
+    def equal(self, left: Maths, value: Any, in_full: bool = True) -> Maths:
+        links = self.forms(value)[: 2 if in_full else 1]
+        return row(left, *(part for sign, maths in links for part in (Sign(sign), maths)))
+
+    def setting(self, values: Point, in_full: bool = False) -> Text:
+        """“p = 1/2 and q = 1/3”."""
+        each = (self.equal(self.notation.name(n), x, in_full) for n, x in values.items())
+        return self.say.series(each)
+
+    def writer(self, region: Region) -> InnerWriter:
+        key = ("writer", repr(region.values), repr(region.signs))
+        if key not in self.told:
+            ((region, (problem, taken)),) = self.cases.over([region], self.cases.problem)
+            narrator = open_narrator(problem, self.telling, values_at(region))
+            self.told[key] = InnerWriter(narrator), taken
+        return self.told[key][0]  # type: ignore[no-any-return]
+
+    def worked(self, measure: Expr, region: Region, is_final: bool = False) -> None:
+        """A measure's own working on a region; or if there is none to tell, just its value."""
+        blocks: list[Block] = []
+        if region.counts and ("recurrence", measure) in region.results:
+            from bayesspec.handout.unknowns.indices import tell_recurrence
+
+            return tell_recurrence(self, measure, region)
+        with suppress(*NEEDS_DIGITS if region.free else ()):
+            writer = self.writer(region)
+            taken = self.told["writer", repr(region.values), repr(region.signs)][1]
+            inner = self.cases.within(measure, writer.narrator.problem, taken)
+            working, blocks = writer.worked(inner, self.question, self.digits * is_final)
+            if working.result.rule.key == "general.computed" and region.free:
+                blocks = []
+        flat = [b for each in blocks for b in (each.blocks if _is_step(each) else [each])]  # type: ignore[union-attr]
+        self.blocks += flat if is_final else map(_plain, flat)
+        if not blocks and is_number(value := self.value(measure, region)):
+            self.tell("we-have")
+            self.show(self.notation(measure), *self.forms(value))
+        return None
+
+    def value(self, expr: Expr, region: Region) -> Value:
+        """On a region that has already been split as far as the tree needs."""
+        return next(self.cases.over([region], lambda part: self.cases.value(expr, part)))[1]
+
+    def holder(self, measure: Expr, regions: Sequence[Region]) -> Region | None:
+        """The widest valid region round these on which a measure is one formula."""
+        lines = []
+        for region in regions:
+            line = [region]
+            while line[-1] not in self.valid and line[-1].parent:
+                line.append(line[-1].parent)
+            lines.append(line if line[-1] in self.valid else line[:1])
+        line = max(lines, key=lambda line: (len(line[0].free), len(line[-1].free), line[0].size))
+        wanted = line[0].free or next((each.free for each in line if each.free), None)
+        for region in reversed([each for each in line if each.free == wanted]):
+            with suppress(*NEEDS_DIGITS):
+                found = self.cases.over([region], lambda part: self.cases.value(measure, part))
+                if next(found)[0] is region:
+                    return region
+        return None
+
+    def formula(self, expr: Expr, regions: Sequence[Region], is_final: bool = False) -> Expr | None:
+        """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
+        trees = {leaf: self._of_measure(leaf, regions, is_final and leaf == expr) for leaf in leaves(expr)}
+        return None if None in trees.values() else rewrite(expr, trees.get)
+
+    def _of_measure(self, measure: Expr, regions: Sequence[Region], is_final: bool) -> Expr | None:
+        region = self.holder(measure, regions)
+        key = ("formula", measure, region and (repr(region.values), repr(region.results[measure])))
+        if key not in self.told and region:
+            self.worked(measure, region, is_final)
+            value = region.results[measure]
+            self.told[key] = formula_tree(value, values_at(region)) if is_number(value) else None
+        elif key not in self.told:
+            self.told[key] = self._for_every_size(measure)
+        return self.told[key]  # type: ignore[no-any-return]
+
+    def counted(self, regions: Sequence[Region]) -> tuple[str, list[Region]] | None:
+        """A whole unknown that tells single values apart, and those in its order."""
+        for name in sorted(self.cases.whole, key=lambda n: (n not in self.cases.sizes, n)):
+            if not any(r.free for r in regions) and len({r.values[name] for r in regions}) == len(regions):
+                return name, sorted(regions, key=lambda region: by_size(region.values[name]))
+        return None
+
+    def _for_every_size(self, measure: Expr) -> Expr | None:
+        if len(self.valid) < 4 or not (found := self.counted(self.valid)):
+            return None
+        copies = {word: typed.copies for word, typed in self.model.scope.variables.items()}
+        if not (last := general_step(self.cases, measure, found[1], found[0], copies)):
+            return None
+        if len(repr(whole := written_out(last))) > 200 * _LONGEST_FORMULA:
+            return None
+        for step in in_order(last):
+            if step is not last and (step.rule.silent or not self.is_new(("step", step.subject))):
+                continue
+            assert step.formula is not None
+            self.add(*(Paragraph(worded(note, self.notation)) for note in step.notes))
+            self.add(Paragraph(self.say("unknowns.we-have" if step.rule.silent else step.rule.key)))
+            trees = [step.formula] if leaves(step.formula) and step.lettered else []
+            trees.append(without_idle_factors(written_out(step)))
+            trees += [tidied(trees[-1])] if step is last else []
+            subject = measure if step is last else step.subject
+            self.show(self.notation(subject), *(("=", self.notation(tree)) for tree in trees))
+        return tidied(without_idle_factors(whole), values_at(found[1][len(found[1]) // 2]))
+
+
+def tidied(tree: Expr, point: Point = {}) -> Expr:
+    """In its simplest form, unless that would spell out its factorials or be far longer."""
+    with suppress(*NEEDS_DIGITS):
+        if is_number(form := value_of(tree)):
+            atoms = getattr(form, "atoms", ())
+            simple = formula_tree(from_number(form), point)
+            is_neat = len(repr(simple)) < (2 if factorized(from_number(form)).is_plain else 1) * len(repr(tree))
+            if is_neat and all(atom.kind != "factorial" for atom in atoms):
+                return simple
+    return tree
+
+
+def form_in(tree: Expr | None) -> Any:
+    """The closed form of a tree in the unknowns, if it has one."""
+    with suppress(*NEEDS_DIGITS):
+        if tree is not None and is_number(form := value_of(tree)):
+            return from_number(scalar(form))  # type: ignore[arg-type]
+    return None
+
+
+def _is_step(block: Block) -> bool:
+    return isinstance(block, Section) and block.role == "step"
+
+
+def _plain(block: Block) -> Block:
+    """Only a question's answer is in bold."""
+    if not isinstance(block, Equation):
+        return block
+    chain = ((sign, m.stressed if isinstance(m, Bold) else m) for sign, m in block.chain)
+    return Equation(block.left, tuple(chain))

@@ -1,0 +1,156 @@
+"""How each condition narrows the unknowns' values. A handout tells each of them once."""
+
+from typing import Any
+
+from bayesspec.document.maths import Digits
+from bayesspec.handout.unknowns import equations, plots, tables
+from bayesspec.handout.unknowns.account import Account, form_in, widest
+from bayesspec.handout.unknowns.notation import speaking
+from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.closed.forms import letters_of
+from bayesspec.numbers.unknowns.factors import released
+from bayesspec.numbers.unknowns.roots import real_roots
+from bayesspec.numbers.values import is_open
+from bayesspec.query.functions import COMPARISONS
+from bayesspec.query.measures import product_rules
+from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, leaves, sum_of
+from bayesspec.solve.laws.steps.integrals import chain_of
+from bayesspec.solve.laws.steps.script import value_letter
+from bayesspec.solve.unknowns.answers import condition, runs
+from bayesspec.solve.unknowns.formulas import formula_tree
+from bayesspec.solve.unknowns.model import Stage
+
+
+def tell_stages(account: Account, needs_range: bool) -> None:
+    """The range that a valid model leaves is told only to a question that `needs_range`."""
+    for stage in account.model.stages:
+        key = ("stage", id(stage.after))
+        if stage.claim is None:
+            if any("total" in fault.details for _, fault in stage.faults) and not account.cases.sizes:
+                _totals(account, stage) if account.is_new(key) else None
+            elif needs_range and stage.faults and stage.after and account.is_new(key):
+                _valid_range(account, stage)
+        elif (leaves(stage.claim) or stage.is_assumed or not stage.after) and account.is_new(key):
+            _claim(account, stage, stage.claim)
+
+
+def _valid_range(account: Account, stage: Stage) -> None:
+    if len(widest(stage.after).free) == 1 or len(account.cases.names) == 1:
+        account.tell("valid", what=account.notation(condition(stage.after)))
+
+
+def _totals(account: Account, stage: Stage) -> None:
+    """Each row or density whose total holds an unknown gives an equation."""
+    found: dict[object, Any] = {}
+    for _, fault in stage.faults:
+        if is_open(fault.details.get("total")):
+            found.setdefault(fault.key, fault.details)
+    is_told = False
+    for details in found.values():
+        total = formula_tree(released(details["total"]))
+        if "terms" in details:
+            account.tell("sum-to-one")
+            total = sum_of(Const(released(x.value), x.written) for x in details["terms"].values())
+        else:
+            _integral(account, details, total)
+        is_told = equations.solve(account, stage, "=", total, Const(1))
+    if not is_told or len(found) > 1:
+        equations.conclude(account, stage)
+
+
+def _integral(account: Account, details: Any, total: Expr) -> None:
+    law, portions = details["law"], details["portions"]
+    account.tell("sum-to-one" if law.discrete else "integrates-to-one")
+    letters = {variable: value_letter(variable, law.discrete) for variable in law.variables}
+    with speaking(account.notation):
+        lines = [*chain_of([portion.stage for portion in portions], letters), total]
+    first, *rest = map(account.notation, lines)
+    account.blocks.pop()
+    account.tell("total-is" if law.discrete else "area-is")
+    account.show(first, *(("=", line) for line in rest))
+    account.tell("must-be", one=Digits("1"))
+
+
+def _comparisons(claim: Expr) -> list[Op]:
+    """The claim as comparisons of numbers, as far as it is made of those."""
+    found: list[Op] = []
+    for part in conjuncts(claim):
+        if type(part) is Measure and part.kind == "independent":
+            found += product_rules(part)
+        elif type(part) is Op and part.op in COMPARISONS:
+            found.append(part)
+    return found
+
+
+def _claim(account: Account, stage: Stage, claim: Expr) -> None:
+    before, notation = stage.before, account.notation
+    if not leaves(claim):
+        account.tell("given", claim=notation(claim))
+        is_said = stage.after and notation(condition(stage.after)) == notation(claim)
+        return account.blocks.pop() and None if is_said else equations.conclude(account, stage)
+    tests = _comparisons(account.model.without_bounds(claim))
+    sides = list(dict.fromkeys(side for test in tests for side in test.args))
+    quantities = [side for side in sides if leaves(side)]
+    formulas = {side: account.formula(side, before) for side in sides}
+    levels = [form_in(side) for side in sides if not leaves(side)]
+    is_told, is_few = False, all(not region.free for region in before)
+    is_solvable = None not in formulas.values() and bool(tests)
+    is_equation = len(tests) == 1 and tests[0].op == "="
+    if is_solvable and (not is_few or (is_equation and len(before) > 4)):
+        for test in tests:
+            if (trees := tuple(formulas[side] for side in test.args)) != test.args:
+                account.tell("becomes", claim=notation(test))
+            is_told = equations.solve(account, stage, test.op, *trees) and is_equation  # type: ignore[misc]
+        if is_few and not is_told and not _has_roots(account):
+            _try_values(account, stage, claim, quantities, levels)
+        elif not is_few and not is_equation and widest(before).counts:
+            _next_wholes(account, stage, quantities, levels, [formulas[s] for s in sides])
+    elif is_few and quantities:
+        _try_values(account, stage, claim, quantities, levels)
+    else:
+        account.tell("given", claim=notation(claim))
+    if not is_told:
+        equations.conclude(account, stage)
+    if len(quantities) == 1 or len(sides) == 2:
+        plots.plot(account, quantities, before, stage.after, levels)
+    return None
+
+
+def _has_roots(account: Account) -> bool:
+    return account.told.pop("has-roots", False) is True
+
+
+def _try_values(
+    account: Account, stage: Stage, claim: Expr, quantities: list[Expr], levels: list[Any]
+) -> None:
+    regions, counted = list(stage.before), account.counted(stage.before)
+    if len(regions) > tables.MOST_COLUMNS and counted:
+        name, ordered = counted
+        tables.tell_trend(account, quantities[0], name, ordered)
+        regions = tables.neighbours(ordered, stage.after, name) or [ordered[0], ordered[-1]]
+    elif len(regions) <= tables.MOST_COLUMNS:
+        regions.sort(key=lambda region: list(map(by_size, region.values.values())))
+        account.tell("try-each")
+    if len(regions) <= tables.MOST_COLUMNS:
+        tables.tabulate(account, quantities, regions, levels)
+    account.tell("given", claim=account.notation(claim))
+
+
+def _next_wholes(
+    account: Account, stage: Stage, quantities: list[Expr], levels: list[Any], trees: list[Any]
+) -> None:
+    """Where the two sides meet, and the whole numbers on either side of that."""
+    name = widest(stage.before).free[0]
+    near = tables.neighbours(stage.before, stage.after, name) if runs(stage.after, name) else []
+    if not near or len(near) > tables.MOST_COLUMNS:
+        return
+    forms = list(map(form_in, trees))
+    if len(forms) == 2 and None not in forms and letters_of(gap := forms[0] - forms[1]) == {name}:
+        low, high = (near[n].values[name] for n in (0, -1))
+        if roots := [x for x in real_roots(gap, name) if not x < low and not x > high]:
+            each = (account.equal(account.notation.name(name), x) for x in roots)
+            account.tell("sides-meet", roots=account.say.series(each))
+    account.tell("either-side")
+    tables.tabulate(account, quantities, near, levels)
+
+

@@ -1,0 +1,146 @@
+"""The greatest or least value: by the derivative, or among whole numbers by neighbours."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import groupby, pairwise
+from typing import Any
+
+from bayesspec.core.errors import SpecError
+from bayesspec.document.maths import Letter, Maths, Scripted, Sign
+from bayesspec.document.symbols import call, ratio
+from bayesspec.handout.unknowns import plots, tables
+from bayesspec.handout.unknowns.account import Account, form_in, tidied, values_at, widest
+from bayesspec.numbers.arithmetic import compare, divide
+from bayesspec.numbers.closed.forms import letter, letters_of
+from bayesspec.numbers.closed.functions import derivative, substitute
+from bayesspec.numbers.closed.roots import between
+from bayesspec.numbers.unknowns.cells import sign_at
+from bayesspec.numbers.unknowns.factors import factorized
+from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.roots import real_roots
+from bayesspec.numbers.values import Infinite
+from bayesspec.query.tree import Const, Expr, leaves, walk
+from bayesspec.solve.unknowns.answers import condition, runs, stretch
+from bayesspec.solve.unknowns.formulas import formula_tree, named
+
+_LONGEST_RATIO = 30
+
+
+def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
+    model, regions = account.model, account.model.regions
+    if not (found := model.extreme(quantity, way)):
+        return
+    (best, where), region = found, widest(regions)
+    if not leaves(quantity) and quantity in map(named, region.free or region.values):
+        if not account.blocks and (len(region.free) == 1 or len(region.values) == 1):
+            account.tell("so", what=account.notation(condition(regions)))
+        return
+    pieces = list(model.pieces(model.without_bounds(quantity), 0))
+    tree = account.formula(model.without_bounds(quantity), [part for part, _ in pieces])
+    form = form_in(tree)
+    if tree is not None and form is not None:
+        form = region.of(form) if region.free else form
+        simple = formula_tree(form, values_at(region)) if region.free else tidied(tree)
+        if quantity not in leaves(quantity) and account.is_new(("whole", quantity, repr(form))):
+            account.tell("then")
+            account.show(account.notation(quantity), *(("=", account.notation(t)) for t in (tree, simple)))
+    is_new = account.is_new(("extreme", quantity, id(regions)))
+    is_one_formula = len({repr(value) for part, value in pieces if part.free}) == 1
+    if region.counts or not region.free:
+        _among_wholes(account, quantity, form if is_new else None, where, is_new)
+    elif len(region.free) == 1 and form is not None and is_one_formula and is_new:
+        with suppress(SpecError):
+            _by_derivative(account, quantity, form, region)
+    _conclude(account, quantity, way, best, where)
+    plots.plot(account, [quantity], regions, where)
+
+
+def _function(account: Account, name: str, argument: Any = None, is_slope: bool = False) -> Maths:
+    taken = account.cases.spec.variable or "f" in account.cases.names
+    is_density = taken and any(v.law is None for v in account.cases.spec.variable.values())
+    symbol: Maths = Letter("g" if is_density or "f" in account.cases.names else "f")
+    symbol = Scripted(symbol, above=Sign("′")) if is_slope else symbol
+    return call(symbol, account.notation(Const(letter(name) if argument is None else argument)))
+
+
+def _by_derivative(account: Account, quantity: Expr, form: Any, region: Region) -> None:
+    (name,), say, notation = region.free, account.say, account.notation
+    slope, spans = derivative(form, name), runs(account.model.regions, name) or []
+    if not letters_of(form):
+        return
+    account.tell("differentiate", f=_function(account, name), quantity=notation(quantity))
+    account.show(_function(account, name, is_slope=True), ("=", notation(formula_tree(slope, values_at(region)))))
+    roots = [x for x in real_roots(slope, name) if sign_at(slope, {name: x}) == 0]
+    inside = [x for x in roots if any(compare(a, x) < 0 < compare(b, x) for a, _, b, _ in spans)]
+    ends = [end for low, _, high, _ in spans for end in (low, high)]
+    outside = [x for x in roots if x not in inside and all(compare(x, end) for end in ends)]
+    allowed, x = notation(condition(account.model.regions)), notation.name(name)
+    if inside:
+        listed = say.series((account.equal(x, root) for root in inside), "or")
+        account.tell("flat-at", range=allowed, roots=listed)
+    if inside and outside:
+        listed = say.series(account.equal(x, root, in_full=False) for root in outside)
+        account.tell("outside", n=len(outside), roots=listed)
+    clauses = []
+    for low, _, high, _ in spans:
+        cuts = [low, *(r for r in inside if compare(low, r) < 0 < compare(high, r)), high]
+        parts = [(a, b) for a, b in pairwise(cuts) if compare(a, b)]
+        for way, group in groupby(parts, lambda part: sign_at(slope, {name: between(*part)})):
+            run = list(group)
+            whole = stretch(name, (run[0][0], False, run[-1][1], False))
+            key = "unknowns.increasing" if way == 1 else "unknowns.decreasing"
+            slope_of = _function(account, name, is_slope=True)
+            clauses.append(say(key, slope=slope_of, f=_function(account, name), range=notation(whole)))
+    for clause in clauses:
+        account.tell("sentence", text=clause)
+
+
+def _among_wholes(
+    account: Account, quantity: Expr, form: Any, where: Sequence[Region], is_new: bool
+) -> None:
+    regions = account.model.regions
+    counted = account.counted(regions)
+    name = counted[0] if counted else next(iter(widest(regions).free), "")
+    if len(regions) == 1 and not widest(regions).free:
+        return
+    if name and form is not None and letters_of(form) == {name}:
+        with suppress(SpecError, ArithmeticError):
+            _ratio(account, quantity, form, name)
+    near = list(counted[1] if counted else regions)
+    if name and (len(near) > tables.MOST_COLUMNS or not counted):
+        if counted and is_new:
+            tables.tell_trend(account, quantity, name, counted[1])
+        best = [region.values[name] for region in where if not region.free]
+        near = tables.at_wholes(regions, name, [n + step for n in best for step in (-1, 0, 1)])  # type: ignore[operator]
+    if 0 < len(near) <= tables.MOST_COLUMNS and account.is_new((quantity, *(repr(r.values) for r in near))):
+        account.tell("near-best" if len(near) < len(regions) or not counted else "try-each")
+        tables.tabulate(account, [quantity], near)
+
+
+def _ratio(account: Account, quantity: Expr, form: Any, name: str) -> None:
+    """Where the ratio of neighbouring values is simple, it shows where they turn."""
+    later = letter(name) + 1
+    found = factorized(divide(substitute(form, {name: later}), form))
+    quotient = divide(found.top, found.bottom)
+    tree = formula_tree(quotient, values_at(account.model.regions[-1]))
+    if not factorized(quotient).is_plain or len(list(walk(tree))) > _LONGEST_RATIO:
+        return
+    account.tell("compare-next", f=_function(account, name), quantity=account.notation(quantity))
+    account.show(ratio(_function(account, name, later), _function(account, name)), ("=", account.notation(tree)))
+    if roots := real_roots(factorized(quotient - 1).top, name):
+        each = (account.equal(account.notation.name(name), x) for x in roots)
+        account.tell("ratio-one", roots=account.say.series(each))
+
+
+def _conclude(account: Account, quantity: Expr, way: int, best: Any, where: Sequence[Region]) -> None:
+    side, shown = "greatest" if way > 0 else "least", account.notation(quantity)
+    if isinstance(best, Infinite):
+        return account.tell(f"no-{side}", quantity=shown)
+    value = account.forms(best)
+    if where and all(not region.free for region in where) and len(where) <= tables.MOST_COLUMNS:
+        places = account.say.series((account.setting(region.values) for region in where), "or")
+        account.tell(f"{side}-at", quantity=shown, places=places)
+        return account.show(shown, *value)
+    if not where and len(widest(account.model.regions).free) == 1:
+        return account.tell(f"never-{side}", quantity=shown, value=value[0][1])
+    return None

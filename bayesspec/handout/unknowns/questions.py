@@ -1,0 +1,154 @@
+"""The working of one question, once the unknowns' values have been narrowed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bayesspec.handout.unknowns import conditions, plots, tables
+from bayesspec.handout.unknowns.account import Account, form_in, values_at, widest
+from bayesspec.handout.unknowns.extremes import tell_extreme
+from bayesspec.numbers.arithmetic import by_size
+from bayesspec.numbers.closed.forms import letters_of
+from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, is_number, is_open
+from bayesspec.query.functions import COMPARISONS
+from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, rewrite, walk
+from bayesspec.solve.unknowns.answers import Formula, condition
+from bayesspec.solve.unknowns.cases import OVER_VALUES
+from bayesspec.solve.unknowns.formulas import in_factors, named, with_values
+
+_WAYS = {"upper": 1, "maximize": 1, "lower": -1, "minimize": -1}
+_MOST_CASES = 4
+
+
+def tell_question(account: Account, query: Expr, value: Value) -> None:
+    model = account.model
+    bounds = [node for node in walk(query) if type(node) is Measure and node.kind in OVER_VALUES]
+    claims = [s.claim for s in model.stages if s.claim and (leaves(s.claim) or s.is_assumed)]
+    plain = [x for each in (*claims, query) for x in ([each] if each not in bounds else each.args)]  # type: ignore[union-attr]
+    shown = [*map(named, account.cases.names), *(model.without_bounds(each) for each in plain)]
+    account.introduce(list(map(account.notation, shown)))
+    conditions.tell_stages(account, needs_range=bool(bounds) or isinstance(value, bool))
+    for bound in reversed(bounds):
+        if bound.kind in _WAYS:
+            tell_extreme(account, bound.args[0], _WAYS[bound.kind])
+        elif bound.args[0] not in map(named, account.cases.names):
+            _quantity(account, model.without_bounds(bound.args[0]), UNDETERMINED, False)
+    if query not in bounds:
+        _quantity(account, model.without_bounds(query), value, True)
+    if not account.blocks and len(widest(model.regions).free) < 2:
+        account.tell("found", what=account.notation(condition(model.regions)))
+
+
+def _quantity(account: Account, query: Expr, value: Value, is_asked: bool) -> None:
+    pieces = [piece for piece in account.model.pieces(query, 0) if piece[1] is not UNDEFINED]
+    regions = [region for region, _ in pieces] or list(account.model.regions)
+    is_comparison = type(query) is Op and query.op in COMPARISONS
+    sides: Sequence[Expr] = query.args if is_comparison else [query]  # type: ignore[union-attr]
+    moving = [side for side in sides if leaves(side) or type(side) is not Const or is_open(side.value)]
+    if len(regions) == 1 and not regions[0].free:
+        _at_one_value(account, query, moving, regions[0])
+    elif not widest(regions).free:
+        _at_each_value(account, query, moving, regions, value if is_asked else None)
+    elif is_comparison:
+        _compared(account, query, pieces, value)
+    else:
+        _in_terms(account, query, pieces, value)
+
+
+def _at_one_value(account: Account, query: Expr, sides: Sequence[Expr], region: Region) -> None:
+    if query in map(named, account.cases.names):
+        return
+    account.tell("with", what=account.setting(region.values))
+    for measure in leaves(query):
+        account.worked(measure, region, is_final=measure == query)
+    for side in (side for side in sides if side not in leaves(query)):
+        if is_number(value := account.value(side, region)):
+            numbers = {leaf: Const(account.value(leaf, region)) for leaf in leaves(side)}  # type: ignore[arg-type]
+            put_in = with_values(rewrite(side, numbers.get), region.of)
+            account.tell("then") if leaves(query) else None
+            account.show(account.notation(side), ("=", account.notation(put_in)), *account.forms(value))
+
+
+def _at_each_value(
+    account: Account, query: Expr, sides: Sequence[Expr], regions: list[Region], value: Value | None
+) -> None:
+    regions.sort(key=lambda region: list(map(by_size, region.values.values())))
+    measures = leaves(query)
+    is_numeric = all(is_number(account.value(each, regions[0])) for each in measures)
+    if not is_numeric or account.formula(query, regions) is None:
+        for region in regions if len(regions) <= _MOST_CASES else ():
+            _at_one_value(account, query, sides, region)
+    counted = account.counted(regions)
+    if len(regions) > tables.MOST_COLUMNS:
+        is_comparison = type(query) is Op and query.op in COMPARISONS
+        if counted and is_comparison:
+            gap = op("-", *query.args) if len(sides) > 1 else sides[0]  # type: ignore[union-attr]
+            tables.tell_trend(account, gap, *counted)
+        firsts = {repr(account.value(query, region)): region for region in reversed(regions)}
+        chosen = [*list(firsts.values())[-2:], regions[0], regions[-1]]
+        regions = [region for region in regions if region in chosen]
+    if is_numeric and sides and (measures or query not in map(named, account.cases.names)):
+        account.tell("at-values")
+        tables.tabulate(account, sides, regions)
+    if value is not None:
+        account.tell("differ" if value is UNDETERMINED else "agree")
+
+
+def _in_terms(account: Account, query: Expr, pieces: list[Any], value: Value) -> None:
+    """Each formula that the query has, on the widest region where it has it."""
+    most = max(len(region.free) for region, _ in pieces) if pieces else 0
+    by_formula: dict[str, list[Region]] = {}
+    for region, found in pieces:
+        if len(region.free) == most:
+            by_formula.setdefault(repr(found), []).append(region)
+    is_piecewise = type(value) is Formula and not isinstance(value.tree, dict) and value.tree[0] == "if"
+    for regions in list(by_formula.values())[: _MOST_CASES if is_piecewise else 1]:
+        region = widest(regions)
+        if is_piecewise and len(by_formula) > 1:
+            account.tell("with", what=account.notation(condition(regions)))
+        before = len(account.blocks)
+        tree = account.formula(query, regions, is_final=not is_piecewise)
+        found = account.value(query, region)
+        if is_number(found) and (query not in leaves(query) or len(account.blocks) == before):
+            account.tell("then" if len(account.blocks) > before else "we-have")
+            links = [("=", account.notation(tree))] if tree is not None else []
+            account.show(account.notation(query), *links, *account.forms(found))
+    if is_piecewise:
+        account.tell("other-cases")
+    if value is UNDETERMINED:
+        account.tell("differ")
+    if type(value) is Formula and leaves(query):
+        plots.plot(account, [query], [region for region, _ in pieces])
+
+
+def _compared(account: Account, query: Any, pieces: list[Any], value: Value) -> None:
+    regions, notation = [region for region, _ in pieces], account.notation
+    trees = [account.formula(side, regions) for side in query.args]
+    region = widest(regions)
+    if value is UNDETERMINED:
+        firsts = {holds: each for each, holds in sorted(pieces, key=lambda p: len(p[0].free))}
+        for holds, each in sorted(firsts.items(), reverse=True):
+            there = Region(values_at(each), account.cases.whole, parent=each)
+            moving = [side for side in query.args if leaves(side)]
+            sides = [account.equal(notation(s), account.value(s, there), False) for s in moving]
+            key = "holds-at" if holds else "fails-at"
+            listed = account.say.series(sides) if sides else notation(query.args[0])
+            account.tell(key, what=account.setting(there.values), sides=listed)
+        return account.tell("differ")
+    forms = list(map(form_in, trees))
+    if None in forms:
+        return None
+    gap = region.of(forms[0] - forms[1])
+    account.tell("subtract")
+    difference = query.args[0] if query.args[1] == Const(0) else op("-", *query.args)
+    tree = in_factors(gap, values_at(region))
+    account.show(notation(difference), ("=", notation(tree)))
+    signs = {s for _, s in account.cases.over(regions, lambda part: part.sign(part.of(gap)))}
+    relation = {(1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<="}.get(tuple(sorted(signs)))
+    if relation and letters_of(gap):
+        claims = [s.claim for s in account.model.stages if s.claim and not leaves(s.claim)]
+        known = account.say.series(map(notation, claims)) if claims else notation(condition(regions))
+        account.tell("has-sign", known=known, claim=notation(op(relation, difference, Const(0))))
+    return None
+
+
