@@ -11,10 +11,10 @@ from bayesspec.check.descriptions import plain_symbol
 from bayesspec.core.errors import KeyPath, error
 from bayesspec.language import Message
 from bayesspec.numbers.closed.forms import from_number
-from bayesspec.numbers.unknowns.regions import over
 from bayesspec.numbers.closed.functions import exp
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.unknowns.cells import Point
+from bayesspec.numbers.unknowns.regions import over
 from bayesspec.numbers.values import UNDEFINED, EndlessDistribution, Tie, Value, is_number, label
 from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const, Expr, leaves
@@ -81,7 +81,9 @@ class FormulaReader(AnswerReader):
         self.spellings = {"e": Const(exp(1))}
         for name in cases.names:
             described = solved.problem.spec.describe.get(name)
-            for symbol in filter(None, map(plain_symbol, [name, described and described.symbol or ""])):
+            for symbol in filter(
+                None, map(plain_symbol, [name, described and described.symbol or ""])
+            ):
                 self.spellings[symbol] = cases.params[name]
 
     def is_formula(self, text: str) -> bool:
@@ -106,9 +108,18 @@ class FormulaReader(AnswerReader):
         is_listed = isinstance(raw, list) or (isinstance(value, Tie) and not isinstance(raw, dict))
         if self.sort == "number" and is_listed and not is_word:
             return self._values(raw if isinstance(raw, list) else [raw], key)
-        if isinstance(raw, dict) and not self.endless and any(self.is_formula(written(p)) for p in raw.values()):
+        if (
+            isinstance(raw, dict)
+            and not self.endless
+            and any(self.is_formula(written(p)) for p in raw.values())
+        ):
             return self._table(raw)
-        if self.sort != "number" or isinstance(raw, dict) or is_word or not self.is_formula(written(raw)):
+        if (
+            self.sort != "number"
+            or isinstance(raw, dict)
+            or is_word
+            or not self.is_formula(written(raw))
+        ):
             return super()._meaning(raw, key)
         return WrittenFormula(self._tree(raw), self._pieces())
 

@@ -1,6 +1,7 @@
 """Numbers as a handout prints them. Whatever is rounded says so, and rounding is half up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from decimal import Decimal
 from functools import lru_cache
 from math import lcm
@@ -9,7 +10,7 @@ from typing import NamedTuple, TypeGuard, cast
 from bayesspec.document.maths import Digits, Maths, Ratio, Scripted, Sign, row
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, terminating
 from bayesspec.numbers.spelling import superscript
-from bayesspec.numbers.values import Exact, Number
+from bayesspec.numbers.values import Exact, Number, Symbolic, is_open
 
 RESULT_DIGITS = 4
 WORKING_DIGITS = 5
@@ -31,6 +32,15 @@ class Numeral(NamedTuple):
     @property
     def relation(self) -> str:
         return "=" if self.exact else "≈"
+
+
+# While a solution has unknowns, this sets a formula in them, or a closed form that it can write.
+symbolic: ContextVar[Callable[[Symbolic], Numeral | None]] = ContextVar("symbolic")
+
+
+def _in_symbols(number: Number) -> Numeral | None:
+    write = symbolic.get(None) if isinstance(number, Symbolic) else None
+    return write(number) if write and isinstance(number, Symbolic) else None
 
 
 def _signed(negative: bool, maths: Maths, text: str, exact: bool = True) -> Numeral:
@@ -100,6 +110,8 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
     """A number set exactly if that is short, and as a decimal if the author works in decimals."""
     if written:
         return as_written(written)
+    if shown := _in_symbols(number):
+        return shown
     if isinstance(number, Exact):
         longest = _LONGEST_AMONG_DECIMALS if decimal else _LONGEST_FRACTION
         forms = [_short_fraction(number, longest), _short_decimal(number)]
@@ -111,7 +123,7 @@ def numeral(number: Number, decimal: bool = False, written: str = "", digits: in
 def tabulated(number: Number, decimal: bool) -> Numeral:
     """A number for a table, rounded if a long fraction could not be compared with the rest."""
     shown = numeral(number, decimal)
-    is_long = "/" in shown.text and len(shown.text) > (7 if decimal else 15)
+    is_long = not is_open(number) and "/" in shown.text and len(shown.text) > (7 if decimal else 15)
     return rounded(number, WORKING_DIGITS) if is_long else shown
 
 
@@ -134,6 +146,8 @@ def is_long_count(value: object) -> TypeGuard[int]:
 
 def result(number: Number, decimal: bool = False, digits: int = 0) -> list[Numeral]:
     """An answer: its exact form if that can be read, then its size as a decimal."""
+    if shown := _in_symbols(number):
+        return [shown] if is_open(number) else [shown, rounded(number, max(digits, RESULT_DIGITS))]
     if not isinstance(number, Exact):
         least = WORKING_DIGITS if type(number) is Decimal else RESULT_DIGITS
         return [rounded(number, max(digits, least))]

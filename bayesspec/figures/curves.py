@@ -17,13 +17,16 @@ Outline = tuple[Point, ...]
 class Trace:
     label: str
     points: Outline
+    # Whether it has values only at its points, which are then drawn as dots.
+    is_dotted: bool = False
 
 
 @dataclass(frozen=True)
 class Graphs:
     """`shaded` areas are named by `event`, and `pale` ones lie under them, named by `ground`.
 
-    `marks` are labelled places on the axis. A `plane` has a variable on each axis, and is square.
+    `marks` are labelled places on the axis, and `levels` are heights to rule across.
+    A `plane` has a variable on each axis, and is square.
     """
 
     across: tuple[float, float]
@@ -36,6 +39,7 @@ class Graphs:
     event: str = ""
     ground: str = ""
     plane: bool = False
+    levels: tuple[float, ...] = ()
 
 
 def draw(graphs: Graphs) -> Drawing | None:
@@ -58,9 +62,17 @@ def draw(graphs: Graphs) -> Drawing | None:
             canvas.path(polyline(list(map(placed, area))) + "z", stroke, 1.1, fill)
     for trace, series in zip(graphs.traces, SERIES, strict=False):
         outline = polyline(list(map(placed, trace.points)))
-        canvas.path(outline, series.colour, 1.8, dash=series.dash)
+        if trace.is_dotted:
+            dots = (placed(point) for point in trace.points)
+            outline = "".join(
+                f"M{x - 1:z.1f} {y:z.1f}a1 1 0 1 0 2 0a1 1 0 1 0-2 0" for x, y in dots
+            )
+        canvas.path(outline, series.colour, 1.8, dash="" if trace.is_dotted else series.dash)
         if trace.label:
             canvas.marker(*placed(max(trace.points, key=lambda point: point[1])), series)
+    for level in graphs.levels:
+        y = placed((0, level))[1]
+        canvas.line((0, y), (width, y), stroke=INK, dash="3 3", weight=0.8)
     for at, text in graphs.marks:
         x = width * across.share(at)
         canvas.line((x, -4), (x, height), stroke=INK, dash="3 3", weight=0.8)

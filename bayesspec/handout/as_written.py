@@ -1,6 +1,6 @@
 """The givens of a flawed problem. It has no model, so they come straight from the spec."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -19,10 +19,11 @@ from bayesspec.solve.chance.tables.rows import REST
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.loader import Source
 from bayesspec.spec.numbers import Params, read_number
+from bayesspec.spec.schema import Spec
 
 
 def givens(source: Source, params: Params, telling: Telling, for_student: bool) -> list[Block]:
-    spec, say, blocks = source.spec, telling.say, []
+    spec, say = source.spec, telling.say
     said = Statement(spec.statement, spec, params)
 
     def is_shown(word: str, *parts: object) -> bool:
@@ -34,6 +35,23 @@ def givens(source: Source, params: Params, telling: Telling, for_student: bool) 
             return for_student or word == "data"
         return not said.has(numbers_in(parts, params)[0])
 
+    blocks = tables(spec, params, say, is_shown)
+    if spec.facts and spec.facts.known and is_shown("facts"):
+        from bayesspec.handout import inconsistent_facts
+
+        blocks.append(inconsistent_facts.listed(spec.facts.known, source, telling))
+    if spec.data and spec.data.columns and spec.data.rows and is_shown("data"):
+        header = cells(*map(label, spec.data.columns))
+        rows = [line for line in spec.data.rows if len(line) == len(header)]
+        body = tuple(cells(*(_label(cell, say) for cell in line)) for line in rows)
+        blocks.append(Table(header, body, "c" * len(header)))
+        if left_out := len(spec.data.rows) - len(rows):
+            blocks.append(Paragraph(say("chance.more-rows", n=left_out)))
+    return blocks
+
+
+def tables(spec: Spec, params: Params, say: Phrases, is_shown: Callable[..., bool]) -> list[Block]:
+    blocks: list[Block] = []
     for word, table in {**spec.group, **spec.table}.items():
         if not is_shown(word, table.p, table.counts, table.outcomes, table.repeat):
             continue
@@ -66,17 +84,6 @@ def givens(source: Source, params: Params, telling: Telling, for_student: bool) 
         else:
             blocks.append(Paragraph(say("chance.urn-given", name=name(word), taking=taking)))
             blocks += _table(word, draw.given, draw.contents, say("chance.count"), params, say)
-    if spec.facts and spec.facts.known and is_shown("facts"):
-        from bayesspec.handout import inconsistent_facts
-
-        blocks.append(inconsistent_facts.listed(spec.facts.known, source, telling))
-    if spec.data and spec.data.columns and spec.data.rows and is_shown("data"):
-        header = cells(*map(label, spec.data.columns))
-        rows = [line for line in spec.data.rows if len(line) == len(header)]
-        body = tuple(cells(*(_label(cell, say) for cell in line)) for line in rows)
-        blocks.append(Table(header, body, "c" * len(header)))
-        if left_out := len(spec.data.rows) - len(rows):
-            blocks.append(Paragraph(say("chance.more-rows", n=left_out)))
     return blocks
 
 
@@ -88,7 +95,8 @@ def task(ask: str, source: Source, telling: Telling) -> Text:
         for key, tables in (("group", spec.group), ("table", spec.table))
     }
     facts = spec.facts and spec.facts.model_copy(update={"known": []})
-    for changes in ({}, {**scaled, "facts": facts}):
+    unknowns = spec.unknowns and spec.unknowns.model_copy(update={"known": []})
+    for changes in ({}, {**scaled, "facts": facts, "unknowns": unknowns}):
         with suppress(SpecError):
             problem = BuiltProblem(spec.model_copy(update=changes), source.folders)
             query = problem.bind(ask)

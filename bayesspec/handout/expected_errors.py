@@ -23,6 +23,10 @@ def explain_flaw(fault: Fault, source: Source, telling: Telling) -> Section:
     say = telling.say
     if "terms" in details:
         blocks = _not_a_partition(details["terms"], details["total"], fault, say)
+    elif "no_value" in details:
+        from bayesspec.handout.unknowns.flaw import why_none_is_left
+
+        blocks = why_none_is_left(source, telling)
     elif "flaw" in details:
         blanks = {key: str(text) for key, text in details.items() if key != "flaw"}
         blocks = [Paragraph(say(details["flaw"], **blanks))]

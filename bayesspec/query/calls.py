@@ -12,7 +12,7 @@ from bayesspec.query.rows import bind_row_call
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.signatures import ALIASES, CALLABLE, RESERVED, arity
 from bayesspec.query.sorts import applied, bad_query, joined, mismatch, require, single
-from bayesspec.query.tree import Aggregate, Const, Measure, all_of, leaves
+from bayesspec.query.tree import Aggregate, Const, Measure, all_of, leaves, walk
 
 _OTHER_NAMES = {
     "log": Message("query.which-logarithm"),

@@ -82,7 +82,7 @@ class Scope:
 
     def each_copy(self, typed: Typed) -> list[Typed]:
         """What stands for each copy, as one thing for each; anything else by itself."""
-        if type(typed.copies) is not int:
+        if not isinstance(typed.copies, int):
             raise error("bad-query", Message("unknowns.open-stretch"))
         exprs = [self.at_copy(typed.expr, copy) for copy in range(1, typed.copies + 1)]
         return [typed._replace(expr=expr, copies=0) for expr in exprs] or [typed]

@@ -323,7 +323,8 @@ class Question(SpecSection):
         description="Parameters, a `start` or naive Bayes settings for this question alone.",
     )
     assume: list[str] = Field(
-        default_factory=list, description="More facts, or conditions on unknowns, for this question."
+        default_factory=list,
+        description="More facts, or conditions on unknowns, for this question.",
     )
     method: MethodName | None = Field(
         None, description='The solution\'s route, such as "complement" or { condition = "status" }.'

@@ -13,7 +13,7 @@ from bayesspec.handout.narration.notation import Notation
 from bayesspec.handout.narration.small_steps import without_idle_factors, written_out
 from bayesspec.numbers.arithmetic import refined
 from bayesspec.numbers.rounding import significant
-from bayesspec.numbers.values import Value, is_number
+from bayesspec.numbers.values import Value, is_number, is_open
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Op, rewrite, walk
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -47,7 +47,7 @@ def equation(
         forms = [value_of(step, notation, digits)]
         forms = numerals.result(value, step.decimal, digits) if final else forms
         places = max(numerals.WORKING_DIGITS, sum(map(str.isdigit, forms[-1].text)))
-        shown = forms[-1].rounded or significant(value, places)
+        shown = None if is_open(value) else forms[-1].rounded or significant(value, places)
     links = _working(step, notation, digits, shown, brief)
     # Rounded figures cannot lead to an exact fraction. The answer's own line has that.
     links.extend(chain(forms[-1:] if any(sign == "≈" for sign, _ in links) else forms))

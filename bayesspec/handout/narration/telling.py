@@ -1,6 +1,7 @@
 """What all the narrators of one handout share."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from bayesspec.document.nodes import Block, Figure, Paragraph, Section
 from bayesspec.document.phrases import Phrases
@@ -18,11 +19,13 @@ class Telling:
         self.questions: Sequence[Question] = ()
         self.shown: set[Hashable] = set()
         self._drawn: set[str] = set()
+        # What narrators of different questions need to know of each other.
+        self.memory: dict[Hashable, Any] = {}
 
     def begin(self, shown: set[Hashable] | None = None) -> None:
         """Start a text that is read by itself, or after one in which these things were `shown`."""
         self.letters.forget()
-        self._drawn = set()
+        self._drawn, self.memory = set(), {}
         self.shown = set() if shown is None else shown
 
     def is_first(self, thing: Hashable) -> bool:

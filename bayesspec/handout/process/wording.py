@@ -232,6 +232,10 @@ class ProcessWording(Wording):
         is_named = type(node) is Var or node in self.naming.words
         return node == STEPS or (is_named and self.naming.is_current(node))
 
+    def _last(self, first: Any, call: Aggregate) -> Any:
+        last = first.value + call.copies - 1
+        return last if type(last) is int else self.show(Const(last))
+
     def _call(self, call: Expr) -> Text:
         say = self.say
         if type(call) is Timed:
@@ -243,7 +247,7 @@ class ProcessWording(Wording):
             first: Any = stretch.when
             each, ends = (
                 untimed(call.arg),
-                {"first": first.value, "last": first.value + call.copies - 1},
+                {"first": first.value, "last": self._last(first, call)},
             )
             if say.has(key := f"process.{call.op}-over"):
                 return say(key, each=self.watched(each), **ends)
@@ -253,7 +257,7 @@ class ProcessWording(Wording):
         if type(call) is not Aggregate or not (stretch := _stretch_in(call)):
             return super()._blanks(call)
         first: Any = stretch.when
-        trials = self.say("process.stretch", first=first.value, last=first.value + call.copies - 1)
+        trials = self.say("process.stretch", first=first.value, last=self._last(first, call))
         each = self.watched(untimed(call.arg))
         values = self.say("process.values-over", each=each, stretch=trials)
         return {

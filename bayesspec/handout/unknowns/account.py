@@ -1,7 +1,6 @@
 """One question's working as it is written, and the formula in the unknowns for any measure."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from bayesspec.document import numerals
@@ -12,7 +11,7 @@ from bayesspec.handout.laws.algebra import is_short
 from bayesspec.handout.narration.narrator import Narrator
 from bayesspec.handout.narration.notes import worded
 from bayesspec.handout.narration.small_steps import without_idle_factors
-from bayesspec.handout.unknowns.notation import NEEDS_DIGITS, InnerWriter, open_narrator
+from bayesspec.handout.unknowns.notation import InnerWriter, if_possible, open_narrator
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import from_number
 from bayesspec.numbers.closed.functions import substitute
@@ -54,6 +53,9 @@ class Account:
 
     def is_new(self, thing: object) -> bool:
         return thing not in self.told and not self.told.setdefault(thing, False)
+
+    def introduce(self, part: object) -> None:
+        self.blocks += [Paragraph(text) for text in [self.telling.letters.introduce(part)] if text]
 
     def add(self, *blocks: Block) -> None:
         self.blocks += self.telling.introduced(blocks)
@@ -101,7 +103,7 @@ class Account:
             from bayesspec.handout.unknowns.indices import tell_recurrence
 
             return tell_recurrence(self, measure, region)
-        with suppress(*NEEDS_DIGITS if region.free else ()):
+        with if_possible():
             writer = self.writer(region)
             taken = self.told["writer", repr(region.values), repr(region.signs)][1]
             inner = self.cases.within(measure, writer.narrator.problem, taken)
@@ -130,7 +132,7 @@ class Account:
         line = max(lines, key=lambda line: (len(line[0].free), len(line[-1].free), line[0].size))
         wanted = line[0].free or next((each.free for each in line if each.free), None)
         for region in reversed([each for each in line if each.free == wanted]):
-            with suppress(*NEEDS_DIGITS):
+            with if_possible():
                 found = self.cases.over([region], lambda part: self.cases.value(measure, part))
                 if next(found)[0] is region:
                     return region
@@ -138,7 +140,10 @@ class Account:
 
     def formula(self, expr: Expr, regions: Sequence[Region], is_final: bool = False) -> Expr | None:
         """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
-        trees = {leaf: self._of_measure(leaf, regions, is_final and leaf == expr) for leaf in leaves(expr)}
+        trees = {
+            leaf: self._of_measure(leaf, regions, is_final and leaf == expr)
+            for leaf in leaves(expr)
+        }
         return None if None in trees.values() else rewrite(expr, trees.get)
 
     def _of_measure(self, measure: Expr, regions: Sequence[Region], is_final: bool) -> Expr | None:
@@ -155,7 +160,9 @@ class Account:
     def counted(self, regions: Sequence[Region]) -> tuple[str, list[Region]] | None:
         """A whole unknown that tells single values apart, and those in its order."""
         for name in sorted(self.cases.whole, key=lambda n: (n not in self.cases.sizes, n)):
-            if not any(r.free for r in regions) and len({r.values[name] for r in regions}) == len(regions):
+            if not any(r.free for r in regions) and len({r.values[name] for r in regions}) == len(
+                regions
+            ):
                 return name, sorted(regions, key=lambda region: by_size(region.values[name]))
         return None
 
@@ -183,11 +190,13 @@ class Account:
 
 def tidied(tree: Expr, point: Point = {}) -> Expr:
     """In its simplest form, unless that would spell out its factorials or be far longer."""
-    with suppress(*NEEDS_DIGITS):
+    with if_possible():
         if is_number(form := value_of(tree)):
             atoms = getattr(form, "atoms", ())
             simple = formula_tree(from_number(form), point)
-            is_neat = len(repr(simple)) < (2 if factorized(from_number(form)).is_plain else 1) * len(repr(tree))
+            is_neat = len(repr(simple)) < (
+                2 if factorized(from_number(form)).is_plain else 1
+            ) * len(repr(tree))
             if is_neat and all(atom.kind != "factorial" for atom in atoms):
                 return simple
     return tree
@@ -195,7 +204,7 @@ def tidied(tree: Expr, point: Point = {}) -> Expr:
 
 def form_in(tree: Expr | None) -> Any:
     """The closed form of a tree in the unknowns, if it has one."""
-    with suppress(*NEEDS_DIGITS):
+    with if_possible():
         if tree is not None and is_number(form := value_of(tree)):
             return from_number(scalar(form))  # type: ignore[arg-type]
     return None

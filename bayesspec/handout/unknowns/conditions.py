@@ -26,8 +26,12 @@ def tell_stages(account: Account, needs_range: bool) -> None:
     for stage in account.model.stages:
         key = ("stage", id(stage.after))
         if stage.claim is None:
-            if any("total" in fault.details for _, fault in stage.faults) and not account.cases.sizes:
-                _totals(account, stage) if account.is_new(key) else None
+            if (
+                any("total" in fault.details for _, fault in stage.faults)
+                and not account.cases.sizes
+            ):
+                if account.is_new(key):
+                    _totals(account, stage)
             elif needs_range and stage.faults and stage.after and account.is_new(key):
                 _valid_range(account, stage)
         elif (leaves(stage.claim) or stage.is_assumed or not stage.after) and account.is_new(key):
@@ -45,7 +49,7 @@ def _totals(account: Account, stage: Stage) -> None:
     for _, fault in stage.faults:
         if is_open(fault.details.get("total")):
             found.setdefault(fault.key, fault.details)
-    is_told = False
+    told = ""
     for details in found.values():
         total = formula_tree(released(details["total"]))
         if "terms" in details:
@@ -53,19 +57,17 @@ def _totals(account: Account, stage: Stage) -> None:
             total = sum_of(Const(released(x.value), x.written) for x in details["terms"].values())
         else:
             _integral(account, details, total)
-        is_told = equations.solve(account, stage, "=", total, Const(1))
-    if not is_told or len(found) > 1:
+        told = equations.solve(account, stage, "=", total, Const(1))
+    if told != "all" or len(found) > 1:
         equations.conclude(account, stage)
 
 
 def _integral(account: Account, details: Any, total: Expr) -> None:
     law, portions = details["law"], details["portions"]
-    account.tell("sum-to-one" if law.discrete else "integrates-to-one")
     letters = {variable: value_letter(variable, law.discrete) for variable in law.variables}
     with speaking(account.notation):
         lines = [*chain_of([portion.stage for portion in portions], letters), total]
     first, *rest = map(account.notation, lines)
-    account.blocks.pop()
     account.tell("total-is" if law.discrete else "area-is")
     account.show(first, *(("=", line) for line in rest))
     account.tell("must-be", one=Digits("1"))
@@ -85,44 +87,41 @@ def _comparisons(claim: Expr) -> list[Op]:
 def _claim(account: Account, stage: Stage, claim: Expr) -> None:
     before, notation = stage.before, account.notation
     if not leaves(claim):
-        account.tell("given", claim=notation(claim))
-        is_said = stage.after and notation(condition(stage.after)) == notation(claim)
-        return account.blocks.pop() and None if is_said else equations.conclude(account, stage)
+        if not stage.after or notation(condition(stage.after)) != notation(claim):
+            account.tell("given", claim=notation(claim))
+            equations.conclude(account, stage, is_led=True)
+        return
     tests = _comparisons(account.model.without_bounds(claim))
     sides = list(dict.fromkeys(side for test in tests for side in test.args))
     quantities = [side for side in sides if leaves(side)]
     formulas = {side: account.formula(side, before) for side in sides}
     levels = [form_in(side) for side in sides if not leaves(side)]
-    is_told, is_few = False, all(not region.free for region in before)
+    told, is_few = "", all(not region.free for region in before)
+    is_led = False
     is_solvable = None not in formulas.values() and bool(tests)
     is_equation = len(tests) == 1 and tests[0].op == "="
     if is_solvable and (not is_few or (is_equation and len(before) > 4)):
         for test in tests:
             if (trees := tuple(formulas[side] for side in test.args)) != test.args:
                 account.tell("becomes", claim=notation(test))
-            is_told = equations.solve(account, stage, test.op, *trees) and is_equation  # type: ignore[misc]
-        if is_few and not is_told and not _has_roots(account):
-            _try_values(account, stage, claim, quantities, levels)
+            told = equations.solve(account, stage, test.op, *trees)  # type: ignore[misc]
+        if is_few and not told:
+            _try_values(account, stage, quantities, levels)
         elif not is_few and not is_equation and widest(before).counts:
             _next_wholes(account, stage, quantities, levels, [formulas[s] for s in sides])
     elif is_few and quantities:
-        _try_values(account, stage, claim, quantities, levels)
+        _try_values(account, stage, quantities, levels)
     else:
+        is_led = True
+    if is_led := is_led or (is_few and not told):
         account.tell("given", claim=notation(claim))
-    if not is_told:
-        equations.conclude(account, stage)
+    if told != "all" or not is_equation:
+        equations.conclude(account, stage, is_led)
     if len(quantities) == 1 or len(sides) == 2:
         plots.plot(account, quantities, before, stage.after, levels)
-    return None
 
 
-def _has_roots(account: Account) -> bool:
-    return account.told.pop("has-roots", False) is True
-
-
-def _try_values(
-    account: Account, stage: Stage, claim: Expr, quantities: list[Expr], levels: list[Any]
-) -> None:
+def _try_values(account: Account, stage: Stage, quantities: list[Expr], levels: list[Any]) -> None:
     regions, counted = list(stage.before), account.counted(stage.before)
     if len(regions) > tables.MOST_COLUMNS and counted:
         name, ordered = counted
@@ -133,7 +132,6 @@ def _try_values(
         account.tell("try-each")
     if len(regions) <= tables.MOST_COLUMNS:
         tables.tabulate(account, quantities, regions, levels)
-    account.tell("given", claim=account.notation(claim))
 
 
 def _next_wholes(
@@ -152,5 +150,3 @@ def _next_wholes(
             account.tell("sides-meet", roots=account.say.series(each))
     account.tell("either-side")
     tables.tabulate(account, quantities, near, levels)
-
-

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from bayesspec.core.errors import SpecError
 from bayesspec.document.nodes import Text
+from bayesspec.document.phrases import Filling
 from bayesspec.handout.unknowns.account import Account, form_in, values_at, widest
 from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.closed.forms import expanded, letters_of, multiply, whole_power
@@ -21,17 +22,19 @@ from bayesspec.solve.unknowns.answers import condition
 from bayesspec.solve.unknowns.formulas import sum_tree
 from bayesspec.solve.unknowns.model import Stage
 
+# How far a solution has been told: not at all, to its roots, or to all the values that are left.
+Told = Literal["", "roots", "all"]
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _HIGHEST_EXPANDED, _MOST_ROOTS = 3, 6
 
 
-def solve(account: Account, stage: Stage, relation: str, left: Expr, right: Expr) -> bool:
-    """The relation has been led up to. It says whether the values that are left have been told."""
+def solve(account: Account, stage: Stage, relation: str, left: Expr, right: Expr) -> Told:
+    """The words that lead up to the relation have been said."""
     show, notation = account.show, account.notation
     show(notation(op(relation, left, right)))
     gap = form_in(op("-", left, right))
     if gap is None or not letters_of(gap) or not factorized(gap).content:
-        return False
+        return ""
     region = widest(stage.before)
     gap = region.of(gap) if region.free else gap
     names = sorted(letters_of(gap))
@@ -40,7 +43,7 @@ def solve(account: Account, stage: Stage, relation: str, left: Expr, right: Expr
             _simplify(account, region, relation, gap, notation(op(relation, left, right)))
             if relation == "=":
                 return _roots(account, stage, names[0], gap)
-    return False
+    return ""
 
 
 def _simplify(account: Account, region: Region, relation: str, gap: Any, shown: object) -> None:
@@ -76,13 +79,13 @@ def _steady_sign(account: Account, region: Region, factor: Any) -> int:
     return found if part is region else 0
 
 
-def _roots(account: Account, stage: Stage, name: str, gap: Any) -> bool:
+def _roots(account: Account, stage: Stage, name: str, gap: Any) -> Told:
     roots = [x for x in real_roots(factorized(gap).top, name) if sign_at(gap, {name: x}) == 0]
     letter = account.notation.name(name)
     if not roots:
         account.tell("no-root")
     if not roots or len(roots) > _MOST_ROOTS:
-        return not roots and not stage.after
+        return "" if roots else "roots"
     kept = [r.values[name] for r in stage.after if not is_open(r.values[name])]
     rejected = [x for x in roots if all(compare(x, value) for value in kept)]
     each = (account.equal(letter, x, in_full=x in rejected or len(roots) == 1) for x in roots)
@@ -93,7 +96,7 @@ def _roots(account: Account, stage: Stage, name: str, gap: Any) -> bool:
     for reason, some in reasons.items():
         listed = account.say.series(account.equal(letter, x, in_full=False) for x in some)
         account.tell("rejected", n=len(some), roots=listed, reason=reason)
-    return not rejected and len(account.cases.names) == 1
+    return "all" if not rejected and len(account.cases.names) == 1 else "roots"
 
 
 def _reason(account: Account, stage: Stage, name: str, root: Any) -> Text:
@@ -119,7 +122,9 @@ def _fault(account: Account, region: Region) -> Text:
     try:
         account.cases.problem_at(values_at(region))
     except SpecError as failure:
-        numbers: Sequence[Any] = [f.details["number"] for f in failure.faults if "number" in f.details]
+        numbers: Sequence[Any] = [
+            f.details["number"] for f in failure.faults if "number" in f.details
+        ]
         if numbers and is_number(value := numbers[0].value):
             key = "negative" if sign(value) < 0 else "above-one"
             return account.say(f"unknowns.{key}", number=account.forms(value)[0][1])
@@ -128,21 +133,25 @@ def _fault(account: Account, region: Region) -> Text:
     return ()
 
 
-def conclude(account: Account, stage: Stage) -> None:
-    """What is left, if that can be said in a line."""
-    regions, notation = stage.after, account.notation
-    if not regions:
-        return account.tell("none-left")
+def conclude(account: Account, stage: Stage, is_led: bool = False) -> None:
+    """What is left. If it `is_led`, a clause with “since” comes before it."""
+    if not stage.after:
+        account.tell("then-none" if is_led else "none-left")
+    else:
+        account.tell("then-so" if is_led else "so", what=_left(account, stage))
+
+
+def _left(account: Account, stage: Stage) -> Filling:
+    regions = stage.after
     region, before = widest(regions), widest(stage.before)
-    fixed = {n: x for n, x in region.values.items() if n not in region.free and x != before.values[n]}
+    fixed = {
+        n: x for n, x in region.values.items() if n not in region.free and x != before.values[n]
+    }
     if len(regions) == 1 and not region.free:
-        return account.tell("so", what=account.setting(fixed or region.values, in_full=True))
-    if region.free and fixed and all(each.free != region.free or each.values == region.values for each in regions):
-        return account.tell("so", what=account.setting(fixed))
-    if len(region.free) == 1 or len(account.cases.names) == 1:
-        return account.tell("so", what=notation(condition(regions)))
-    if not region.free and len(regions) <= _MOST_ROOTS:
-        return account.tell("so", what=account.say.series((account.setting(r.values) for r in regions), "or"))
-    return None
-
-
+        return account.setting(region.values, in_full=True)
+    alike = all(each.free != region.free or each.values == region.values for each in regions)
+    if region.free and fixed and alike and len(region.free) < len(before.free):
+        return account.setting(fixed)
+    if not region.free and len(region.values) > 1 and len(regions) <= _MOST_ROOTS:
+        return account.say.series((account.setting(r.values) for r in regions), "or")
+    return account.notation(condition(regions))

@@ -32,8 +32,6 @@ def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
         return
     (best, where), region = found, widest(regions)
     if not leaves(quantity) and quantity in map(named, region.free or region.values):
-        if not account.blocks and (len(region.free) == 1 or len(region.values) == 1):
-            account.tell("so", what=account.notation(condition(regions)))
         return
     pieces = list(model.pieces(model.without_bounds(quantity), 0))
     tree = account.formula(model.without_bounds(quantity), [part for part, _ in pieces])
@@ -43,7 +41,9 @@ def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
         simple = formula_tree(form, values_at(region)) if region.free else tidied(tree)
         if quantity not in leaves(quantity) and account.is_new(("whole", quantity, repr(form))):
             account.tell("then")
-            account.show(account.notation(quantity), *(("=", account.notation(t)) for t in (tree, simple)))
+            account.show(
+                account.notation(quantity), *(("=", account.notation(t)) for t in (tree, simple))
+            )
     is_new = account.is_new(("extreme", quantity, id(regions)))
     is_one_formula = len({repr(value) for part, value in pieces if part.free}) == 1
     if region.counts or not region.free:
@@ -69,7 +69,10 @@ def _by_derivative(account: Account, quantity: Expr, form: Any, region: Region) 
     if not letters_of(form):
         return
     account.tell("differentiate", f=_function(account, name), quantity=notation(quantity))
-    account.show(_function(account, name, is_slope=True), ("=", notation(formula_tree(slope, values_at(region)))))
+    account.show(
+        _function(account, name, is_slope=True),
+        ("=", notation(formula_tree(slope, values_at(region)))),
+    )
     roots = [x for x in real_roots(slope, name) if sign_at(slope, {name: x}) == 0]
     inside = [x for x in roots if any(compare(a, x) < 0 < compare(b, x) for a, _, b, _ in spans)]
     ends = [end for low, _, high, _ in spans for end in (low, high)]
@@ -90,7 +93,9 @@ def _by_derivative(account: Account, quantity: Expr, form: Any, region: Region) 
             whole = stretch(name, (run[0][0], False, run[-1][1], False))
             key = "unknowns.increasing" if way == 1 else "unknowns.decreasing"
             slope_of = _function(account, name, is_slope=True)
-            clauses.append(say(key, slope=slope_of, f=_function(account, name), range=notation(whole)))
+            clauses.append(
+                say(key, slope=slope_of, f=_function(account, name), range=notation(whole))
+            )
     for clause in clauses:
         account.tell("sentence", text=clause)
 
@@ -112,7 +117,9 @@ def _among_wholes(
             tables.tell_trend(account, quantity, name, counted[1])
         best = [region.values[name] for region in where if not region.free]
         near = tables.at_wholes(regions, name, [n + step for n in best for step in (-1, 0, 1)])  # type: ignore[operator]
-    if 0 < len(near) <= tables.MOST_COLUMNS and account.is_new((quantity, *(repr(r.values) for r in near))):
+    if 0 < len(near) <= tables.MOST_COLUMNS and account.is_new(
+        (quantity, *(repr(r.values) for r in near))
+    ):
         account.tell("near-best" if len(near) < len(regions) or not counted else "try-each")
         tables.tabulate(account, [quantity], near)
 
@@ -126,13 +133,18 @@ def _ratio(account: Account, quantity: Expr, form: Any, name: str) -> None:
     if not factorized(quotient).is_plain or len(list(walk(tree))) > _LONGEST_RATIO:
         return
     account.tell("compare-next", f=_function(account, name), quantity=account.notation(quantity))
-    account.show(ratio(_function(account, name, later), _function(account, name)), ("=", account.notation(tree)))
+    account.show(
+        ratio(_function(account, name, later), _function(account, name)),
+        ("=", account.notation(tree)),
+    )
     if roots := real_roots(factorized(quotient - 1).top, name):
         each = (account.equal(account.notation.name(name), x) for x in roots)
         account.tell("ratio-one", roots=account.say.series(each))
 
 
-def _conclude(account: Account, quantity: Expr, way: int, best: Any, where: Sequence[Region]) -> None:
+def _conclude(
+    account: Account, quantity: Expr, way: int, best: Any, where: Sequence[Region]
+) -> None:
     side, shown = "greatest" if way > 0 else "least", account.notation(quantity)
     if isinstance(best, Infinite):
         return account.tell(f"no-{side}", quantity=shown)

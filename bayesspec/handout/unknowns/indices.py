@@ -55,7 +55,11 @@ def _as_a_sum(account: Account, measure: Measure, region: Region) -> bool:
     if (tree := account.formula(each, [region])) is None:
         return False
     index = "i" if "i" not in region.values else "j"
-    sign = Scripted(Sign("∑"), row(Letter(index), Sign("="), account.notation(starts[0])), account.notation(Const(last)))
+    sign = Scripted(
+        Sign("∑"),
+        row(Letter(index), Sign("="), account.notation(starts[0])),
+        account.notation(Const(last)),
+    )
 
     def summed(expr: Expr) -> Maths:
         renamed = with_values(expr, lambda form: substitute(form, {name: letter(index)}))
@@ -95,7 +99,9 @@ class _Sequence:
     def _entering(self, measure: Measure) -> tuple[Any, Any] | None:
         """The chance that the event holds next, from a state where it holds and where it fails."""
         timed = _timed(measure.args[0])
-        if measure.kind != "P" or {(x.kind, x.when) for x in timed} != {("at", Const(letter(self.name)))}:
+        if measure.kind != "P" or {(x.kind, x.when) for x in timed} != {
+            ("at", Const(letter(self.name)))
+        }:
             return None
         cases = self.account.cases
 
@@ -129,7 +135,9 @@ class _Sequence:
         line = op("+", line, self.tree(enter)) if enter else line
         account.tell("by-last-state", name=notation.name(self.name))
         account.show(notation(later), ("=", notation(total)), ("=", notation(line)))
-        gap, first_gap = (op("-", x, self.tree(level)) if level else x for x in (now, self.symbol(first)))
+        gap, first_gap = (
+            op("-", x, self.tree(level)) if level else x for x in (now, self.symbol(first))
+        )
         if level:
             account.tell("fixed-point")
             shifted = _times(self.tree(ratio), gap)
@@ -148,20 +156,29 @@ class _Sequence:
         order = len(found.weights)
         if not order or order > len(_CONSTANTS) or not all(map(is_number, terms)):
             return account.tell("then")
-        earlier = [(w, self.symbol(n + order - k)) for k, w in enumerate(found.weights, start=1) if w]
+        earlier = [
+            (w, self.symbol(n + order - k)) for k, w in enumerate(found.weights, start=1) if w
+        ]
         total = _times(self.tree(earlier[0][0]), earlier[0][1])
         for weight, symbol in earlier[1:]:
             is_less = not getattr(weight, "is_open", False) and weight < 0
-            total = op("-" if is_less else "+", total, _times(self.tree(-weight if is_less else weight), symbol))
+            total = op(
+                "-" if is_less else "+",
+                total,
+                _times(self.tree(-weight if is_less else weight), symbol),
+            )
         account.tell("obeys" if account.cases.kind.name == "process" else "obeys-plain")
         account.show(notation(self.symbol(n + order)), ("=", notation(total)))
         x = letter("x" if "x" not in self.region.values else "t")
-        powers = (multiply(-w, whole_power(x, order - k)) for k, w in enumerate(found.weights, start=1))
+        powers = (
+            multiply(-w, whole_power(x, order - k)) for k, w in enumerate(found.weights, start=1)
+        )
         polynomial = sum(powers, whole_power(x, order))
         general = sum_of(
             product_of(
                 [Symbol("c", (Const(place + 1),))]
-                + [self.tree(whole_power(n, times))] * bool(times := found.roots[:place].count(root))
+                + [self.tree(whole_power(n, times))]
+                * bool(times := found.roots[:place].count(root))
                 + [op("^", self.tree(root), Const(n))] * (root != 1)
             )
             for place, root in enumerate(found.roots)
@@ -179,5 +196,3 @@ class _Sequence:
 
 def _times(factor: Expr, other: Expr) -> Expr:
     return other if factor == Const(1) else op("*", factor, other)
-
-

@@ -1,7 +1,6 @@
 """A problem with unknowns, in the notation of its own kind of model."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import Any, cast
@@ -12,18 +11,17 @@ from bayesspec.document.nodes import Block, Paragraph, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.handout.statement import Statement, numbers_in
+from bayesspec.handout.statement import numbers_in
 from bayesspec.handout.unknowns.account import Account, values_at, widest
-from bayesspec.handout.unknowns.notation import NEEDS_DIGITS, open_narrator, speaking
+from bayesspec.handout.unknowns.notation import if_possible, open_narrator, speaking
 from bayesspec.handout.unknowns.questions import tell_question
-from bayesspec.numbers.values import UNDEFINED, NoValue, Tie, is_number, scalar
-from bayesspec.query.tree import Const, Expr, Measure, conjuncts, equals, probability
+from bayesspec.numbers.values import UNDEFINED, Exact, NoValue, Tie, is_number, scalar
+from bayesspec.query.tree import Const, Expr, Measure, conjuncts, equals, probability, walk
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 from bayesspec.solve.unknowns.answers import Formula
 from bayesspec.solve.unknowns.cases import OVER_VALUES
 from bayesspec.solve.unknowns.model import UnknownsModel
-from bayesspec.spec.loader import Source
 
 _UNKNOWNS = frozenset(["unknowns"])
 
@@ -33,10 +31,15 @@ class UnknownsNarrator(Narrator):
 
     def __init__(self, problem: BuiltProblem, telling: Telling) -> None:
         self.model = model = cast(UnknownsModel, problem.model)
-        self.problem, self.telling, self.say, self.brief = problem, telling, telling.say, telling.brief
+        self.problem, self.telling, self.say, self.brief = (
+            problem,
+            telling,
+            telling.say,
+            telling.brief,
+        )
         self._told = []
         # One of the problems, but with the unknowns' letters in its queries and definitions.
-        lettered: Any = copy(model.example or problem)
+        lettered: Any = copy(model.example)
         lettered.model, lettered.params = copy(lettered.model), problem.params
         lettered.model.binder = model.binder
         self._valid = next(s.after for s in reversed(model.stages) if s.after and s.claim is None)
@@ -51,7 +54,7 @@ class UnknownsNarrator(Narrator):
         cases, point = self.model.cases, values_at(widest(self._valid))
         notation: Any = copy(self.notation)
         notation.point = point
-        with suppress(*NEEDS_DIGITS), speaking(notation):
+        with if_possible(), speaking(notation):
             if not cases.sizes:
                 problem = cases.problem_at(cases.everywhere.values)[0]
                 problem.params, problem.variant = self.problem.params, self.problem.variant
@@ -61,19 +64,21 @@ class UnknownsNarrator(Narrator):
     def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
         spec = self.problem.spec
         assert spec.unknowns
-        parts = spec.model_dump(include={"group", "table", "draw"}, warnings=False, exclude_defaults=True)
+        parts = spec.model_dump(
+            include={"group", "table", "draw"}, warnings=False, exclude_defaults=True
+        )
         names = frozenset(self.model.scope.names())
-        own = [Given(names, *self._numbers([parts]))]
-        with suppress(*NEEDS_DIGITS):
+        own = [Given(names, *numbers_in([parts], self.model.cases.params))]
+        with if_possible():
             if self._symbolic:
                 with speaking(self._symbolic.notation):
                     own = self._symbolic.stated()
-        known = Given(_UNKNOWNS, *self._numbers([s.text for s in self.model.stages if not s.is_assumed]))
-        return [*own, known]
+        nodes = (node for claim in self._claims(False) for node in walk(claim))
+        numbers = {n.value for n in nodes if type(n) is Const and isinstance(n.value, Exact)}
+        return [*own, Given(_UNKNOWNS, frozenset(numbers - {0, 1}))]
 
-    def _numbers(self, parts: list[Any]) -> tuple[frozenset[object], frozenset[str]]:
-        numbers, words = numbers_in(parts, self.problem.params)
-        return numbers - {0, 1}, words
+    def _claims(self, are_assumed: bool) -> list[Expr]:
+        return [s.claim for s in self.model.stages if s.claim and s.is_assumed == are_assumed]
 
     def givens(self) -> list[Block]:
         return self.some_givens(self.stated())
@@ -84,20 +89,25 @@ class UnknownsNarrator(Narrator):
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
         own, blocks = [given for given in kept if given.names != _UNKNOWNS], []
         if own and self._symbolic:
-            with suppress(*NEEDS_DIGITS), speaking(self._symbolic.notation):
+            with if_possible(), speaking(self._symbolic.notation):
                 blocks = self._symbolic.some_givens(own)
         if own and not blocks:
             from bayesspec.handout import as_written
 
-            spec = self.problem.spec.model_copy(update={"givens": True})
             with speaking(self.notation):
-                source = cast(Source, _Holder(spec))
-                blocks = as_written.givens(source, self.model.cases.params, self.telling, False)
-        claims = [s.claim for s in self.model.stages if s.claim and not s.is_assumed]
+                params = self.model.cases.params
+                blocks = as_written.tables(self.problem.spec, params, self.say, lambda *_: True)
+        claims = self._claims(False)
         if len(own) < len(kept):
-            whole = [self.notation.name(n) for n in self.model.cases.names if n in self.model.cases.whole]
-            texts = [self.say("unknowns.are-whole", n=len(whole), names=self.say.series(whole))] * bool(whole)
-            texts += [self.say("unknowns.known", claims=self.say.series(map(self.notation, claims)))] * bool(claims)
+            whole = [
+                self.notation.name(n) for n in self.model.cases.names if n in self.model.cases.whole
+            ]
+            texts = [
+                self.say("unknowns.are-whole", n=len(whole), names=self.say.series(whole))
+            ] * bool(whole)
+            texts += [
+                self.say("unknowns.known", claims=self.say.series(map(self.notation, claims)))
+            ] * bool(claims)
             blocks += [Paragraph(self.say.sentences(texts))] * bool(texts)
         return blocks
 
@@ -105,15 +115,9 @@ class UnknownsNarrator(Narrator):
         return [] if self.model.cases.sizes else self._plain.meaning(word)
 
     def suppositions(self) -> list[Filling]:
-        """A question's own words are trusted to give a condition whose numbers they have."""
-        question = next((q for q in self.telling.questions if self._is_ours(q)), None)
-        text = Statement(question.text if question else "", self.problem.spec, self.problem.params)
-        return [
-            self.notation(stage.claim)
-            for stage in self.model.stages
-            if stage.is_assumed and stage.claim is not None
-            if not (question and question.text.strip() and self.problem.spec.givens is not True and text)
-        ]
+        """A question in words gives its own conditions."""
+        is_worded = all(q.text.strip() for q in self.telling.questions if self._is_ours(q))
+        return [] if is_worded else list(map(self.notation, self._claims(True)))
 
     def _is_ours(self, question: Any) -> bool:
         own = self.problem.suppose, self.problem.setup.assumed
@@ -132,7 +136,7 @@ class UnknownsNarrator(Narrator):
     def _question_of(self, query: Expr) -> str:
         """Its id, by which a later working cites it."""
         for n, question in enumerate(self.telling.questions, start=1):
-            with suppress(*NEEDS_DIGITS):
+            with if_possible():
                 if self._is_ours(question) and self.model.binder.query(question.ask).expr == query:
                     return str(n if question.id is None else question.id)
         return ""
@@ -149,20 +153,34 @@ class UnknownsNarrator(Narrator):
         if type(subject) is Measure and subject.kind in OVER_VALUES:
             about, kind = self._about(subject), subject.kind
             if isinstance(value, NoValue):
-                return say(f"unknowns.no-{kind}" if value is UNDEFINED else "unknowns.no-single", **about)
+                return say(
+                    f"unknowns.no-{kind}" if value is UNDEFINED else "unknowns.no-single", **about
+                )
             found = value.states if isinstance(value, Tie) else [value]
             if kind in ("lower", "upper"):
                 found = self.model.extreme(subject.args[0], 1 if kind == "upper" else -1)
                 is_reached = found and (found[1] or len(widest(self.model.regions).free) > 1)
-                key = f"unknowns.{kind}" + ("" if found and found[1] else "-bound" if is_reached else "-open")
+                key = f"unknowns.{kind}" + (
+                    "" if found and found[1] else "-bound" if is_reached else "-open"
+                )
                 shown = self._result(row(), value, step.decimal, digits)
-                return say(key, value=row(*shown.parts[1:]) if shown.parts[0] == Sign("=") else shown, **about)  # type: ignore[union-attr]
-            listed = say.series((self._result(about["name"], x, step.decimal, digits, True) for x in found), "or")
+                return say(
+                    key,
+                    value=row(*shown.parts[1:]) if shown.parts[0] == Sign("=") else shown,
+                    **about,
+                )  # type: ignore[union-attr]
+            listed = say.series(
+                (self._result(about["name"], x, step.decimal, digits, True) for x in found), "or"
+            )
             return listed if kind == "values" else say(f"unknowns.{kind}", values=listed, **about)
         if type(value) is Formula and isinstance(value.tree, dict):
             assert type(subject) is Measure
             chances = (
-                row(notation(probability(equals(subject.args[0], x), conjuncts(subject.given))), Sign("="), notation(p))
+                row(
+                    notation(probability(equals(subject.args[0], x), conjuncts(subject.given))),
+                    Sign("="),
+                    notation(p),
+                )
                 for x, p in value.tree.items()
             )
             return say.series(chances, "comma")
@@ -173,16 +191,13 @@ class UnknownsNarrator(Narrator):
         with speaking(notation):
             return self._plain.answer(step, digits)
 
-    def _result(self, left: Maths, value: Any, decimal: bool, digits: int, is_short: bool = False) -> Maths:
-        if not is_number(value) or not isinstance(value, int) and not hasattr(value, "denominator"):
+    def _result(
+        self, left: Maths, value: Any, decimal: bool, digits: int, is_short: bool = False
+    ) -> Maths:
+        if not isinstance(value, Exact):
             return Account(self, digits=digits).equal(left, scalar(value))
         forms = numerals.result(value, decimal, digits)[: 1 if is_short else 2]
         return row(left, *(part for form in forms for part in (Sign(form.relation), form.maths)))
-
-
-class _Holder:
-    def __init__(self, spec: object) -> None:
-        self.spec = spec
 
 
 narrator = UnknownsNarrator

@@ -1,11 +1,11 @@
 """Any kind's notation and narrator, made to write formulas where they would write numbers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from bayesspec.core.errors import SpecError
+from bayesspec.core.errors import Disagreement, SpecError
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths
 from bayesspec.document.nodes import Block, Text
@@ -28,8 +28,16 @@ from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 from bayesspec.solve.unknowns.answers import Formula
 from bayesspec.solve.unknowns.formulas import formula_tree
 
-# A method or a figure that needs a number's digits refuses a formula in one of these ways.
-NEEDS_DIGITS = (SpecError, TypeError, AttributeError)
+
+@contextmanager
+def if_possible() -> Iterator[None]:
+    """A method or a figure that needs a number's digits cannot take a formula, and is left out."""
+    try:
+        yield
+    except Disagreement:
+        raise
+    except (SpecError, TypeError, AttributeError, AssertionError):
+        pass
 
 
 class OpenNotation(AlgebraNotation):
@@ -72,7 +80,7 @@ class _Lenient(Narrator):
     """A table or a figure that cannot hold formulas is left out."""
 
     def detail(self, detail: Detail) -> list[Block]:
-        with suppress(*NEEDS_DIGITS):
+        with if_possible():
             return super().detail(detail)
         return []
 
@@ -129,5 +137,3 @@ class InnerWriter(StepWriter):
 
     def _citing(self, questions: list[str], lead: Text) -> Text:
         return super()._citing([q for q in questions if q != self._question], lead)
-
-

@@ -51,7 +51,9 @@ def plot(
             (low, high),
             _window(heights, lines),
             tuple(curves.Trace(*pair, is_whole) for pair in zip(labels, outlines, strict=True)),
-            marks=tuple((size_of(x), _text(account, x)) for x in marks if low <= size_of(x) <= high),
+            marks=tuple(
+                (size_of(x), _text(account, x)) for x in marks if low <= size_of(x) <= high
+            ),
             titles=(letter := _name(account, name), "" if len(texts) > 1 else texts[0]),
             levels=tuple(lines),
         )
@@ -97,14 +99,20 @@ def _outline(
 
 
 def _float(end: Any) -> float:
-    return math.copysign(math.inf, end.value != "-infinite" or -1) if isinstance(end, Infinite) else size_of(end)
+    return (
+        math.copysign(math.inf, end.value != "-infinite" or -1)
+        if isinstance(end, Infinite)
+        else size_of(end)
+    )
 
 
 def _window(heights: list[float], levels: list[float]) -> tuple[float, float]:
     """From 0 if that is near. What shoots off towards a pole is cut."""
     cut = len(heights) // 10
     inner = heights[-1 - cut] - heights[cut]
-    is_pole = inner and heights[-1] - heights[0] > 5 * inner and len(heights) > 40 and max(heights) > 1
+    is_pole = (
+        inner and heights[-1] - heights[0] > 5 * inner and len(heights) > 40 and max(heights) > 1
+    )
     low, high = (heights[cut], heights[-1 - cut]) if is_pole else (heights[0], heights[-1])
     low, high = min([low, *levels]), max([high, *levels])
     low = 0 if 0 < low < 0.6 * high else low

@@ -27,6 +27,7 @@ def tell_question(account: Account, query: Expr, value: Value) -> None:
     plain = [x for each in (*claims, query) for x in ([each] if each not in bounds else each.args)]  # type: ignore[union-attr]
     shown = [*map(named, account.cases.names), *(model.without_bounds(each) for each in plain)]
     account.introduce(list(map(account.notation, shown)))
+    opening = len(account.blocks)
     conditions.tell_stages(account, needs_range=bool(bounds) or isinstance(value, bool))
     for bound in reversed(bounds):
         if bound.kind in _WAYS:
@@ -35,7 +36,7 @@ def tell_question(account: Account, query: Expr, value: Value) -> None:
             _quantity(account, model.without_bounds(bound.args[0]), UNDETERMINED, False)
     if query not in bounds:
         _quantity(account, model.without_bounds(query), value, True)
-    if not account.blocks and len(widest(model.regions).free) < 2:
+    if len(account.blocks) == opening and len(widest(model.regions).free) < 2:
         account.tell("found", what=account.notation(condition(model.regions)))
 
 
@@ -44,7 +45,9 @@ def _quantity(account: Account, query: Expr, value: Value, is_asked: bool) -> No
     regions = [region for region, _ in pieces] or list(account.model.regions)
     is_comparison = type(query) is Op and query.op in COMPARISONS
     sides: Sequence[Expr] = query.args if is_comparison else [query]  # type: ignore[union-attr]
-    moving = [side for side in sides if leaves(side) or type(side) is not Const or is_open(side.value)]
+    moving = [
+        side for side in sides if leaves(side) or type(side) is not Const or is_open(side.value)
+    ]
     if len(regions) == 1 and not regions[0].free:
         _at_one_value(account, query, moving, regions[0])
     elif not widest(regions).free:
@@ -66,7 +69,9 @@ def _at_one_value(account: Account, query: Expr, sides: Sequence[Expr], region: 
             numbers = {leaf: Const(account.value(leaf, region)) for leaf in leaves(side)}  # type: ignore[arg-type]
             put_in = with_values(rewrite(side, numbers.get), region.of)
             account.tell("then") if leaves(query) else None
-            account.show(account.notation(side), ("=", account.notation(put_in)), *account.forms(value))
+            account.show(
+                account.notation(side), ("=", account.notation(put_in)), *account.forms(value)
+            )
 
 
 def _at_each_value(
@@ -101,7 +106,9 @@ def _in_terms(account: Account, query: Expr, pieces: list[Any], value: Value) ->
     for region, found in pieces:
         if len(region.free) == most:
             by_formula.setdefault(repr(found), []).append(region)
-    is_piecewise = type(value) is Formula and not isinstance(value.tree, dict) and value.tree[0] == "if"
+    is_piecewise = (
+        type(value) is Formula and not isinstance(value.tree, dict) and value.tree[0] == "if"
+    )
     for regions in list(by_formula.values())[: _MOST_CASES if is_piecewise else 1]:
         region = widest(regions)
         if is_piecewise and len(by_formula) > 1:
@@ -147,8 +154,8 @@ def _compared(account: Account, query: Any, pieces: list[Any], value: Value) -> 
     relation = {(1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<="}.get(tuple(sorted(signs)))
     if relation and letters_of(gap):
         claims = [s.claim for s in account.model.stages if s.claim and not leaves(s.claim)]
-        known = account.say.series(map(notation, claims)) if claims else notation(condition(regions))
+        known = (
+            account.say.series(map(notation, claims)) if claims else notation(condition(regions))
+        )
         account.tell("has-sign", known=known, claim=notation(op(relation, difference, Const(0))))
     return None
-
-

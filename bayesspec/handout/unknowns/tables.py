@@ -21,7 +21,10 @@ _LONGEST_EXACT = 7
 
 
 def tabulate(
-    account: Account, quantities: Sequence[Expr], regions: Sequence[Region], near: Sequence[Any] = ()
+    account: Account,
+    quantities: Sequence[Expr],
+    regions: Sequence[Region],
+    near: Sequence[Any] = (),
 ) -> None:
     """Rounded values keep enough digits to differ from each other, and from those `near`."""
     notation, names = account.notation, account.cases.names
@@ -32,11 +35,17 @@ def tabulate(
         (n for n in range(4, 9) if len({significant(x, n) for x in numbers}) == len(numbers)),
         SIGNIFICANT_DIGITS - 3,
     )
-    lines = [[notation.name(n), *(account.forms(r.values[n])[0][1] for r in regions)] for n in names]
+    lines = [
+        [notation.name(n), *(account.forms(r.values[n])[0][1] for r in regions)] for n in names
+    ]
     for quantity, line in zip(quantities, values, strict=True):
-        exact = [numerals.numeral(x, account.cases.in_decimals) for x in line if isinstance(x, Exact)]
+        exact = [
+            numerals.numeral(x, account.cases.in_decimals) for x in line if isinstance(x, Exact)
+        ]
         is_short = all(each.exact and len(each.text) <= _LONGEST_EXACT for each in exact)
-        lines.append([notation(quantity), *(_cell(account, x, 0 if is_short else digits) for x in line)])
+        lines.append(
+            [notation(quantity), *(_cell(account, x, 0 if is_short else digits) for x in line)]
+        )
     header, *rows = (cells(*line) for line in lines)
     account.add(Table(header, tuple(rows), "c" * len(header)))
 

@@ -26,7 +26,17 @@ Point = Mapping[str, Real]
 # How far across a cell its point is: at first simply, and then where no formula is special.
 SHARES = tuple(
     Fraction(*pair)
-    for pair in [(1, 2), (1, 3), (2, 3), (1, 7), (9, 11), (3, 23), (89, 233), (1009, 1201), (37, 4001)]
+    for pair in [
+        (1, 2),
+        (1, 3),
+        (2, 3),
+        (1, 7),
+        (9, 11),
+        (3, 23),
+        (89, 233),
+        (1009, 1201),
+        (37, 4001),
+    ]
 )
 _WORK_OF_A_CELL = 2000
 _FARTHEST_WHOLE = 300

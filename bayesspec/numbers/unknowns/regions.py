@@ -195,9 +195,7 @@ def _deciding(decide: Callable[[Symbolic], int] | None) -> Iterator[None]:
         open_sign.reset(token)
 
 
-def over(
-    regions: Iterable[Region], job: Callable[[Region], T]
-) -> Iterator[tuple[Region, T]]:
+def over(regions: Iterable[Region], job: Callable[[Region], T]) -> Iterator[tuple[Region, T]]:
     """The job's result on each piece of the regions. Boundaries come last, and are found only then."""
     pending = deque([iter(regions)])
     runs = 0

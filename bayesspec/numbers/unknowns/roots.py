@@ -27,7 +27,9 @@ _WORK_OF_A_TERM = 400
 def ascending(numbers: Iterable[Real]) -> list[Real]:
     """Each once, however it is written."""
     order: list[Real] = sorted(dict.fromkeys(numbers), key=by_size)
-    return [b for a, b in pairwise([None, *order]) if b is not None and (a is None or compare(a, b))]
+    return [
+        b for a, b in pairwise([None, *order]) if b is not None and (a is None or compare(a, b))
+    ]
 
 
 def real_roots(form: Real, name: str, depth: int = 0) -> list[Real]:

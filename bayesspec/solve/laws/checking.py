@@ -76,19 +76,22 @@ def _checked(declared: Declared, law: Law, parents: Sequence[Law]) -> Law:
     ):
         if isinstance(cell.form, NoValue) or letters_of(cell.form) or sign(cell.form):
             raise _wrong_area(
-                declared, UNDEFINED if isinstance(cell.form, NoValue) else cell.form + 1
+                declared,
+                UNDEFINED if isinstance(cell.form, NoValue) else cell.form + 1,
+                law=law,
+                portions=portions,
             )
     return law
 
 
-def _wrong_area(declared: Declared, area: Value) -> SpecError:
+def _wrong_area(declared: Declared, area: Value, **working: object) -> SpecError:
     is_exact = is_number(area) and is_spelled(area)
     shown = exact_text(area) if is_exact else value_text(settled(area))
     can_scale = is_number(area) and area != 0 and declared.form != "cdf"
     remedy = Message("laws.normalize-it" if can_scale else "laws.mend-formula")
     key = "laws.wrong-sum" if declared.form == "pmf" else "laws.wrong-area"
     message = Message(key, names=", ".join(declared.names), area=shown, remedy=remedy)
-    return error("not-a-partition", message, area=shown)
+    return error("not-a-partition", message, area=shown, total=area, **working)
 
 
 def _refuse_negative(declared: Declared, law: Law, parents: Sequence[Law]) -> None:

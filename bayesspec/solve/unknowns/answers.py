@@ -212,7 +212,11 @@ def stretch(name: str, run: Run) -> Expr:
     if isinstance(high, Infinite):
         return op(">=" if has_low else ">", x, first)
     below = op("<=" if has_high else "<", x, last)
-    return below if isinstance(low, Infinite) else op("and", op("<=" if has_low else "<", first, x), below)
+    return (
+        below
+        if isinstance(low, Infinite)
+        else op("and", op("<=" if has_low else "<", first, x), below)
+    )
 
 
 def condition(regions: Sequence[Region]) -> Expr:

@@ -17,6 +17,7 @@ from bayesspec.query.sorts import require
 from bayesspec.query.tree import Expr, Var, leaves
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.laws.formulas import is_whole
+from bayesspec.solve.laws.spelling import exact_text
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.cases import Cases
@@ -57,6 +58,8 @@ def _known(setup: Setup) -> UnknownsModel:
     model = UnknownsModel(cases, [], Binder(Scope({}), setup.spec.define, cases.params), None)
     plain = {key: text for key, text in texts.items() if _is_plain(text, model.binder)}
     model = _valid(_narrowed(model, plain))
+    if not model.regions:
+        return model
     try:
         return _narrowed(model, {key: text for key, text in texts.items() if key not in plain})
     except SpecError as failure:
@@ -128,7 +131,9 @@ def _valid(model: UnknownsModel) -> UnknownsModel:
         if len(every) == 1 and every[0].code == "schema":
             raise SpecError(*every)
         model = UnknownsModel(cases, stages, model.binder, None)
-        return _none_left(model, Message("unknowns.invalid"), every[0].key if every else ("unknowns",))
+        return _none_left(
+            model, Message("unknowns.invalid"), every[0].key if every else ("unknowns",)
+        )
     example = _example(cases, kept)
     return UnknownsModel(cases, stages, _binder(cases, example), example)
 
@@ -162,19 +167,42 @@ def _example(cases: Cases, regions: Sequence[Region]) -> BuiltProblem:
     return cases.problem_at({n: substitute(x, point) for n, x in region.values.items()})[0]
 
 
+class _Size(int):
+    """An example's number of copies, which a solution writes as its author did: `n`."""
+
+    text: str
+
+    def __new__(cls, number: int, text: str = "") -> "_Size":
+        size = super().__new__(cls, number)
+        size.text = text.replace("*", "").replace(" ", "").replace("-", "−")
+        return size
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __format__(self, spec: str) -> str:
+        return self.text
+
+
 class _OpenScope(Scope):
     """The names of a model whose size is unknown. Its trees are for reading, and not for solving."""
 
-    def __init__(self, example: BuiltProblem) -> None:
+    def __init__(self, cases: Cases, example: BuiltProblem) -> None:
         self._scope, self._values = example.model.scope, example.params
-        super().__init__(self._scope.variables)
+        super().__init__(dict(self._scope.variables))
+        for key in (key for key in cases.uses if key[-1] in ("repeat", "take")):
+            text = getattr(getattr(cases.spec, str(key[0]))[key[1]], str(key[-1]))
+            for word, typed in self.variables.items():
+                if word.partition(".")[0] == key[1] and typed.copies:
+                    self.variables[word] = typed._replace(copies=_Size(typed.copies, text))
 
     def indexed(self, name: str, typed: Typed, ends: Sequence[Value]) -> Typed:
         values: Any = {key: number.value for key, number in self._values.items()}
         numbers = [substitute(end, values) if is_open(end) else end for end in ends]
         found = self._scope.indexed(name, typed, numbers)
-        if len(ends) == 1 and type(found.expr) is Var:
-            return found._replace(expr=found.expr._replace(copy=ends[0]))  # type: ignore[arg-type]
+        if len(ends) == 1 and is_open(ends[0]) and type(found.expr) is Var:
+            number = _Size(found.expr.copy, exact_text(ends[0]))
+            return found._replace(expr=found.expr._replace(copy=number))
         return found
 
     def own_things(self, var: Var) -> Any:
@@ -185,6 +213,6 @@ def _binder(cases: Cases, example: BuiltProblem) -> Binder:
     """The example's, but with letters for the unknowns."""
     binder = copy(example.model.binder)
     if cases.sizes and cases.kind.name != "process":
-        binder.scope = _OpenScope(example)
+        binder.scope = _OpenScope(cases, example)
     binder.names = Names(binder.scope, cases.spec.define, cases.params, binder.bind_text)
     return binder

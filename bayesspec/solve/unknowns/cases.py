@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from bayesspec.core.errors import SpecError
-from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.atoms import Unsolved
-from bayesspec.numbers.closed.forms import from_number, letter, letters_of
+from bayesspec.numbers.closed.forms import from_number, letter
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.rounding import terminating
 from bayesspec.numbers.spelling import label_text
@@ -18,7 +17,7 @@ from bayesspec.numbers.unknowns.field import Field
 from bayesspec.numbers.unknowns.regions import Region, Varies
 from bayesspec.numbers.values import Exact, Real, Value, is_number, is_open
 from bayesspec.query.measures import ALL_MEASURES, Definition
-from bayesspec.query.tree import Const, Expr, Measure, Op, children, leaves, op, rewrite
+from bayesspec.query.tree import Const, Expr, Measure, Op, children, op, rewrite
 from bayesspec.solve.kinds import LAWS, Setup, kind_of
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns import declarations, indices
@@ -175,7 +174,9 @@ class Cases:
             if in_model:
                 return self.asked(measure, *self.problem_at(values))
             taken = self.problem(region)[1]
-            return self.asked(measure, problem, lambda x: taken(substitute(region.of(x), {name: n})))
+            return self.asked(
+                measure, problem, lambda x: taken(substitute(region.of(x), {name: n}))
+            )
 
         return indices.nth_term(measure, region, problem.model, term)
 

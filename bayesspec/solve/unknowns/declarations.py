@@ -53,7 +53,9 @@ def numbers_among(params: Mapping[str, Const]) -> dict[str, Const]:
 def _texts(raw: object, key: KeyPath) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(raw, str):
         yield key, raw
-    inner: Any = raw.items() if isinstance(raw, dict) else enumerate(raw) if type(raw) is list else ()
+    inner: Any = (
+        raw.items() if isinstance(raw, dict) else enumerate(raw) if type(raw) is list else ()
+    )
     for name, value in inner:
         yield from _texts(value, (*key, name))
 
@@ -69,7 +71,9 @@ def uses(spec: Spec, params: Mapping[str, Const]) -> dict[KeyPath, frozenset[str
                 elif word in spec.define and word not in seen:
                     yield from named(spec.define[word], seen | {word})
 
-    sections = spec.model_dump(by_alias=True, include=set(_MODELS), exclude_none=True, warnings=False)
+    sections = spec.model_dump(
+        by_alias=True, include=set(_MODELS), exclude_none=True, warnings=False
+    )
     found = {key: frozenset(named(text, frozenset())) for key, text in _texts(sections, ())}
     return {key: names for key, names in found.items() if names}
 

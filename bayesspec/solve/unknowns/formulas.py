@@ -7,18 +7,21 @@ from typing import Any
 from bayesspec.core.errors import SpecError
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.forms import (
+    ONE,
     ClosedForm,
     add,
     expanded,
     letter,
     letters_of,
     multiply,
+    term,
     terms_of,
 )
+from bayesspec.numbers.closed.functions import power, substitute
 from bayesspec.numbers.unknowns.cells import Point, sign_at
 from bayesspec.numbers.unknowns.factors import factorized, rationalized
 from bayesspec.numbers.unknowns.regions import Region
-from bayesspec.numbers.values import UNDEFINED, Real, Value, is_number, is_open, scalar, sign
+from bayesspec.numbers.values import UNDEFINED, Exact, Real, Value, is_number, is_open, scalar, sign
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -118,6 +121,10 @@ def sum_tree(form: Real) -> Expr:
     if form.terms[order[0]] < 0 and (len(order) == 2 or len(letters_of(form)) > 1):
         order.sort(key=lambda monomial: (form.terms[monomial] < 0, -rank(monomial)[0]))
     parts = [_terms(tree_of(add(ClosedForm({m: form.terms[m]}))))[0] for m in order]
+    return _signed_sum(parts)
+
+
+def _signed_sum(parts: list[tuple[bool, Expr]]) -> Expr:
     whole = parts[0][1] if parts[0][0] else op("neg", parts[0][1])
     for is_added, part in parts[1:]:
         whole = op("+" if is_added else "-", whole, part)
@@ -163,7 +170,7 @@ def formula_tree(form: Value, point: Point = {}) -> Expr:
     if type(form) is not ClosedForm:
         return Const(scalar(form))
     if not letters_of(form):
-        return tree_of(rationalized(form))
+        return _over_one_denominator(rationalized(form))
     options = []
     with suppress(SpecError):
         found, rest = factorized(form), factorized(1 - form)
@@ -177,7 +184,46 @@ def formula_tree(form: Value, point: Point = {}) -> Expr:
             options.append(op("-", Const(1), other))
         if found.is_plain:
             return min(options, key=_size)
-    return min([tree_of(form), *options], key=_size)
+    return _with_powers(expanded(form)) or min([tree_of(form), *options], key=_size)
+
+
+def in_factors(form: Real, point: Point) -> Expr:
+    found = factorized(form)
+    return _product_tree(found.content, found.powers, point) if found.content else Const(0)
+
+
+def _over_one_denominator(number: Real) -> Expr:
+    """(7 − √13) / 12, where its terms have the same denominator."""
+    below = {c.denominator for c in terms_of(number).values()}
+    if len(terms_of(number)) < 2 or len(below) > 1 or below == {1}:
+        return tree_of(number)
+    return op("/", tree_of(number * (common := below.pop())), Const(common))
+
+
+def _with_powers(form: Real) -> Expr | None:
+    """A sum of geometric terms, each as a coefficient times a power: 1/3 + (1/6)(2/5)ⁿ⁻¹."""
+    parts: list[tuple[tuple[bool, int], bool, Expr]] = []
+    sizes = {abs(c) for c in [terms_of(form).get(ONE, 0)]}
+    for monomial, c in terms_of(form).items():
+        growth = {(a, e) for a, e in monomial if is_open(e)}
+        rest, tree = term(monomial - growth), None
+        if growth:
+            names = {name for _, e in growth for name in letters_of(e)}
+            n, base = letter(name := min(names)), substitute(term(growth), {min(names): 1})
+            if len(names) > 1 or not isinstance(base, Exact) or power(base, n) != term(growth):
+                return None
+            shifts = (0,) if abs(c) in sizes or base < 0 or name in letters_of(rest) else (0, 1)
+            shift = min(shifts, key=lambda s: (abs(c * base**s).numerator > 1, s))
+            c, tree = c * base**shift, op("^", Const(base), sum_tree(n - shift))
+        if tree is None:
+            parts.append(((False, -len(monomial)), c > 0, tree_of(multiply(rest, abs(c)))))
+        else:
+            factors = [Const(add(abs(c))), tree_of(rest), tree]
+            parts.append(((True, 0), c > 0, product_of(x for x in factors if x != Const(1))))
+    if not any(place[0] for place, _, _ in parts):
+        return None
+    parts.sort(key=lambda part: (part[0], not part[1], repr(part[2])))
+    return _signed_sum([part[1:] for part in parts])
 
 
 def named(name: str) -> Const:
