@@ -47,12 +47,13 @@ class WrittenFormula:
         self.tree, self.pieces = tree, pieces
 
     def __eq__(self, other: object) -> bool:
-        if type(other) is not WrittenFormula or not self.pieces:
-            return False
-        own = over((region.copy() for region, _ in self.pieces), partial(evaluated, self.tree))
-        return not Formula(self.tree, [p for p in own if is_number(p[1])]).difference(other.tree)
+        return type(other) is WrittenFormula and bool(self.pieces) and other(self.as_value())
 
     __hash__ = None  # type: ignore[assignment]
+
+    def as_value(self) -> Formula:
+        own = over((region.copy() for region, _ in self.pieces), partial(evaluated, self.tree))
+        return Formula(self.tree, [piece for piece in own if is_number(piece[1])])
 
     def difference(self, value: Value) -> tuple[Point, Value, Value] | None:
         if type(value) is Formula and not isinstance(value.tree, dict):
@@ -82,7 +83,7 @@ class FormulaReader(AnswerReader):
         for name in cases.names:
             described = solved.problem.spec.describe.get(name)
             for symbol in filter(
-                None, map(plain_symbol, [name, described and described.symbol or ""])
+                None, map(plain_symbol, [name, described.symbol if described else ""])
             ):
                 self.spellings[symbol] = cases.params[name]
 

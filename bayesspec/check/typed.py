@@ -22,7 +22,7 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import LANGUAGES, Message, wording
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import JointValue, Tie, Value, exact, is_number
+from bayesspec.numbers.values import EndlessDistribution, JointValue, Tie, Value, exact, is_number
 from bayesspec.query.tree import Measure
 
 __all__ = ["TypedAnswer", "Unreadable", "read_typed"]
@@ -125,6 +125,9 @@ class _TypedReader:
         self.reader = AnswerReader(
             self.query.sort, {}, question.question.tolerance, self.query.states, by_student=True
         )
+        self.formulas: Any = None
+        if question.solved.problem.spec.unknowns:
+            self.reader = self.formulas = question.solved.reader(question.question, by_student=True)
 
     def choice(self, text: str) -> TypedAnswer:
         """A letter, the option's value, or both if they agree."""
@@ -152,7 +155,10 @@ class _TypedReader:
                 return list(map(label_text, value.states))
             return str(value) if isinstance(value, Decimal) else value_text(value)
 
-        return AnswerReader(self.query.sort, {}, None, self.query.states).read(written(value))
+        if self.formulas and isinstance(value, EndlessDistribution):
+            return self.reader.read(value.spelled())
+        reader = self.formulas or AnswerReader(self.query.sort, {}, None, self.query.states)
+        return reader.read(written(value))
 
     def _option_of(self, answer: Answer) -> int | None:
         """The option that is shown as just this."""
@@ -178,7 +184,20 @@ class _TypedReader:
             return self._truth(text)
         if self.query.sort == "number" and not isinstance(self.right, Tie):
             return self._number(text)
-        return self._states(text)
+        return (
+            self._values(text)
+            if self.formulas and self.query.sort == "number"
+            else self._states(text)
+        )
+
+    def _values(self, text: str) -> Answer:
+        """An unknown's values: `6, 10`, `{6, 10}` or `r = 6 or r = 10`."""
+        parts = _split(_unwrapped(text), rf"[,;&]|{_words('joining')}")
+        last = (_unwrapped(_split(part, _RELATION)[-1]) for part in parts if part)
+        figures = [x for each in last for x in _split(each, ",")]
+        return self.reader.read([plain_number(_bare(each))[0] for each in figures])._replace(
+            text=text
+        )
 
     def _truth(self, text: str) -> Answer:
         kind = self.query.expr.kind if type(self.query.expr) is Measure else ""
@@ -194,6 +213,8 @@ class _TypedReader:
         text = re.sub(rf"^{_words('percent')}([\d.]+)$", r"\1%", text)
         text = re.sub(rf"(?<=\d) ?{_words('units')}$", "", text)
         text = re.sub(rf"^(\d+) {_words('out-of')} (\d+)$", r"\1/\2", text)
+        if self.formulas and self.formulas.is_formula(text):
+            return self.reader.read(text)
         numeral, goes_on = plain_number(text)
         answer = self.reader.read(f"~{numeral}" if self.is_rough and numeral.isdigit() else numeral)
         figure = answer.meaning
@@ -211,6 +232,8 @@ class _TypedReader:
     def _number(self, text: str) -> Answer:
         """In `P(A | B) = 297/782 ≈ 0.38`, all the numbers must agree, and any may be the answer."""
         *before, last = _split(text, _RELATION)
+        if self.formulas and self.formulas.is_formula(last):
+            return self._figure(last)
         answers = [*self._numbers_among(before), self._figure(last)]
         figures = [a.meaning for a in answers if isinstance(a.meaning, WrittenNumber)]
         for first, second in pairwise(figures):

@@ -36,6 +36,8 @@ class Distractors:
         meaning = answer.meaning
         if isinstance(meaning, dict):
             return Distractor({}, None, position)
+        if hasattr(meaning, "difference") and meaning.pieces:
+            return Distractor(meaning.as_value(), None, position)
         value = meaning.value if isinstance(meaning, WrittenNumber) else meaning
         return Distractor(value, found[0] if found else None, position)
 

@@ -64,6 +64,8 @@ def _written(handout: Material, solved: Solved, value: Value, number: Any = None
         return say(f"choices.{value.value}")
     if isinstance(value, Infinite):
         return (notation.state_text(value),)
+    if isinstance(value, Tie) and solved.query.sort == "number":
+        return say.series(map(notation.state, value.states), "or")
     if isinstance(value, Tie):
         return say("choices.tie", states=say.series(map(notation.state, value.states)))
     if isinstance(value, dict):

@@ -83,6 +83,8 @@ class Diagnoser:
 
     def diagnose(self, answer: Answer) -> list[Diagnosis]:
         """The mistakes that give this wrong answer, and hardly by chance. Simplest first."""
+        if _are_formulas(answer.meaning, self.solved.value):
+            return [each for each in self._misconceptions if answer.matches(each.value)][:1]
         if answer.matches(self.solved.value) or not isinstance(
             answer.meaning, WrittenNumber | dict
         ):
@@ -150,7 +152,8 @@ class Diagnoser:
         for mistake, attempt in islice(in_turn(map(attempts, mistakes)), _MOST_ATTEMPTS):
             with suppress(SpecError):
                 value = _value(attempt, answer)
-                if (is_number(value) or isinstance(value, dict)) and not _agree(value, right):
+                is_like = is_number(value) or isinstance(value, dict) or _are_formulas(value, right)
+                if is_like and not _agree(value, right):
                     is_slip = attempt.reason in mistake.slips
                     found.append(Diagnosis(mistake.code, attempt, value, is_slip))
                     # Whoever makes it may also read Φ from a table.
@@ -202,9 +205,15 @@ class Diagnoser:
 
 def _value(attempt: Attempt, answer: Callable[[BuiltProblem, Expr], Value]) -> Value:
     """An attempt's value from its cached measures, or solved whole where those are inexact."""
+    if attempt.problem.spec.unknowns:
+        return answer(attempt.problem, attempt.query)
     value = refined(lambda: evaluate(attempt.query, lambda part: answer(attempt.problem, part)))
     is_doubtful = value is UNDETERMINED or isinstance(value, Decimal)
     return answer(attempt.problem, attempt.query) if is_doubtful else value
+
+
+def _are_formulas(*values: Value) -> bool:
+    return all(hasattr(value, "difference") for value in values)
 
 
 def _agree(first: Value, second: Value) -> bool:

@@ -190,6 +190,10 @@ def is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, Fraction, Decimal) or isinstance(value, Symbolic)
 
 
+def is_real(value: object) -> TypeGuard[Real]:
+    return type(value) in (int, Fraction) or isinstance(value, Symbolic)
+
+
 def is_open(value: object) -> TypeGuard[Symbolic]:
     return isinstance(value, Symbolic) and value.is_open
 

@@ -103,6 +103,8 @@ def _why_missed(expected: Answer, explainer: "Explainer") -> list[str]:
             f"{expected.text} is too coarse to be read as rounded, so it means exactly "
             f'that; if it is rounded, write "~{expected.text}"'
         )
+    if witness := explainer.witness(expected):
+        lines.append(inline(witness))
     if not lines and explainer.can_measure(expected):
         lines.append(inline(explainer.how_far(expected)))
     return lines

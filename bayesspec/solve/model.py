@@ -66,7 +66,7 @@ class Model(ABC):
     def vet(self, query: Expr) -> None:  # noqa: B027 (most models have nothing to refuse)
         """Refuse what a user may not ask, although a worked solution may need it on the way."""
 
-    def bound(self, text: str, query: Expr) -> None:
+    def admit(self, text: str, query: Expr) -> None:
         """Take note of a query that a user asks, and of the text that it was read from."""
         self.vet(query)
 

@@ -73,7 +73,7 @@ class BuiltProblem:
 
     def bind(self, text: str) -> Typed:
         query = self.model.binder.query(text)
-        self.model.bound(text, query.expr)
+        self.model.admit(text, query.expr)
         return query
 
     def answer(self, query: Expr) -> Value:

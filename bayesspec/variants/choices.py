@@ -82,6 +82,8 @@ class OptionChooser:
             return []
         if isinstance(value, EndlessDistribution):
             return self._laws(value, count or USUAL_OPTIONS)
+        if isinstance(value, Tie) and sort == "number":
+            return self._lists(value, count or USUAL_OPTIONS)
         states = [True, False] if sort == "event" else self._states() if sort == "label" else []
         most = len(states) + 1 if states else MOST_OPTIONS
         count = min(count or (most if states and most <= MOST_OPTIONS else USUAL_OPTIONS), most)
@@ -99,8 +101,32 @@ class OptionChooser:
         return [*wrong[:place], *(option for option in found if option.is_right), *wrong[place:]]
 
     def _laws(self, law: EndlessDistribution, count: int) -> list[Option]:
-        wrong = [Option(other) for other in law.lookalikes()[: count - 1]]
+        known = {m: n for n, m in reversed(list(enumerate(self.mistaken))) if type(m) is type(law)}
+        others: list[Any] = [*sorted(known, key=known.__getitem__), *law.lookalikes()]
+        others = [each for n, each in enumerate(others) if each != law and each not in others[:n]]
+        wrong = [
+            Option(other, mistake=known.get(other) if known else None)
+            for other in others[: count - 1]
+        ]
         return self.random.shuffled([Option(law, True), *wrong]) if wrong else []
+
+    def _lists(self, value: Tie, count: int) -> list[Option]:
+        """An unknown's values with one left out, or with the first, the last or all moved."""
+        found: list[Any] = list(value.states)
+        step = 1 if all(type(x) is int for x in found) else Fraction(1, 10)
+
+        def moved(x: Any, way: int) -> Any:
+            return arithmetic.add(x, way * step)
+
+        lists = [
+            found[1:],
+            found[:-1],
+            [moved(found[0], -1), *found[1:]],
+            [*found[:-1], moved(found[-1], 1)],
+        ]
+        lists += [[moved(x, way) for x in found] for way in (1, -1, 2, -2)]
+        others = self.random.shuffled(list(dict.fromkeys(Tie(tuple(x)) for x in lists if x)))
+        return self.random.shuffled([Option(value, True), *map(Option, others[: count - 1])])
 
     def _offers(self, is_of_kind: Callable[[Value], bool], odds: float, count: int) -> bool:
         """Whether to offer an unusual answer wrongly: so often that it is right 1 time in `count`.

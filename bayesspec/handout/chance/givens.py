@@ -1,7 +1,6 @@
 """A chance model as its author stated it: groups, tables, urns, and the graph that they make."""
 
 from collections.abc import Collection, Sequence
-from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -13,7 +12,7 @@ from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import abridged, call, is_progression, label, name, separated
 from bayesspec.handout.chance import joint
 from bayesspec.handout.narration.narrator import Narrator, cells, check_size, figure, in_cell
-from bayesspec.numbers.values import Label
+from bayesspec.numbers.values import Label, is_real
 from bayesspec.query.tree import Const, Var, equals, probability, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps.details import Subnetwork
@@ -193,7 +192,7 @@ class _Givens:
             self.has_blanks = True
             return "?"
         number = entry(v, entries, state)
-        assert isinstance(number.value, int | Fraction)
+        assert is_real(number.value)
         return in_cell(numeral(number.value, v.form == "network", number.written))
 
     def _group(self, v: Variable) -> list[Block]:

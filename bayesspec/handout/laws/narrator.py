@@ -175,7 +175,7 @@ class LawNarrator(ChanceNarrator):
         )
 
     def _is_exact(self, number: Any) -> bool:
-        is_formula = type(number) is ClosedForm and bool(number.letters)
+        is_formula = type(number) is ClosedForm and number.is_open
         return (
             is_formula or is_short(number) or numerals.numeral(number, self.notation.decimal).exact
         )
@@ -200,7 +200,7 @@ class LawNarrator(ChanceNarrator):
             )
             return [(form.relation, form.maths) for form in forms]
         least = numerals.RESULT_DIGITS if final else numerals.WORKING_DIGITS
-        size = [] if value.letters else [("≈", numerals.rounded(value, max(digits, least)).maths)]
+        size = [] if value.is_open else [("≈", numerals.rounded(value, max(digits, least)).maths)]
         closed = (
             op("sqrt", Const(square))
             if step.decimal and type(square := value * value) is Fraction and value > 0
@@ -210,7 +210,7 @@ class LawNarrator(ChanceNarrator):
         last = children(last)[1] if last[0] == "#related" else last
         if _is_neater(last, closed, value):
             return [("=", self._link(last)[1]), *size]
-        return [("=", self.notation(closed)), *size] if value.letters or is_short(value) else size
+        return [("=", self.notation(closed)), *size] if value.is_open or is_short(value) else size
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         self._has_stated &= not final

@@ -22,7 +22,7 @@ from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
 from bayesspec.query.tree import Const, Expr, leaves, rewrite
 from bayesspec.solve.laws.formulas import value_of
 from bayesspec.solve.steps.step import in_order
-from bayesspec.solve.unknowns.formulas import formula_tree
+from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree, named
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.solve.unknowns.patterns import general_step, written_out
 
@@ -45,6 +45,7 @@ class Account:
         assert isinstance(model, UnknownsModel)
         self.model, self.cases, self.question, self.digits = model, model.cases, question, digits
         self.notation, self.say, self.telling = narrator.notation, narrator.say, narrator.telling
+        self.letters: list[Expr] = list(map(named, self.cases.names))
         self.blocks: list[Block] = []
         self.figures: list[Block] = []
         # What this handout has told, whichever question's conditions it was told under.
@@ -130,7 +131,7 @@ class Account:
                 line.append(line[-1].parent)
             lines.append(line if line[-1] in self.valid else line[:1])
         line = max(lines, key=lambda line: (len(line[0].free), len(line[-1].free), line[0].size))
-        wanted = line[0].free or next((each.free for each in line if each.free), None)
+        wanted = line[0].free or next((each.free for each in line if each.free), [""])
         for region in reversed([each for each in line if each.free == wanted]):
             with if_possible():
                 found = self.cases.over([region], lambda part: self.cases.value(measure, part))
@@ -188,7 +189,7 @@ class Account:
         return tidied(without_idle_factors(whole), values_at(found[1][len(found[1]) // 2]))
 
 
-def tidied(tree: Expr, point: Point = {}) -> Expr:
+def tidied(tree: Expr, point: Point = NOWHERE) -> Expr:
     """In its simplest form, unless that would spell out its factorials or be far longer."""
     with if_possible():
         if is_number(form := value_of(tree)):

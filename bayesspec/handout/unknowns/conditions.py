@@ -94,7 +94,7 @@ def _claim(account: Account, stage: Stage, claim: Expr) -> None:
     tests = _comparisons(account.model.without_bounds(claim))
     sides = list(dict.fromkeys(side for test in tests for side in test.args))
     quantities = [side for side in sides if leaves(side)]
-    formulas = {side: account.formula(side, before) for side in sides}
+    formulas: dict[Expr, Any] = {side: account.formula(side, before) for side in sides}
     levels = [form_in(side) for side in sides if not leaves(side)]
     told, is_few = "", all(not region.free for region in before)
     is_led = False
@@ -104,7 +104,7 @@ def _claim(account: Account, stage: Stage, claim: Expr) -> None:
         for test in tests:
             if (trees := tuple(formulas[side] for side in test.args)) != test.args:
                 account.tell("becomes", claim=notation(test))
-            told = equations.solve(account, stage, test.op, *trees)  # type: ignore[misc]
+            told = equations.solve(account, stage, test.op, *trees)
         if is_few and not told:
             _try_values(account, stage, quantities, levels)
         elif not is_few and not is_equation and widest(before).counts:

@@ -21,7 +21,7 @@ from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite
 from bayesspec.query.tree import Const, Expr, leaves, walk
 from bayesspec.solve.unknowns.answers import condition, runs, stretch
-from bayesspec.solve.unknowns.formulas import formula_tree, named
+from bayesspec.solve.unknowns.formulas import formula_tree, unknowns_in
 
 _LONGEST_RATIO = 30
 
@@ -31,7 +31,9 @@ def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
     if not (found := model.extreme(quantity, way)):
         return
     (best, where), region = found, widest(regions)
-    if not leaves(quantity) and quantity in map(named, region.free or region.values):
+    if quantity in account.letters and (
+        len(region.free) < 2 or unknowns_in(quantity) < {*region.free}
+    ):
         return
     pieces = list(model.pieces(model.without_bounds(quantity), 0))
     tree = account.formula(model.without_bounds(quantity), [part for part, _ in pieces])
@@ -116,7 +118,7 @@ def _among_wholes(
         if counted and is_new:
             tables.tell_trend(account, quantity, name, counted[1])
         best = [region.values[name] for region in where if not region.free]
-        near = tables.at_wholes(regions, name, [n + step for n in best for step in (-1, 0, 1)])  # type: ignore[operator]
+        near = tables.at_wholes(regions, name, [n + step for n in best for step in (-1, 0, 1)])
     if 0 < len(near) <= tables.MOST_COLUMNS and account.is_new(
         (quantity, *(repr(r.values) for r in near))
     ):

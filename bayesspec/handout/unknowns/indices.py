@@ -27,7 +27,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.process.engine.monitor import untimed
 from bayesspec.solve.unknowns.formulas import formula_tree, sum_tree, with_values
 
-_CONSTANTS = "ABCDEFGH"
+_HIGHEST_ORDER = 8
 
 
 def tell_recurrence(account: Account, measure: Expr, region: Region) -> None:
@@ -154,7 +154,7 @@ class _Sequence:
     def by_roots(self, found: Any, first: int, terms: list[Any]) -> None:
         account, notation, n = self.account, self.account.notation, letter(self.name)
         order = len(found.weights)
-        if not order or order > len(_CONSTANTS) or not all(map(is_number, terms)):
+        if not order or order > _HIGHEST_ORDER or not all(map(is_number, terms)):
             return account.tell("then")
         earlier = [
             (w, self.symbol(n + order - k)) for k, w in enumerate(found.weights, start=1) if w
@@ -174,21 +174,18 @@ class _Sequence:
             multiply(-w, whole_power(x, order - k)) for k, w in enumerate(found.weights, start=1)
         )
         polynomial = sum(powers, whole_power(x, order))
-        general = sum_of(
-            product_of(
-                [Symbol("c", (Const(place + 1),))]
-                + [self.tree(whole_power(n, times))]
-                * bool(times := found.roots[:place].count(root))
-                + [op("^", self.tree(root), Const(n))] * (root != 1)
-            )
-            for place, root in enumerate(found.roots)
-        )
+        summands = []
+        for place, root in enumerate(found.roots):
+            rising = whole_power(n, found.roots[:place].count(root))
+            factors = [Symbol("c", (Const(place + 1),)), self.tree(rising)]
+            factors += [op("^", self.tree(root), Const(n))] * (root != 1)
+            summands.append(product_of(each for each in factors if each != Const(1)))
         account.tell(
             "characteristic",
             equation=notation(op("=", sum_tree(polynomial), Const(0))),
             roots=account.say.series(account.forms(root)[0][1] for root in found.roots),
         )
-        account.show(self.term(0), ("=", notation(general)))
+        account.show(self.term(0), ("=", notation(sum_of(summands))))
         known = range(found.start, found.start + order)
         values = (account.equal(notation(self.symbol(k)), terms[k - first]) for k in known)
         return account.tell("first-terms", values=account.say.series(values))

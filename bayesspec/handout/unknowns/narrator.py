@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from bayesspec.document import numerals
-from bayesspec.document.maths import Maths, Sign, row
+from bayesspec.document.maths import Maths, Row, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Text
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.handout.narration.narrator import Given, Narrator
@@ -156,22 +156,11 @@ class UnknownsNarrator(Narrator):
                 return say(
                     f"unknowns.no-{kind}" if value is UNDEFINED else "unknowns.no-single", **about
                 )
-            found = value.states if isinstance(value, Tie) else [value]
             if kind in ("lower", "upper"):
-                found = self.model.extreme(subject.args[0], 1 if kind == "upper" else -1)
-                is_reached = found and (found[1] or len(widest(self.model.regions).free) > 1)
-                key = f"unknowns.{kind}" + (
-                    "" if found and found[1] else "-bound" if is_reached else "-open"
-                )
-                shown = self._result(row(), value, step.decimal, digits)
-                return say(
-                    key,
-                    value=row(*shown.parts[1:]) if shown.parts[0] == Sign("=") else shown,
-                    **about,
-                )  # type: ignore[union-attr]
-            listed = say.series(
-                (self._result(about["name"], x, step.decimal, digits, True) for x in found), "or"
-            )
+                return self._bound(subject, value, step.decimal, digits)
+            found = value.states if isinstance(value, Tie) else [value]
+            each = (self._result(about["name"], x, step.decimal, digits, True) for x in found)
+            listed = say.series(each, "or")
             return listed if kind == "values" else say(f"unknowns.{kind}", values=listed, **about)
         if type(value) is Formula and isinstance(value.tree, dict):
             assert type(subject) is Measure
@@ -190,6 +179,16 @@ class UnknownsNarrator(Narrator):
             return as_text(self._result(notation(subject), value, step.decimal, digits))
         with speaking(notation):
             return self._plain.answer(step, digits)
+
+    def _bound(self, subject: Measure, value: Any, decimal: bool, digits: int) -> Text:
+        """Among several free unknowns, it is not known whether a bound is reached."""
+        found = self.model.extreme(subject.args[0], 1 if subject.kind == "upper" else -1)
+        is_unsure = len(widest(self.model.regions).free) > 1
+        how = "" if found and found[1] else "-bound" if is_unsure else "-open"
+        shown = self._result(row(), value, decimal, digits)
+        assert type(shown) is Row
+        shown = row(*shown.parts[shown.parts[0] == Sign("=") :])
+        return self.say(f"unknowns.{subject.kind}{how}", value=shown, **self._about(subject))
 
     def _result(
         self, left: Maths, value: Any, decimal: bool, digits: int, is_short: bool = False

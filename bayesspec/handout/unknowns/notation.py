@@ -26,7 +26,7 @@ from bayesspec.solve.kinds import LAWS
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 from bayesspec.solve.unknowns.answers import Formula
-from bayesspec.solve.unknowns.formulas import formula_tree
+from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def if_possible() -> Iterator[None]:
 class OpenNotation(AlgebraNotation):
     """`point` gives each unknown an ordinary value, at which a bracket is written positive."""
 
-    point: Point = {}
+    point: Point = NOWHERE
 
     def __init__(self, problem: BuiltProblem, letters: Letters) -> None:
         self._has_laws = problem.kind is LAWS

@@ -28,7 +28,7 @@ def plot(
     marked: Sequence[Region] = (),
     levels: Sequence[Any] = (),
 ) -> None:
-    """The first figure of a quantity in a handout; `levels` are numbers that it is compared with."""
+    """A quantity is drawn once in a handout. `levels` are numbers that it is compared with."""
     if account.telling.brief or not quantities or not over or account.figures:
         return
     free, counted = widest(over).free, account.counted(over)

@@ -14,7 +14,7 @@ from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, rewrite, walk
 from bayesspec.solve.unknowns.answers import Formula, condition
 from bayesspec.solve.unknowns.cases import OVER_VALUES
-from bayesspec.solve.unknowns.formulas import in_factors, named, with_values
+from bayesspec.solve.unknowns.formulas import in_factors, with_values
 
 _WAYS = {"upper": 1, "maximize": 1, "lower": -1, "minimize": -1}
 _MOST_CASES = 4
@@ -25,14 +25,14 @@ def tell_question(account: Account, query: Expr, value: Value) -> None:
     bounds = [node for node in walk(query) if type(node) is Measure and node.kind in OVER_VALUES]
     claims = [s.claim for s in model.stages if s.claim and (leaves(s.claim) or s.is_assumed)]
     plain = [x for each in (*claims, query) for x in ([each] if each not in bounds else each.args)]  # type: ignore[union-attr]
-    shown = [*map(named, account.cases.names), *(model.without_bounds(each) for each in plain)]
+    shown = [*account.letters, *(model.without_bounds(each) for each in plain)]
     account.introduce(list(map(account.notation, shown)))
     opening = len(account.blocks)
     conditions.tell_stages(account, needs_range=bool(bounds) or isinstance(value, bool))
     for bound in reversed(bounds):
         if bound.kind in _WAYS:
             tell_extreme(account, bound.args[0], _WAYS[bound.kind])
-        elif bound.args[0] not in map(named, account.cases.names):
+        elif bound.args[0] not in account.letters:
             _quantity(account, model.without_bounds(bound.args[0]), UNDETERMINED, False)
     if query not in bounds:
         _quantity(account, model.without_bounds(query), value, True)
@@ -59,7 +59,7 @@ def _quantity(account: Account, query: Expr, value: Value, is_asked: bool) -> No
 
 
 def _at_one_value(account: Account, query: Expr, sides: Sequence[Expr], region: Region) -> None:
-    if query in map(named, account.cases.names):
+    if query in account.letters:
         return
     account.tell("with", what=account.setting(region.values))
     for measure in leaves(query):
@@ -92,7 +92,7 @@ def _at_each_value(
         firsts = {repr(account.value(query, region)): region for region in reversed(regions)}
         chosen = [*list(firsts.values())[-2:], regions[0], regions[-1]]
         regions = [region for region in regions if region in chosen]
-    if is_numeric and sides and (measures or query not in map(named, account.cases.names)):
+    if is_numeric and sides and (measures or query not in account.letters):
         account.tell("at-values")
         tables.tabulate(account, sides, regions)
     if value is not None:

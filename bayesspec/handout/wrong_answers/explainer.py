@@ -47,18 +47,38 @@ class Explainer:
         """The author's reason and then the simplest diagnosis; nothing if there is neither."""
         blocks = list(why)
         if blocks:
-            lead = self.say("mistakes.is-not", answer=quoting.quoted(answer))
+            lead = self.say("mistakes.is-not", answer=self._quoted(answer))
             start = blocks.pop(0) if isinstance(blocks[0], Paragraph) else None
             rest = [start.text] if isinstance(start, Paragraph) else []
             blocks.insert(0, Paragraph(self.say.sentences([lead, *rest])))
         for diagnosis in self.diagnoser.diagnose(answer)[:1]:
             blocks += self.blocks(diagnosis, answer, is_solved)
-        return blocks
+        is_explained = is_solved and blocks
+        return blocks + [
+            Paragraph(text) for text in [self.witness(answer)] if text and not is_explained
+        ]
+
+    def witness(self, answer: Answer) -> Text:
+        """For a wrong formula, values of the unknowns at which it fails."""
+        if not self.solved.problem.spec.unknowns:
+            return ()
+        from bayesspec.handout.unknowns.wrong import witness
+
+        return witness(answer, self.solved, self.notation)
+
+    def _quoted(self, answer: Answer) -> Filling:
+        if not self.solved.problem.spec.unknowns:
+            return quoting.quoted(answer)
+        from bayesspec.handout.unknowns.wrong import quoted
+
+        return quoted(answer, self.notation)
 
     def blocks(
         self, diagnosis: Diagnosis, answer: Answer | None = None, is_solved: bool = False
     ) -> list[Block]:
         """The explanation and the mistaken working, beside the right one unless it `is_solved`."""
+        if self.solved.problem.spec.unknowns:
+            return [Paragraph(self.text(diagnosis, answer))]
         return [
             Paragraph(self.text(diagnosis, answer)),
             *side_by_side(self.diagnoser, self.notation, diagnosis, answer, is_solved),
@@ -67,7 +87,7 @@ class Explainer:
     def text(self, diagnosis: Diagnosis, answer: Answer | None = None) -> Text:
         """A sentence or two. Without the `answer` as it was written, they quote the value."""
         attempt, say = diagnosis.attempt, self.say
-        quoted = quoting.quoted(answer) if answer else self._value(diagnosis)
+        quoted = self._quoted(answer) if answer else self._value(diagnosis)
         if diagnosis.replay:
             return self._rounded_steps(diagnosis.replay, quoted)
         if attempt.swaps:

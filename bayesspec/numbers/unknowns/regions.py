@@ -196,7 +196,7 @@ def _deciding(decide: Callable[[Symbolic], int] | None) -> Iterator[None]:
 
 
 def over(regions: Iterable[Region], job: Callable[[Region], T]) -> Iterator[tuple[Region, T]]:
-    """The job's result on each piece of the regions. Boundaries come last, and are found only then."""
+    """The job's result on each piece of the regions. Boundaries are found last, if at all."""
     pending = deque([iter(regions)])
     runs = 0
     while pending:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
+from typing import Any
 
 from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
@@ -84,7 +85,7 @@ def _checked(declared: Declared, law: Law, parents: Sequence[Law]) -> Law:
     return law
 
 
-def _wrong_area(declared: Declared, area: Value, **working: object) -> SpecError:
+def _wrong_area(declared: Declared, area: Value, **working: Any) -> SpecError:
     is_exact = is_number(area) and is_spelled(area)
     shown = exact_text(area) if is_exact else value_text(settled(area))
     can_scale = is_number(area) and area != 0 and declared.form != "cdf"

@@ -24,8 +24,9 @@ from bayesspec.numbers.values import (
     Scalar,
     Value,
     is_extended,
-    is_number,
     is_open,
+    is_real,
+    sign,
 )
 from bayesspec.query.tree import Const, Expr, all_of, any_of, op
 from bayesspec.solve.laws.spelling import query_text, settled
@@ -63,8 +64,9 @@ class Formula(EndlessDistribution):
         if isinstance(self.tree, dict):
             states = list(self.tree)
             turns = [states[::-1], *(states[n:] + states[:n] for n in range(1, len(states[:8])))]
+            tables: list[Any] = [self.tree, form]
             moved = (
-                [dict(zip(states, map(each.get, turn), strict=True)) for each in (self.tree, form)]
+                [{a: each.get(b, 0) for a, b in zip(states, turn, strict=True)} for each in tables]
                 for turn in turns
             )
             others = (Formula(trees, [(region, chances)]) for trees, chances in moved)
@@ -77,7 +79,7 @@ class Formula(EndlessDistribution):
                 forms += [substitute(form, {name: slip}) for slip in slips]
             forms += [] if name in region.whole else [form * x, form * (1 - x), form * x**-1]
         content = factorized(form).content
-        forms[1:1] = [divide(form, abs(content)), 1 - form]
+        forms[1:1] = [divide(form, content * sign(content)), 1 - form]
         forms += [form * form, form * 2, form + 1]
         found = (Formula(formula_tree(each, region.point), [(region, each)]) for each in forms)
         varying = (each for each in dict.fromkeys(found) if each.difference(self.tree))
@@ -92,8 +94,8 @@ class Formula(EndlessDistribution):
                         return found
         for region, value in self.pieces:
             for part, theirs in over([region.copy()], lambda part: evaluated(tree, part)):
-                ours = part.of(value) if is_number(value) else value
-                if is_number(theirs) and is_number(ours):
+                ours = part.of(value) if is_real(value) else value
+                if is_real(theirs) and is_real(ours):
                     if part.vanishes(gap := ours - theirs):
                         continue
                     return _differing(tree, part, ours, part.witness(gap) or part.point, True)
@@ -106,7 +108,7 @@ def _differing(
     tree: Expr, region: Region, value: Any, point: Any, is_sure: bool = False
 ) -> tuple[Point, Value, Value] | None:
     at = {name: substitute(x, point) for name, x in region.values.items()}
-    ours = substitute(value, point) if is_number(value) else value
+    ours = substitute(value, point) if is_real(value) else value
     theirs = evaluated(tree, Region(at))
     # A formula has no value at a pole, and that is how it says "infinite".
     agree = theirs is UNDEFINED and isinstance(ours, Infinite)
@@ -115,7 +117,7 @@ def _differing(
 
 
 def finished(value: Any) -> Value:
-    return settled(rationalized(value) if is_number(value) else value)
+    return settled(rationalized(value) if is_real(value) else value)
 
 
 def _has_letters(value: Any) -> bool:
@@ -155,12 +157,12 @@ def gathered(found: Iterator[Piece], is_endless: bool) -> Value:
 def _fits(form: Any, region: Region, value: Any) -> bool:
     def agrees(part: Region) -> bool:
         try:
-            there = part.of(form) if is_number(form) else form
+            there = part.of(form) if is_real(form) else form
         except ArithmeticError:
             return isinstance(value, Infinite)
-        if not is_number(there) or not is_number(value):
-            return there is value
-        return part.vanishes(there - part.of(value))
+        if is_real(there) and is_real(value):
+            return part.vanishes(there - part.of(value))
+        return there is value
 
     return all(holds for _, holds in over([region], agrees))
 

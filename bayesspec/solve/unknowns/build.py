@@ -84,7 +84,7 @@ def _narrowed(
     for key, text in texts.items():
         try:
             claims[key] = require(model.binder.query(text), "event", 0).expr
-            model.bound(text, claims[key])
+            model.admit(text, claims[key])
         except SpecError as failure:
             faults.add(failure, key)
     faults.raise_any()
@@ -185,7 +185,7 @@ class _Size(int):
 
 
 class _OpenScope(Scope):
-    """The names of a model whose size is unknown. Its trees are for reading, and not for solving."""
+    """The names of a model whose size is unknown. Its trees are read, and never solved."""
 
     def __init__(self, cases: Cases, example: BuiltProblem) -> None:
         self._scope, self._values = example.model.scope, example.params

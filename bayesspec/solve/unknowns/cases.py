@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from bayesspec.core.errors import SpecError
 from bayesspec.numbers.closed.atoms import Unsolved
@@ -181,10 +181,10 @@ class Cases:
         return indices.nth_term(measure, region, problem.model, term)
 
 
-def _released(value: Any) -> Any:
+def _released(value: Any) -> Value:
     if isinstance(value, dict):
-        return {_released(state): _released(p) for state, p in value.items()}
-    return from_number(released(value)) if is_number(value) else value
+        return cast(Value, {_released(state): _released(p) for state, p in value.items()})
+    return from_number(released(value)) if is_number(value) else cast(Value, value)
 
 
 def _by_order(node: Expr) -> Expr | None:

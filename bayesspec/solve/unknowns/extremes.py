@@ -14,7 +14,7 @@ from bayesspec.numbers.closed.roots import Witness
 from bayesspec.numbers.unknowns.cells import cells
 from bayesspec.numbers.unknowns.regions import Region
 from bayesspec.numbers.unknowns.roots import real_roots
-from bayesspec.numbers.values import Infinite, Real, is_extended, rational
+from bayesspec.numbers.values import Infinite, Real, rational
 from bayesspec.solve.unknowns.answers import Piece
 
 _LEVEL = "#level"
@@ -34,13 +34,14 @@ def rise(form: Real, name: str, is_whole: bool) -> Real:
 
 def candidates(region: Region, value: Any, way: int) -> Iterator[Candidate]:
     if not letters_of(value):
-        yield from [Candidate(value, region)] if is_extended(value) else []
+        yield from [Candidate(value, region)] if isinstance(value, Real | Infinite) else []
     elif len(region.free) > 1:
         if region.counts:
             raise Unsolved
         # The levels that it goes beyond somewhere end at its bound.
         signs = [*region.signs, (value - letter(_LEVEL), way)]
-        yield from (Candidate(c[way > 0], None) for c in cells(signs, [_LEVEL, *region.free]))
+        levels = cells(signs, [_LEVEL, *region.free])
+        yield from (Candidate(high if way > 0 else low, None) for low, high, _ in levels)
     else:
         yield from _along(region, value)
 

@@ -40,6 +40,7 @@ from bayesspec.solve.laws.spelling import tree_of
 # The signs that a function's last argument may have.
 _DOMAINS = {"/": (-1, 1), "sqrt": (0, 1), "ln": (1,), "log2": (1,), "log10": (1,)}
 _LONGEST_EXPANDED = 12
+NOWHERE: Point = {}
 
 
 def _no_leaf(leaf: Expr) -> Value:
@@ -108,7 +109,7 @@ def _terms(tree: Expr, is_added: bool = True) -> list[tuple[bool, Expr]]:
 
 def sum_tree(form: Real) -> Expr:
     """A polynomial by falling powers, unless that would put a minus before just two terms."""
-    if type(form) is not ClosedForm or len(form.terms) < 2 or not is_open(form):
+    if type(form) is not ClosedForm or len(form.terms) < 2 or not form.is_open:
         return tree_of(form)
     if any(a.kind != "letter" or type(e) is not int for m in form.terms for a, e in m):
         return tree_of(form)
@@ -165,7 +166,7 @@ def _size(tree: Expr) -> int:
     return len(nodes) + sum(len(str(x)) // 3 for x in numbers) + 2 * (tree[0] == "neg")
 
 
-def formula_tree(form: Value, point: Point = {}) -> Expr:
+def formula_tree(form: Value, point: Point = NOWHERE) -> Expr:
     """The shortest of the usual ways to write it: in factors, multiplied out, or from 1."""
     if type(form) is not ClosedForm:
         return Const(scalar(form))
@@ -218,7 +219,7 @@ def _with_powers(form: Real) -> Expr | None:
         if tree is None:
             parts.append(((False, -len(monomial)), c > 0, tree_of(multiply(rest, abs(c)))))
         else:
-            factors = [Const(add(abs(c))), tree_of(rest), tree]
+            factors = [Const(add(c * sign(c))), tree_of(rest), tree]
             parts.append(((True, 0), c > 0, product_of(x for x in factors if x != Const(1))))
     if not any(place[0] for place, _, _ in parts):
         return None

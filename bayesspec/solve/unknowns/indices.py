@@ -43,7 +43,7 @@ def _order(measure: Measure, name: str, model: Any) -> int:
         return reach + 6
     states = len(model.space.matrix(model.roots()))
     watches = [n for n in walk(measure) if type(n) is Aggregate or type(n) is Timed]
-    counters = sum(type(n) is Aggregate or n.kind == "visits" for n in watches)
+    counters = sum(type(n) is Aggregate or n[0] == "visits" for n in watches)
     indices = len({n.when for n in watches if type(n) is Timed and is_open(n.when[0])})
     return states * (reach + 3 if counters else 2 if indices > 1 else 1) + reach + 1
 

@@ -22,7 +22,7 @@ from bayesspec.numbers.values import (
     scalar,
 )
 from bayesspec.query.binder import Binder
-from bayesspec.query.tree import Const, Expr, Measure, conjuncts, op, rewrite, walk
+from bayesspec.query.tree import Const, Expr, Measure, children, conjuncts, op, rewrite, walk
 from bayesspec.solve.model import Model
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.answers import Piece, finished, gathered
@@ -53,13 +53,13 @@ class UnknownsModel(Model):
         self.regions = stages[-1].after if stages else [cases.everywhere]
         self._answers: dict[Expr, Value] = {}
 
-    def bound(self, text: str, query: Expr) -> None:
+    def admit(self, text: str, query: Expr) -> None:
         if self.example and not self.cases.sizes:
             self.example.model.vet(query)
         for node in walk(query):
-            if type(node) is Measure and node.kind in ("maximize", "minimize"):
-                if not unknowns_in(node.args[1]):
-                    raise error("bad-query", Message("unknowns.not-an-unknown", kind=node.kind))
+            is_choice = type(node) is Measure and node.kind in ("maximize", "minimize")
+            if is_choice and not unknowns_in(children(node)[1]):
+                raise error("bad-query", Message("unknowns.not-an-unknown", kind=node[0]))
         for position, measure in enumerate(outer_measures(query)):
             self.cases.origins.setdefault(measure, {})[text, position] = None
 
@@ -156,7 +156,7 @@ class UnknownsModel(Model):
         return self.answer(Measure("dist", (quantity,), given))
 
 
-def _lowest(value: Any) -> Any:
+def _lowest(value: Value) -> Value:
     if isinstance(value, dict):
-        return {state: _lowest(p) for state, p in value.items()}
+        return {state: without_idle_letters(p) if is_open(p) else p for state, p in value.items()}
     return without_idle_letters(value) if is_open(value) else value

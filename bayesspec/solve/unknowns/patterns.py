@@ -71,7 +71,8 @@ class _Unifier:
             return tuple(parts) if type(first) is tuple else type(first)(*parts)
         if is_dataclass(first):
             names = [field.name for field in fields(first)]
-            return type(first)(*(self([getattr(x, name) for x in things]) for name in names))  # type: ignore[operator]
+            make: Any = type(first)
+            return make(*(self([getattr(x, name) for x in things]) for name in names))
         if all(each == first for each in things):
             return first
         return self.number(things)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from bayesspec.numbers.rounding import terminating
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Value
+from bayesspec.numbers.values import Value, is_real
 from bayesspec.query.tree import Const, Expr, Op, Symbol, op, operands, product_of
 from bayesspec.solve.steps.step import is_decimal
 
@@ -26,7 +26,7 @@ def number(value: Value, decimal: bool = False) -> Const:
 
 
 def rest_of(chance: Const) -> Const:
-    assert isinstance(chance.value, int | Fraction)
+    assert is_real(chance.value)
     return number(1 - chance.value, is_decimal(chance) or not chance.written)
 
 

@@ -2,7 +2,7 @@
 
 from bayesspec.numbers.rounding import terminating
 from bayesspec.numbers.spelling import joint_value, label_text, value_text
-from bayesspec.numbers.values import Label, Scalar
+from bayesspec.numbers.values import Exact, Label, Scalar
 from bayesspec.query.tree import Const, Measure, Var, assignment, conjuncts, op
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import rules
@@ -22,7 +22,7 @@ def entry(variable: Variable, row: ProbabilityRow, state: Label) -> Const:
     if is_counted and 0 < value < 1 and row.total < 10**9:
         return Const(value, f"{row.weights[state]}/{row.total}")
     beside = [number for number in row.written.values() if number.written]
-    if not value or terminating(value) is None:
+    if not value or not isinstance(value, Exact) or terminating(value) is None:
         return Const(value)
     if beside and all(number.written.endswith("%") for number in beside):
         return Const(value, f"{label_text(value * 100)}%")

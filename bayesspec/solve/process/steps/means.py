@@ -4,7 +4,7 @@ from copy import copy
 from typing import Any
 
 from bayesspec.numbers.arithmetic import divide
-from bayesspec.numbers.values import INFINITE, is_number, scalar
+from bayesspec.numbers.values import INFINITE, is_number, is_open, scalar
 from bayesspec.query.tree import (
     STEPS,
     Aggregate,
@@ -156,7 +156,7 @@ def over_stages(deriver: CourseDeriver, stages: Stages, is_variance: bool) -> Ex
         return sum_of(
             op("/", op("-", Const(1), p), op("^", p, Const(2))) for p in chances if p.value != 1
         )
-    if deriver.spell.decimal or len(chances) == 1:
+    if deriver.spell.decimal or len(chances) == 1 or any(is_open(p.value) for p in chances):
         return sum_of(op("/", Const(1), p) for p in chances)
     whole = max(p.value.denominator for p in chances)
     if all(whole % p.value.denominator == 0 for p in chances):

@@ -1,0 +1,51 @@
+"""A wrong formula, set as maths, and a value at which it fails."""
+
+from contextlib import suppress
+
+from bayesspec.check.answers import Answer
+from bayesspec.check.formulas import WrittenFormula
+from bayesspec.check.verdicts import Solved
+from bayesspec.core.errors import SpecError
+from bayesspec.document import numerals
+from bayesspec.document.maths import Maths, Sign, row
+from bayesspec.document.nodes import Text
+from bayesspec.handout.narration.notation import Notation
+from bayesspec.handout.wrong_answers import quoting
+from bayesspec.numbers.rounding import significant
+from bayesspec.numbers.values import is_number
+from bayesspec.query.tree import Op
+from bayesspec.spec.numbers import arithmetic
+
+
+def quoted(answer: Answer, notation: Notation) -> Maths | str:
+    if type(answer.meaning) is WrittenFormula:
+        return notation(answer.meaning.tree)
+    with suppress(SpecError):
+        if isinstance(shown := quoting.quoted(answer), str) and quoting.figure_of(answer):
+            return notation(tree) if type(tree := arithmetic(shown, {})) is Op else shown
+    return quoting.quoted(answer)
+
+
+def witness(answer: Answer, solved: Solved, notation: Notation) -> Text:
+    """Nothing, unless both it and the right answer are formulas."""
+    found = type(answer.meaning) is WrittenFormula and answer.meaning.difference(solved.value)
+    if not found:
+        return ()
+    point, ours, theirs = found
+    say, digits = notation.say, 4
+    if is_number(ours) and is_number(theirs):
+        digits = next(
+            (n for n in range(4, 60) if significant(ours, n) != significant(theirs, n)), 4
+        )
+
+    def shown(value: object) -> Maths:
+        if not is_number(value):
+            return notation.state(value)  # type: ignore[arg-type]
+        number = numerals.numeral(value, digits=digits)
+        return number.maths if number.exact else row(Sign("≈"), number.maths)
+
+    what = say.series(row(notation.name(n), Sign("="), notation.state(x)) for n, x in point.items())
+    blanks = {"what": what, "answer": quoted(answer, notation), "ours": shown(ours)}
+    if not is_number(theirs):
+        return say("unknowns.has-no-value", **blanks)
+    return say("unknowns.differs", theirs=shown(theirs), **blanks)
