@@ -18,7 +18,7 @@ from bayesspec.numbers.unknowns.regions import over
 from bayesspec.numbers.values import UNDEFINED, EndlessDistribution, Tie, Value, is_number, label
 from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const, Expr, leaves
-from bayesspec.solve.unknowns.answers import Formula, Piece
+from bayesspec.solve.unknowns.answers import OpenFormula, Piece
 from bayesspec.solve.unknowns.formulas import evaluated, unknowns_in
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.spec.numbers import arithmetic
@@ -51,22 +51,22 @@ class WrittenFormula:
 
     __hash__ = None  # type: ignore[assignment]
 
-    def as_value(self) -> Formula:
+    def as_value(self) -> OpenFormula:
         own = over((region.copy() for region, _ in self.pieces), partial(evaluated, self.tree))
-        return Formula(self.tree, [piece for piece in own if is_number(piece[1])])
+        return OpenFormula(self.tree, [piece for piece in own if is_number(piece[1])])
 
     def difference(self, value: Value) -> tuple[Point, Value, Value] | None:
-        if type(value) is Formula and not isinstance(value.tree, dict):
+        if type(value) is OpenFormula and not isinstance(value.tree, dict):
             return value.difference(self.tree)
         return None
 
     def __call__(self, value: Value) -> bool:
-        if type(value) is Formula:
+        if type(value) is OpenFormula:
             return not isinstance(value.tree, dict) and not self.difference(value)
         if not self.pieces or not is_number(value):
             return False
         constant = [(region, from_number(value)) for region, _ in self.pieces]
-        return not Formula(Const(value), constant).difference(self.tree)
+        return not OpenFormula(Const(value), constant).difference(self.tree)
 
 
 class FormulaReader(AnswerReader):
@@ -74,7 +74,7 @@ class FormulaReader(AnswerReader):
         """A student has not seen the parameters' names, and may write θ for `theta`."""
         query, self.value = solved.query, solved.value
         params = {} if by_student else solved.problem.params
-        is_law = isinstance(self.value, EndlessDistribution) and type(self.value) is not Formula
+        is_law = isinstance(self.value, EndlessDistribution) and type(self.value) is not OpenFormula
         super().__init__(query.sort, params, tolerance, query.states, by_student, is_law)
         self.model, self.query = cast(UnknownsModel, solved.problem.model), query.expr
         cases = self.model.cases
@@ -91,7 +91,7 @@ class FormulaReader(AnswerReader):
         """Whether it names an unknown, or an answer to this question must."""
         names = {**self.spellings, **self.letters}
         named = (names[word] for word in words_of(_plain(text), names) if word in names)
-        return type(self.value) is Formula or any(map(unknowns_in, named))
+        return type(self.value) is OpenFormula or any(map(unknowns_in, named))
 
     def _tree(self, raw: object) -> Expr:
         if not isinstance(raw, str | int | Decimal):
@@ -126,7 +126,7 @@ class FormulaReader(AnswerReader):
 
     def _pieces(self) -> Sequence[Piece]:
         """A student who is to find a number may not answer with the unknown itself."""
-        if type(self.value) is Formula:
+        if type(self.value) is OpenFormula:
             return self.value.pieces
         if self.by_student or not is_number(self.value):
             return ()
@@ -143,7 +143,7 @@ class FormulaReader(AnswerReader):
         trees = {label_text(label(state)): self._tree(p) for state, p in raw.items()}
 
         def test(value: Value) -> bool:
-            if type(value) is not Formula or not isinstance(value.tree, dict):
+            if type(value) is not OpenFormula or not isinstance(value.tree, dict):
                 return False
             states = {label_text(state).replace(" ", ""): state for state in value.tree}
             listed = {state.replace(" ", ""): tree for state, tree in trees.items()}

@@ -17,7 +17,7 @@ from bayesspec.numbers.closed.forms import from_number
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
 from bayesspec.query.tree import Const, Expr, leaves, rewrite
 from bayesspec.solve.laws.formulas import value_of
@@ -30,16 +30,16 @@ Link = tuple[str, Maths]
 _LONGEST_FORMULA = 90
 
 
-def values_at(region: Region, point: Point | None = None) -> dict[str, Any]:
+def values_at(region: ValueRegion, point: Point | None = None) -> dict[str, Any]:
     at: Any = region.point if point is None else point
     return {name: substitute(value, at) for name, value in region.values.items()}
 
 
-def widest(regions: Iterable[Region]) -> Region:
+def widest(regions: Iterable[ValueRegion]) -> ValueRegion:
     return max(regions, key=lambda region: (len(region.free), region.size))
 
 
-class Account:
+class OpenWorking:
     def __init__(self, narrator: Narrator, question: str = "", digits: int = 0) -> None:
         model = narrator.problem.model
         assert isinstance(model, UnknownsModel)
@@ -89,7 +89,7 @@ class Account:
         each = (self.equal(self.notation.name(n), x, in_full) for n, x in values.items())
         return self.say.series(each)
 
-    def writer(self, region: Region) -> InnerWriter:
+    def writer(self, region: ValueRegion) -> InnerWriter:
         key = ("writer", repr(region.values), repr(region.signs))
         if key not in self.told:
             ((region, (problem, taken)),) = self.cases.over([region], self.cases.problem)
@@ -97,13 +97,11 @@ class Account:
             self.told[key] = InnerWriter(narrator), taken
         return self.told[key][0]  # type: ignore[no-any-return]
 
-    def worked(self, measure: Expr, region: Region, is_final: bool = False) -> None:
+    def worked(self, measure: Expr, region: ValueRegion, is_final: bool = False) -> None:
         """A measure's own working on a region; or if there is none to tell, just its value."""
         blocks: list[Block] = []
         if region.counts and ("recurrence", measure) in region.results:
-            from bayesspec.handout.unknowns.indices import tell_recurrence
-
-            return tell_recurrence(self, measure, region)
+            return self.by_recurrence(measure, region)
         with if_possible():
             writer = self.writer(region)
             taken = self.told["writer", repr(region.values), repr(region.signs)][1]
@@ -118,11 +116,15 @@ class Account:
             self.show(self.notation(measure), *self.forms(value))
         return None
 
-    def value(self, expr: Expr, region: Region) -> Value:
+    def by_recurrence(self, measure: Expr, region: ValueRegion) -> None:
+        """A subclass tells how a formula in an index was found."""
+        self.show(self.notation(measure), *self.forms(region.results[measure]))
+
+    def value(self, expr: Expr, region: ValueRegion) -> Value:
         """On a region that has already been split as far as the tree needs."""
         return next(self.cases.over([region], lambda part: self.cases.value(expr, part)))[1]
 
-    def holder(self, measure: Expr, regions: Sequence[Region]) -> Region | None:
+    def holder(self, measure: Expr, regions: Sequence[ValueRegion]) -> ValueRegion | None:
         """The widest valid region round these on which a measure is one formula."""
         lines = []
         for region in regions:
@@ -139,7 +141,7 @@ class Account:
                     return region
         return None
 
-    def formula(self, expr: Expr, regions: Sequence[Region], is_final: bool = False) -> Expr | None:
+    def formula(self, expr: Expr, regions: Sequence[ValueRegion], is_final: bool = False) -> Expr | None:
         """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
         trees = {
             leaf: self._of_measure(leaf, regions, is_final and leaf == expr)
@@ -147,7 +149,7 @@ class Account:
         }
         return None if None in trees.values() else rewrite(expr, trees.get)
 
-    def _of_measure(self, measure: Expr, regions: Sequence[Region], is_final: bool) -> Expr | None:
+    def _of_measure(self, measure: Expr, regions: Sequence[ValueRegion], is_final: bool) -> Expr | None:
         region = self.holder(measure, regions)
         key = ("formula", measure, region and (repr(region.values), repr(region.results[measure])))
         if key not in self.told and region:
@@ -158,7 +160,7 @@ class Account:
             self.told[key] = self._for_every_size(measure)
         return self.told[key]  # type: ignore[no-any-return]
 
-    def counted(self, regions: Sequence[Region]) -> tuple[str, list[Region]] | None:
+    def counted(self, regions: Sequence[ValueRegion]) -> tuple[str, list[ValueRegion]] | None:
         """A whole unknown that tells single values apart, and those in its order."""
         for name in sorted(self.cases.whole, key=lambda n: (n not in self.cases.sizes, n)):
             if not any(r.free for r in regions) and len({r.values[name] for r in regions}) == len(

@@ -4,7 +4,7 @@ from typing import Any
 
 from bayesspec.document.maths import Digits
 from bayesspec.handout.unknowns import equations, plots, tables
-from bayesspec.handout.unknowns.account import Account, form_in, widest
+from bayesspec.handout.unknowns.account import OpenWorking, form_in, widest
 from bayesspec.handout.unknowns.notation import speaking
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import letters_of
@@ -18,10 +18,10 @@ from bayesspec.solve.laws.steps.integrals import chain_of
 from bayesspec.solve.laws.steps.script import value_letter
 from bayesspec.solve.unknowns.answers import condition, runs
 from bayesspec.solve.unknowns.formulas import formula_tree
-from bayesspec.solve.unknowns.model import Stage
+from bayesspec.solve.unknowns.model import Narrowing
 
 
-def tell_stages(account: Account, needs_range: bool) -> None:
+def tell_stages(account: OpenWorking, needs_range: bool) -> None:
     """The range that a valid model leaves is told only to a question that `needs_range`."""
     for stage in account.model.stages:
         key = ("stage", id(stage.after))
@@ -38,12 +38,12 @@ def tell_stages(account: Account, needs_range: bool) -> None:
             _claim(account, stage, stage.claim)
 
 
-def _valid_range(account: Account, stage: Stage) -> None:
+def _valid_range(account: OpenWorking, stage: Narrowing) -> None:
     if len(widest(stage.after).free) == 1 or len(account.cases.names) == 1:
         account.tell("valid", what=account.notation(condition(stage.after)))
 
 
-def _totals(account: Account, stage: Stage) -> None:
+def _totals(account: OpenWorking, stage: Narrowing) -> None:
     """Each row or density whose total holds an unknown gives an equation."""
     found: dict[object, Any] = {}
     for _, fault in stage.faults:
@@ -62,7 +62,7 @@ def _totals(account: Account, stage: Stage) -> None:
         equations.conclude(account, stage)
 
 
-def _integral(account: Account, details: Any, total: Expr) -> None:
+def _integral(account: OpenWorking, details: Any, total: Expr) -> None:
     law, portions = details["law"], details["portions"]
     letters = {variable: value_letter(variable, law.discrete) for variable in law.variables}
     with speaking(account.notation):
@@ -84,7 +84,7 @@ def _comparisons(claim: Expr) -> list[Op]:
     return found
 
 
-def _claim(account: Account, stage: Stage, claim: Expr) -> None:
+def _claim(account: OpenWorking, stage: Narrowing, claim: Expr) -> None:
     before, notation = stage.before, account.notation
     if not leaves(claim):
         if not stage.after or notation(condition(stage.after)) != notation(claim):
@@ -121,7 +121,7 @@ def _claim(account: Account, stage: Stage, claim: Expr) -> None:
         plots.plot(account, quantities, before, stage.after, levels)
 
 
-def _try_values(account: Account, stage: Stage, quantities: list[Expr], levels: list[Any]) -> None:
+def _try_values(account: OpenWorking, stage: Narrowing, quantities: list[Expr], levels: list[Any]) -> None:
     regions, counted = list(stage.before), account.counted(stage.before)
     if len(regions) > tables.MOST_COLUMNS and counted:
         name, ordered = counted
@@ -135,7 +135,7 @@ def _try_values(account: Account, stage: Stage, quantities: list[Expr], levels: 
 
 
 def _next_wholes(
-    account: Account, stage: Stage, quantities: list[Expr], levels: list[Any], trees: list[Any]
+    account: OpenWorking, stage: Narrowing, quantities: list[Expr], levels: list[Any], trees: list[Any]
 ) -> None:
     """Where the two sides meet, and the whole numbers on either side of that."""
     name = widest(stage.before).free[0]

@@ -7,20 +7,20 @@ from typing import Any, Literal
 from bayesspec.core.errors import SpecError
 from bayesspec.document.nodes import Text
 from bayesspec.document.phrases import Filling
-from bayesspec.handout.unknowns.account import Account, form_in, values_at, widest
+from bayesspec.handout.unknowns.account import OpenWorking, form_in, values_at, widest
 from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.closed.forms import expanded, letters_of, multiply, whole_power
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.closed.roots import coefficients
 from bayesspec.numbers.unknowns.cells import sign_at
 from bayesspec.numbers.unknowns.factors import factorized, guards
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import is_number, is_open, sign
 from bayesspec.query.tree import Const, Expr, op, product_of
 from bayesspec.solve.unknowns.answers import condition
 from bayesspec.solve.unknowns.formulas import sum_tree
-from bayesspec.solve.unknowns.model import Stage
+from bayesspec.solve.unknowns.model import Narrowing
 
 # How far a solution has been told: not at all, to its roots, or to all the values that are left.
 Told = Literal["", "roots", "all"]
@@ -28,7 +28,7 @@ _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _HIGHEST_EXPANDED, _MOST_ROOTS = 3, 6
 
 
-def solve(account: Account, stage: Stage, relation: str, left: Expr, right: Expr) -> Told:
+def solve(account: OpenWorking, stage: Narrowing, relation: str, left: Expr, right: Expr) -> Told:
     """The words that lead up to the relation have been said."""
     show, notation = account.show, account.notation
     show(notation(op(relation, left, right)))
@@ -46,7 +46,7 @@ def solve(account: Account, stage: Stage, relation: str, left: Expr, right: Expr
     return ""
 
 
-def _simplify(account: Account, region: Region, relation: str, gap: Any, shown: object) -> None:
+def _simplify(account: OpenWorking, region: ValueRegion, relation: str, gap: Any, shown: object) -> None:
     """To a polynomial and its factors, without those that cannot be 0 or change the sign."""
     found, (name,) = factorized(gap), letters_of(gap)
     direction, kept = sign(found.content), []
@@ -72,14 +72,14 @@ def _simplify(account: Account, region: Region, relation: str, gap: Any, shown: 
         account.show(line)
 
 
-def _steady_sign(account: Account, region: Region, factor: Any) -> int:
+def _steady_sign(account: OpenWorking, region: ValueRegion, factor: Any) -> int:
     if not letters_of(factor) or not region.free:
         return 0 if letters_of(factor) else sign(factor)
     part, found = next(account.cases.over([region], lambda each: each.sign(factor)))
     return found if part is region else 0
 
 
-def _roots(account: Account, stage: Stage, name: str, gap: Any) -> Told:
+def _roots(account: OpenWorking, stage: Narrowing, name: str, gap: Any) -> Told:
     roots = [x for x in real_roots(factorized(gap).top, name) if sign_at(gap, {name: x}) == 0]
     letter = account.notation.name(name)
     if not roots:
@@ -99,7 +99,7 @@ def _roots(account: Account, stage: Stage, name: str, gap: Any) -> Told:
     return "all" if not rejected and len(account.cases.names) == 1 else "roots"
 
 
-def _reason(account: Account, stage: Stage, name: str, root: Any) -> Text:
+def _reason(account: OpenWorking, stage: Narrowing, name: str, root: Any) -> Text:
     """The first thing that is wrong with a value."""
     cases, say = account.cases, account.say
     region = widest(stage.before)
@@ -109,7 +109,7 @@ def _reason(account: Account, stage: Stage, name: str, root: Any) -> Text:
         for word in cases.names:
             if word in cases.whole and not is_open(values[word]) and type(values[word]) is not int:
                 return say("unknowns.not-whole", name=account.notation.name(word))
-        there = Region(values, cases.whole)
+        there = ValueRegion(values, cases.whole)
         for earlier in account.model.stages[: account.model.stages.index(stage) + 1]:
             if earlier.claim is None and (text := _fault(account, there)):
                 return text
@@ -118,7 +118,7 @@ def _reason(account: Account, stage: Stage, name: str, root: Any) -> Text:
     return say("unknowns.not-allowed")
 
 
-def _fault(account: Account, region: Region) -> Text:
+def _fault(account: OpenWorking, region: ValueRegion) -> Text:
     try:
         account.cases.problem_at(values_at(region))
     except SpecError as failure:
@@ -133,7 +133,7 @@ def _fault(account: Account, region: Region) -> Text:
     return ()
 
 
-def conclude(account: Account, stage: Stage, is_led: bool = False) -> None:
+def conclude(account: OpenWorking, stage: Narrowing, is_led: bool = False) -> None:
     """What is left. If it `is_led`, a clause with “since” comes before it."""
     if not stage.after:
         account.tell("then-none" if is_led else "none-left")
@@ -141,7 +141,7 @@ def conclude(account: Account, stage: Stage, is_led: bool = False) -> None:
         account.tell("then-so" if is_led else "so", what=_left(account, stage))
 
 
-def _left(account: Account, stage: Stage) -> Filling:
+def _left(account: OpenWorking, stage: Narrowing) -> Filling:
     regions = stage.after
     region, before = widest(regions), widest(stage.before)
     fixed = {

@@ -9,14 +9,14 @@ from bayesspec.core.errors import SpecError
 from bayesspec.document.maths import Letter, Maths, Scripted, Sign
 from bayesspec.document.symbols import call, ratio
 from bayesspec.handout.unknowns import plots, tables
-from bayesspec.handout.unknowns.account import Account, form_in, tidied, values_at, widest
+from bayesspec.handout.unknowns.account import OpenWorking, form_in, tidied, values_at, widest
 from bayesspec.numbers.arithmetic import compare, divide
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
 from bayesspec.numbers.closed.roots import between
 from bayesspec.numbers.unknowns.cells import sign_at
 from bayesspec.numbers.unknowns.factors import factorized
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite
 from bayesspec.query.tree import Const, Expr, leaves, walk
@@ -26,7 +26,7 @@ from bayesspec.solve.unknowns.formulas import formula_tree, unknowns_in
 _LONGEST_RATIO = 30
 
 
-def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
+def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
     model, regions = account.model, account.model.regions
     if not (found := model.extreme(quantity, way)):
         return
@@ -57,7 +57,7 @@ def tell_extreme(account: Account, quantity: Expr, way: int) -> None:
     plots.plot(account, [quantity], regions, where)
 
 
-def _function(account: Account, name: str, argument: Any = None, is_slope: bool = False) -> Maths:
+def _function(account: OpenWorking, name: str, argument: Any = None, is_slope: bool = False) -> Maths:
     taken = account.cases.spec.variable or "f" in account.cases.names
     is_density = taken and any(v.law is None for v in account.cases.spec.variable.values())
     symbol: Maths = Letter("g" if is_density or "f" in account.cases.names else "f")
@@ -65,7 +65,7 @@ def _function(account: Account, name: str, argument: Any = None, is_slope: bool 
     return call(symbol, account.notation(Const(letter(name) if argument is None else argument)))
 
 
-def _by_derivative(account: Account, quantity: Expr, form: Any, region: Region) -> None:
+def _by_derivative(account: OpenWorking, quantity: Expr, form: Any, region: ValueRegion) -> None:
     (name,), say, notation = region.free, account.say, account.notation
     slope, spans = derivative(form, name), runs(account.model.regions, name) or []
     if not letters_of(form):
@@ -103,7 +103,7 @@ def _by_derivative(account: Account, quantity: Expr, form: Any, region: Region) 
 
 
 def _among_wholes(
-    account: Account, quantity: Expr, form: Any, where: Sequence[Region], is_new: bool
+    account: OpenWorking, quantity: Expr, form: Any, where: Sequence[ValueRegion], is_new: bool
 ) -> None:
     regions = account.model.regions
     counted = account.counted(regions)
@@ -126,7 +126,7 @@ def _among_wholes(
         tables.tabulate(account, [quantity], near)
 
 
-def _ratio(account: Account, quantity: Expr, form: Any, name: str) -> None:
+def _ratio(account: OpenWorking, quantity: Expr, form: Any, name: str) -> None:
     """Where the ratio of neighbouring values is simple, it shows where they turn."""
     later = letter(name) + 1
     found = factorized(divide(substitute(form, {name: later}), form))
@@ -145,7 +145,7 @@ def _ratio(account: Account, quantity: Expr, form: Any, name: str) -> None:
 
 
 def _conclude(
-    account: Account, quantity: Expr, way: int, best: Any, where: Sequence[Region]
+    account: OpenWorking, quantity: Expr, way: int, best: Any, where: Sequence[ValueRegion]
 ) -> None:
     side, shown = "greatest" if way > 0 else "least", account.notation(quantity)
     if isinstance(best, Infinite):

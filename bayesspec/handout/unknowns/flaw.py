@@ -6,7 +6,7 @@ from bayesspec.core.errors import SpecError
 from bayesspec.document.nodes import Block, Paragraph
 from bayesspec.handout.narration.step_writer import StepWriter
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.handout.unknowns.account import Account
+from bayesspec.handout.unknowns.account import OpenWorking
 from bayesspec.handout.unknowns.conditions import tell_stages
 from bayesspec.handout.unknowns.narrator import UnknownsNarrator
 from bayesspec.handout.unknowns.notation import speaking
@@ -21,7 +21,7 @@ def why_none_is_left(source: Source, telling: Telling) -> list[Block]:
     with suppress(SpecError):
         problem = BuiltProblem(source.spec, source.folders, memo={LENIENT: True})
         if getattr(problem.model, "example", None) and not getattr(problem.model, "regions", 1):
-            account = Account(narrator := UnknownsNarrator(problem, telling))
+            account = OpenWorking(narrator := UnknownsNarrator(problem, telling))
             with speaking(narrator.notation):
                 tell_stages(account, needs_range=True)
             blocks = StepWriter(narrator)._flowed(telling.sifted(account.blocks + account.figures))

@@ -4,12 +4,12 @@ from typing import Any
 
 from bayesspec.document.maths import Letter, Maths, Scripted, Sign, row
 from bayesspec.document.symbols import subscripted
-from bayesspec.handout.unknowns.account import Account, values_at
+from bayesspec.handout.unknowns.account import OpenWorking, values_at
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.forms import letter, multiply, whole_power
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.unknowns.factors import released
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import (
     Aggregate,
@@ -30,7 +30,12 @@ from bayesspec.solve.unknowns.formulas import formula_tree, sum_tree, with_value
 _HIGHEST_ORDER = 8
 
 
-def tell_recurrence(account: Account, measure: Expr, region: Region) -> None:
+class IndexedWorking(OpenWorking):
+    def by_recurrence(self, measure: Expr, region: ValueRegion) -> None:
+        _tell_recurrence(self, measure, region)
+
+
+def _tell_recurrence(account: OpenWorking, measure: Expr, region: ValueRegion) -> None:
     assert type(measure) is Measure
     if not _as_a_sum(account, measure, region):
         found, first, terms = region.results["recurrence", measure]
@@ -42,7 +47,7 @@ def tell_recurrence(account: Account, measure: Expr, region: Region) -> None:
     account.show(account.notation(measure), ("=", account.notation(tree)))
 
 
-def _as_a_sum(account: Account, measure: Measure, region: Region) -> bool:
+def _as_a_sum(account: OpenWorking, measure: Measure, region: ValueRegion) -> bool:
     """The mean of a count over a stretch is the sum of its terms' probabilities."""
     (total,), name = measure.args, region.free[0]
     if measure.kind != "E" or type(total) is not Aggregate or total.op not in ("count", "sum"):
@@ -82,7 +87,7 @@ def _at(expr: Expr, when: Expr) -> Expr:
 
 
 class _Sequence:
-    def __init__(self, account: Account, region: Region) -> None:
+    def __init__(self, account: OpenWorking, region: ValueRegion) -> None:
         self.account, self.region, self.name = account, region, region.free[0]
         self.letter = next(each for each in "aubv" if each not in region.values)
 
@@ -105,7 +110,7 @@ class _Sequence:
             return None
         cases = self.account.cases
 
-        def chances(region: Region) -> dict[bool, set[Any]]:
+        def chances(region: ValueRegion) -> dict[bool, set[Any]]:
             problem, taken = cases.problem(region)
             model: Any = problem.model
             read = model.reader((with_values(untimed(measure.args[0]), taken),))

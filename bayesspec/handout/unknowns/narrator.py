@@ -12,14 +12,15 @@ from bayesspec.document.phrases import Filling, as_text
 from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.handout.statement import numbers_in
-from bayesspec.handout.unknowns.account import Account, values_at, widest
+from bayesspec.handout.unknowns.account import OpenWorking, values_at, widest
+from bayesspec.handout.unknowns.indices import IndexedWorking
 from bayesspec.handout.unknowns.notation import if_possible, open_narrator, speaking
 from bayesspec.handout.unknowns.questions import tell_question
 from bayesspec.numbers.values import UNDEFINED, Exact, NoValue, Tie, is_number, scalar
 from bayesspec.query.tree import Const, Expr, Measure, conjuncts, equals, probability, walk
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
-from bayesspec.solve.unknowns.answers import Formula
+from bayesspec.solve.unknowns.answers import OpenFormula
 from bayesspec.solve.unknowns.cases import OVER_VALUES
 from bayesspec.solve.unknowns.model import UnknownsModel
 
@@ -142,14 +143,14 @@ class UnknownsNarrator(Narrator):
         return ""
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
-        account = Account(self, self._question_of(step.subject), digits)
+        account = IndexedWorking(self, self._question_of(step.subject), digits)
         with speaking(self.notation):
             tell_question(account, step.subject, step.value)
         return account.blocks + account.figures
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         subject, value, say, notation = step.subject, step.value, self.say, self.notation
-        account = Account(self, digits=digits)
+        account = OpenWorking(self, digits=digits)
         if type(subject) is Measure and subject.kind in OVER_VALUES:
             about, kind = self._about(subject), subject.kind
             if isinstance(value, NoValue):
@@ -162,7 +163,7 @@ class UnknownsNarrator(Narrator):
             each = (self._result(about["name"], x, step.decimal, digits, True) for x in found)
             listed = say.series(each, "or")
             return listed if kind == "values" else say(f"unknowns.{kind}", values=listed, **about)
-        if type(value) is Formula and isinstance(value.tree, dict):
+        if type(value) is OpenFormula and isinstance(value.tree, dict):
             assert type(subject) is Measure
             chances = (
                 row(
@@ -173,7 +174,7 @@ class UnknownsNarrator(Narrator):
                 for x, p in value.tree.items()
             )
             return say.series(chances, "comma")
-        if type(value) is Formula:
+        if type(value) is OpenFormula:
             return as_text(account.equal(notation(subject), value))
         if is_number(value) and not (type(subject) is Measure and subject.kind == "argmax"):
             return as_text(self._result(notation(subject), value, step.decimal, digits))
@@ -194,7 +195,7 @@ class UnknownsNarrator(Narrator):
         self, left: Maths, value: Any, decimal: bool, digits: int, is_short: bool = False
     ) -> Maths:
         if not isinstance(value, Exact):
-            return Account(self, digits=digits).equal(left, scalar(value))
+            return OpenWorking(self, digits=digits).equal(left, scalar(value))
         forms = numerals.result(value, decimal, digits)[: 1 if is_short else 2]
         return row(left, *(part for form in forms for part in (Sign(form.relation), form.maths)))
 

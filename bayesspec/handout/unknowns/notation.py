@@ -25,7 +25,7 @@ from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.kinds import LAWS
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
-from bayesspec.solve.unknowns.answers import Formula
+from bayesspec.solve.unknowns.answers import OpenFormula
 from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree
 
 
@@ -59,7 +59,7 @@ class OpenNotation(AlgebraNotation):
         return numerals.Numeral(maths, formula(maths))
 
     def state(self, value: Scalar) -> Maths:
-        if type(value) is Formula and not isinstance(value.tree, dict):
+        if type(value) is OpenFormula and not isinstance(value.tree, dict):
             return self(value.tree)
         return self(Const(value)) if is_open(value) else super().state(value)
 

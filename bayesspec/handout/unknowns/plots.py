@@ -10,10 +10,10 @@ from bayesspec.core.errors import SpecError
 from bayesspec.document.numerals import numeral, size_of
 from bayesspec.figures import curves
 from bayesspec.handout.narration.narrator import figure
-from bayesspec.handout.unknowns.account import Account, widest
+from bayesspec.handout.unknowns.account import OpenWorking, widest
 from bayesspec.numbers.closed.atoms import estimate
 from bayesspec.numbers.closed.forms import from_number
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import Infinite, is_number, is_open
 from bayesspec.query.tree import Expr
 from bayesspec.solve.unknowns.answers import runs
@@ -22,10 +22,10 @@ _POINTS, _FEWEST_POINTS, _MOST_MARKS, _USUAL_WHOLES = 120, 4, 4, 12
 
 
 def plot(
-    account: Account,
+    account: OpenWorking,
     quantities: Sequence[Expr],
-    over: Sequence[Region],
-    marked: Sequence[Region] = (),
+    over: Sequence[ValueRegion],
+    marked: Sequence[ValueRegion] = (),
     levels: Sequence[Any] = (),
 ) -> None:
     """A quantity is drawn once in a handout. `levels` are numbers that it is compared with."""
@@ -62,11 +62,11 @@ def plot(
         account.figures += figure(curves.draw(graphs), caption)
 
 
-def _name(account: Account, name: str) -> str:
+def _name(account: OpenWorking, name: str) -> str:
     return account.notation.text(account.cases.params[name])
 
 
-def _text(account: Account, value: Any) -> str:
+def _text(account: OpenWorking, value: Any) -> str:
     shown = numeral(value, account.cases.in_decimals, digits=0)
     return shown.text if shown.exact else f"{size_of(value):.4g}"
 
@@ -81,7 +81,7 @@ def _range(first: Any, last: Any, marks: list[float], is_whole: bool) -> tuple[f
 
 
 def _outline(
-    account: Account, quantity: Expr, over: Sequence[Region], name: str, low: float, high: float
+    account: OpenWorking, quantity: Expr, over: Sequence[ValueRegion], name: str, low: float, high: float
 ) -> curves.Outline:
     is_whole, points = name in account.cases.whole, {}
     places = [low + (high - low) * n / _POINTS for n in range(_POINTS + 1)]

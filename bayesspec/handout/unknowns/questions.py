@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayesspec.handout.unknowns import conditions, plots, tables
-from bayesspec.handout.unknowns.account import Account, form_in, values_at, widest
+from bayesspec.handout.unknowns.account import OpenWorking, form_in, values_at, widest
 from bayesspec.handout.unknowns.extremes import tell_extreme
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import letters_of
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, is_number, is_open
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, rewrite, walk
-from bayesspec.solve.unknowns.answers import Formula, condition
+from bayesspec.solve.unknowns.answers import OpenFormula, condition
 from bayesspec.solve.unknowns.cases import OVER_VALUES
 from bayesspec.solve.unknowns.formulas import in_factors, with_values
 
@@ -20,7 +20,7 @@ _WAYS = {"upper": 1, "maximize": 1, "lower": -1, "minimize": -1}
 _MOST_CASES = 4
 
 
-def tell_question(account: Account, query: Expr, value: Value) -> None:
+def tell_question(account: OpenWorking, query: Expr, value: Value) -> None:
     model = account.model
     bounds = [node for node in walk(query) if type(node) is Measure and node.kind in OVER_VALUES]
     claims = [s.claim for s in model.stages if s.claim and (leaves(s.claim) or s.is_assumed)]
@@ -40,7 +40,7 @@ def tell_question(account: Account, query: Expr, value: Value) -> None:
         account.tell("found", what=account.notation(condition(model.regions)))
 
 
-def _quantity(account: Account, query: Expr, value: Value, is_asked: bool) -> None:
+def _quantity(account: OpenWorking, query: Expr, value: Value, is_asked: bool) -> None:
     pieces = [piece for piece in account.model.pieces(query, 0) if piece[1] is not UNDEFINED]
     regions = [region for region, _ in pieces] or list(account.model.regions)
     is_comparison = type(query) is Op and query.op in COMPARISONS
@@ -58,7 +58,7 @@ def _quantity(account: Account, query: Expr, value: Value, is_asked: bool) -> No
         _in_terms(account, query, pieces, value)
 
 
-def _at_one_value(account: Account, query: Expr, sides: Sequence[Expr], region: Region) -> None:
+def _at_one_value(account: OpenWorking, query: Expr, sides: Sequence[Expr], region: ValueRegion) -> None:
     if query in account.letters:
         return
     account.tell("with", what=account.setting(region.values))
@@ -75,7 +75,7 @@ def _at_one_value(account: Account, query: Expr, sides: Sequence[Expr], region: 
 
 
 def _at_each_value(
-    account: Account, query: Expr, sides: Sequence[Expr], regions: list[Region], value: Value | None
+    account: OpenWorking, query: Expr, sides: Sequence[Expr], regions: list[ValueRegion], value: Value | None
 ) -> None:
     regions.sort(key=lambda region: list(map(by_size, region.values.values())))
     measures = leaves(query)
@@ -99,15 +99,15 @@ def _at_each_value(
         account.tell("differ" if value is UNDETERMINED else "agree")
 
 
-def _in_terms(account: Account, query: Expr, pieces: list[Any], value: Value) -> None:
+def _in_terms(account: OpenWorking, query: Expr, pieces: list[Any], value: Value) -> None:
     """Each formula that the query has, on the widest region where it has it."""
     most = max(len(region.free) for region, _ in pieces) if pieces else 0
-    by_formula: dict[str, list[Region]] = {}
+    by_formula: dict[str, list[ValueRegion]] = {}
     for region, found in pieces:
         if len(region.free) == most:
             by_formula.setdefault(repr(found), []).append(region)
     is_piecewise = (
-        type(value) is Formula and not isinstance(value.tree, dict) and value.tree[0] == "if"
+        type(value) is OpenFormula and not isinstance(value.tree, dict) and value.tree[0] == "if"
     )
     for regions in list(by_formula.values())[: _MOST_CASES if is_piecewise else 1]:
         region = widest(regions)
@@ -124,18 +124,18 @@ def _in_terms(account: Account, query: Expr, pieces: list[Any], value: Value) ->
         account.tell("other-cases")
     if value is UNDETERMINED:
         account.tell("differ")
-    if type(value) is Formula and leaves(query):
+    if type(value) is OpenFormula and leaves(query):
         plots.plot(account, [query], [region for region, _ in pieces])
 
 
-def _compared(account: Account, query: Any, pieces: list[Any], value: Value) -> None:
+def _compared(account: OpenWorking, query: Any, pieces: list[Any], value: Value) -> None:
     regions, notation = [region for region, _ in pieces], account.notation
     trees = [account.formula(side, regions) for side in query.args]
     region = widest(regions)
     if value is UNDETERMINED:
         firsts = {holds: each for each, holds in sorted(pieces, key=lambda p: len(p[0].free))}
         for holds, each in sorted(firsts.items(), reverse=True):
-            there = Region(values_at(each), account.cases.whole, parent=each)
+            there = ValueRegion(values_at(each), account.cases.whole, parent=each)
             moving = [side for side in query.args if leaves(side)]
             sides = [account.equal(notation(s), account.value(s, there), False) for s in moving]
             key = "holds-at" if holds else "fails-at"

@@ -8,10 +8,10 @@ from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.document.nodes import Table
 from bayesspec.handout.narration.narrator import cells, in_cell
-from bayesspec.handout.unknowns.account import Account
+from bayesspec.handout.unknowns.account import OpenWorking
 from bayesspec.numbers.arithmetic import compare
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import Exact, Infinite, is_number
 from bayesspec.query.tree import Expr
 from bayesspec.solve.unknowns.answers import runs
@@ -21,9 +21,9 @@ _LONGEST_EXACT = 7
 
 
 def tabulate(
-    account: Account,
+    account: OpenWorking,
     quantities: Sequence[Expr],
-    regions: Sequence[Region],
+    regions: Sequence[ValueRegion],
     near: Sequence[Any] = (),
 ) -> None:
     """Rounded values keep enough digits to differ from each other, and from those `near`."""
@@ -50,14 +50,14 @@ def tabulate(
     account.add(Table(header, tuple(rows), "c" * len(header)))
 
 
-def _cell(account: Account, value: Any, digits: int) -> Maths:
+def _cell(account: OpenWorking, value: Any, digits: int) -> Maths:
     if digits and is_number(value):
         return in_cell(numerals.rounded(value, digits))
     sign, maths = account.forms(value)[0]
     return maths if sign == "=" else row(Sign(sign), maths)
 
 
-def at_wholes(regions: Sequence[Region], name: str, wanted: Sequence[Any]) -> list[Region]:
+def at_wholes(regions: Sequence[ValueRegion], name: str, wanted: Sequence[Any]) -> list[ValueRegion]:
     """Those of some whole numbers that an unknown may be, from the least."""
     found = []
     for n in sorted({each for each in wanted if not isinstance(each, Infinite)}):
@@ -67,7 +67,7 @@ def at_wholes(regions: Sequence[Region], name: str, wanted: Sequence[Any]) -> li
     return found
 
 
-def neighbours(before: Sequence[Region], after: Sequence[Region], name: str) -> list[Region]:
+def neighbours(before: Sequence[ValueRegion], after: Sequence[ValueRegion], name: str) -> list[ValueRegion]:
     """The values on both sides of each place where a condition starts or stops holding."""
     wanted = []
     for low, _, high, _ in runs(after, name) or ():
@@ -77,7 +77,7 @@ def neighbours(before: Sequence[Region], after: Sequence[Region], name: str) -> 
     return at_wholes(before, name, wanted)
 
 
-def tell_trend(account: Account, quantity: Expr, name: str, regions: Sequence[Region]) -> None:
+def tell_trend(account: OpenWorking, quantity: Expr, name: str, regions: Sequence[ValueRegion]) -> None:
     """How a quantity runs over single values, which are in order."""
     values: list[Any] = [account.value(quantity, region) for region in regions]
     shown = {"quantity": account.notation(quantity), "name": account.notation.name(name)}

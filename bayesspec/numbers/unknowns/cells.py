@@ -42,7 +42,7 @@ _WORK_OF_A_CELL = 2000
 _FARTHEST_WHOLE = 300
 
 
-class Cell(NamedTuple):
+class SampleCell(NamedTuple):
     """The first unknown lies between `low` and `high`; if it is whole, they are included."""
 
     low: End
@@ -52,7 +52,7 @@ class Cell(NamedTuple):
 
 def cells(
     signs: Signs, order: Sequence[str], is_whole: bool = False, attempt: int = 0
-) -> Iterator[Cell]:
+) -> Iterator[SampleCell]:
     """Only the first unknown can be whole. Each `attempt` gives other points in the same cells.
 
     >>> x = letter("x")
@@ -66,7 +66,7 @@ def cells(
         tests[max(map(order.index, letters_of(form)))].append((form, wanted))
     budget = Budget()
 
-    def lifted(depth: int, point: dict[str, Real]) -> Iterator[Cell]:
+    def lifted(depth: int, point: dict[str, Real]) -> Iterator[SampleCell]:
         name, roots = order[depth], []
         for form in levels[depth]:
             with suppress(ArithmeticError):
@@ -76,8 +76,8 @@ def cells(
             budget.spend(_WORK_OF_A_CELL)
             here = {**point, name: at}
             if all(sign_at(form, here) == wanted for form, wanted in tests[depth]):
-                deeper = lifted(depth + 1, here) if depth + 1 < len(order) else [Cell(0, 0, here)]
-                yield from (Cell(low, high, cell.point) for cell in deeper)
+                deeper = lifted(depth + 1, here) if depth + 1 < len(order) else [SampleCell(0, 0, here)]
+                yield from (SampleCell(low, high, cell.point) for cell in deeper)
 
     return lifted(0, {})
 

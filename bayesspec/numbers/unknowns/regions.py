@@ -17,7 +17,7 @@ from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
 from bayesspec.numbers.closed.roots import RootFinder, edges, linear
-from bayesspec.numbers.unknowns.cells import SHARES, Cell, Point, Signs, cells, sign_at
+from bayesspec.numbers.unknowns.cells import SHARES, SampleCell, Point, Signs, cells, sign_at
 from bayesspec.numbers.unknowns.factors import factorized, guards, rationalized, released
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Real, Symbolic, open_sign, sign
@@ -28,14 +28,14 @@ T = TypeVar("T")
 class Varies(Exception):
     """The job must be run again on the `sides` of some boundary, and `on` it."""
 
-    def __init__(self, sides: Iterable["Region"], on: Iterable["Region"] = ()) -> None:
+    def __init__(self, sides: Iterable["ValueRegion"], on: Iterable["ValueRegion"] = ()) -> None:
         self.sides, self.on = sides, on
 
 
-class Region:
+class ValueRegion:
     """`values` give each unknown in terms of the `free` ones, and these meet the `signs`.
 
-    >>> everywhere = Region({"p": letter("p")})
+    >>> everywhere = ValueRegion({"p": letter("p")})
     >>> is_fair = lambda region: not sign(2 * region.values["p"] - 1)
     >>> [region.values for region, holds in over([everywhere], is_fair) if holds]
     [{'p': Fraction(1, 2)}]
@@ -46,7 +46,7 @@ class Region:
         values: Mapping[str, Real],
         whole: Collection[str] = (),
         signs: Signs = (),
-        parent: "Region | None" = None,
+        parent: "ValueRegion | None" = None,
     ) -> None:
         self.values, self.whole, self.signs, self.parent = values, whole, signs, parent
         free = [name for name, value in values.items() if value == letter(name)]
@@ -59,8 +59,8 @@ class Region:
         self._steady |= parent._steady if parent and parent.free == self.free else set()
 
     @cached_property
-    def cells(self) -> list[Cell]:
-        return list(cells(self.signs, self.free, self.counts)) if self.free else [Cell(0, 0, {})]
+    def cells(self) -> list[SampleCell]:
+        return list(cells(self.signs, self.free, self.counts)) if self.free else [SampleCell(0, 0, {})]
 
     @property
     def point(self) -> Point:
@@ -72,7 +72,7 @@ class Region:
         for attempt in range(1, len(SHARES)) if self.free else ():
             yield from (cell.point for cell in cells(self.signs, self.free, self.counts, attempt))
 
-    def span(self, name: str) -> list[Cell]:
+    def span(self, name: str) -> list[SampleCell]:
         """The runs of whole numbers that a free unknown may lie in."""
         order = [name, *(other for other in self.free if other != name)]
         return list({cell[:2]: cell for cell in cells(self.signs, order, True)}.values())
@@ -88,7 +88,7 @@ class Region:
             return self.count(self.free[0])
         return math.inf if self.free else 1
 
-    def each(self, name: str) -> Iterator["Region"]:
+    def each(self, name: str) -> Iterator["ValueRegion"]:
         """Split into each value of a whole unknown that has bounds."""
         if self.count(name) > limits.UNKNOWN_VALUES:
             raise limits.too_large(Message("unknowns.values", name=name), limits.UNKNOWN_VALUES)
@@ -101,7 +101,7 @@ class Region:
         fixed = {name: x for name, x in self.values.items() if name not in self.free}
         return substitute(form, fixed)  # type: ignore[arg-type]
 
-    def put(self, name: str, value: Real) -> "Region | None":
+    def put(self, name: str, value: Real) -> "ValueRegion | None":
         """The part where a free unknown is this formula in the others, if there is one."""
         try:
             values = {n: rationalized(substitute(x, {name: value})) for n, x in self.values.items()}
@@ -112,7 +112,7 @@ class Region:
             return None
         if any(sign(form) != wanted for form, wanted in signs if not letters_of(form)):
             return None
-        found = Region(values, self.whole, [pair for pair in signs if letters_of(pair[0])], self)
+        found = ValueRegion(values, self.whole, [pair for pair in signs if letters_of(pair[0])], self)
         return found if found.cells else None
 
     def witness(self, form: Real) -> Point | None:
@@ -141,7 +141,7 @@ class Region:
             return sign(substitute(form, self.point))  # type: ignore[arg-type]
 
     def _split(self, guard: Real) -> None:
-        both = (Region(self.values, self.whole, [*self.signs, (guard, s)], self) for s in (1, -1))
+        both = (ValueRegion(self.values, self.whole, [*self.signs, (guard, s)], self) for s in (1, -1))
         sides, zeros = [side for side in both if side.cells], self._zeros(guard)
         if len(sides) > 1:
             raise Varies(sides, zeros)
@@ -152,7 +152,7 @@ class Region:
         elif found := list(self._touching(guard)):
             raise Varies(sides, found)
 
-    def _touching(self, guard: Real) -> Iterator["Region"]:
+    def _touching(self, guard: Real) -> Iterator["ValueRegion"]:
         name = next(name for name in self.free if name in letters_of(guard))
         if linear(guard, name):
             return
@@ -160,10 +160,10 @@ class Region:
         flat = (part for part, s in over([self.copy()], lambda part: part.sign(slope)) if not s)
         yield from (part for part, s in over(flat, lambda part: part.sign(guard)) if not s)
 
-    def copy(self) -> "Region":
-        return Region(self.values, self.whole, self.signs, self)
+    def copy(self) -> "ValueRegion":
+        return ValueRegion(self.values, self.whole, self.signs, self)
 
-    def _zeros(self, guard: Real) -> Iterator["Region"]:
+    def _zeros(self, guard: Real) -> Iterator["ValueRegion"]:
         names = [name for name in reversed(self.free) if name in letters_of(guard)]
         if len(names) == 1:
             yield from filter(None, (self.put(names[0], x) for x in real_roots(guard, names[0])))
@@ -195,7 +195,7 @@ def _deciding(decide: Callable[[Symbolic], int] | None) -> Iterator[None]:
         open_sign.reset(token)
 
 
-def over(regions: Iterable[Region], job: Callable[[Region], T]) -> Iterator[tuple[Region, T]]:
+def over(regions: Iterable[ValueRegion], job: Callable[[ValueRegion], T]) -> Iterator[tuple[ValueRegion, T]]:
     """The job's result on each piece of the regions. Boundaries are found last, if at all."""
     pending = deque([iter(regions)])
     runs = 0

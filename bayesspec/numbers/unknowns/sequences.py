@@ -15,7 +15,7 @@ from bayesspec.numbers.values import Exact, Real, sign
 _X = ("x",)
 
 
-class Recurrence(NamedTuple):
+class LinearRecurrence(NamedTuple):
     """From the index `start` on, each term is `formula`, a sum of polynomials times powers.
 
     The `roots` of the characteristic polynomial are repeated as often as they divide it. A term
@@ -44,7 +44,7 @@ def _shortest(terms: Sequence[Any]) -> list[Any]:
     return [-c for c in (current + [0] * length)[1 : length + 1]]
 
 
-def recurrence(terms: Sequence[Real], first: int, name: str) -> Recurrence:
+def recurrence(terms: Sequence[Real], first: int, name: str) -> LinearRecurrence:
     """The terms start at the index `first`. There must be more than twice the recurrence's order.
 
     >>> found = recurrence([1, 3, 7, 15, 31, 63], 1, "n")
@@ -78,7 +78,7 @@ def recurrence(terms: Sequence[Real], first: int, name: str) -> Recurrence:
         multiply(c, whole_power(n, k), power(root, n))
         for c, (k, root) in zip(_solved(rows), basis, strict=True)
     )
-    return Recurrence(weights, roots, start, add(*summands))
+    return LinearRecurrence(weights, roots, start, add(*summands))
 
 
 def _solved(rows: list[list[Real]]) -> list[Real]:

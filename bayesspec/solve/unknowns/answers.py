@@ -14,7 +14,7 @@ from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized, rationalized
-from bayesspec.numbers.unknowns.regions import Region, over
+from bayesspec.numbers.unknowns.regions import ValueRegion, over
 from bayesspec.numbers.values import (
     UNDEFINED,
     UNDETERMINED,
@@ -32,18 +32,18 @@ from bayesspec.query.tree import Const, Expr, all_of, any_of, op
 from bayesspec.solve.laws.spelling import query_text, settled
 from bayesspec.solve.unknowns.formulas import evaluated, formula_tree, named
 
-Piece = tuple[Region, Any]
+Piece = tuple[ValueRegion, Any]
 Run = tuple[Any, bool, Any, bool]
 
 
-class Formula(EndlessDistribution):
+class OpenFormula(EndlessDistribution):
     """An answer in terms of the unknowns: a `tree`, or for a distribution one for each state."""
 
     def __init__(self, tree: Expr | dict[Scalar, Expr], pieces: Sequence[Piece]) -> None:
         self.tree, self.pieces = tree, pieces
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is Formula and self.tree == other.tree
+        return type(other) is OpenFormula and self.tree == other.tree
 
     def __hash__(self) -> int:
         return hash(str(self.spelled()))
@@ -53,12 +53,12 @@ class Formula(EndlessDistribution):
             return {label_text(state): query_text(tree) for state, tree in self.tree.items()}
         return query_text(self.tree)
 
-    def of_state(self, state: Scalar) -> "Formula":
+    def of_state(self, state: Scalar) -> "OpenFormula":
         assert isinstance(self.tree, dict)
         pieces = [(region, chances.get(state, 0)) for region, chances in self.pieces]
-        return Formula(self.tree.get(state, Const(0)), pieces)
+        return OpenFormula(self.tree.get(state, Const(0)), pieces)
 
-    def lookalikes(self) -> Sequence["Formula"]:
+    def lookalikes(self) -> Sequence["OpenFormula"]:
         """What comes of a complement, a lost coefficient, or a power that is one off."""
         region, form = self.pieces[0]
         if isinstance(self.tree, dict):
@@ -69,7 +69,7 @@ class Formula(EndlessDistribution):
                 [{a: each.get(b, 0) for a, b in zip(states, turn, strict=True)} for each in tables]
                 for turn in turns
             )
-            others = (Formula(trees, [(region, chances)]) for trees, chances in moved)
+            others = (OpenFormula(trees, [(region, chances)]) for trees, chances in moved)
             return [each for each in dict.fromkeys(others) if each != self]
         forms: list[Real] = []
         for name in sorted(letters_of(form)):
@@ -81,7 +81,7 @@ class Formula(EndlessDistribution):
         content = factorized(form).content
         forms[1:1] = [divide(form, content * sign(content)), 1 - form]
         forms += [form * form, form * 2, form + 1]
-        found = (Formula(formula_tree(each, region.point), [(region, each)]) for each in forms)
+        found = (OpenFormula(formula_tree(each, region.point), [(region, each)]) for each in forms)
         varying = (each for each in dict.fromkeys(found) if each.difference(self.tree))
         return [each for each in varying if letters_of(each.pieces[0][1])]
 
@@ -105,11 +105,11 @@ class Formula(EndlessDistribution):
 
 
 def _differing(
-    tree: Expr, region: Region, value: Any, point: Any, is_sure: bool = False
+    tree: Expr, region: ValueRegion, value: Any, point: Any, is_sure: bool = False
 ) -> tuple[Point, Value, Value] | None:
     at = {name: substitute(x, point) for name, x in region.values.items()}
     ours = substitute(value, point) if is_real(value) else value
-    theirs = evaluated(tree, Region(at))
+    theirs = evaluated(tree, ValueRegion(at))
     # A formula has no value at a pole, and that is how it says "infinite".
     agree = theirs is UNDEFINED and isinstance(ours, Infinite)
     agree |= is_extended(ours) and is_extended(theirs) and not compare(ours, theirs)
@@ -146,16 +146,16 @@ def gathered(found: Iterator[Piece], is_endless: bool) -> Value:
         return UNDETERMINED
     pieces.sort(key=lambda piece: (-len(piece[0].free), -piece[0].size))
     if not isinstance(pieces[0][1], dict):
-        return Formula(_tree(pieces), pieces)
+        return OpenFormula(_tree(pieces), pieces)
     states = dict.fromkeys(state for _, chances in pieces for state in chances)
     if any(map(is_open, states)):
         raise Unsolved(Message("unknowns.moving-values"))
     columns = {s: [(region, chances.get(s, 0)) for region, chances in pieces] for s in states}
-    return Formula({state: _tree(column) for state, column in columns.items()}, pieces)
+    return OpenFormula({state: _tree(column) for state, column in columns.items()}, pieces)
 
 
-def _fits(form: Any, region: Region, value: Any) -> bool:
-    def agrees(part: Region) -> bool:
+def _fits(form: Any, region: ValueRegion, value: Any) -> bool:
+    def agrees(part: ValueRegion) -> bool:
         try:
             there = part.of(form) if is_real(form) else form
         except ArithmeticError:
@@ -169,7 +169,7 @@ def _fits(form: Any, region: Region, value: Any) -> bool:
 
 def _tree(pieces: Sequence[Piece]) -> Expr:
     """One formula if one holds everywhere, and else a choice among several."""
-    groups: list[tuple[Any, list[Region]]] = []
+    groups: list[tuple[Any, list[ValueRegion]]] = []
     for region, value in pieces:
         own = next((some for form, some in groups if _fits(form, region, value)), None)
         if own is None:
@@ -182,7 +182,7 @@ def _tree(pieces: Sequence[Piece]) -> Expr:
     return whole
 
 
-def runs(regions: Sequence[Region], name: str) -> list[Run] | None:
+def runs(regions: Sequence[ValueRegion], name: str) -> list[Run] | None:
     """The intervals that an unknown fills, with whether each end is included."""
     found: list[Run] = []
     for region in regions:
@@ -221,7 +221,7 @@ def stretch(name: str, run: Run) -> Expr:
     )
 
 
-def condition(regions: Sequence[Region]) -> Expr:
+def condition(regions: Sequence[ValueRegion]) -> Expr:
     """What holds just in these regions."""
     names = regions[0].values
     moving = {name for region in regions for name in region.free} or list(names)[:1]
@@ -230,7 +230,7 @@ def condition(regions: Sequence[Region]) -> Expr:
         if found := runs(regions, name):
             return any_of(stretch(name, run) for run in found)
 
-    def described(region: Region) -> Iterator[Expr]:
+    def described(region: ValueRegion) -> Iterator[Expr]:
         for name, value in region.values.items():
             yield from [] if name in region.free else [op("=", named(name), formula_tree(value))]
         for form, wanted in region.signs:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct, error, listing
 from bayesspec.language import Message
 from bayesspec.numbers.closed.functions import substitute
-from bayesspec.numbers.unknowns.regions import Region, Varies
+from bayesspec.numbers.unknowns.regions import ValueRegion, Varies
 from bayesspec.numbers.values import Value, is_open
 from bayesspec.query.binder import Binder
 from bayesspec.query.names import Names
@@ -20,8 +20,8 @@ from bayesspec.solve.laws.formulas import is_whole
 from bayesspec.solve.laws.spelling import exact_text
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import BuiltProblem
-from bayesspec.solve.unknowns.cases import Cases
-from bayesspec.solve.unknowns.model import Stage, UnknownsModel
+from bayesspec.solve.unknowns.cases import Instances
+from bayesspec.solve.unknowns.model import Narrowing, UnknownsModel
 from bayesspec.spec.numbers import TrackedParams
 
 # A model can have these faults at some values of the unknowns and not at others.
@@ -49,7 +49,7 @@ def build(setup: Setup) -> UnknownsModel:
 
 def _known(setup: Setup) -> UnknownsModel:
     assert setup.spec.unknowns
-    cases = Cases(setup)
+    cases = Instances(setup)
     if cases.kind.name in ("data", "graph", "facts"):
         raise error("unsupported", Message("unknowns.kind", section=cases.kind.name), ("unknowns",))
     texts: dict[KeyPath, str] = {
@@ -107,9 +107,9 @@ def _none_left(model: UnknownsModel, why: Message, key: KeyPath) -> UnknownsMode
 
 def _valid(model: UnknownsModel) -> UnknownsModel:
     cases, kept = model.cases, []
-    faults: list[tuple[Region, Fault]] = []
+    faults: list[tuple[ValueRegion, Fault]] = []
 
-    def faults_at(region: Region) -> Sequence[Fault]:
+    def faults_at(region: ValueRegion) -> Sequence[Fault]:
         _settle_wholes(cases, region)
         try:
             cases.problem(region)
@@ -125,7 +125,7 @@ def _valid(model: UnknownsModel) -> UnknownsModel:
             kept += [] if found else [region]
     except SpecError as failure:
         raise failure.at(("unknowns",)) from None
-    stages = [*model.stages, Stage(None, model.regions, kept, faults=faults)]
+    stages = [*model.stages, Narrowing(None, model.regions, kept, faults=faults)]
     if not kept:
         every = distinct(fault for _, fault in faults)
         if len(every) == 1 and every[0].code == "schema":
@@ -138,12 +138,12 @@ def _valid(model: UnknownsModel) -> UnknownsModel:
     return UnknownsModel(cases, stages, _binder(cases, example), example)
 
 
-def _is_of_values(cases: Cases, fault: Fault) -> bool:
+def _is_of_values(cases: Instances, fault: Fault) -> bool:
     section = fault.key[: 1 if fault.key[:1] == ("process",) else 2]
     return fault.code in _OF_VALUES and any(key[: len(section)] == section for key in cases.uses)
 
 
-def _settle_wholes(cases: Cases, region: Region) -> None:
+def _settle_wholes(cases: Instances, region: ValueRegion) -> None:
     """Try each value of a size, and of all but one of the other whole unknowns."""
     free = [name for name in region.free if name in cases.whole]
     fixed = [region.values[name] for name in cases.whole]
@@ -160,7 +160,7 @@ def _settle_wholes(cases: Cases, region: Region) -> None:
     raise error("unsupported", message, ("unknowns", "whole"))
 
 
-def _example(cases: Cases, regions: Sequence[Region]) -> BuiltProblem:
+def _example(cases: Instances, regions: Sequence[ValueRegion]) -> BuiltProblem:
     """The problem at ordinary values, and at the largest size."""
     region = max(reversed(regions), key=lambda r: (len(r.free), [r.values[s] for s in cases.sizes]))
     point: Any = region.point
@@ -187,7 +187,7 @@ class _Size(int):
 class _OpenScope(Scope):
     """The names of a model whose size is unknown. Its trees are read, and never solved."""
 
-    def __init__(self, cases: Cases, example: BuiltProblem) -> None:
+    def __init__(self, cases: Instances, example: BuiltProblem) -> None:
         self._scope, self._values = example.model.scope, example.params
         super().__init__(dict(self._scope.variables))
         for key in (key for key in cases.uses if key[-1] in ("repeat", "take")):
@@ -209,7 +209,7 @@ class _OpenScope(Scope):
         return self._scope.own_things(var)
 
 
-def _binder(cases: Cases, example: BuiltProblem) -> Binder:
+def _binder(cases: Instances, example: BuiltProblem) -> Binder:
     """The example's, but with letters for the unknowns."""
     binder = copy(example.model.binder)
     if cases.sizes and cases.kind.name != "process":

@@ -14,7 +14,7 @@ from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.unknowns import regions
 from bayesspec.numbers.unknowns.factors import held, released
 from bayesspec.numbers.unknowns.field import Field
-from bayesspec.numbers.unknowns.regions import Region, Varies
+from bayesspec.numbers.unknowns.regions import ValueRegion, Varies
 from bayesspec.numbers.values import Exact, Real, Value, is_number, is_open
 from bayesspec.query.measures import ALL_MEASURES, Definition
 from bayesspec.query.tree import Const, Expr, Measure, Op, children, op, rewrite
@@ -36,7 +36,7 @@ def outer_measures(expr: Expr) -> list[Expr]:
     return [each for child in children(expr) for each in outer_measures(child)]
 
 
-class Cases:
+class Instances:
     def __init__(self, setup: Setup) -> None:
         spec = setup.spec
         assert spec.unknowns
@@ -49,7 +49,7 @@ class Cases:
         self.spec = spec.model_copy(update={"unknowns": None})
         self.kind = kind_of(setup._replace(spec=self.spec, assumed=()))
         self.settings = {k: v for k, v in setup.settings.items() if k not in self.names}
-        self.everywhere = Region({name: letter(name) for name in self.names}, self.whole)
+        self.everywhere = ValueRegion({name: letter(name) for name in self.names}, self.whole)
         # Where a size is unknown, a measure's tree depends on it, so its text is bound anew.
         self.origins: dict[Expr, dict[tuple[str, int], None]] = {}
         self.params.read.clear()
@@ -76,7 +76,7 @@ class Cases:
         is_decimal = self.in_decimals and isinstance(number, Exact) and terminating(number)
         return Const(number, label_text(number) if is_decimal else "")
 
-    def problem(self, region: Region) -> tuple[BuiltProblem, Callable[[Real], Real]]:
+    def problem(self, region: ValueRegion) -> tuple[BuiltProblem, Callable[[Real], Real]]:
         if "problem" not in region.workspace:
             region.workspace["problem"] = self.problem_at(region.values)
         return region.workspace["problem"]  # type: ignore[no-any-return]
@@ -92,11 +92,11 @@ class Cases:
         return trees.pop()
 
     def over(
-        self, some: Iterable[Region], job: Callable[[Region], T]
-    ) -> Iterator[tuple[Region, T]]:
+        self, some: Iterable[ValueRegion], job: Callable[[ValueRegion], T]
+    ) -> Iterator[tuple[ValueRegion, T]]:
         """What cannot be done in terms of a whole unknown is done for each of its values."""
 
-        def attempt(region: Region) -> T:
+        def attempt(region: ValueRegion) -> T:
             if region.free and region.size == 1:
                 raise Varies(region.each(region.free[0]))
             try:
@@ -109,17 +109,17 @@ class Cases:
 
         return regions.over(some, attempt)
 
-    def value(self, expr: Expr, region: Region) -> Value:
+    def value(self, expr: Expr, region: ValueRegion) -> Value:
         return evaluated(expr, region, lambda measure: self._measured(measure, region))
 
-    def _measured(self, measure: Expr, region: Region) -> Value:
+    def _measured(self, measure: Expr, region: ValueRegion) -> Value:
         if measure not in region.results:
             found = self._inherited(measure, region)
             region.results[measure] = self._solved(measure, region) if found is None else found
         return region.results[measure]  # type: ignore[no-any-return]
 
     @staticmethod
-    def _inherited(measure: Expr, region: Region) -> Value | None:
+    def _inherited(measure: Expr, region: ValueRegion) -> Value | None:
         whole = region.parent
         while whole and measure not in whole.results:
             whole = whole.parent
@@ -128,7 +128,7 @@ class Cases:
                 return region.of(from_number(value))
         return None
 
-    def _solved(self, measure: Expr, region: Region) -> Value:
+    def _solved(self, measure: Expr, region: ValueRegion) -> Value:
         assert type(measure) is Measure
         problem, taken = self.problem(region)
         index = region.free[0] if region.counts else ""
@@ -156,7 +156,7 @@ class Cases:
             )
         return _released(model.exactly(tree) if self.kind is LAWS else problem.answer(tree))
 
-    def _by_recurrence(self, measure: Measure, region: Region) -> Value:
+    def _by_recurrence(self, measure: Measure, region: ValueRegion) -> Value:
         kind, args, given = measure
         if isinstance(meaning := ALL_MEASURES[kind].meaning, Definition):
             return self.value(meaning.formula(measure), region)

@@ -12,7 +12,7 @@ from bayesspec.numbers.closed.integrals import limit_of
 from bayesspec.numbers.closed.limits import End
 from bayesspec.numbers.closed.roots import Witness
 from bayesspec.numbers.unknowns.cells import cells
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite, Real, rational
 from bayesspec.solve.unknowns.answers import Piece
@@ -20,11 +20,11 @@ from bayesspec.solve.unknowns.answers import Piece
 _LEVEL = "#level"
 
 
-class Candidate(NamedTuple):
+class Contender(NamedTuple):
     """A value that is taken all over `where`; or with no `where`, perhaps only approached."""
 
     value: End
-    where: Region | None
+    where: ValueRegion | None
 
 
 def rise(form: Real, name: str, is_whole: bool) -> Real:
@@ -32,21 +32,21 @@ def rise(form: Real, name: str, is_whole: bool) -> Real:
     return substitute(form, {name: letter(name) + 1}) - form if is_whole else derivative(form, name)
 
 
-def candidates(region: Region, value: Any, way: int) -> Iterator[Candidate]:
+def candidates(region: ValueRegion, value: Any, way: int) -> Iterator[Contender]:
     if not letters_of(value):
-        yield from [Candidate(value, region)] if isinstance(value, Real | Infinite) else []
+        yield from [Contender(value, region)] if isinstance(value, Real | Infinite) else []
     elif len(region.free) > 1:
         if region.counts:
             raise Unsolved
         # The levels that it goes beyond somewhere end at its bound.
         signs = [*region.signs, (value - letter(_LEVEL), way)]
         levels = cells(signs, [_LEVEL, *region.free])
-        yield from (Candidate(high if way > 0 else low, None) for low, high, _ in levels)
+        yield from (Contender(high if way > 0 else low, None) for low, high, _ in levels)
     else:
         yield from _along(region, value)
 
 
-def _along(region: Region, form: Real) -> Iterator[Candidate]:
+def _along(region: ValueRegion, form: Real) -> Iterator[Contender]:
     (name,) = region.free
     places: list[Real] = real_roots(rise(form, name, region.counts), name)
     if region.counts:
@@ -56,14 +56,14 @@ def _along(region: Region, form: Real) -> Iterator[Candidate]:
             if region.counts and not isinstance(end, Infinite):
                 places.append(rational(end))
             else:
-                yield Candidate(limit_of(form, name, end, side, Witness()), None)
+                yield Contender(limit_of(form, name, end, side, Witness()), None)
     for x in dict.fromkeys(places):
         with suppress(ArithmeticError):
             if there := region.put(name, x):
-                yield Candidate(substitute(form, {name: x}), there)
+                yield Contender(substitute(form, {name: x}), there)
 
 
-def extreme(pieces: Sequence[Piece], way: int) -> tuple[End, list[Region]] | None:
+def extreme(pieces: Sequence[Piece], way: int) -> tuple[End, list[ValueRegion]] | None:
     """The bound, above if `way` is 1 and below if it is −1; and the regions known to reach it."""
     found = [each for region, value in pieces for each in candidates(region, value, way)]
     if not found:

@@ -20,7 +20,7 @@ from bayesspec.numbers.closed.forms import (
 from bayesspec.numbers.closed.functions import power, substitute
 from bayesspec.numbers.unknowns.cells import Point, sign_at
 from bayesspec.numbers.unknowns.factors import factorized, rationalized
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import UNDEFINED, Exact, Real, Value, is_number, is_open, scalar, sign
 from bayesspec.query.tree import (
     Aggregate,
@@ -47,7 +47,7 @@ def _no_leaf(leaf: Expr) -> Value:
     raise LookupError(leaf)
 
 
-def evaluated(expr: Expr, region: Region, leaf: Callable[[Expr], Value] = _no_leaf) -> Value:
+def evaluated(expr: Expr, region: ValueRegion, leaf: Callable[[Expr], Value] = _no_leaf) -> Value:
     """Its value all over a region. Where it has one only in part, the region is split."""
     if type(expr) is Const:
         return region.of(expr.value) if is_open(expr.value) else value_of(expr)

@@ -14,7 +14,7 @@ from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import from_number, letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.closed.roots import edges, linear
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.unknowns.sequences import recurrence
 from bayesspec.numbers.values import UNDEFINED, Exact, Real, Value, is_number, is_open, sign
 from bayesspec.query.functions import COMPARISONS
@@ -48,7 +48,7 @@ def _order(measure: Measure, name: str, model: Any) -> int:
     return states * (reach + 3 if counters else 2 if indices > 1 else 1) + reach + 1
 
 
-def _in_range(measure: Measure, region: Region, first: int) -> bool:
+def _in_range(measure: Measure, region: ValueRegion, first: int) -> bool:
     lows: list[Real] = [letter(region.free[0])]
     for node in walk(measure):
         if type(node) is Timed and is_open(when := node.when[0]):
@@ -58,7 +58,7 @@ def _in_range(measure: Measure, region: Region, first: int) -> bool:
     return all(sign(low + Fraction(1, 2)) > 0 for low in lows)
 
 
-def nth_term(measure: Measure, region: Region, model: Any, term: Callable[[int], Value]) -> Value:
+def nth_term(measure: Measure, region: ValueRegion, model: Any, term: Callable[[int], Value]) -> Value:
     """Its recurrence is kept in the region's results, for the solution to tell."""
     name = region.free[0]
     if not _in_range(measure, region, getattr(model.binder, "first", 0)):

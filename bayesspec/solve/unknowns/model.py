@@ -9,7 +9,7 @@ from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.unknowns.factors import without_idle_letters
-from bayesspec.numbers.unknowns.regions import Region, Varies
+from bayesspec.numbers.unknowns.regions import ValueRegion, Varies
 from bayesspec.numbers.values import (
     UNDEFINED,
     UNDETERMINED,
@@ -26,7 +26,7 @@ from bayesspec.query.tree import Const, Expr, Measure, children, conjuncts, op, 
 from bayesspec.solve.model import Model
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.answers import Piece, finished, gathered
-from bayesspec.solve.unknowns.cases import OVER_VALUES, Cases, outer_measures
+from bayesspec.solve.unknowns.cases import OVER_VALUES, Instances, outer_measures
 from bayesspec.solve.unknowns.extremes import extreme
 from bayesspec.solve.unknowns.formulas import unknowns_in
 
@@ -34,19 +34,19 @@ from bayesspec.solve.unknowns.formulas import unknowns_in
 _MOST_LISTED = 30
 
 
-class Stage(NamedTuple):
+class Narrowing(NamedTuple):
     """What a claim leaves of the values. With no claim, it is the need for a valid model."""
 
     claim: Expr | None
-    before: Sequence[Region]
-    after: Sequence[Region]
+    before: Sequence[ValueRegion]
+    after: Sequence[ValueRegion]
     is_assumed: bool = False
-    faults: Sequence[tuple[Region, Fault]] = ()
+    faults: Sequence[tuple[ValueRegion, Fault]] = ()
 
 
 class UnknownsModel(Model):
     def __init__(
-        self, cases: Cases, stages: Sequence[Stage], binder: Binder, example: BuiltProblem | None
+        self, cases: Instances, stages: Sequence[Narrowing], binder: Binder, example: BuiltProblem | None
     ) -> None:
         """The `example` is one of the problems, which all have the same names."""
         self.cases, self.stages, self.binder, self.example = cases, stages, binder, example
@@ -67,20 +67,20 @@ class UnknownsModel(Model):
         regions, plain = self.regions, self.without_bounds(claim)
         for part in conjuncts(plain):
             regions = self._where(part, regions)
-        stages = [*self.stages, Stage(claim, self.regions, regions, is_assumed)]
+        stages = [*self.stages, Narrowing(claim, self.regions, regions, is_assumed)]
         return UnknownsModel(self.cases, stages, self.binder, self.example)
 
-    def _where(self, claim: Expr, regions: Sequence[Region]) -> list[Region]:
+    def _where(self, claim: Expr, regions: Sequence[ValueRegion]) -> list[ValueRegion]:
         found = self.cases.over(regions, lambda region: self.cases.value(claim, region))
         return [region for region, holds in found if holds is True]
 
-    def _pieces(self, exprs: Sequence[Expr], regions: Sequence[Region]) -> Iterator[Piece]:
+    def _pieces(self, exprs: Sequence[Expr], regions: Sequence[ValueRegion]) -> Iterator[Piece]:
         return self.cases.over(regions, lambda r: [self.cases.value(x, r) for x in exprs])
 
     def pieces(self, expr: Expr, most_listed: float = _MOST_LISTED) -> Iterator[Piece]:
         plain = self.without_bounds(expr)
 
-        def value(region: Region) -> Value:
+        def value(region: ValueRegion) -> Value:
             found = self.cases.value(plain, region)
             if is_open(found) and region.vanishes(found):
                 return 0
@@ -131,7 +131,7 @@ class UnknownsModel(Model):
         listed = self._listed(places)
         return listed.states[0] if isinstance(listed, Tie) and len(listed.states) == 1 else listed
 
-    def extreme(self, quantity: Expr, way: int) -> tuple[Any, list[Region]] | None:
+    def extreme(self, quantity: Expr, way: int) -> tuple[Any, list[ValueRegion]] | None:
         try:
             return extreme(list(self.pieces(quantity)), way)
         except Unsolved:

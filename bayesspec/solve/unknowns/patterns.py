@@ -15,13 +15,13 @@ from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.forms import letter
 from bayesspec.numbers.closed.functions import substitute
-from bayesspec.numbers.unknowns.regions import Region
+from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import UNDEFINED, Exact
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Aggregate, Const, Expr, op, rewrite
 from bayesspec.solve.steps.notes import Note
 from bayesspec.solve.steps.step import Step
-from bayesspec.solve.unknowns.cases import Cases
+from bayesspec.solve.unknowns.cases import Instances
 from bayesspec.solve.unknowns.formulas import with_values
 
 # Sizes this far along are tried. Near the ends, and in the very middle, a route is often special.
@@ -106,15 +106,15 @@ def written_out(step: Step) -> Expr:
 
 
 def general_step(
-    cases: Cases, measure: Expr, regions: Sequence[Region], name: str, copies: dict[str, int]
+    cases: Instances, measure: Expr, regions: Sequence[ValueRegion], name: str, copies: dict[str, int]
 ) -> Step | None:
     """The regions are single values, from the least. `copies` are those of the variables."""
 
-    def working(region: Region) -> Step:
+    def working(region: ValueRegion) -> Step:
         problem, taken = cases.problem(region)
         return problem.explain(cases.within(measure, problem, taken)).result
 
-    def holds(tree: Expr, region: Region) -> bool:
+    def holds(tree: Expr, region: ValueRegion) -> bool:
         value = evaluate(with_values(tree, lambda form: substitute(form, region.values)))  # type: ignore[arg-type]
         return bool(value == cases.value(measure, region))
 
