@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from bayesspec.check.answers import AnswerReader, WrittenNumber, written
 from bayesspec.check.descriptions import plain_symbol
@@ -17,15 +17,14 @@ from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.regions import over
 from bayesspec.numbers.values import UNDEFINED, EndlessDistribution, Tie, Value, is_number, label
 from bayesspec.query.products import words_of
+from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Const, Expr, leaves
+from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.answers import OpenFormula, Piece
 from bayesspec.solve.unknowns.formulas import evaluated, unknowns_in
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.spec.numbers import arithmetic
 from bayesspec.spec.schema import Tolerance
-
-if TYPE_CHECKING:
-    from bayesspec.check.verdicts import Solved
 
 _WORDS = ("undefined", "undetermined", "infinite", "-infinite", "true", "false")
 _TEX = (
@@ -70,18 +69,23 @@ class WrittenFormula:
 
 
 class FormulaReader(AnswerReader):
-    def __init__(self, solved: "Solved", tolerance: Tolerance | None, by_student: bool) -> None:
+    def __init__(
+        self,
+        solved: tuple[BuiltProblem, Typed, Value],
+        tolerance: Tolerance | None,
+        by_student: bool,
+    ) -> None:
         """A student has not seen the parameters' names, and may write θ for `theta`."""
-        query, self.value = solved.query, solved.value
-        params = {} if by_student else solved.problem.params
+        problem, query, self.value = solved
+        params = {} if by_student else problem.params
         is_law = isinstance(self.value, EndlessDistribution) and type(self.value) is not OpenFormula
         super().__init__(query.sort, params, tolerance, query.states, by_student, is_law)
-        self.model, self.query = cast(UnknownsModel, solved.problem.model), query.expr
+        self.model, self.query = cast(UnknownsModel, problem.model), query.expr
         cases = self.model.cases
         self.letters = {n: cases.params[n] for n in cases.names} if by_student else cases.params
         self.spellings = {"e": Const(exp(1))}
         for name in cases.names:
-            described = solved.problem.spec.describe.get(name)
+            described = problem.spec.describe.get(name)
             for symbol in filter(
                 None, map(plain_symbol, [name, described.symbol if described else ""])
             ):

@@ -141,7 +141,9 @@ class OpenWorking:
                     return region
         return None
 
-    def formula(self, expr: Expr, regions: Sequence[ValueRegion], is_final: bool = False) -> Expr | None:
+    def formula(
+        self, expr: Expr, regions: Sequence[ValueRegion], is_final: bool = False
+    ) -> Expr | None:
         """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
         trees = {
             leaf: self._of_measure(leaf, regions, is_final and leaf == expr)
@@ -149,7 +151,9 @@ class OpenWorking:
         }
         return None if None in trees.values() else rewrite(expr, trees.get)
 
-    def _of_measure(self, measure: Expr, regions: Sequence[ValueRegion], is_final: bool) -> Expr | None:
+    def _of_measure(
+        self, measure: Expr, regions: Sequence[ValueRegion], is_final: bool
+    ) -> Expr | None:
         region = self.holder(measure, regions)
         key = ("formula", measure, region and (repr(region.values), repr(region.results[measure])))
         if key not in self.told and region:

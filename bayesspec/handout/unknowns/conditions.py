@@ -121,7 +121,9 @@ def _claim(account: OpenWorking, stage: Narrowing, claim: Expr) -> None:
         plots.plot(account, quantities, before, stage.after, levels)
 
 
-def _try_values(account: OpenWorking, stage: Narrowing, quantities: list[Expr], levels: list[Any]) -> None:
+def _try_values(
+    account: OpenWorking, stage: Narrowing, quantities: list[Expr], levels: list[Any]
+) -> None:
     regions, counted = list(stage.before), account.counted(stage.before)
     if len(regions) > tables.MOST_COLUMNS and counted:
         name, ordered = counted
@@ -135,7 +137,11 @@ def _try_values(account: OpenWorking, stage: Narrowing, quantities: list[Expr], 
 
 
 def _next_wholes(
-    account: OpenWorking, stage: Narrowing, quantities: list[Expr], levels: list[Any], trees: list[Any]
+    account: OpenWorking,
+    stage: Narrowing,
+    quantities: list[Expr],
+    levels: list[Any],
+    trees: list[Any],
 ) -> None:
     """Where the two sides meet, and the whole numbers on either side of that."""
     name = widest(stage.before).free[0]

@@ -46,7 +46,9 @@ def solve(account: OpenWorking, stage: Narrowing, relation: str, left: Expr, rig
     return ""
 
 
-def _simplify(account: OpenWorking, region: ValueRegion, relation: str, gap: Any, shown: object) -> None:
+def _simplify(
+    account: OpenWorking, region: ValueRegion, relation: str, gap: Any, shown: object
+) -> None:
     """To a polynomial and its factors, without those that cannot be 0 or change the sign."""
     found, (name,) = factorized(gap), letters_of(gap)
     direction, kept = sign(found.content), []

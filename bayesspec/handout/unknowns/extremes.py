@@ -57,7 +57,9 @@ def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
     plots.plot(account, [quantity], regions, where)
 
 
-def _function(account: OpenWorking, name: str, argument: Any = None, is_slope: bool = False) -> Maths:
+def _function(
+    account: OpenWorking, name: str, argument: Any = None, is_slope: bool = False
+) -> Maths:
     taken = account.cases.spec.variable or "f" in account.cases.names
     is_density = taken and any(v.law is None for v in account.cases.spec.variable.values())
     symbol: Maths = Letter("g" if is_density or "f" in account.cases.names else "f")

@@ -76,12 +76,12 @@ class OpenNotation(AlgebraNotation):
         return super()._leveled(expr, values)
 
 
-class _Lenient(Narrator):
+class _Lenient:
     """A table or a figure that cannot hold formulas is left out."""
 
     def detail(self, detail: Detail) -> list[Block]:
         with if_possible():
-            return super().detail(detail)
+            return super().detail(detail)  # type: ignore[misc,no-any-return]
         return []
 
 

@@ -81,7 +81,12 @@ def _range(first: Any, last: Any, marks: list[float], is_whole: bool) -> tuple[f
 
 
 def _outline(
-    account: OpenWorking, quantity: Expr, over: Sequence[ValueRegion], name: str, low: float, high: float
+    account: OpenWorking,
+    quantity: Expr,
+    over: Sequence[ValueRegion],
+    name: str,
+    low: float,
+    high: float,
 ) -> curves.Outline:
     is_whole, points = name in account.cases.whole, {}
     places = [low + (high - low) * n / _POINTS for n in range(_POINTS + 1)]

@@ -58,7 +58,9 @@ def _quantity(account: OpenWorking, query: Expr, value: Value, is_asked: bool) -
         _in_terms(account, query, pieces, value)
 
 
-def _at_one_value(account: OpenWorking, query: Expr, sides: Sequence[Expr], region: ValueRegion) -> None:
+def _at_one_value(
+    account: OpenWorking, query: Expr, sides: Sequence[Expr], region: ValueRegion
+) -> None:
     if query in account.letters:
         return
     account.tell("with", what=account.setting(region.values))
@@ -75,7 +77,11 @@ def _at_one_value(account: OpenWorking, query: Expr, sides: Sequence[Expr], regi
 
 
 def _at_each_value(
-    account: OpenWorking, query: Expr, sides: Sequence[Expr], regions: list[ValueRegion], value: Value | None
+    account: OpenWorking,
+    query: Expr,
+    sides: Sequence[Expr],
+    regions: list[ValueRegion],
+    value: Value | None,
 ) -> None:
     regions.sort(key=lambda region: list(map(by_size, region.values.values())))
     measures = leaves(query)

@@ -57,7 +57,9 @@ def _cell(account: OpenWorking, value: Any, digits: int) -> Maths:
     return maths if sign == "=" else row(Sign(sign), maths)
 
 
-def at_wholes(regions: Sequence[ValueRegion], name: str, wanted: Sequence[Any]) -> list[ValueRegion]:
+def at_wholes(
+    regions: Sequence[ValueRegion], name: str, wanted: Sequence[Any]
+) -> list[ValueRegion]:
     """Those of some whole numbers that an unknown may be, from the least."""
     found = []
     for n in sorted({each for each in wanted if not isinstance(each, Infinite)}):
@@ -67,7 +69,9 @@ def at_wholes(regions: Sequence[ValueRegion], name: str, wanted: Sequence[Any]) 
     return found
 
 
-def neighbours(before: Sequence[ValueRegion], after: Sequence[ValueRegion], name: str) -> list[ValueRegion]:
+def neighbours(
+    before: Sequence[ValueRegion], after: Sequence[ValueRegion], name: str
+) -> list[ValueRegion]:
     """The values on both sides of each place where a condition starts or stops holding."""
     wanted = []
     for low, _, high, _ in runs(after, name) or ():
@@ -77,7 +81,9 @@ def neighbours(before: Sequence[ValueRegion], after: Sequence[ValueRegion], name
     return at_wholes(before, name, wanted)
 
 
-def tell_trend(account: OpenWorking, quantity: Expr, name: str, regions: Sequence[ValueRegion]) -> None:
+def tell_trend(
+    account: OpenWorking, quantity: Expr, name: str, regions: Sequence[ValueRegion]
+) -> None:
     """How a quantity runs over single values, which are in order."""
     values: list[Any] = [account.value(quantity, region) for region in regions]
     shown = {"quantity": account.notation(quantity), "name": account.notation.name(name)}

@@ -76,7 +76,9 @@ def cells(
             budget.spend(_WORK_OF_A_CELL)
             here = {**point, name: at}
             if all(sign_at(form, here) == wanted for form, wanted in tests[depth]):
-                deeper = lifted(depth + 1, here) if depth + 1 < len(order) else [SampleCell(0, 0, here)]
+                deeper = (
+                    lifted(depth + 1, here) if depth + 1 < len(order) else [SampleCell(0, 0, here)]
+                )
                 yield from (SampleCell(low, high, cell.point) for cell in deeper)
 
     return lifted(0, {})

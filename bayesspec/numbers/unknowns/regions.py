@@ -17,7 +17,7 @@ from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
 from bayesspec.numbers.closed.roots import RootFinder, edges, linear
-from bayesspec.numbers.unknowns.cells import SHARES, SampleCell, Point, Signs, cells, sign_at
+from bayesspec.numbers.unknowns.cells import SHARES, Point, SampleCell, Signs, cells, sign_at
 from bayesspec.numbers.unknowns.factors import factorized, guards, rationalized, released
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Real, Symbolic, open_sign, sign
@@ -60,7 +60,9 @@ class ValueRegion:
 
     @cached_property
     def cells(self) -> list[SampleCell]:
-        return list(cells(self.signs, self.free, self.counts)) if self.free else [SampleCell(0, 0, {})]
+        return (
+            list(cells(self.signs, self.free, self.counts)) if self.free else [SampleCell(0, 0, {})]
+        )
 
     @property
     def point(self) -> Point:
@@ -112,7 +114,9 @@ class ValueRegion:
             return None
         if any(sign(form) != wanted for form, wanted in signs if not letters_of(form)):
             return None
-        found = ValueRegion(values, self.whole, [pair for pair in signs if letters_of(pair[0])], self)
+        found = ValueRegion(
+            values, self.whole, [pair for pair in signs if letters_of(pair[0])], self
+        )
         return found if found.cells else None
 
     def witness(self, form: Real) -> Point | None:
@@ -141,7 +145,9 @@ class ValueRegion:
             return sign(substitute(form, self.point))  # type: ignore[arg-type]
 
     def _split(self, guard: Real) -> None:
-        both = (ValueRegion(self.values, self.whole, [*self.signs, (guard, s)], self) for s in (1, -1))
+        both = (
+            ValueRegion(self.values, self.whole, [*self.signs, (guard, s)], self) for s in (1, -1)
+        )
         sides, zeros = [side for side in both if side.cells], self._zeros(guard)
         if len(sides) > 1:
             raise Varies(sides, zeros)
@@ -195,7 +201,9 @@ def _deciding(decide: Callable[[Symbolic], int] | None) -> Iterator[None]:
         open_sign.reset(token)
 
 
-def over(regions: Iterable[ValueRegion], job: Callable[[ValueRegion], T]) -> Iterator[tuple[ValueRegion, T]]:
+def over(
+    regions: Iterable[ValueRegion], job: Callable[[ValueRegion], T]
+) -> Iterator[tuple[ValueRegion, T]]:
     """The job's result on each piece of the regions. Boundaries are found last, if at all."""
     pending = deque([iter(regions)])
     runs = 0

@@ -58,7 +58,9 @@ def _in_range(measure: Measure, region: ValueRegion, first: int) -> bool:
     return all(sign(low + Fraction(1, 2)) > 0 for low in lows)
 
 
-def nth_term(measure: Measure, region: ValueRegion, model: Any, term: Callable[[int], Value]) -> Value:
+def nth_term(
+    measure: Measure, region: ValueRegion, model: Any, term: Callable[[int], Value]
+) -> Value:
     """Its recurrence is kept in the region's results, for the solution to tell."""
     name = region.free[0]
     if not _in_range(measure, region, getattr(model.binder, "first", 0)):

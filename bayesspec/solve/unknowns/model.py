@@ -46,7 +46,11 @@ class Narrowing(NamedTuple):
 
 class UnknownsModel(Model):
     def __init__(
-        self, cases: Instances, stages: Sequence[Narrowing], binder: Binder, example: BuiltProblem | None
+        self,
+        cases: Instances,
+        stages: Sequence[Narrowing],
+        binder: Binder,
+        example: BuiltProblem | None,
     ) -> None:
         """The `example` is one of the problems, which all have the same names."""
         self.cases, self.stages, self.binder, self.example = cases, stages, binder, example

@@ -106,7 +106,11 @@ def written_out(step: Step) -> Expr:
 
 
 def general_step(
-    cases: Instances, measure: Expr, regions: Sequence[ValueRegion], name: str, copies: dict[str, int]
+    cases: Instances,
+    measure: Expr,
+    regions: Sequence[ValueRegion],
+    name: str,
+    copies: dict[str, int],
 ) -> Step | None:
     """The regions are single values, from the least. `copies` are those of the variables."""
 
