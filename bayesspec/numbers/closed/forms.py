@@ -103,6 +103,11 @@ def letters_of(form: object) -> frozenset[Any]:
     return form.letters if type(form) is ClosedForm else frozenset()
 
 
+def has_held(form: object) -> bool:
+    atoms = form.atoms if type(form) is ClosedForm else ()
+    return any(atom.kind == "letter" and type(atom.args[0]) is Held for atom in atoms)
+
+
 def is_held_whole(form: object) -> bool:
     """Whether it is a polynomial with whole coefficients in unknowns that are whole."""
     return type(form) is ClosedForm and all(

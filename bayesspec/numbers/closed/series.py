@@ -17,6 +17,7 @@ from bayesspec.numbers.closed.forms import (
     add,
     expanded,
     from_number,
+    has_held,
     letter,
     letters_of,
     multiply,
@@ -27,7 +28,16 @@ from bayesspec.numbers.closed.forms import (
 from bayesspec.numbers.closed.integrals import Total, total_of
 from bayesspec.numbers.closed.limits import End, limit
 from bayesspec.numbers.closed.roots import Witness, by_part, coefficients, holds, linear
-from bayesspec.numbers.values import INFINITE, UNDEFINED, Exact, Infinite, Real, rational, sign
+from bayesspec.numbers.values import (
+    INFINITE,
+    UNDEFINED,
+    Exact,
+    Infinite,
+    Real,
+    is_open,
+    rational,
+    sign,
+)
 
 # So many terms are simply added up; so many are, if nothing quicker applies.
 _FEW, _MOST_ADDED = 12, 2000
@@ -63,7 +73,9 @@ def summed(
     if size <= _MOST_ADDED:
         values = range(int(rational(low)), int(rational(high)) + 1)
         return simplified(add(*(f.substitute(form, {name: k}) for k in values)))
-    if not by_library or type(low) is not int or letters_of(form) - {name} or letters_of(high):
+    if not by_library or type(low) is not int or letters_of(form) - {name} or is_open(high):
+        raise Unsolved
+    if has_held(form):
         raise Unsolved
     from bayesspec.numbers.closed import library, quadrature
 
@@ -176,7 +188,7 @@ class _Kernel(NamedTuple):
 
     def total(self, polynomial: Real, low: Real, high: End, witness: Witness) -> Total:
         is_plain = not letters_of(multiply(self.form, polynomial)) - {self.name}
-        is_plain &= type(low) is int and not letters_of(high)
+        is_plain &= type(low) is int and not is_open(high) and not has_held(self.form)
         with suppress(Unsolved):
             return self._whole_less_ends(polynomial, low, high, witness, is_plain)
         if not is_plain:

@@ -48,14 +48,15 @@ def _order(measure: Measure, name: str, model: Any) -> int:
     return states * (reach + 3 if counters else 2 if indices > 1 else 1) + reach + 1
 
 
-def _in_range(measure: Measure, region: ValueRegion, first: int) -> bool:
-    lows: list[Real] = [letter(region.free[0])]
+def _margins(measure: Measure, name: str, first: int) -> list[Real]:
+    """None of these is negative where its indices exist."""
+    margins: list[Real] = [letter(name)]
     for node in walk(measure):
         if type(node) is Timed and is_open(when := node.when[0]):
-            lows.append(when - first * (node.kind in ("at", "each")))
+            margins.append(when - first * (node.kind in ("at", "each")))
         if type(node) is Aggregate and is_open(copies := node.copies):
-            lows.append(copies - 1)
-    return all(sign(low + Fraction(1, 2)) > 0 for low in lows)
+            margins.append(copies - 1)
+    return margins
 
 
 def nth_term(
@@ -63,10 +64,17 @@ def nth_term(
 ) -> Value:
     """Its recurrence is kept in the region's results, for the solution to tell."""
     name = region.free[0]
-    if not _in_range(measure, region, getattr(model.binder, "first", 0)):
+    margins = _margins(measure, name, getattr(model.binder, "first", 0))
+    if any(sign(margin + Fraction(1, 2)) < 0 for margin in margins):
         return UNDEFINED
     first, count = region.cells[0].low, 2 * _order(measure, name, model) + 2
     assert isinstance(first, int)
+    if hasattr(model, "space"):
+        # A book starts a chain's sequence at its first term.
+        earlier = range(max(0, first - 2), first + 1)
+        first = next(
+            n for n in earlier if all(sign(substitute(x, {name: n})) >= 0 for x in margins)
+        )
     unsolved = Unsolved(Message("unknowns.no-formula", name=name))
     if count > MOST_TERMS:
         raise unsolved
