@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
-from bayesspec.document.maths import Letter, Maths, Sign, Words
-from bayesspec.document.nodes import Block, Paragraph, Text
+from bayesspec.document.maths import Maths, Words
+from bayesspec.document.nodes import Block, Text
 from bayesspec.document.numerals import is_long_count, numeral
-from bayesspec.document.symbols import call, name
 from bayesspec.handout.chance import bayes, draws, givens, needs, sketches
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Given, Narrator, told_elsewhere
@@ -55,12 +54,6 @@ class ChanceNarrator(Narrator):
 
     def meaning(self, word: str) -> list[Block]:
         return givens.meaning(self, word)
-
-    def opening(self, step: Step) -> list[Block]:
-        if any(map(_is_count, step.inputs)) and not self.brief and self.telling.is_first("ways"):
-            count = call(name(self.say.plain("notation.ways")), Sign("·"))
-            return [Paragraph(self.say("counting.notation", count=count, all=Letter("Ω")))]
-        return super().opening(step)
 
     def sought(self, result: Step) -> Maths:
         if _is_direct_count(result):

@@ -187,8 +187,8 @@ class Notation:
     def _measure(self, measure: Measure) -> Maths:
         if self.naming.words_key(measure):
             return in_maths(self.words(measure))
-        if measure == Measure("ways", (Const(True),)):
-            return call(self._function("ways"), m.Letter("Ω"))
+        if measure.kind == "ways":
+            return self._ways(measure.args[0])
         if measure.kind == "separated":
             left, right, *known = (separated(map(self, children(side))) for side in measure.args)
             return m.Fenced(separated([row(left, Sign("⊥"), right), *known], "|"))
@@ -198,6 +198,20 @@ class Notation:
         if measure.given:
             inside = row(inside, Sign("|"), self.events(measure.given))
         return row(self._function(measure.kind), m.Fenced(inside))
+
+    def _ways(self, event: Expr) -> Maths:
+        """N(A), which is introduced like any letter."""
+
+        def letter(symbol: str, shown: Maths, key: str) -> Maths:
+            self.letters.symbols.setdefault(key, symbol)
+            return name(symbol, partial(Meaning, shown, "quantity", self.say(key)))
+
+        count = self.say.plain("notation.ways")
+        head = letter(count, call(name(count), Sign("·")), "counting.count-is")
+        is_all = event == Const(True)
+        return call(
+            head, letter("Ω", name("Ω"), "counting.all-is") if is_all else self.events(event)
+        )
 
     def events(self, event: Expr) -> Maths:
         """An event directly inside P(…), where a comma can stand for “and”."""
