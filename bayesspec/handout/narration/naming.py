@@ -34,7 +34,9 @@ from bayesspec.query.tree import (
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.schema import Spec
 
-_MOST_VARIABLES, _MOST_STATES, _MOST_CONJUNCTS = 12, 9, 3
+_MOST_VARIABLES, _MOST_STATES, _MOST_CONJUNCTS, _MOST_STAGES = 12, 9, 3, 3
+# States that say nothing without their variable's name.
+VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
 _CAPITALS = re.compile(r"(?<![A-Za-z\\])(?!A [a-z]{2})[A-Z]{1,3}(?![A-Za-z])")
 _RELATIONS = {"and", "or", "not", "in", "has", "any", *COMPARISONS}
 _WORDS_FOR = {Aggregate: "words.{}", Op: "words.{}-of", Measure: "words.{}-measure"}
@@ -65,6 +67,12 @@ class Naming:
             typed.expr: word
             for word, typed in reversed(declared.items())
             if type(typed.expr) is not Const
+        }
+        # A named event keeps its letter when a step spells it otherwise, unless the count has one.
+        self._spans: dict[Span | None, str] = {
+            span: word
+            for expr, word in self.words.items()
+            if (span := span_of(expr)) and span.tally not in self.words
         }
         self._has_repeated_words = any(typed.copies for typed in declared.values())
         variables = list(islice(self.scope.names(), _MOST_VARIABLES + 1))
@@ -233,6 +241,11 @@ class Naming:
         is_lettered = typed and self._letters_labels and typed.sort in ("event", "number")
         if copy is None and not is_lettered:
             return None
+        numbered = re.fullmatch(r"([A-Za-z]+)_?(\d)", word)
+        if numbered and copy is None and self.is_event(var):
+            # The events `switch1` and `switch2` are S₁ and S₂.
+            family = self.letters.give(("numbered", numbered[1]), _wishes(word, EVENTS))
+            return Name(self.letters.give(var, [family + numbered[2]]), var)
         return self._given(var, var, word)._replace(copy=copy)
 
     def _of_state(self, var: Var, state: str, copy: int | None) -> Name | None:
@@ -241,11 +254,10 @@ class Naming:
         if not typed or len(typed.states) > _MOST_STATES or plain_symbol(var.name):
             return None
         is_usual = self.say.locale.letters_states and self._letters_labels
-        owners = self.scope.owners(state) if is_usual and copy is None else []
-        if len(owners) > 1 and var.name in owners and plain_symbol(state) == state[:1]:
-            # Day 1 and day 2 each have a state A, which are A₁ and A₂.
-            return Name(self.letters.give(event, [f"{state}{owners.index(var.name) + 1}"]), event)
         others = [equals(var, other) for other in typed.states if other != state]
+        is_free = copy is None and not any(other in self.words for other in others)
+        if is_free and (found := self._of_stage(var, state)):
+            return found
         if len(others) == 1 and self.has(others[0]) and (other := self.of(others[0])):
             return other._replace(copy=copy, negated=True)
         if copy is not None:
@@ -257,7 +269,23 @@ class Naming:
         family = self.letters.give(("states", var), EVENTS)
         return Name(f"{family}{list(typed.states).index(state) + 1}", event)
 
+    def _of_stage(self, var: Var, state: str) -> Name | None:
+        """Red at the first stage and red at the second are R₁ and R₂."""
+        owners, event = self.scope.owners(state), equals(var, state)
+        is_small = len(list(islice(self.scope.names(), _MOST_STAGES + 1))) <= _MOST_STAGES
+        if len(owners) < 2 or var.name not in owners or not (is_small and self._letters_labels):
+            return None
+        if state.lower() in VAGUE or not re.match("[A-Za-z]", state):
+            return None
+        is_letter = len(state) == 1 and state.isupper()
+        family = state if is_letter else self.letters.give(("stage", state), _wishes(state, EVENTS))
+        return Name(self.letters.give(event, [f"{family}{owners.index(var.name) + 1}"]), event)
+
     def _of_span(self, span: Span, event: Expr) -> Name | None:
+        if word := self._spans.get(span):
+            return self.of_word(word)
+        if (word := self._spans.get(span.opposite())) and (other := self.of_word(word)):
+            return other._replace(negated=True)
         if span in self.letters.symbols:
             return self._given(span, event)
         if (opposite := span.opposite()) and opposite in self.letters.symbols:

@@ -25,8 +25,9 @@ from bayesspec.document.symbols import (
     subscripted,
 )
 from bayesspec.handout.narration.letters import Letters, Meaning
-from bayesspec.handout.narration.naming import Name, Naming, as_chain, is_chain
-from bayesspec.handout.narration.words import VAGUE, Wording
+from bayesspec.handout.narration.naming import VAGUE, Name, Naming, as_chain, is_chain
+from bayesspec.handout.narration.small_steps import is_long_sum
+from bayesspec.handout.narration.words import Wording
 from bayesspec.numbers.spelling import value_text
 from bayesspec.numbers.values import (
     INFINITE,
@@ -306,7 +307,9 @@ class Notation:
 
     def _series(self, terms: list[Maths], args: tuple[Expr, ...], sign: str) -> Maths:
         """Dots stand only for terms that follow a pattern. Long working says what it leaves out."""
-        if len(terms) > _MOST_TERMS and _follow_a_pattern(args):
+        if is_long_sum(args) and _follow_a_pattern(args):
+            terms[2:-1] = [Sign("…")]
+        elif len(terms) > _MOST_TERMS and _follow_a_pattern(args):
             terms[4:-2] = [Sign("…")]
         elif len(terms) > _MOST_IRREGULAR_TERMS and Measure in map(type, leaves(args[0])):
             terms[4:-2] = [m.Fenced(Words(self.say.plain("notation.more", n=len(terms) - 6)))]

@@ -23,7 +23,7 @@ from bayesspec.solve.steps.step import GIVEN, Rule, Step
 
 # An input with this rule is put in as its formula, and not as its value.
 PUT_IN = Rule("put-in", silent=True)
-_LONGEST_SMALL, _LONGEST_WHOLE = 16, 48
+_LONGEST_SMALL, _LONGEST_WHOLE, _MOST_LONG_TERMS = 16, 48, 5
 
 
 def is_small(step: Step) -> bool:
@@ -138,9 +138,14 @@ def _size(formula: Expr) -> int:
     return 1 + sum(map(_size, formula.args)) if type(formula) is Op else 1
 
 
+def is_long_sum(terms: tuple[Expr, ...]) -> bool:
+    """Whether they are many long terms of one shape, which is to be seen in the few shown."""
+    return len(terms) > _MOST_LONG_TERMS and min(map(_size, terms)) > _LONGEST_SMALL / 2
+
+
 def without_idle_factors(formula: Expr) -> Expr:
     """C(n, 0) and x⁰ leave a product; x¹ is x; and a factor (1 − 1/6) is 5/6."""
-    if type(formula) is not Op:
+    if type(formula) is not Op or is_long_sum(formula.args):
         return formula
     args = [without_idle_factors(arg) for arg in formula.args]
     if formula.op in ("^", "*"):

@@ -28,7 +28,7 @@ class StepWriter:
         # What the first working opens with.
         self.premises: Text = ()
         self._found_in: dict[Expr, str] = {}
-        self._bare_leads = ((), self.say("general.computed"))
+        self._so = self.say("general.computed")
 
     def steps(self, working: Working, question: str = "", digits: int = 0) -> list[Block]:
         """In the brief form, they end with the answer."""
@@ -43,6 +43,8 @@ class StepWriter:
             blocks = [Paragraph(say("handout.read-off"))]
         else:
             blocks = list(self._told(result, question, digits))
+            # A solution cannot open with “So”.
+            blocks[:1] = [Paragraph(())] if blocks[0] == Paragraph(self._so) else blocks[:1]
         if narrator.brief and not _states_answer(blocks, result):
             blocks.append(Paragraph(narrator.answer(result, digits)))
         blocks = narrator.telling.sifted([Paragraph(self.premises), *blocks])
@@ -71,9 +73,10 @@ class StepWriter:
             lead = self._lead(run, [small for step in run for small in put_in.get(step, ())])
             for step in run:
                 yield from openings.get(step, ())
-                yield from self._lesson(run) if step is run[0] else ()
                 together = [*put_in.get(step, ()), step]
-                shown = [b for s in together for b in self._words(s)]
+                yield from (block for each in together for block in self._notes(each))
+                yield from self._lesson(run) if step is run[0] else ()
+                shown = [block for each in together for block in self._once(each.detail)]
                 yield from (block for block in shown if not isinstance(block, Figure))
                 ending = narrator.conclusion(telling.get(step, step), step is result, digits)
                 if ending or (lead and str(lead[-1]).endswith(_FULL_STOPS)):
@@ -97,14 +100,14 @@ class StepWriter:
             return lead
         if say.has(key := f"{rule.key}-with"):
             return say(key, rules=say.series(asides))
-        return say("methods.with", rules=say.series(asides)) if lead in self._bare_leads else lead
+        return say("methods.with", rules=say.series(asides)) if lead in ((), self._so) else lead
 
     def _citing(self, questions: list[str], lead: Text) -> Text:
         """“With question 1, by Bayes' formula,” or “So from question 1,”."""
         if not questions:
             return lead
         say, count, listed = self.say, len(questions), self.say.series(sorted(questions), "labels")
-        lead = () if lead in self._bare_leads else lead
+        lead = () if lead in ((), self._so) else lead
         if lead and not str(lead[-1]).endswith(_BEFORE_CITING):
             return say.run_on(say("handout.with-earlier", n=count, questions=listed), lead)
         return say.run_on(lead, say("handout.from-earlier", n=count, questions=listed))
@@ -124,15 +127,15 @@ class StepWriter:
         reason = () if narrator.brief else narrator.reason(run)
         return [Paragraph(reason)] if reason and narrator.telling.is_first(reason) else []
 
-    def _words(self, step: Step) -> list[Block]:
-        """A step's notes and detail, each once. A second note of a kind may be shorter."""
+    def _notes(self, step: Step) -> list[Block]:
+        """Each is said once, and a second of its kind may be shorter."""
         narrator, said = self.narrator, list[Block]()
         for each in filter(narrator.is_new, step.notes):
             again = f"{each.key}-again"
             is_short = self.say.has(again) and not narrator.is_new(again)
             shown = replace(each, key=again) if is_short else each
             said.append(Paragraph(sentence(shown, narrator.notation)))
-        return [*said, *self._once(step.detail)]
+        return said
 
     def _once(self, detail: Detail | None) -> list[Block]:
         return self.narrator.detail(detail) if detail and self.narrator.is_new(detail) else []

@@ -15,7 +15,7 @@ from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import GREEK, label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
-from bayesspec.handout.narration.naming import Name, Naming, is_chain, remainder_of
+from bayesspec.handout.narration.naming import VAGUE, Name, Naming, is_chain, remainder_of
 from bayesspec.handout.narration.rows import RowWords, is_arranged
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.handout.statement import Statement
@@ -48,8 +48,6 @@ _RELATIONS = {
 }
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PLACES = ("first", "second", "third")
-# States that say nothing without their variable's name.
-VAGUE = frozenset({"yes", "no", "y", "n", "true", "false", "none", "na", "是", "否", "有", "无"})
 Shown = Callable[[Expr], Maths]
 
 
@@ -133,7 +131,9 @@ class Wording:
     def outcome(self, event: Expr) -> Text:
         """What one trial may give, as a noun: “6”, “a value above 4”, “girl with month 3”."""
         say, event = self.say, self.naming.of_any_copy(event)[0]
-        if text := self._authors(event):
+        text = self._authors(event)
+        # Words for copy i do not say what any copy gives.
+        if text and not (TeX("i") in text and assignment(event)):
             return say("words.quoted", words=text)
         if state := self._label_of(event):
             return say("words.label", name=named(state))

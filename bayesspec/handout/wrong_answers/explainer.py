@@ -52,7 +52,8 @@ class Explainer:
             rest = [start.text] if isinstance(start, Paragraph) else []
             blocks.insert(0, Paragraph(self.say.sentences([lead, *rest])))
         for diagnosis in self.diagnoser.diagnose(answer)[:1]:
-            blocks += self.blocks(diagnosis, answer, is_solved)
+            # After the author's own account, a second in formulas would say it all again.
+            blocks += self.blocks(diagnosis, answer, is_solved)[: 1 if why else None]
         is_explained = is_solved and blocks
         return blocks + [
             Paragraph(text) for text in [self.witness(answer)] if text and not is_explained

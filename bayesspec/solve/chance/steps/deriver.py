@@ -297,7 +297,9 @@ class ChanceDeriver(Deriver):
         """Whether its formula shows what it is about, so that it can stand for a restatement."""
         assert type(step.subject) is Measure
         has_letters = step.formula is not None and step.lettered and bool(leaves(step.formula))
-        return has_letters and not self.is_settled(step.subject)
+        is_in_words = any(n.key in ("methods.choices", "methods.trials") for n in step.notes)
+        is_law = step.rule in (rules.BINOMIAL, rules.HYPERGEOMETRIC) and is_in_words
+        return (has_letters or is_law) and not self.is_settled(step.subject)
 
     def _behind(self, steps: Iterable[Step]) -> dict[Step, float]:
         return {each: effort for step in steps for each, effort in self._efforts[step].items()}
