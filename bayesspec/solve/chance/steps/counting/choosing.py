@@ -133,11 +133,14 @@ def _by_values(sorting: Sorting, tallies: list[Tally]) -> Iterator[Counted]:
         yield Counted(times(Const(len(hands)), each), notes, effort)
         return
     key = "methods.in-orders" if pool.replace else "methods.in-ways"
+    terms = [
+        Const(n) if pool.replace else _term(sorting, t) for n, t in zip(ways, tallies, strict=True)
+    ]
     rows = tuple(note(key, values=hand, n=n) for hand, n in zip(hands, ways, strict=True))
     said = note(
         "methods.values-giving", event=sorting.event, rows=Several(rows, between="methods.next")
     )
-    yield Counted(sum_of(map(Const, ways)), (said,), effort)
+    yield Counted(sum_of(terms), (said,), effort - sum(formulas.length(t) - 1 for t in terms))
 
 
 def _are_runs(hands: Sequence[ValueList]) -> bool:

@@ -22,7 +22,8 @@ def by_exception(pool: DrawPool, event: Expr) -> Iterator[Counted]:
                 shortest_count(pool, all_of(some)) for some in (others, [*others, negation(part)])
             )
             if wide and narrow:
-                notes = (*wide.notes, *narrow.notes, note("methods.leave-out"))
+                said = note("methods.leave-out", event=negation(part))
+                notes = (*wide.notes, said, *narrow.notes)
                 effort = wide.effort + narrow.effort + 2
                 yield Counted(formulas.less(wide.ways, narrow.ways), notes, effort)
             return
@@ -44,7 +45,7 @@ def by_one_suit(pool: DrawPool, event: Expr) -> Iterator[Counted]:
         weights = {card: pool.row.weights[card] for card in suits if suits[card] == first}
         one = DrawPool(pool.model, pool.variable, ProbabilityRow(weights, sizes[first]), pool.taken)
         if len(set(sizes.values())) == 1 and (within := shortest_count(one, rest)):
-            said = note("methods.one-suit", event=event, field=Const(field.field), n=len(sizes))
+            said = note("methods.one-suit", field=Const(field.field), n=len(sizes))
             ways = times(Const(len(sizes)), within.ways)
             yield Counted(ways, (said, *within.notes), within.effort + 2)
             return
