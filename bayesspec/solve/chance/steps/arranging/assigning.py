@@ -10,6 +10,7 @@ from bayesspec.solve.chance.steps.arranging.line import Way, arrangements
 from bayesspec.solve.chance.steps.counting.patterns import partitions
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import choose, over, power, times
+from bayesspec.solve.chance.steps.simplifying import plainest
 from bayesspec.solve.steps.notes import Note, Several, ValueList, note
 
 _MOST_PATTERNS, _MOST_REGIONS, _MOST_CASES = 4, 12, 4
@@ -88,9 +89,7 @@ def by_colouring(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
     """Some pairs of copies must differ."""
     if not parts or pool.taken > _MOST_REGIONS:
         return
-    spelled = (
-        meaning.plainest(pool.model, meaning.copy_by_copy(pool.model, part)) for part in parts
-    )
+    spelled = (plainest(pool.model, meaning.copy_by_copy(pool.model, part)) for part in parts)
     links = [link for part in spelled for link in conjuncts(part)]
     pairs = [_pair(link, "!=") or _pair(meaning.opposite(pool.model, link), "=") for link in links]
     if None in pairs:

@@ -26,6 +26,7 @@ from bayesspec.solve.chance.steps.details import Cases
 from bayesspec.solve.chance.steps.events.restating import implication
 from bayesspec.solve.chance.steps.formulas import ONE, length, less, times
 from bayesspec.solve.chance.steps.givens import entry
+from bayesspec.solve.chance.steps.simplifying import plainest
 from bayesspec.solve.steps.notes import note
 from bayesspec.solve.steps.step import Rule
 
@@ -164,7 +165,7 @@ def by_pivot(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator
 
     def what_is_left(pivot: Expr) -> tuple[int, int]:
         rests = (meaning.substituted(deriver.model, event, {pivot: v}) for v in (True, False))
-        plain = [meaning.plainest(deriver.model, rest) for rest in rests]
+        plain = [plainest(deriver.model, rest) for rest in rests]
         return sum(map(length, plain)), max(map(_depth, plain))
 
     if all(meaning.is_event(deriver.model, part) for part in parts):

@@ -6,6 +6,7 @@ from itertools import combinations
 from bayesspec.query.tree import Const, Expr, all_of, children, conjuncts, leaves, probability
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
+from bayesspec.solve.chance.steps.simplifying import names_each_once, plainest
 from bayesspec.solve.steps.notes import Note, Several, ValueList, note
 
 _MOST_VALUES = 12
@@ -72,16 +73,14 @@ def by_meaning(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
     ):
         spellings.append((spelled, 8))
     for spelling, effort in dict.fromkeys(spellings):
-        plain = meaning.plainest(model, meaning.substituted(model, spelling, facts))
+        plain = plainest(model, meaning.substituted(model, spelling, facts))
         measure = deriver.chance(plain, known)
         if not leaves(plain) or measure == probability(event, known):
             continue
-        if effort > 0 and not meaning.names_each_once(plain, meaning.atoms(model, plain)):
+        if effort > 0 and not names_each_once(plain, meaning.atoms(model, plain)):
             effort += 30
         notes = []
-        is_obvious = set(conjuncts(plain)) == set(
-            conjuncts(meaning.plainest(model, spelling))
-        ) - set(known)
+        is_obvious = set(conjuncts(plain)) == set(conjuncts(plainest(model, spelling))) - set(known)
         if known and not is_obvious:
             notes.append(note("methods.needs", given=all_of(known), event=event, plain=plain))
         elif not known:
