@@ -57,3 +57,10 @@ def test_a_solution_reads_as_a_books(spec, asks, said, unsaid):
     text = page(spec + questions, "en" if spec.isascii() else "zh", "brief")
     assert said in text
     assert unsaid not in text
+
+
+def test_total_probability_is_taught_once():
+    spec = BOLTS + 'table.sold = { given = "bad", p = { true = 0.1, false = 0.9 } }\n'
+    text = page(spec + question("P(bad)") + question("P(sold)"))
+    assert text.count("law of total probability") == 2
+    assert text.count("Weigh the chance") == 1

@@ -87,6 +87,8 @@ class ChanceNarrator(Narrator):
 
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
+        if isinstance(first.detail, Cases) and not self.telling.is_first(first.rule):
+            return ()  # its lesson names the cases, and so would differ each time
         events = first.detail.events if isinstance(first.detail, Cases) and len(steps) == 1 else ()
         # A list of cases that each have an “and” in them cannot be read.
         if 1 < len(events) <= 6 and len(conjuncts(events[0])) == 1:
