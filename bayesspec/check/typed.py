@@ -22,7 +22,15 @@ from bayesspec.core import limits
 from bayesspec.core.errors import SpecError
 from bayesspec.language import LANGUAGES, Message, wording
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import EndlessDistribution, JointValue, Tie, Value, exact, is_number
+from bayesspec.numbers.values import (
+    EndlessDistribution,
+    Infinite,
+    JointValue,
+    Tie,
+    Value,
+    exact,
+    is_number,
+)
 from bayesspec.query.tree import Measure
 
 __all__ = ["TypedAnswer", "Unreadable", "read_typed"]
@@ -42,6 +50,7 @@ _TEX = (
 _PLAIN = re.compile(r"\d+(?:[./]\d+)?", re.ASCII)
 _RELATION = r"(?<![<>!])(?:~=|=~|[=≈])+"
 _LETTERED = re.compile(r"\(?([a-h])(?:$|[).:,]+\s*(.*)|\s+([\d.].*))", re.IGNORECASE)
+_LAW = re.compile(r"(?:\w+ ?[~∼] ?)?(?!P ?\()([A-Za-z]+) ?\(([^:;]*)\)")
 _ENTRY = re.compile(r"(?:P\s*\((?:[^=()]*=)?([^()]*)\)|([^:=≈]+))\s*[:=≈]\s*(.+)", re.IGNORECASE)
 
 
@@ -177,9 +186,12 @@ class _TypedReader:
         text = _bare(text)
         for word in ("undefined", "undetermined"):
             if re.fullmatch(_words(word), text):
+                if word == "undefined" and isinstance(self.right, Infinite):
+                    raise Unreadable(Message("typed.diverges"))
                 return self.reader.read(word)._replace(text=text)
         if self.query.sort == "distribution":
-            return self._distribution(text)
+            law = _LAW.fullmatch(text)
+            return self._law(*law.groups()) if law else self._distribution(text)
         if self.query.sort == "event":
             return self._truth(text)
         if self.query.sort == "number" and not isinstance(self.right, Tie):
@@ -244,6 +256,9 @@ class _TypedReader:
     def _numbers_among(self, parts: list[str]) -> Iterator[Answer]:
         """Any other part says what the number is, unless it holds a second answer."""
         for n, part in enumerate(parts):
+            # What follows a Φ may come from a table, and so differ from it.
+            if re.search("Φ|Phi", part):
+                continue
             try:
                 yield self._figure(part)
             except (Unreadable, SpecError):
@@ -300,6 +315,15 @@ class _TypedReader:
         if not states:
             raise Unreadable(Message("typed.not-a-state"))
         return self.reader.read(states if len(states) > 1 else states[0])
+
+    def _law(self, name: str, arguments: str) -> Answer:
+        """Books disagree on N(2, 16), which stays unread, but N(2, 4²) can mean only one thing."""
+        if name.casefold() in ("n", "normal"):
+            arguments = re.sub(r", ?([\d.]+)\^\(?2\)?$", r", sd = \1", arguments)
+        try:
+            return self.reader.read(f"{name}({arguments})")
+        except SpecError:
+            raise Unreadable(Message("typed.not-a-law")) from None
 
     def _distribution(self, text: str) -> Answer:
         """Pairs such as `0: 1/4; 1: 3/4` or `P(X = 0) = 0.25, P(X = 1) = 0.75`."""

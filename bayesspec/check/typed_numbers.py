@@ -18,6 +18,29 @@ _MONTH = re.compile(
 )
 # Thousands are set apart by one mark, and the decimals by another.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_BRACED = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
+# The notations of books and of TeX, in turn, as a spec has them. The practice page shares these.
+NOTATIONS = (
+    (r"\\(?:left|right|[,; ])", ""),
+    (r"\\(?:times|cdot)|(?<=\d) ?x ?(?=\d)", "*"),
+    (r"([_^])[({](\d+)[)}]", r"\1\2"),
+    (r"\\[dt]?binom ?\{(\d+)\} ?\{(\d+)\}", r"C(\1,\2)"),
+    (r"C_?(\d+)\^(\d+)", r"C(\1,\2)"),
+    (r"[AP]_?(\d+)\^(\d+)", r"A(\1,\2)"),
+    (r"(\d+)(?:C| choose )(\d+)", r"C(\1,\2)"),
+    (r"(\d+)P(\d+)", r"A(\1,\2)"),
+    (r"\((\d+!) ?(\d+!)\)", r"(\1*\2)"),
+    (r"\((\d+!) ?(\d+!) ?(\d+!)\)", r"(\1*\2*\3)"),
+    (r"\((\d+!) ?(\d+!) ?(\d+!) ?(\d+!)\)", r"(\1*\2*\3*\4)"),
+    (rf"\\[dt]?frac ?{_BRACED} ?{_BRACED}", r"((\1)/(\2))"),
+    (r"\\(sqrt|pi|Phi|ln|exp)", r" \1"),
+    (r"√|根号", " sqrt"),
+    (r"Φ", " Phi"),
+    (r"(sqrt|ln) ?(\d+(?:\.\d+)?|π|pi)", r"\1(\2)"),
+    (r"(?<![a-zA-Z])e(?=\^)|(?<=/)e(?![a-zA-Z\d])", " exp(1)"),
+    (r"\{", "("),
+    (r"\}", ")"),
+)
 
 
 class Unreadable(Exception):
@@ -44,6 +67,8 @@ def plain_number(text: str) -> tuple[str, bool]:
             return f"{mixed[1]}{whole * denominator + numerator}/{denominator}", False
     if number := _SIGNED.fullmatch(text):
         return number[1] + _digits(number[2]) + (number[3] or "").strip(), bool(goes_on)
+    for notation, plain in NOTATIONS:
+        text = re.sub(notation, plain, text).strip()
     if (
         goes_on
         or re.fullmatch(r"[a-zA-Z]|\d+·\d+|[\d.]+%? ?- ?[\d.]+%?", text)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 from bayesspec.check.answers import Answer, WrittenNumber
 from bayesspec.check.verdicts import Solved
+from bayesspec.core import limits
+from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError
 from bayesspec.numbers.arithmetic import multiply, refined, subtract
 from bayesspec.numbers.values import Value, is_number
@@ -68,6 +71,25 @@ def carried_from(answer: Answer, result: Step, earlier: Sequence[EarlierAnswer])
             value = _replayed(steps, values)
             if value is not None and answer.matches(value):
                 return wrong
+    return []
+
+
+def as_complement(answer: Answer, solved: Solved, earlier: Sequence[EarlierAnswer]) -> list[str]:
+    """An earlier question whose event is this one's opposite, if the two answers add up to 1.
+
+    A student may go that way even where the solution does not.
+    """
+    query = solved.query.expr
+    if type(query) is not Measure or query.kind != "P":
+        return []
+    for each in earlier:
+        for claim, value in each.claims.items() if each.is_wrong else ():
+            is_alike = type(claim) is Measure and (claim.kind, claim.given) == ("P", query.given)
+            if type(claim) is Measure and is_alike and answer.matches(apply("-", [1, value])):
+                just_one = equals(Op("count", (*claim.args, *query.args)), 1)
+                chance = partial(solved.problem.answer, query._replace(args=(just_one,)))
+                if Budget(limits.DIAGNOSIS_WORK).attempt(chance) == 1:
+                    return [each.id]
     return []
 
 

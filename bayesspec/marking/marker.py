@@ -11,7 +11,7 @@ from bayesspec.datasets.gradebook.reading import DateCell, NumberCell
 from bayesspec.handout.handout import Handout
 from bayesspec.handout.wrong_answers.judging import judge
 from bayesspec.language import Message
-from bayesspec.marking.carried import EarlierAnswer, carried_from, claims
+from bayesspec.marking.carried import EarlierAnswer, as_complement, carried_from, claims
 from bayesspec.marking.marks import Outcome
 from bayesspec.mistakes import Diagnosis
 from bayesspec.numbers.arithmetic import magnitude
@@ -85,7 +85,10 @@ def _sources(
     if all(each.outcome not in ("wrong", "carried") for each in before):
         return []
     earlier = list(_earlier(handout, index, before))
-    return carried_from(answer, handout.working(index).result, earlier)
+    solved = handout.questions[index].solved
+    assert solved
+    result = handout.working(index).result
+    return carried_from(answer, result, earlier) or as_complement(answer, solved, earlier)
 
 
 def _earlier(handout: Handout, index: int, before: Sequence[Judgement]) -> Iterator[EarlierAnswer]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from bayesspec.check.answers import Answer, WrittenNumber
-from bayesspec.numbers.arithmetic import magnitude, subtract
+from bayesspec.numbers.arithmetic import approximate, magnitude, subtract
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant
-from bayesspec.numbers.values import Exact, Number, Value, is_number
+from bayesspec.numbers.values import Exact, Number, Symbolic, Value, is_number
 
 # One search may cover one in so many of the answers with the same number of digits.
 _ONE_IN = 110
@@ -16,7 +17,15 @@ _FOR_AN_EXACT_ANSWER = 8
 
 
 def number_in(value: object) -> Number | None:
-    return value if is_number(value) else None
+    if not is_number(value):
+        return None
+    return _in_decimals(value) if isinstance(value, Symbolic) else value
+
+
+@lru_cache(maxsize=256)
+def _in_decimals(form: Symbolic) -> Number:
+    """A closed form would be evaluated again for each answer that it is compared with."""
+    return approximate(form)
 
 
 class CoincidenceGuard:
@@ -31,7 +40,7 @@ class CoincidenceGuard:
             return
         figure = _at_its_digits(answer.meaning)
         self._answer, self._size = answer._replace(meaning=figure), _size(figure.value)
-        self._fits_right = self._answer.matches(right)
+        self._fits_right = self._answer.matches(self._right or right)
         if figure.rounded and figure.digits is not None:
             self.digits = min(len(figure.digits.as_tuple().digits), SIGNIFICANT_DIGITS)
             self._allowed = max(_allowed(self.digits), _FOR_TWO_DIGITS if self.digits > 1 else 1)
@@ -55,7 +64,7 @@ class CoincidenceGuard:
 
     def gives(self, value: Value) -> bool:
         """Whether the value comes to the answer, where the right one does not."""
-        return not self._fits_right and self._answer.matches(value)
+        return not self._fits_right and self._answer.matches(number_in(value) or value)
 
     def is_rival(self, value: Value) -> bool:
         """Whether it might have matched: it is of the answer's size, and is visibly wrong."""

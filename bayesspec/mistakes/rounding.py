@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bayesspec.numbers import arithmetic
 from bayesspec.numbers.rounding import Precision, significant
-from bayesspec.numbers.values import Number, Value, exact, is_number
+from bayesspec.numbers.values import Number, Symbolic, Value, exact, is_number
 from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op, walk
 from bayesspec.solve.steps.step import GIVEN, Rule, Step, in_order
@@ -60,8 +60,9 @@ class RoundingScope(NamedTuple):
 
 
 def _approximate_if_huge(value: Value) -> Value:
-    """A fraction of hundreds of digits is slow to work with, and rounds as its decimal does."""
-    if isinstance(value, Fraction) and value.denominator > 10**_LONGEST:
+    """A fraction of hundreds of digits is slow, and rounds as its decimal does. So is a root."""
+    is_huge = isinstance(value, Fraction) and value.denominator > 10**_LONGEST
+    if is_number(value) and (is_huge or isinstance(value, Symbolic)):
         return arithmetic.approximate(value)
     return value
 

@@ -123,6 +123,7 @@ params.hit = 0.99
     ("answers", "wanted"),
     [
         ({"P(X = 0)": "0.2", "P(X >= 1)": "0.8"}, "wrong carried"),
+        ({"P(X > 0)": "0.3", "P(X < 1)": "0.7", "P(X = 2)": "0.7"}, "wrong carried wrong"),
         ({"P(X = 0)": "0.2", "P(X >= 1)": "0.7"}, "wrong wrong"),
         ({"P(X = 0)": "0.2", "P(X >= 1)": "25/28"}, "wrong right"),
         ({"P(X >= 1)": "0.8", "P(X = 0)": ""}, "wrong blank"),

@@ -51,6 +51,22 @@ CASES = {
     "3/2": {"right": "1 1/2;1½;1,5;1.50;1又1/2;150%", "wrong": "11/2;½", "unread": "1,500;3·2"},
     "100": {"right": "10²;100;100 ways;100种;C(5,2)*10;1e2;$100", "wrong": "102", "unread": "10 0"},
     "C(52, 5)": {"right": "2,598,960;2 598 960;2.598.960;2'598'960;2.6×10^6", "unread": "25,98,9"},
+    "C(12, 4)": {
+        "right": r"12C4;C_12^4;C_{12}^{4};C₁₂⁴;\binom{12}{4};12 choose 4;12!/(4!8!);12P4/24;"
+        "A_12^4/A_4^4;12x11x10x9/24",
+        "wrong": "12P4;C_12^3",
+        "unread": "12!/4!8!",
+    },
+    "3 * exp(-2)": {
+        "right": r"3e^-2;3e^(-2);$3e^{-2}$;3/e²;3e⁻²;e^-2 + 2e^-2;\frac{3}{e^2};3e^-2 ≈ 0.406",
+        "wrong": "3e-2;3/e;2e^-2",
+    },
+    "sqrt(15) / 10": {
+        "right": r"√15/10;√(0.15);√0.15;根号15/10;\frac{\sqrt{15}}{10}",
+        "wrong": "√15;ln 2;ln2",
+        "unread": "1/2√3",
+    },
+    "Phi(1.5)": {"right": r"Φ(1.5);1 − Φ(−1.5);\Phi(1.5);Φ(1.501) ≈ 0.9332", "wrong": "Φ(1.4)"},
     "1234.5": {"right": "1,234.5;1.234,5;1 234,5;1234,5", "unread": "1,234,5"},
     "-1/4": {"right": "−0.25;-1/4;- 0,25;–¼", "wrong": "1/4"},
     "independent(coin[1], coin[2])": {
@@ -99,6 +115,24 @@ def test_a_distribution_is_read_from_its_pairs():
         "0: 1/2; 0: 1/8; 1: 3/8; 2: 3/8; 3: 1/8": "unread",
     }
     assert {text: outcome("dist(X)", text) for text in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    ("law", "ask", "texts"),
+    [
+        ("N(1, sd = 2)", "dist(2X)", "N(2, 4²);Y ~ Normal(2, variance = 16);N(2, 2^2);N(2, 16)"),
+        ("B(3, 0.5)", "dist(X)", "B(3, 1/2);X~Binomial(3,0.5);B(4, 0.5);Bi(3, 0.5)"),
+        ("Geometric(0.5)", "E(2^X)", "∞;infinite;5;does not exist"),
+    ],
+)
+def test_two_right_spellings_of_a_law_a_wrong_one_and_a_doubtful_one(law, ask, texts):
+    spec = f'variable.X.law = "{law}"\nquestion = [{{ ask = "{ask}" }}]'
+    (only,) = bayesspec.loads(spec).check().questions
+    *read, doubtful = texts.split(";")
+    found = [read_typed(text, only).answer.matches(only.solved.value) for text in read]
+    assert found == [True, True, False]
+    with pytest.raises(Unreadable):
+        read_typed(doubtful, only)
 
 
 def test_a_dash_is_no_blank_where_it_is_a_state():

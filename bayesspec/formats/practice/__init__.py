@@ -7,6 +7,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
+from bayesspec.check.typed_numbers import NOTATIONS
 from bayesspec.document import nodes as d
 from bayesspec.document.phrases import Phrases
 from bayesspec.handout.practice.lookup import typed_words
@@ -22,8 +23,9 @@ Writer = Callable[[Iterable[d.Block]], str]
 @cache
 def script() -> str:
     words = {key: "|".join(map(re.escape, typed_words(key))) for key in _PATTERNS}
+    notations = [(pattern, plain.replace("\\", "$")) for pattern, plain in NOTATIONS]
     code = ((_HERE / name).read_text("utf-8") for name in ("reading.js", "page.js"))
-    return f"{{\nconst WORDS = {json.dumps(words)};\n{''.join(code)}}}"
+    return f"{{\nconst WORDS = {json.dumps({**words, 'notations': notations})};\n{''.join(code)}}}"
 
 
 def written(section: d.PracticeForm | d.Exercise, write: Writer, language: Language) -> str:

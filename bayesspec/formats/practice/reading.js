@@ -26,8 +26,15 @@ const orders = (n, k) => [falling(whole(n), whole(k)), 1n];
 const FUNCTIONS = new Map(Object.entries({
   C: (n, k) => OPERATORS["/"](orders(n, k), orders(k, k)), A: orders, perm: orders,
   exp: x => exactly(Math.exp(float(x))), ln: x => exactly(Math.log(float(x))),
-  sqrt: x => exactly(Math.sqrt(float(x))),
+  sqrt: x => exactly(Math.sqrt(float(x))), Phi: x => exactly(normalBelow(float(x))),
 }));
+
+function normalBelow(z) {
+  let sum = 0;
+  if (Math.abs(z) > 8) refuse();
+  for (let n = 1, term = z; n < 500; term *= z * z / (n += 2)) sum += term;
+  return 0.5 + sum * Math.exp(-z * z / 2) / Math.sqrt(2 * Math.PI);
+}
 
 // Its `keys` are its digits and their power of ten. Past 12 digits it is cut, and also rounded.
 function numeral(text, isRough) {
@@ -143,6 +150,7 @@ function replyTo(typed, table, words, isRight) {
     }
     const [, sign, units, top, bottom] = /^(-?)(\d+)[ 又] ?(\d+) ?\/ ?(\d+)$/.exec(part) ?? [];
     if (+units && +top < +bottom) part = `${sign}(${units}+${top}/${bottom})`;
+    for (const [notation, plain] of words.notations) part = part.replace(new RegExp(notation, "g"), plain).trim();
     // These may be a date, a range, a decimal with a raised point, or two numbers.
     if (/^\d{1,4}([-/.])\d{1,2}\1\d{1,4}\.?$|^\d+·\d+$|^[\d.]+%? ?- ?[\d.]+%?$|\d \d/.test(part)) refuse();
     const hasFunction = /\p{L} ?\(/u.test(part);
@@ -152,7 +160,7 @@ function replyTo(typed, table, words, isRight) {
   // In P(A | B) = 297/782 ≈ 0.38 the numbers must agree, and any of them may be the answer.
   function number(chain) {
     const figures = split(chain, RELATION).flatMap((part, n, parts) => {
-      const isName = n < parts.length - 1 && /^(?:\p{L}[^\d(]*|(?:P|E|Var|SD) ?[([].*[)\]])?$/u.test(part);
+      const isName = n < parts.length - 1 && /Φ|Phi|^(?:\p{L}[^\d(]*|(?:P|E|Var|SD) ?[([].*[)\]])?$/u.test(part);
       return isName && !(n && /[,;]/.test(part.replace(/\(.*\)/, ""))) ? [] : [figure(part)];
     });
     const covers = (a, b) => [[a, b], [b, a]].every(([x, y]) =>

@@ -24,7 +24,7 @@ from bayesspec.handout.wrong_answers.judging import authors_reason, judge
 from bayesspec.language import LANGUAGES, wording
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, to_places
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.values import Exact, JointValue, Number, Tie, is_number
+from bayesspec.numbers.values import EndlessDistribution, Exact, JointValue, Number, Tie, is_number
 
 _SAID = "true false not-true independent not-independent disjoint not-disjoint"
 _SAID += " undefined undetermined"
@@ -49,7 +49,9 @@ class Lookup:
         self._place(Section("mistake", handout.say("practice.wrong"), ()), None)
 
     def added_to(self, exercise: Exercise) -> Exercise:
-        """A distribution that is too long to type is left for the student to compare."""
+        """A law, or a distribution that is too long to type, is left for the student to compare."""
+        if isinstance(self.right, EndlessDistribution) and not self.options:
+            return exercise
         is_table = self.query.sort == "distribution" and isinstance(self.right, dict)
         if is_table and not self.options and len(self.right) > limits.PRACTICE_STATES:  # type: ignore[arg-type]
             return exercise
