@@ -24,6 +24,7 @@ from bayesspec.query.tree import (
     product_of,
     sum_of,
 )
+from bayesspec.solve.chance.tables.variables import ALL
 from bayesspec.solve.problem import BuiltProblem
 
 _MOST_EVENTS = 8
@@ -170,8 +171,12 @@ def assumed_disjoint(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
 
 def replacement(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
     draws = problem.spec.draw
+    # Nobody lets one thing stand in two places of a row that has a condition on it.
+    fixed = (1,) if query == Measure("ways", (TRUE,)) else (1, *ALL)
     for replace in (True, False):
-        names = [name for name, draw in draws.items() if draw.replace != replace and draw.take != 1]
+        names = [
+            n for n, draw in draws.items() if draw.replace != replace and draw.take not in fixed
+        ]
         together = [names] if len(names) > 1 else []
         for some in [*together, *([name] for name in names[:_MOST_CHANGES])]:
             turned = {name: draws[name].model_copy(update={"replace": replace}) for name in some}

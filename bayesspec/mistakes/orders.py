@@ -120,7 +120,8 @@ def _in_counting(problem: BuiltProblem, query: Expr) -> Iterator[Attempt]:
         if draw.ordered is False or (draw.ordered and not _is_about_order(query)):
             for changed in _redrawn(problem, name, ordered=not draw.ordered):
                 yield Attempt(changed, query, "order-ignored" if draw.ordered else "order-counted")
-        for changed in _redrawn(problem, name, alike=not draw.alike):
+        may_mistake = draw.alike or draw.ordered
+        for changed in _redrawn(problem, name, alike=not draw.alike) if may_mistake else ():
             yield Attempt(changed, query, "told-apart" if draw.alike else "taken-as-alike")
     if type(query) is Op and query.op == "/" and not leaves(query.args[1]):
         yield Attempt(problem, query.args[0], "not-divided", ((query, query.args[0]),))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from bayesspec.core import limits
 from bayesspec.core.errors import Fault, KeyPath, SpecError, error, nearest
@@ -14,6 +14,10 @@ from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.spec.finding import is_sheet, name_of
 from bayesspec.spec.loader import Source, parsed, stated_language
 from bayesspec.spec.schema import Cell, LanguageCode, SpecSection, or_just
+
+
+def _in_lower_case(raw: object) -> object:
+    return raw.lower() if isinstance(raw, str) else raw
 
 
 class SheetProblem(SpecSection):
@@ -34,7 +38,7 @@ class SheetSpec(SpecSection):
     instructions: str = Field("", description="What students read first; Markdown.")
     lang: LanguageCode | None = Field(None, description="By default, that of the first problem.")
     fields: list[str] | None = Field(None, description="Lines to fill in, such as the name.")
-    paper: Literal["a4", "letter"] = "a4"
+    paper: Annotated[Literal["a4", "letter"], BeforeValidator(_in_lower_case)] = "a4"
     problems: list[Annotated[SheetProblem, or_just("file", "string")]]
 
 

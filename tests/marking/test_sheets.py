@@ -192,7 +192,7 @@ def test_each_paper_of_a_class_starts_on_a_fresh_leaf(folder, command, count):
 
 
 def test_word_has_the_paper_size_and_the_questions(folder):
-    sheet = bayesspec.load(write_exam(folder, 'paper = "letter"\n' + SHEET))
+    sheet = bayesspec.load(write_exam(folder, 'paper = "Letter"\n' + SHEET))
     file = docx.Document(io.BytesIO(sheet.solve(edition="student").render("docx")))
     assert file.sections[0].page_width.inches == 8.5
     assert "1.1\tHow likely is a positive result?\t[1\xa0mark]" in [p.text for p in file.paragraphs]
