@@ -99,6 +99,14 @@ class Phrases:
         if not self.locale.ideographic:
             return text
         inner = _INNER if keeps_marks else _UNMARKED
+        if not keeps_marks:
+            # Labels that only their marks kept apart now need a comma.
+            text = tuple(
+                f"{self.plain('common.comma')}{part}"
+                if _is_quoted((before,)) and _is_quoted((part,))
+                else part
+                for before, part in pairwise(("", *text))
+            )
         return tuple(part.translate(inner) if isinstance(part, str) else part for part in text)
 
     def clauses(self, items: Iterable[Filling]) -> Text:

@@ -213,3 +213,8 @@ def test_like_variables_are_each_accounted_for():
 )
 def test_the_givens_say_what_an_outcome_is(spec, words):
     assert words in " ".join(repr(bayesspec.loads(spec).solve("ways()")).split())
+
+
+def test_chinese_names_in_an_event_stay_apart():
+    problem = bayesspec.loads(draw(list("甲乙丙丁戊")))
+    assert "甲、乙和丙排在一起" in repr(problem.solve("P(together(x, 甲, 乙, 丙))", lang="zh"))
