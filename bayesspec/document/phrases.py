@@ -7,7 +7,7 @@ from itertools import pairwise
 from string import Formatter
 
 from bayesspec.document.maths import Maths, Row, Sign, Words
-from bayesspec.document.nodes import Formula, Inline, Styled, Text
+from bayesspec.document.nodes import Block, Formula, Inline, Paragraph, Styled, Text
 from bayesspec.language import Language, locale, wording
 
 _RELATIONS = frozenset(map(Sign, "=≈≠<>≤≥"))
@@ -30,6 +30,11 @@ def as_text(filling: Filling) -> Text:
     if isinstance(filling, int):
         return (f"{filling:,}",)
     return filling if isinstance(filling, tuple) else (filling,)
+
+
+def interleaved(items: Iterable[Filling], link: Text) -> Text:
+    """The items with the link between each and the next."""
+    return tuple(part for item in items for part in (*link, *as_text(item)))[len(link) :]
 
 
 class Phrases:
@@ -57,8 +62,7 @@ class Phrases:
         return (filling.words if is_quoted else f"“{filling.words}”",)
 
     def sentences(self, texts: Iterable[Text]) -> Text:
-        gap = tuple(self.locale.gap)
-        return tuple(part for text in texts for part in (*gap, *text))[len(gap) :]
+        return interleaved(texts, tuple(self.locale.gap))
 
     def plain(self, key: str, /, **fillings: str | int) -> str:
         return "".join(map(str, self(key, **fillings)))
@@ -94,6 +98,16 @@ class Phrases:
             more = (_CAPITALIZED.sub(lambda initial: initial[0].lower(), more[0]), *more[1:])
         return self.sentences([text, more])
 
+    def flowed(self, blocks: Iterable[Block]) -> list[Block]:
+        """The blocks, with neighbouring paragraphs run on into one."""
+        found: list[Block] = []
+        for block in blocks:
+            if isinstance(block, Paragraph) and found and isinstance(found[-1], Paragraph):
+                found[-1] = Paragraph(self.run_on(found[-1].text, block.text))
+            else:
+                found.append(block)
+        return found
+
     def unquoted(self, text: Text, keeps_marks: bool = True) -> Text:
         """A clause that is about to go between quotation marks, as Chinese sets an event's."""
         if not self.locale.ideographic:
@@ -111,8 +125,7 @@ class Phrases:
 
     def clauses(self, items: Iterable[Filling]) -> Text:
         """`a, b, c`, or `甲，乙，丙`."""
-        comma = self("common.clause")
-        return tuple(part for item in items for part in (*comma, *as_text(item)))[len(comma) :]
+        return interleaved(items, self("common.clause"))
 
 
 def is_equation(text: Text) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from bayesspec.core.errors import SpecError
-from bayesspec.query.tree import Expr, Measure, leaves, rewrite
+from bayesspec.query.tree import Expr, Measure, leaves, rewrite, substituted
 from bayesspec.solve.problem import BuiltProblem
 
 T = TypeVar("T")
@@ -82,7 +82,7 @@ def in_each_part(swap: Callable[[BuiltProblem, Measure], Swaps]) -> Attempts:
             alike = dict(pairs)
             together = [list(alike.items())] if len(alike) > 1 else []
             for swaps in [*together, *([pair] for pair in pairs)]:
-                yield Attempt(problem, rewrite(query, dict(swaps).get), reason, tuple(swaps))
+                yield Attempt(problem, substituted(query, dict(swaps)), reason, tuple(swaps))
 
     return mistake
 

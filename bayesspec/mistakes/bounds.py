@@ -22,7 +22,7 @@ from bayesspec.query.tree import (
     Timed,
     leaves,
     op,
-    rewrite,
+    substituted,
     walk,
 )
 from bayesspec.solve.problem import BuiltProblem
@@ -40,7 +40,7 @@ def _inequalities(problem: BuiltProblem, measure: Measure) -> list[Op]:
 
 
 def _with(measure: Measure, changes: Mapping[Expr, Expr]) -> Expr:
-    return rewrite(measure, changes.get)
+    return substituted(measure, changes)
 
 
 @in_each_part

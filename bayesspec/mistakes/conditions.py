@@ -20,7 +20,7 @@ from bayesspec.query.tree import (
     negation,
     op,
     probability,
-    rewrite,
+    substituted,
     sum_of,
     walk,
 )
@@ -129,7 +129,7 @@ def _part_complemented(problem: BuiltProblem, measure: Measure) -> Swaps:
         yield "not-together", measure._replace(args=(scattered,))
     counted = next(iter(leaves(event)), event)
     if measure.kind in ("P", "E") and (n := trials_of(problem, counted)):
-        yield "others-counted", rewrite(measure, {counted: op("-", Const(n), counted)}.get)
+        yield "others-counted", substituted(measure, {counted: op("-", Const(n), counted)})
     if measure.kind == "quantile":
         quantity, level = measure.args
         yield "other-tail", measure._replace(args=(quantity, op("-", Const(1), level)))

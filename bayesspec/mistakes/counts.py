@@ -7,7 +7,7 @@ from itertools import islice
 from bayesspec.check.verdicts import Solved
 from bayesspec.mistakes.attempts import Attempt, Attempts, Mistake, Swaps
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, rewrite, walk
+from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, substituted, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step, in_order
@@ -31,7 +31,7 @@ def counting_formula(result: Step) -> Expr | None:
     for n, step in enumerate(in_order(result)):
         if step.formula is None or n >= _MOST_STEPS:
             return None
-        formulas[step.subject] = rewrite(step.formula, formulas.get)
+        formulas[step.subject] = substituted(step.formula, formulas)
     nodes = list(islice(walk(formula := formulas[result.subject]), _MOST_NODES + 1))
     if len(nodes) > _MOST_NODES or leaves(formula):
         return None
@@ -47,7 +47,7 @@ def _in_any_operation(swap: Callable[[Op], Swaps]) -> Attempts:
         parts = dict.fromkeys(node for node in walk(formula) if type(node) is Op)
         swaps = ((reason, part, instead) for part in parts for reason, instead in swap(part))
         for reason, part, instead in islice(swaps, _MOST_TRIED):
-            changed = rewrite(formula, {part: instead}.get)  # type: ignore[arg-type]
+            changed = substituted(formula, {part: instead})
             yield Attempt(problem, changed, reason, ((part, instead),))
 
     return mistake

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bayesspec.numbers.arithmetic import add, ceiling, floor, subtract
 from bayesspec.numbers.values import Number, is_number
 from bayesspec.query.evaluation import evaluate
+from bayesspec.query.functions import MIRRORED
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, conjuncts, leaves, op
 from bayesspec.solve.problem import BuiltProblem
 
 if TYPE_CHECKING:
     from bayesspec.solve.laws.families import Named
-
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 
 
 class Comparison(NamedTuple):
@@ -42,11 +41,11 @@ class Interval(NamedTuple):
 
 def comparison(event: Expr) -> Comparison | None:
     """The event as a quantity compared with a number, whichever side that is on."""
-    if type(event) is not Op or event.op not in _MIRRORED:
+    if type(event) is not Op or event.op not in MIRRORED or event.op == "!=":
         return None
     (quantity, bound), sign = event.args, event.op
     if leaves(bound):
-        quantity, bound, sign = bound, quantity, _MIRRORED[sign]
+        quantity, bound, sign = bound, quantity, MIRRORED[sign]
     value = None if leaves(bound) or not leaves(quantity) else evaluate(bound)
     return Comparison(quantity, sign, value) if is_number(value) else None
 
@@ -74,7 +73,7 @@ def _around(gap: Expr, test: Comparison) -> Interval | None:
     if test.sign == "=" or not is_number(middle := evaluate(centre)):
         return None
     sign = "<" if test.sign in ("<", ">=") else "<="
-    low = Comparison(quantity, _MIRRORED[sign], subtract(middle, test.bound))
+    low = Comparison(quantity, MIRRORED[sign], subtract(middle, test.bound))
     high = Comparison(quantity, sign, add(middle, test.bound))
     return Interval(quantity, low, high, test.sign[0] == ">")
 

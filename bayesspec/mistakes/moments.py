@@ -17,9 +17,10 @@ from bayesspec.query.tree import (
     chained,
     equals,
     leaves,
+    names_in,
     op,
-    rewrite,
     square_root_of,
+    substituted,
     sum_of,
     walk,
 )
@@ -116,7 +117,7 @@ def unweighted_mean(problem: BuiltProblem, measure: Measure) -> Swaps:
     if values and all(map(is_number, values)):
         yield "unweighted-mean", op("/", sum_of(map(Const, values)), Const(len(values)))
     variables = getattr(problem.model, "variables", {})
-    asked = {node.name for node in walk(quantity) if type(node) is Var}
+    asked = names_in(quantity)
     parents = [parent for name in asked & set(variables) for parent in variables[name].parents]
     if len(parents) == len(asked) == 1 and type(cause := parents[0]) is Var and not given:
         states = [] if variables[cause.name].copies > 1 else _few_values(problem, cause, None)
@@ -144,7 +145,7 @@ def _as_if_linear(quantity: Expr, like: Measure, shifts: bool) -> Expr:
     random = [x for x in quantity.args if leaves(x)]
     is_scaled = quantity.op == "*" or (quantity.op == "/" and not leaves(quantity.args[1]))
     if is_scaled and len(random) == 1:
-        return rewrite(quantity, {random[0]: _as_if_linear(random[0], like, shifts)}.get)
+        return substituted(quantity, {random[0]: _as_if_linear(random[0], like, shifts)})
     return _of(like.kind, quantity, like)
 
 
@@ -154,7 +155,7 @@ def _taken_inside(problem: BuiltProblem, measure: Measure) -> Swaps:
     operators = {node.op for node in walk(quantity) if type(node) is Op}
     is_smooth = type(quantity) is Op and operators.isdisjoint(("if", "count"))
     if kind == "E" and is_smooth and len(inner := leaves(quantity)) == 1:
-        yield "function-of-mean", rewrite(quantity, {inner[0]: _of("E", inner[0], measure)}.get)
+        yield "function-of-mean", substituted(quantity, {inner[0]: _of("E", inner[0], measure)})
     if kind not in ("Var", "SD") or type(quantity) not in (Op, Aggregate):
         return
     for linear in dict.fromkeys(_as_if_linear(quantity, measure, each) for each in (False, True)):

@@ -182,7 +182,10 @@ FUNCTIONS: dict[str, Function] = {
     # A variable in the condition of `independent`, which is tested at each of its values.
     "known": Function(_always, Shape("brackets"), limit=_always),
 }
-COMPARISONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+# Each comparison when it is denied, and when its sides change places.
+OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+COMPARISONS = frozenset(OPPOSITE)
 
 
 def is_by_order(node: Expr) -> bool:

@@ -3,10 +3,10 @@
 Nodes are named tuples because those hash quickly; no two kinds have the same shape.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, cast
 
-from bayesspec.numbers.values import JointValue, Scalar
+from bayesspec.numbers.values import JointValue, Number, Scalar
 
 
 class Const(NamedTuple):
@@ -17,6 +17,11 @@ class Const(NamedTuple):
 
     value: Scalar
     written: str = ""
+
+    @property
+    def number(self) -> Number:
+        """The value, for a caller that knows it to be a number."""
+        return cast(Number, self.value)
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not Const or self.value != other.value:
@@ -109,6 +114,12 @@ def all_of(events: Iterable[Expr]) -> Expr:
     return chained("and", events, TRUE)
 
 
+def condition_of(events: Iterable[Expr]) -> Expr | None:
+    """The events as a measure's `given`, which is None if there are none."""
+    conditions = tuple(events)
+    return all_of(conditions) if conditions else None
+
+
 def any_of(events: Iterable[Expr]) -> Expr:
     return chained("or", events, FALSE)
 
@@ -158,8 +169,7 @@ def square_root_of(quantity: Expr) -> Expr | None:
 
 
 def probability(event: Expr, given: Iterable[Expr] = ()) -> Measure:
-    conditions = tuple(given)
-    return Measure("P", (event,), all_of(conditions) if conditions else None)
+    return Measure("P", (event,), condition_of(given))
 
 
 def operands(expr: Expr | None, name: str) -> list[Expr]:
@@ -189,6 +199,15 @@ def walk(expr: Expr) -> Iterator[Expr]:
         pending.extend(reversed(children(node)))
 
 
+def variables_in(*exprs: Expr) -> list[Var]:
+    """Each variable once, from left to right."""
+    return list({node: None for expr in exprs for node in walk(expr) if type(node) is Var})
+
+
+def names_in(*exprs: Expr) -> set[str]:
+    return {node.name for expr in exprs for node in walk(expr) if type(node) is Var}
+
+
 def leaves(expr: Expr) -> list[Expr]:
     """What the operators apply to, constants aside: each once, from left to right."""
     if type(expr) is Op:
@@ -210,6 +229,10 @@ def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
     if type(expr) is Timed:
         return expr._replace(arg=rewrite(expr.arg, replace))
     return expr
+
+
+def substituted(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
+    return rewrite(expr, replacements.get)
 
 
 def of_any_copy(expr: Expr, named: bool = False) -> Expr:

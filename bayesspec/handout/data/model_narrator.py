@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bayesspec.document.nodes import Block, Paragraph, Section, Text
+from bayesspec.document.phrases import interleaved
 from bayesspec.document.symbols import name
 from bayesspec.handout.data import comparison, conventions
 from bayesspec.handout.data.formulas import MEAN, NORMAL_DENSITY, SCORE_RULE, VARIANCE
@@ -47,10 +48,10 @@ class ModelNarrator(RowNarrator):
             "evidence": self.settings.evidence != "total",
         }
         clauses = [self.setting(setting) for setting, is_used in in_use.items() if is_used]
-        joined = [part for clause in clauses for part in (*say("data.semicolon"), *clause)][1:]
+
         return [
             *conventions.features(estimates, self.notation, model.words),
-            say("data.conventions", clauses=tuple(joined)),
+            say("data.conventions", clauses=interleaved(clauses, say("data.semicolon"))),
             *conventions.declared_values(estimates, self.notation),
         ]
 

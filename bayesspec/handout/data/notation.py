@@ -8,13 +8,13 @@ from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import call
 from bayesspec.handout.narration.narrator import in_cell
 from bayesspec.handout.narration.notation import SPACE, Notation, Values
-from bayesspec.numbers.values import Number, Value, is_number
+from bayesspec.numbers.values import Value, is_number
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Var, assignment
 from bayesspec.solve.data.steps.factors import REST
 
 _LONGEST_TEXT = 100
-_LONGEST_FACTOR, _LONGEST_FRACTION = 7, 11
+_LONGEST_FACTOR = 7
 
 
 def excerpt(text: str, longest: int = _LONGEST_TEXT) -> str:
@@ -77,13 +77,6 @@ class DataNotation(Notation):
         if "/" in shown.text and len(shown.text) > _LONGEST_FACTOR:
             shown = numerals.rounded(value, numerals.WORKING_DIGITS)
         return in_cell(shown)
-
-    def both_ways(self, value: Number) -> Filling:
-        """A short fraction with its decimal, or else just the decimal."""
-        forms = numerals.result(value)
-        if len(forms) == 1 or len(forms[0].text) > _LONGEST_FRACTION:
-            return self.decimal(value)
-        return row(forms[0].maths, Sign(forms[1].relation), forms[1].maths)
 
     def decimal(self, value: Value, digits: int = numerals.WORKING_DIGITS) -> Filling:
         """A number in a table, always as a decimal."""

@@ -24,7 +24,7 @@ from bayesspec.handout.narration.notation import SIGNS
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.values import Number, Value, is_number
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Expr, Measure, Op, Var, children, leaves, walk
+from bayesspec.query.tree import Expr, Measure, Op, children, leaves, names_in, variables_in, walk
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import (
@@ -37,10 +37,9 @@ from bayesspec.solve.facts.steps.details import (
     RootFinding,
     Squeeze,
 )
-from bayesspec.solve.facts.steps.sums import uses_decimals
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.deriver import DistributionTable
-from bayesspec.solve.steps.step import TABULATED, Rule, Step
+from bayesspec.solve.steps.step import TABULATED, Rule, Step, uses_decimals
 from bayesspec.spec.parameter_space import words
 
 _SIDES = {-1: "≥", 0: "=", 1: "≤"}
@@ -74,13 +73,12 @@ class FactsNarrator(Narrator):
         every = frozenset[object]().union(*numbers) or None
         return [
             Given(
-                frozenset(["facts", *events]),
+                frozenset(["facts", *names_in(expr)]),
                 own or every,
                 frozenset(words(text, self.problem.params)),
                 (expr,),
             )
             for (text, _, expr, _), own in zip(facts, numbers, strict=True)
-            for events in [(node.name for node in walk(expr) if type(node) is Var)]
         ]
 
     def some_givens(self, kept: Collection[Given]) -> list[Block]:
@@ -139,7 +137,7 @@ class FactsNarrator(Narrator):
         has_zero = any(each.rule == rules.EXCLUDED or each.value == 0 for each in steps[0].inputs)
         if rule not in _BY_RELATIONS and not has_zero:
             return lead
-        named = {node for step in steps for node in walk(step.subject) if type(node) is Var}
+        named = set(variables_in(*(step.subject for step in steps)))
         used = [
             self.notation.claim(fact)
             for fact in (fact.expr for fact in self.model.facts)
@@ -197,7 +195,7 @@ class FactsNarrator(Narrator):
             low, high = self._cell(detail.low), self._cell(detail.high)
             return text + say("facts.between", low=low, high=high)
         if isinstance(detail, Bound) and type(subject) is Measure:
-            forms = numerals.result(step.value, step.decimal, digits)  # type: ignore[arg-type]
+            forms = numerals.result(step.number, step.decimal, digits)
             links = [part for form in forms for part in (Sign(form.relation), form.maths)]
             return say(
                 f"facts.{subject.kind}-{'reached' if detail.attained else 'is'}",
@@ -297,7 +295,7 @@ class FactsNarrator(Narrator):
     def _bound(self, step: Step, bound: Bound) -> list[Block]:
         assert type(step.subject) is Measure
         say, identity, quantity = self.say, bound.identity, step.subject.args[0]
-        value = self._numeral(step.value)  # type: ignore[arg-type]
+        value = self._numeral(step.number)
         side = "≥" if step.subject.kind == "lower" else "≤"
         claim = Equation(self.notation(quantity), ((side, in_cell(value)),))
         blocks: list[Block] = [Paragraph(say("facts.by-program")), claim]

@@ -10,6 +10,7 @@ from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.statement import numbers_in
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.values import rational
+from bayesspec.query.functions import MIRRORED
 from bayesspec.query.tree import (
     TRUE,
     Const,
@@ -18,6 +19,7 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     children,
+    condition_of,
     conjuncts,
     equals,
     leaves,
@@ -42,8 +44,6 @@ from bayesspec.solve.laws.steps.script import (
     value_letter,
 )
 from bayesspec.spec.parameter_space import words
-
-_MIRRORED = str.maketrans("<>", "><")
 
 
 def _numbers(tree: Expr) -> Iterator[object]:
@@ -92,7 +92,7 @@ def blocks(narrator: Narrator, model: LawModel, kept: Collection[str]) -> list[B
                 *map(equals, declared.selectors, states),
                 *(x if law.named else op("#at", x) for x in free),
             ]
-            given = all_of(conditions) if conditions else None
+            given = condition_of(conditions)
             if law.named:
                 statement = follows(law.variables[0], law.named, given)
                 if not free:
@@ -131,17 +131,7 @@ def blocks(narrator: Narrator, model: LawModel, kept: Collection[str]) -> list[B
             for names in families
         )
         found.append(Paragraph(say("laws.roots", names=say.series(shown))))
-    return _run_on(narrator, found)
-
-
-def _run_on(narrator: Narrator, blocks: list[Block]) -> list[Block]:
-    joined: list[Block] = []
-    for block in blocks:
-        if joined and isinstance(block, Paragraph) and isinstance(last := joined[-1], Paragraph):
-            joined[-1] = Paragraph(narrator.say.run_on(last.text, block.text))
-        else:
-            joined.append(block)
-    return joined
+    return narrator.say.flowed(found)
 
 
 def _formula(narrator: Narrator, declared: Declared, law: Law, given: Expr | None) -> list[Block]:
@@ -186,7 +176,7 @@ def _with_flat_ends(law: Law, rows: list[Expr]) -> list[Expr]:
     for bound in conjuncts(law.support):
         if type(bound) is Op and bound.op[0] in "<>" and x in bound.args:
             if bound.args[0] != x:
-                bound = Op(bound.op.translate(_MIRRORED), bound.args[::-1])
+                bound = Op(MIRRORED.get(bound.op, bound.op), bound.args[::-1])
             flat[bound.op[0]] = [Const(int(bound.op[0] == "<")), denied(bound)]
     return [*flat.get(">", ()), *rows, *flat.get("<", ())]
 

@@ -2,7 +2,7 @@
 
 from bayesspec.document.maths import Fenced, Sign, row
 from bayesspec.document.nodes import Text
-from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.phrases import Filling, interleaved
 from bayesspec.document.symbols import abridged
 from bayesspec.handout.narration.notation import Notation
 from bayesspec.query.tree import Const
@@ -45,4 +45,4 @@ def _filling(blank: Blank, notation: Notation) -> Filling:
     if not blank.between:
         return say.series(items, blank.last)
     link = say(blank.between)
-    return tuple(part for item in items for part in (*link, *as_text(item)))[len(link) :]
+    return interleaved(items, link)

@@ -15,6 +15,7 @@ from bayesspec.query.tree import (
     assignment,
     conjuncts,
     negation,
+    variables_in,
     walk,
 )
 from bayesspec.solve.problem import BuiltProblem
@@ -103,7 +104,7 @@ class RowWords:
         )
 
     def _stock(self, about: Expr, state: Const) -> int:
-        var = next(node for node in walk(about) if type(node) is Var)
+        var = variables_in(about)[0]
         return list(self.problem.model.scope.own_things(var)).count(state.value)
 
     def _neighbours(self, claim: Aggregate, is_denied: bool) -> Text:

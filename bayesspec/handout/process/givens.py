@@ -12,18 +12,7 @@ from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.handout.process.wording import by_name
 from bayesspec.handout.statement import numbers_in
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import (
-    FALSE,
-    TRUE,
-    Expr,
-    Op,
-    Var,
-    all_of,
-    equals,
-    leaves,
-    rewrite,
-    walk,
-)
+from bayesspec.query.tree import FALSE, TRUE, Expr, Op, Var, all_of, equals, leaves, rewrite, walk
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.moves import MoveProcess
 from bayesspec.solve.process.steps.details import TransitionMatrix
@@ -278,7 +267,7 @@ def blocks(narrator: StateNarrator, for_student: bool) -> list[Block]:
         and not for_student
     ):
         size = narrator.sentence("process.large-chain", n=len(dynamics.value.states))
-        return narrator.flowed([size, *_ends(narrator)])
+        return narrator.say.flowed([size, *_ends(narrator)])
     found = (
         _moves(narrator, dynamics)
         if isinstance(dynamics, MoveProcess)
@@ -293,4 +282,4 @@ def blocks(narrator: StateNarrator, for_student: bool) -> list[Block]:
             if shown
             else []
         )
-    return narrator.flowed(found + _ends(narrator))
+    return narrator.say.flowed(found + _ends(narrator))

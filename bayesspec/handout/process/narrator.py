@@ -115,8 +115,10 @@ class ProcessNarrator(StateNarrator):
 
     def groundwork(self) -> list[Block]:
         if isinstance(self.model.dynamics, MarkovChain):
-            return self.flowed(self.telling.sifted(givens.chain_matrices(self, is_needed=False)))
-        return self.flowed(givens.drawn_matrix(self)) if self.model.around.fresh else []
+            return self.say.flowed(
+                self.telling.sifted(givens.chain_matrices(self, is_needed=False))
+            )
+        return self.say.flowed(givens.drawn_matrix(self)) if self.model.around.fresh else []
 
     def suppositions(self) -> list[Filling]:
         """A start that the question's own text gives is not said again."""

@@ -8,7 +8,7 @@ from bayesspec.document.line_breaking import width
 from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.numerals import Numeral, numeral
-from bayesspec.document.phrases import Filling, as_text
+from bayesspec.document.phrases import Filling, interleaved
 from bayesspec.document.symbols import separated
 from bayesspec.figures import states
 from bayesspec.handout.narration.narrator import Narrator, figure, in_cell
@@ -53,7 +53,7 @@ class StateNarrator(Narrator):
 
     def numeral(self, number: Any) -> Numeral:
         if type(number) is Const:
-            return numeral(number.value, self.spell.decimal, number.written)  # type: ignore[arg-type]
+            return numeral(number.number, self.spell.decimal, number.written)
         return numeral(number, self.spell.decimal)
 
     def cell(self, number: Any) -> Maths:
@@ -84,20 +84,7 @@ class StateNarrator(Narrator):
 
     def joined(self, parts: Iterable[Filling], link: str) -> Text:
         """The parts with the message `link` between them."""
-        between = self.say(link)
-        return tuple(piece for part in parts for piece in (*between, *as_text(part)))[
-            len(between) :
-        ]
-
-    def flowed(self, blocks: Iterable[Block]) -> list[Block]:
-        """Sentences run on, as they do in a working."""
-        found: list[Block] = []
-        for block in blocks:
-            if isinstance(block, Paragraph) and found and isinstance(found[-1], Paragraph):
-                found[-1] = Paragraph(self.say.run_on(found[-1].text, block.text))
-            else:
-                found.append(block)
-        return found
+        return interleaved(parts, self.say(link))
 
     def route(self, situations: Sequence[Situation]) -> Maths:
         shown = list(map(self.notation.situation, situations))

@@ -75,7 +75,7 @@ def _resolved(diagnoser: Diagnoser, notation: Notation, diagnosis: Diagnosis) ->
 def _briefly(step: Step, notation: Notation, in_letters: bool = True) -> Equation:
     """Formula, substitution and result. Letters that both columns would share are left out."""
     whole = equation(step, notation, final=True)
-    forms = numerals.result(step.value, step.decimal)  # type: ignore[arg-type]
+    forms = numerals.result(step.number, step.decimal)
     results = [form.maths for form in forms]
     working = [link for link in whole.chain[:-1] if link[1] not in results]
     has_letters = bool(step.inputs) and step.formula != step.subject

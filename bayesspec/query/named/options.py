@@ -12,7 +12,7 @@ from bayesspec.query.names import Binding, spelled
 from bayesspec.query.parser import Syntax
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import bad_query, single
-from bayesspec.query.tree import Const, Expr, Measure, all_of, assignment
+from bayesspec.query.tree import Const, Expr, Measure, assignment, condition_of
 
 
 def _options(binder: Binding, call: Syntax) -> Collection[Label]:
@@ -43,7 +43,7 @@ def _is_word(node: Syntax) -> bool:
 
 def _condition(binder: Binding, events: Sequence[Syntax]) -> Expr | None:
     bound = [single(binder.bind_as("event", event), event.at).expr for event in events]
-    return all_of(bound) if bound else None
+    return condition_of(bound)
 
 
 def bind_classes(

@@ -84,7 +84,7 @@ class Estimates:
     def priors(self) -> dict[Label, Number]:
         prior = self.settings.prior
         if not isinstance(prior, str):
-            return {group: prior[group].value for group in self.classes}  # type: ignore[misc]
+            return {group: prior[group].number for group in self.classes}
         if prior == "uniform":
             return {group: divide(1, len(self.classes)) for group in self.classes}
         return {group: self.prior_share(group).estimate for group in self.classes}

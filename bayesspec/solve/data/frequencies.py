@@ -21,6 +21,7 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     children,
+    condition_of,
     conjuncts,
     leaves,
     op,
@@ -71,7 +72,7 @@ class Frequencies(FiniteModel):
             args = tuple(rewrite(arg, completed) for arg in node.args)
             given = [rewrite(node.given, completed)] if node.given else []
             conditions = [*conjuncts(all_of(given)), *known] if given and known else given or known
-            return Measure(node.kind, args, all_of(conditions) if conditions else None)
+            return Measure(node.kind, args, condition_of(conditions))
 
         return rewrite(query, completed)
 

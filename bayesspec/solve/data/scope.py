@@ -8,7 +8,7 @@ from bayesspec.datasets.roles import spelling
 from bayesspec.numbers.values import Exact, Label
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.scope import Scope, Typed
-from bayesspec.query.tree import Const, Expr, Op, Var, children, walk
+from bayesspec.query.tree import Const, Expr, Op, Var, children, variables_in
 
 
 class ColumnScope(Scope):
@@ -41,7 +41,7 @@ class ColumnScope(Scope):
 
 
 def columns_in(exprs: Iterable[Expr]) -> list[str]:
-    return list({n.name: None for expr in exprs for n in walk(expr) if type(n) is Var})
+    return list({var.name: None for var in variables_in(*exprs)})
 
 
 def cuts_in(exprs: Iterable[Expr]) -> Cuts:

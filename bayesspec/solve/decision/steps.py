@@ -36,6 +36,6 @@ def _chances(deriver: Deriver, subjects: list[Expr], are_all: bool) -> dict[Expr
         first, second = subjects
         rest = derive(_OTHER_STATE, second, op("-", Const(1), first), [steps[first]])
         # Some conventions of naive Bayes give values that do not sum to 1.
-        if not compare(rest.value, steps[second].value):  # type: ignore[arg-type]
+        if not compare(rest.number, steps[second].number):
             steps[second] = rest
     return steps

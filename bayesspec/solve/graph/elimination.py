@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import error, nearest
+from bayesspec.core.graphs import reachable
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import add, divide, total
 from bayesspec.numbers.arithmetic import product as product_of
 from bayesspec.numbers.values import Number
 from bayesspec.query.evaluation import compiled, may_be_undefined
 from bayesspec.query.measures import most_probable
-from bayesspec.query.tree import Expr, Measure, Var, assignment, conjuncts, walk
+from bayesspec.query.tree import Expr, Measure, Var, assignment, conjuncts, variables_in
 from bayesspec.solve.chance.model import ChanceModel
-from bayesspec.solve.graph.separation import ancestry
 from bayesspec.solve.steps.deriver import Deriver, NoRoute
 from bayesspec.solve.steps.routes import Route
 from bayesspec.solve.steps.step import Detail, Rule, Step, is_decimal
@@ -70,7 +70,7 @@ class EliminationDeriver(Deriver):
                 raise error("unknown-name", message, ("order", number))
             if name in self.order[:number]:
                 raise error("schema", Message("graph.order-twice", name=name), ("order", number))
-            if Var(name) in _variables([query]):
+            if Var(name) in variables_in(query):
                 raise error("schema", Message("graph.order-kept", name=name), ("order", number))
 
     def probability(self, measure: Measure) -> Step:
@@ -80,7 +80,10 @@ class EliminationDeriver(Deriver):
         if measure.kind not in ("P", "dist", "argmax") or may_be_undefined(measure.args):
             raise NoRoute
         subject, conditions = measure.args[0], dict.fromkeys(conjuncts(measure.given))
-        observed, kept = dict(filter(None, map(assignment, conditions))), _variables([subject])
+        observed, kept = (
+            dict(filter(None, map(assignment, conditions))),
+            tuple(variables_in(subject)),
+        )
         if len(observed) < len(conditions) or not kept or not observed.keys().isdisjoint(kept):
             raise NoRoute
         detail = self._eliminated(measure, kept, observed)
@@ -100,7 +103,9 @@ class EliminationDeriver(Deriver):
 
     def _eliminated(self, asked: Measure, kept: Scope, observed: Mapping[Var, Any]) -> Eliminated:
         variables = self.model.variables
-        needed = ancestry([*kept, *observed], lambda var: _variables(variables[var.name].parents))
+        needed = list(
+            reachable([*kept, *observed], lambda var: variables_in(*variables[var.name].parents))
+        )
         if any(var != Var(var.name) or variables[var.name].copies for var in needed):
             raise NoRoute
         nodes = [Var(name) for name in variables if Var(name) in needed]
@@ -129,7 +134,7 @@ class EliminationDeriver(Deriver):
     def _own_factor(self, var: Var, observed: Mapping[Var, Any]) -> NamedFactor:
         """A variable's table, with the evidence put in."""
         variable = self.model.variables[var.name]
-        family = _variables([*variable.parents, var])
+        family = variables_in(*variable.parents, var)
         scope = tuple(each for each in family if each not in observed)
         slots = [*scope, *(each for each in family if each in observed)]
         state, *parents = (compiled(expr, slots) for expr in (var, *variable.parents))
@@ -160,7 +165,3 @@ class EliminationDeriver(Deriver):
             terms.setdefault(states[: len(scope)], []).append(list(entries))
         table = {states: total(map(product_of, products)) for states, products in terms.items()}
         return SummedOut(var, tuple(used), NamedFactor(number, scope, table), terms)
-
-
-def _variables(exprs: Sequence[Expr]) -> Scope:
-    return tuple({node: None for expr in exprs for node in walk(expr) if type(node) is Var})

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from bayesspec.core.graphs import reachable
 from bayesspec.query.tree import Expr
-from bayesspec.solve.graph.separation import Arrows, ancestry
+from bayesspec.solve.graph.separation import Arrows
 
 MOST_PATHS = 8
 _MOST_TRIES = 2_000
@@ -34,7 +35,7 @@ class PathFinder:
             for parent in parents:
                 self.neighbours[parent].append(node)
         self._observed_below = {node: node for node in known}
-        for node in ancestry(known, arrows.__getitem__):
+        for node in reachable(known, arrows.__getitem__):
             for parent in arrows[node]:
                 self._observed_below.setdefault(parent, self._observed_below[node])
 

@@ -3,22 +3,12 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from bayesspec.core.graphs import reachable
 from bayesspec.query.tree import Expr, children
 
 N = TypeVar("N", bound=Hashable)
 # Each node's parents.
 Arrows = Mapping[Expr, Sequence[Expr]]
-
-
-def ancestry(nodes: Iterable[N], parents: Callable[[N], Iterable[N]]) -> dict[N, None]:
-    """The nodes and all their ancestors, nearest first."""
-    pending = list(found := dict.fromkeys(nodes))
-    for node in pending:
-        for parent in parents(node):
-            if parent not in found:
-                found[parent] = None
-                pending.append(parent)
-    return found
 
 
 def linked_parts(
@@ -32,7 +22,7 @@ def linked_parts(
     >>> [len(linked_parts("ab", known, lambda n: collider.get(n, ""))) for known in ("", "c")]
     [2, 1]
     """
-    families = {n: {n, *parents(n)} for n in ancestry([*nodes, *known], parents)}
+    families = {n: {n, *parents(n)} for n in reachable([*nodes, *known], parents)}
     holders: dict[N, list[N]] = {}
     for child, family in families.items():
         for member in family.difference(known):

@@ -16,6 +16,7 @@ from bayesspec.query.tree import (
     Op,
     Symbol,
     all_of,
+    condition_of,
     conjuncts,
     leaves,
     op,
@@ -107,7 +108,7 @@ def approximation(
     parts = conjuncts(measure.given)
     narrowing = [part for part in parts if cores(rewrite(part, as_difference)) == found]
     rest = [part for part in parts if part not in narrowing]
-    known = all_of(rest) if rest else None
+    known = condition_of(rest)
     kinds = ("E",) if name == "poisson" else ("E", "Var")
     moments = tuple(Measure(kind, (core,), known) for kind in kinds)
     values = [answer(moment) for moment in moments]

@@ -46,6 +46,7 @@ from bayesspec.query.tree import (
     all_of,
     any_of,
     children,
+    condition_of,
     conjuncts,
     equals,
     jointly,
@@ -351,7 +352,7 @@ class LawModel(Distributions, Model):
 
     def _independent(self, measure: Measure) -> Value:
         known, held = known_and_held(measure.given)
-        given = all_of(held) if held else None
+        given = condition_of(held)
         if not self.evidence(given):
             return UNDEFINED
         parts = [part for side in (*measure.args, *known) for part in operands(side, "joint")]

@@ -22,11 +22,12 @@ from bayesspec.query.tree import (
     Var,
     children,
     leaves,
+    names_in,
     rewrite,
     walk,
 )
 from bayesspec.solve.kinds import Setup
-from bayesspec.solve.process.surroundings import Surroundings, names_in
+from bayesspec.solve.process.surroundings import Surroundings
 
 _CALLS: Mapping[str, Sort] = {"ever": "event", "time": "number", "visits": "number"}
 

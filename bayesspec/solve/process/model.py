@@ -22,9 +22,10 @@ from bayesspec.query.tree import (
     Timed,
     children,
     jointly,
+    names_in,
     op,
     operands,
-    rewrite,
+    substituted,
     walk,
 )
 from bayesspec.solve.finite import FiniteModel, Joint
@@ -38,7 +39,7 @@ from bayesspec.solve.process.engine.residuals import polynomial
 from bayesspec.solve.process.engine.space import Reader, StateSpace
 from bayesspec.solve.process.moves import MoveProcess
 from bayesspec.solve.process.queries import degree, is_event, open_counters, spelled_out
-from bayesspec.solve.process.surroundings import largest_parts, names_in
+from bayesspec.solve.process.surroundings import largest_parts
 
 # The value of a quantity on the paths whose counters are beyond a cut.
 _BEYOND = Const((0,))
@@ -94,14 +95,14 @@ class ProcessModel(FiniteModel):
         for values, weight in self.around.network.weights([*settled, *outside], ()).items():
             if (case := values[len(settled) :]) not in firsts:
                 known = dict(zip(outside, map(Const, case), strict=True))
-                asked, condition = (*(rewrite(expr, known.get) for expr in exprs), None)[:2]
+                asked, condition = (*(substituted(expr, known) for expr in exprs), None)[:2]
                 assert asked is not None
                 if how == "path":
                     firsts[case] = monitor.begin_path(operands(asked, "joint"), condition)
                 else:
                     firsts[case] = monitor.begin(asked, condition, tallied=how == "mean")
             for state, start in space.starts(values[: len(settled)]):
-                key, share = (firsts[case], state), multiply(weight, start.chance.value)  # type: ignore[arg-type]
+                key, share = (firsts[case], state), multiply(weight, start.chance.number)
                 starts[key] = add(starts.get(key, 0), share)
         return monitor, starts
 
@@ -145,7 +146,7 @@ class ProcessModel(FiniteModel):
         while True:
             for_ever = quantity
             for counter in counters:
-                endless = rewrite(for_ever, {counter: Const(INFINITE)}.get)
+                endless = substituted(for_ever, {counter: Const(INFINITE)})
                 finite = op("if", op(">", counter, Const(cut)), _BEYOND, for_ever)
                 for_ever = op("if", op("=", counter, Const(INFINITE)), endless, finite)
             yield self._weights(for_ever, given)
@@ -264,7 +265,7 @@ class ProcessModel(FiniteModel):
         kind, (asked,), given = measure
         quantity = untimed(asked)
         exprs = (quantity, given or Const(True))
-        known = {*self.around.stepwise, *(n for s in self.around.settled for n in names_in(s))}
+        known = {*self.around.stepwise, *names_in(*self.around.settled)}
         if not all(names_in(expr) <= known and STEPS not in walk(expr) for expr in exprs):
             raise error("bad-query", Message("process.stationary-form"))
         read, found = self.reader(exprs), []

@@ -188,7 +188,7 @@ class MoveProcess(Dynamics):
                 chances[number] = self._probability(number, chance(state), state)
             elif applies(state) is True:
                 rests.append(number)
-        left = subtract(1, total(chance.value for chance in chances.values()))  # type: ignore[misc]
+        left = subtract(1, total(chance.number for chance in chances.values()))
         if len(rests) > 1:
             message = Message("process.two-rests", state=self._fault(state))
             raise error("schema", message, (*_KEY, "move", rests[1], "p"))
@@ -214,7 +214,7 @@ class MoveProcess(Dynamics):
         if not chances:
             return error("not-a-partition", Message("process.no-move", state=where), _KEY)
         terms = [chance.written or label_text(chance.value) for chance in chances.values()]
-        reached = label_text(total(chance.value for chance in chances.values()))  # type: ignore[misc]
+        reached = label_text(total(chance.number for chance in chances.values()))
         sums = " = ".join(dict.fromkeys([" + ".join(terms), reached]))
         remedy = Message("tables.lower-them") if has_rest else Message("process.mend-sum")
         message = Message("process.not-a-partition", state=where, sums=sums, remedy=remedy)
@@ -248,7 +248,7 @@ class MoveProcess(Dynamics):
                     if type(value) is not int:
                         self._checked(values, (*_KEY, "move", number, "set"), state)
                 if drawn:
-                    chance = Const(share if chance.value == 1 else multiply(share, chance.value))  # type: ignore[arg-type]
+                    chance = Const(share if chance.value == 1 else multiply(share, chance.number))
                 yield Transition(chance, tuple(values), number)
 
     def numbers(self) -> Iterator[Const]:

@@ -13,15 +13,22 @@ from bayesspec.query.evaluation import compiled
 from bayesspec.query.lexer import tokens
 from bayesspec.query.names import Names
 from bayesspec.query.scope import Typed
-from bayesspec.query.tree import Expr, Measure, Timed, Var, all_of, children, equals, leaves, walk
+from bayesspec.query.tree import (
+    Expr,
+    Measure,
+    Timed,
+    Var,
+    all_of,
+    children,
+    equals,
+    leaves,
+    names_in,
+    walk,
+)
 from bayesspec.solve.chance.build import build
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.process.engine.space import Reader, State, by_slots
 from bayesspec.spec.schema import Group
-
-
-def names_in(expr: Expr) -> set[str]:
-    return {node.name for node in walk(expr) if type(node) is Var}
 
 
 def as_list(names: str | list[Any]) -> list[str]:

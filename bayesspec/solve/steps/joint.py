@@ -14,6 +14,7 @@ from bayesspec.query.tree import (
     Measure,
     Symbol,
     all_of,
+    condition_of,
     conjuncts,
     equals,
     jointly,
@@ -70,7 +71,7 @@ def independence(deriver: Stepping, measure: Measure) -> Step | None:
         return _counterexample(deriver, measure, contexts)
     if len(contexts) > _MOST_TABLES or len(sides) > 2:
         return None
-    tables = (Measure("dist", (jointly(sides),), all_of(c) if c else None) for c in contexts)
+    tables = (Measure("dist", (jointly(sides),), condition_of(c)) for c in contexts)
     x, y = (op("=", side, Symbol(letter)) for side, letter in zip(sides, "xy", strict=True))
     given = [*held, *known]
     rule = op(
@@ -83,9 +84,7 @@ def independence(deriver: Stepping, measure: Measure) -> Step | None:
 
 
 def _values(deriver: Stepping, quantity: Expr, conditions: list[Expr]) -> list[Any]:
-    chances = deriver.answer(
-        Measure("dist", (quantity,), all_of(conditions) if conditions else None)
-    )
+    chances = deriver.answer(Measure("dist", (quantity,), condition_of(conditions)))
     return list(chances) if isinstance(chances, dict) else []
 
 

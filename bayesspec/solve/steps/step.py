@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from bayesspec.numbers.values import Value
+from bayesspec.numbers.values import Number, Value
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, leaves, walk
 from bayesspec.solve.steps.notes import Note
@@ -49,6 +49,11 @@ class Step:
     notes: tuple[Note, ...] = field(default=(), kw_only=True)
     lettered: bool = field(default=True, kw_only=True)
 
+    @property
+    def number(self) -> Number:
+        """The value, for a caller that knows it to be a number."""
+        return cast(Number, self.value)
+
 
 @dataclass(frozen=True)
 class Working:
@@ -62,6 +67,10 @@ class Working:
 
 def is_decimal(number: Const) -> bool:
     return any(mark in number.written for mark in ".%eE") and not isinstance(number.value, bool)
+
+
+def uses_decimals(*exprs: Expr) -> bool:
+    return any(type(node) is Const and is_decimal(node) for expr in exprs for node in walk(expr))
 
 
 def given(subject: Expr, number: Const) -> Step:
@@ -78,9 +87,7 @@ def derive(
     """A step whose value is its formula evaluated on the values of its inputs."""
     steps = tuple({step.subject: step for step in inputs}.values())
     values = {step.subject: step.value for step in steps}
-    decimal = any(step.decimal for step in steps) or any(
-        type(node) is Const and is_decimal(node) for node in walk(formula)
-    )
+    decimal = any(step.decimal for step in steps) or uses_decimals(formula)
     value = evaluate(formula, values.__getitem__)
     return Step(rule, subject, value, formula, steps, detail=detail, decimal=decimal)
 

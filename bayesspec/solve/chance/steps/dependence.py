@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from bayesspec.core.graphs import reachable
 from bayesspec.numbers.values import Scalar
-from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, rewrite, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, leaves, rewrite, variables_in
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.repeats.plan import paired
 from bayesspec.solve.graph.separation import linked_parts
@@ -54,13 +55,7 @@ class Dependence:
     def ancestors(self, node: Expr) -> dict[Expr, None]:
         """The node and all that it depends on, nearest first."""
         if node not in self._ancestors:
-            found, pending = {node: None}, [node]
-            for current in pending:
-                for parent in self.parents(current):
-                    if parent not in found:
-                        found[parent] = None
-                        pending.append(parent)
-            self._ancestors[node] = found
+            self._ancestors[node] = dict.fromkeys(reachable([node], self.parents))
         return self._ancestors[node]
 
     def variables(self, exprs: Iterable[Expr]) -> list[str]:
@@ -71,7 +66,7 @@ class Dependence:
     def turn(self, event: Expr) -> tuple[int, float]:
         """Parents come before children, and copies in the order drawn, before their total."""
         last = max(map(list(self.model.variables).index, self.variables([event])), default=0)
-        own = (node for node in walk(event) if type(node) is Var)
+        own = variables_in(event)
         return last, max((var.copy or max(var.stretch, default=math.inf) for var in own), default=0)
 
     def are_alike(self, term: Expr, conditions: Sequence[Expr]) -> bool:

@@ -16,6 +16,7 @@ from bayesspec.query.tree import (
     children,
     conjuncts,
     leaves,
+    names_in,
     negation,
     probability,
     walk,
@@ -126,7 +127,7 @@ def _whole_numbers(partition: Partition, asked: int) -> list[WholeNumbers]:
 
 def _subnetwork(deriver: ChanceDeriver, measure: Measure) -> Subnetwork:
     def named(*exprs: Expr) -> frozenset[str]:
-        return frozenset(node.name for expr in exprs for node in walk(expr) if type(node) is Var)
+        return frozenset(names_in(*exprs))
 
     names = deriver.graph.variables(children(measure))
     return Subnetwork(tuple(names), named(*measure.args), named(*conjuncts(measure.given)))

@@ -30,10 +30,10 @@ from bayesspec.solve.facts.steps.events import EventSpeller
 from bayesspec.solve.facts.steps.examples import ExampleFinder
 from bayesspec.solve.facts.steps.identities import Prover, is_linear
 from bayesspec.solve.facts.steps.search import RuleSearch
-from bayesspec.solve.facts.steps.sums import added, scaled, uses_decimals, written
+from bayesspec.solve.facts.steps.sums import added, scaled, written
 from bayesspec.solve.steps import general
 from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import Detail, Rule, Step, Working, derive
+from bayesspec.solve.steps.step import Detail, Rule, Step, Working, derive, uses_decimals
 
 _TESTS = {
     "disjoint": Rule("facts.is-disjoint"),

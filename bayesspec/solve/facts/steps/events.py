@@ -12,7 +12,7 @@ from bayesspec.query.tree import (
     children,
     negation,
     operands,
-    rewrite,
+    substituted,
     walk,
 )
 from bayesspec.solve.facts.regions import Regions
@@ -73,7 +73,7 @@ class EventSpeller:
         return self.term(measure.args, children(measure)[1:])
 
     def spelled(self, expr: Expr) -> Expr:
-        return rewrite(expr, self._spellings.get)
+        return substituted(expr, self._spellings)
 
     def cells(self, positions: Iterable[int]) -> list[tuple[Expr, int]]:
         """Each way for these declared events to hold or fail."""

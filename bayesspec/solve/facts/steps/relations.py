@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from bayesspec.query.tree import Expr, Measure, Op, all_of, any_of, conjuncts, negation, operands
+from bayesspec.query.tree import (
+    Expr,
+    Measure,
+    Op,
+    all_of,
+    any_of,
+    condition_of,
+    conjuncts,
+    negation,
+    operands,
+)
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.events import EventSpeller, is_joined, is_plain
@@ -98,7 +108,7 @@ class RelationFinder:
                 yield (rules.PARTS, *(added(term([cell], given)) for cell in cells))
 
     def _independent(self, events: Sequence[Expr], given: list[Expr]) -> bool:
-        return self.model.declares_independent(events, all_of(given) if given else None)
+        return self.model.declares_independent(events, condition_of(given))
 
     def _of_intersection(self, parts: list[Expr], given: list[Expr]) -> Iterator["_Way"]:
         if len(parts) < 2:
@@ -184,7 +194,7 @@ class RelationFinder:
                 yield (rules.PARTS, *(added(term([event, side], given)) for side in sides))
 
     def _is_partition(self, cases: list[Expr], given: list[Expr]) -> bool:
-        left = self.plausible & self.mask(all_of(given) if given else None)
+        left = self.plausible & self.mask(condition_of(given))
         masks = [self.mask(case) & left for case in cases]
         return sum(masks) == left and not any(a & b for a, b in combinations(masks, 2))
 

@@ -22,7 +22,7 @@ from bayesspec.query.tree import (
     operands,
     probability,
     product_of,
-    rewrite,
+    substituted,
 )
 from bayesspec.solve.facts.polytope import proportion
 from bayesspec.solve.facts.reading import Chance
@@ -120,7 +120,7 @@ class RootSteps:
                 yield ratio
                 continue
             if formula and all(leaf in lines for leaf in leaves(formula)):
-                yield left, formula, rewrite(formula, lines.get), expanded, value
+                yield left, formula, substituted(formula, lines), expanded, value
             else:
                 yield left, *_by_addition(left), expanded, value
 
@@ -135,7 +135,7 @@ class RootSteps:
                 both, mask = op("and", subject.args[0], subject.given), self.model.regions.mask
                 regions = [mask(part.args[0]) for part in parts if type(part) is Measure]
                 if regions == [mask(both), mask(subject.given)] and top and bottom:
-                    return subject, op("/", *parts), rewrite(op("/", top, bottom), lines.get), value
+                    return subject, op("/", *parts), substituted(op("/", top, bottom), lines), value
         return ()
 
     def _in_unknowns(self, subject: Expr) -> Expr | None:

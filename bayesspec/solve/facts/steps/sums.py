@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Exact
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, sum_of, walk
-from bayesspec.solve.steps.step import is_decimal
+from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, product_of, sum_of
+from bayesspec.solve.steps.step import uses_decimals
 
 
 class Term(NamedTuple):
@@ -72,10 +72,6 @@ def as_given(arithmetic: Expr) -> Const:
     if arithmetic.op == "/" and len(whole) == 2 and not uses_decimals(arithmetic):
         return Const(value, "/".join(map(str, whole)))
     return number(value, uses_decimals(arithmetic))
-
-
-def uses_decimals(expr: Expr) -> bool:
-    return any(type(node) is Const and is_decimal(node) for node in walk(expr))
 
 
 def terms_of(expr: Expr, sign: int = 1) -> list[Term] | None:

@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from bayesspec.core.budget import Budget
+from bayesspec.core.graphs import reachable
 from bayesspec.numbers.closed.forms import expanded, letters_of
 from bayesspec.numbers.closed.roots import linear
 from bayesspec.numbers.values import Real, Value, is_number
+from bayesspec.query.functions import OPPOSITE
 from bayesspec.query.measures import APPROXIMATIONS
 from bayesspec.query.tree import (
     TRUE,
@@ -21,6 +23,7 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     assignment,
+    condition_of,
     conjuncts,
     leaves,
     negation,
@@ -33,7 +36,7 @@ from bayesspec.solve.laws.model import LawModel
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps.script import Line, Passage
 from bayesspec.solve.steps.deriver import Deriver
-from bayesspec.solve.steps.step import Detail, Rule, Step, is_decimal
+from bayesspec.solve.steps.step import Detail, Rule, Step, uses_decimals
 
 T = TypeVar("T")
 PLAIN = Rule("laws.plain")
@@ -50,8 +53,7 @@ class KnownLaw(NamedTuple):
 
 
 def joined(conditions: Iterable[Expr]) -> Expr | None:
-    parts = list(dict.fromkeys(conditions))
-    return all_of(parts) if parts else None
+    return condition_of(dict.fromkeys(conditions))
 
 
 def fixed_by(given: Expr | None) -> dict[Expr, Expr]:
@@ -81,12 +83,9 @@ def has_choice(*trees: Expr) -> bool:
     return any(type(node) is Op and node.op == "if" for tree in trees for node in walk(tree))
 
 
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-
-
 def denied(event: Expr) -> Expr:
-    if type(event) is Op and event.op in _OPPOSITE:
-        return Op(_OPPOSITE[event.op], event.args)
+    if type(event) is Op and event.op in ("<", "<=", ">", ">="):
+        return Op(OPPOSITE[event.op], event.args)
     return negation(event)
 
 
@@ -156,9 +155,7 @@ class LawSteps(Deriver):
         return {names.definition(word).expr for word in names.definitions}
 
     def is_decimal(self, *trees: Expr) -> bool:
-        return any(
-            type(node) is Const and is_decimal(node) for tree in trees for node in walk(tree)
-        )
+        return uses_decimals(*trees)
 
     def worked(
         self,
@@ -239,15 +236,11 @@ class LawSteps(Deriver):
         for clique in cliques:
             for x in clique:
                 touching.setdefault(x, []).append(clique)
-        found = []
-        for tree in trees:
-            reached, pending = set(), list(own(tree))
-            while pending:
-                if (x := pending.pop()) not in reached:
-                    reached.add(x)
-                    pending += [y for clique in touching.get(x, ()) for y in clique]
-            found.append(reached)
-        return found
+
+        def tied(x: object) -> list[object]:
+            return [y for clique in touching.get(x, ()) for y in clique]
+
+        return [set(reachable(own(tree), tied)) for tree in trees]
 
     def _mates(self, var: Var) -> list[Expr]:
         """The variables with which it has a joint density."""

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.values import INFINITE, UNDEFINED, Real, Scalar
 from bayesspec.query.evaluation import may_be_undefined
-from bayesspec.query.functions import COMPARISONS, FUNCTIONS
+from bayesspec.query.functions import COMPARISONS, FUNCTIONS, MIRRORED
 from bayesspec.query.tree import (
     TRUE,
     Const,
@@ -24,6 +24,7 @@ from bayesspec.query.tree import (
     negation,
     op,
     rewrite,
+    substituted,
     walk,
 )
 from bayesspec.solve.process.engine.residuals import is_polynomial, simplified
@@ -36,7 +37,6 @@ Sight = tuple[int, Gains]
 LEFT_OUT = Const(())
 COUNTERS = ("steps", "time", "visits")
 _WORK_OF_A_PART, _WORK_OF_A_PLAN = 40, 250
-_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Watch(NamedTuple):
@@ -92,14 +92,14 @@ def _by_cases(expr: Op) -> Expr | None:
             choice = _by_cases(part) or part
             if type(choice) is Op and choice.op == "if":
                 test, *branches = choice.args
-                return op("if", test, *(rewrite(expr, {part: b}.get) for b in branches))  # type: ignore[arg-type]
+                return op("if", test, *(substituted(expr, {part: b}) for b in branches))
     return None
 
 
 def _counting_the_fewer(expr: Op) -> Op:
     """“At least 990 of 1,000” is settled as soon as 11 have failed."""
     total, bound = expr.args[0], expr.args[-1]
-    if expr.op not in _MIRRORED or type(total) is not Op or total.op != "count":
+    if expr.op not in MIRRORED or type(total) is not Op or total.op != "count":
         return expr
     if (
         type(bound) is not Const
@@ -108,7 +108,7 @@ def _counting_the_fewer(expr: Op) -> Op:
     ):
         return expr
     failures = Op("count", tuple(map(negation, total.args)))
-    return op(_MIRRORED[expr.op], failures, Const(len(total.args) - bound.value))
+    return op(MIRRORED[expr.op], failures, Const(len(total.args) - bound.value))
 
 
 class Monitor:

@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from bayesspec.core import limits
 from bayesspec.core.budget import charge
 from bayesspec.core.errors import SpecError
+from bayesspec.core.graphs import reachable
 from bayesspec.language import Message
 from bayesspec.numbers.values import Real
 from bayesspec.query.evaluation import compiled
@@ -168,12 +169,7 @@ class StateSpace:
 
     def reachable(self, starts: Iterable[int]) -> Iterator[int]:
         """The states that these lead to, nearest first."""
-        pending = list(dict.fromkeys(starts))
-        seen = set(pending)
-        for number in pending:
-            yield number
-            pending += [target for target in self.row(number) if target not in seen]
-            seen.update(self.row(number))
+        return reachable(starts, self.row)
 
     def matrix(self, starts: Iterable[int]) -> dict[int, dict[int, Real]]:
         return {number: self.row(number) for number in self.reachable(starts)}

@@ -9,6 +9,7 @@ from bayesspec.query.tree import (
     Measure,
     Timed,
     Var,
+    names_in,
     op,
     product_of,
     sum_of,
@@ -19,7 +20,6 @@ from bayesspec.solve.process.steps.base import CourseDeriver, after, prelude, re
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.details import Recurrence
 from bayesspec.solve.process.steps.tables import StateVectors
-from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.step import Step
 
 _MOST_FACTORS = 60

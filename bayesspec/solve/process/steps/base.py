@@ -12,6 +12,7 @@ from bayesspec.query.tree import (
     Symbol,
     all_of,
     assignment,
+    condition_of,
     conjuncts,
     equals,
     op,
@@ -116,7 +117,7 @@ class CourseDeriver(Deriver):
         mixed = [*measure.args, *timed]
         parts = [*around.settled, *largest_parts(mixed, lambda name: name not in around.stepwise)]
         parts = list(dict.fromkeys(parts))
-        cases = around.network.joint(parts, all_of(known) if known else None)
+        cases = around.network.joint(parts, condition_of(known))
         if not 1 < len(cases) <= _MOST_CASES:
             return []
         return [all_of(map(equals, parts, values)) for values in cases]

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from bayesspec.numbers.values import INFINITE
+from bayesspec.query.functions import OPPOSITE
 from bayesspec.query.tree import (
     STEPS,
     Const,
@@ -36,7 +37,6 @@ from bayesspec.solve.process.steps.tables import step_table
 from bayesspec.solve.steps.step import TABULATED, Rule, Step
 
 COMPLEMENT = Rule("process.complement")
-_OPPOSITES = {"!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
 _MOST_PRODUCTS = 6
@@ -163,8 +163,8 @@ def by_paths(deriver: CourseDeriver, measure: Measure, course: Course) -> Step |
 
 
 def _opposite(event: Expr) -> Expr:
-    if type(event) is Op and event.op in _OPPOSITES:
-        return Op(_OPPOSITES[event.op], event.args)
+    if type(event) is Op and event.op in OPPOSITE and event.op != "=":
+        return Op(OPPOSITE[event.op], event.args)
     return negation(event)
 
 

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import Any, NamedTuple
 
+from bayesspec.core.graphs import reachable
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Real
@@ -191,21 +192,17 @@ class Course:
         """Whether each move from here has one outcome, and so can name it."""
         return len({edge.move for edge in self.edges(node)}) == len(self.edges(node))
 
-    def _walk(self) -> Iterable[Stand]:
-        pending = [edge.target for edge in self.starts]
-        seen = set(pending)
-        for node in pending:
-            yield node
-            for target, _, _ in self.edges(node):
-                self.pasts.setdefault(target, node)
-                if target not in seen:
-                    seen.add(target)
-                    pending.append(target)
+    def _targets(self, node: Stand) -> list[Stand]:
+        targets = [edge.target for edge in self.edges(node)]
+        for target in targets:
+            self.pasts.setdefault(target, node)
+        return targets
 
     @cached_property
     def nodes(self) -> list[Stand]:
         """All of them, nearest first; or none if they are too many."""
-        nodes = list(islice(self._walk(), MOST_NODES + 1))
+        starts = (edge.target for edge in self.starts)
+        nodes = list(islice(reachable(starts, self._targets), MOST_NODES + 1))
         return nodes if len(nodes) <= MOST_NODES else []
 
     @cached_property
@@ -228,12 +225,7 @@ class Course:
         for node in self.nodes:
             for edge in self.edges(node):
                 sources[edge.target].append(node)
-        pending, found = list(goals), set()
-        for node in pending:
-            if node not in found:
-                found.add(node)
-                pending += sources[node]
-        return found
+        return set(reachable(goals, sources.__getitem__))
 
     def certainties(self, value: object = True) -> dict[Stand, int]:
         """1 at the nodes from which the query is sure to have this value, and 0 where it cannot."""

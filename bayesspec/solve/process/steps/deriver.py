@@ -15,6 +15,7 @@ from bayesspec.query.tree import (
     children,
     conjuncts,
     equals,
+    names_in,
     op,
     operands,
     probability,
@@ -31,7 +32,6 @@ from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, pr
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.paths import EventPaths, tree_of
 from bayesspec.solve.process.steps.tables import step_table
-from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import TABULATED, Rule, Step, Working, in_order
 

@@ -14,15 +14,16 @@ from bayesspec.query.tree import (
     any_of,
     conjuncts,
     equals,
+    names_in,
     op,
     probability,
+    product_of,
     sum_of,
 )
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.long_run import LongRun
-from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Rule, Step
 
@@ -107,7 +108,7 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
             factors, inputs = [*factors, run.weighted(means, shares)], [*inputs, first, *shares[1:]]
         elif means[0] != 1 or not factors:
             factors.append(deriver.spell(means[0]))
-        terms.append(op("*", *factors) if len(factors) > 1 else factors[0])
+        terms.append(product_of(factors))
     return after(deriver.so(measure, sum_of(terms), None, *inputs), *earlier)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayesspec.core.budget import Budget
+from bayesspec.core.graphs import reachable
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.linear import solve_linear
 from bayesspec.numbers.values import Real
@@ -27,14 +28,11 @@ class System:
         self, course: Course, known: Mapping[Stand, Real], rewards: Mapping[Stand, Real]
     ) -> None:
         self.course, self.known, self.rewards = course, known, rewards
-        self.open: list[Stand] = []
-        self.reached = dict.fromkeys(edge.target for edge in course.starts)
-        for node in (pending := list(self.reached)):
-            if node not in known:
-                self.open.append(node)
-                pending += [e.target for e in course.edges(node) if e.target not in self.reached]
-                self.reached |= dict.fromkeys(edge.target for edge in course.edges(node))
-        self.open = list(dict.fromkeys(self.open))
+        starts = (edge.target for edge in course.starts)
+        self.reached = list(
+            reachable(starts, lambda node: () if node in known else self._row(node))
+        )
+        self.open = [node for node in self.reached if node not in known]
         self.rows = {node: self._row(node) for node in self.open}
 
     def _row(self, node: Stand) -> dict[Stand, Real]:

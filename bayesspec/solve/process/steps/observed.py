@@ -4,11 +4,20 @@ from typing import Any
 
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import STEPS, Expr, Measure, conjuncts, op, product_of, sum_of, walk
+from bayesspec.query.tree import (
+    STEPS,
+    Expr,
+    Measure,
+    conjuncts,
+    names_in,
+    op,
+    product_of,
+    sum_of,
+    walk,
+)
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps.base import ONE_PATH, CourseDeriver, after, prelude
 from bayesspec.solve.process.steps.hidden import Passes
-from bayesspec.solve.process.surroundings import names_in
 from bayesspec.solve.steps.step import Rule, Step
 
 
@@ -97,7 +106,7 @@ def by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
     for steps, (both, alone) in zip(entries, shares, strict=True):
         if all(step.value for step in steps):
             factors = [step.subject for step in steps]
-            below.append(op("*", *factors) if len(factors) > 1 else factors[0])
+            below.append(product_of(factors))
             part = (
                 []
                 if not both

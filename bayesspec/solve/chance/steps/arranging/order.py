@@ -13,8 +13,10 @@ from bayesspec.query.tree import (
     Symbol,
     Var,
     all_of,
+    condition_of,
     conjuncts,
     leaves,
+    names_in,
     op,
     probability,
     walk,
@@ -44,7 +46,7 @@ _LONGEST_ROW_OF_PEOPLE, _FEWEST_DOTTED = 20, 9
 
 def _row_of(deriver: ChanceDeriver, about: Expr, known: Conditions) -> DrawPool | None:
     """All the copies of the one variable that it is about, if the conditions leave them alone."""
-    name, *others = {node.name for node in walk(about) if type(node) is Var} or {""}
+    name, *others = names_in(about) or {""}
     v = deriver.model.variables.get(name)
     if others or not v or v.copies < 2 or name in deriver.graph.variables(known):
         return None
@@ -205,7 +207,7 @@ def by_who_is_first(deriver: ChanceDeriver, event: Expr, known: Conditions) -> I
 def by_infinite_value(
     deriver: ChanceDeriver, quantity: Expr, known: Conditions
 ) -> Iterator[StepPlan]:
-    mean = Measure("E", (quantity,), all_of(known) if known else None)
+    mean = Measure("E", (quantity,), condition_of(known))
     if deriver.answer(mean) is INFINITE:
         never = probability(op("=", quantity, Const(INFINITE)), known)
         yield StepPlan(

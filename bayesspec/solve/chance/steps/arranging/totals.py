@@ -13,11 +13,11 @@ from bayesspec.query.tree import (
     conjuncts,
     equals,
     leaves,
+    names_in,
     op,
     operands,
     probability,
     sum_of,
-    walk,
 )
 from bayesspec.solve.chance.steps import meaning, rules
 from bayesspec.solve.chance.steps.arranging.line import Way, told
@@ -42,10 +42,6 @@ def _parts(event: Expr) -> list[Expr]:
     return [part for part in dict.fromkeys(conjuncts(event)) if part != TRUE]
 
 
-def _names(expr: Expr) -> set[str]:
-    return {node.name for node in walk(expr) if type(node) is Var}
-
-
 @method("ways", 0)
 def by_multiplying(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterator[StepPlan]:
     """Each part is about one variable, and the variables' counts multiply."""
@@ -53,7 +49,7 @@ def by_multiplying(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
     if not deriver.answer(ways(event)):
         yield StepPlan(rules.COUNTING, ZERO, (note("methods.impossible", event=event),))
         return
-    if any(len(_names(part)) != 1 for part in parts):
+    if any(len(names_in(part)) != 1 for part in parts):
         return
     facts, found = meaning.facts_of(parts), list[Way]()
     for name, v in even.variables.items():
@@ -62,7 +58,7 @@ def by_multiplying(deriver: ChanceDeriver, event: Expr, known: Conditions) -> It
         pool = DrawPool(
             even, v, v.rows[tuple(facts[parent] for parent in v.parents)], v.copies or 1
         )
-        own = [part for part in parts if _names(part) == {name}]
+        own = [part for part in parts if names_in(part) == {name}]
         if not (way := min(ways_of(pool, own), key=lambda each: each.length, default=None)):
             return
         if len(even.variables) > 1 and pool.taken > 1:

@@ -12,6 +12,7 @@ from bayesspec.query.tree import (
     Expr,
     Var,
     all_of,
+    condition_of,
     leaves,
     op,
     probability,
@@ -117,7 +118,7 @@ def by_listing(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
     possible = [outcome for outcome in listed if outcome.in_condition]
     favourable = sum(outcome.in_event for outcome in possible)
     ordered = all(space.ordered for space in spaces)
-    given = all_of(known) if known else None
+    given = condition_of(known)
     detail = Outcomes(tuple(places[len(fixed) :]), tuple(listed), ordered, event, given)
     # Numbered things, such as red₁ and red₂, are harder to read than a formula.
     each = len(detail.places) * (1.2 if any(t.number for t in listed[0].things) else 0.4)

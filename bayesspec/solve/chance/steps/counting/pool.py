@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from bayesspec.numbers.values import Label
 from bayesspec.query.evaluation import compiled
-from bayesspec.query.tree import Aggregate, Const, Expr, Var, leaves, rewrite, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Var, leaves, substituted, walk
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import formulas, rules
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions, StepPlan, method
@@ -82,7 +82,7 @@ class DrawPool:
 
     def states_where(self, event: Expr, total: Aggregate) -> list[Label]:
         """The states for which an event about a total holds of one copy."""
-        values = self.values(rewrite(event, {total: total.arg}.get))  # type: ignore[arg-type]
+        values = self.values(substituted(event, {total: total.arg}))
         return [state for state, holds in values.items() if holds is True]
 
     def stock_of(self, states: Iterable[Label]) -> int:

@@ -15,7 +15,7 @@ from bayesspec.query.tree import (
     leaves,
     operands,
     probability,
-    rewrite,
+    substituted,
     sum_of,
 )
 from bayesspec.solve.chance.steps import meaning, rules
@@ -121,7 +121,7 @@ def _shown_axes(deriver: ChanceDeriver) -> list[list[Expr]]:
 def table_axes(deriver: ChanceDeriver, about: Expr) -> Iterator[list[Expr]]:
     """The quantities of each joint table, shown or given, whose cells decide it."""
     for axes in _shown_axes(deriver):
-        if not leaves(rewrite(about, dict.fromkeys(axes, ONE).get)):
+        if not leaves(substituted(about, dict.fromkeys(axes, ONE))):
             yield axes
     variables = [deriver.model.variables[name] for name in deriver.graph.variables([about])]
     table = variables[0].joint if variables else None

@@ -10,7 +10,7 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
-    all_of,
+    condition_of,
     leaves,
     op,
     sum_of,
@@ -41,7 +41,7 @@ SUM_OF_VARIANCES = Rule("methods.sum-of-variances")
 
 
 def _measure(kind: str, known: Conditions, *quantities: Expr) -> Measure:
-    return Measure(kind, quantities, all_of(known) if known else None)
+    return Measure(kind, quantities, condition_of(known))
 
 
 def _defined(measure: Measure) -> StepPlan:
