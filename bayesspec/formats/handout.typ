@@ -9,7 +9,6 @@
 #let faint = rgb("#5a626d")
 #let rule = rgb("#c5cbd3")
 
-#let seq(..parts) = parts.pos().map(part => [#part]).sum(default: [])
 #let aligned = $&$.body
 #let nothing = math.class("normal", sym.zws)
 #let formula(body) = math.equation(body)
@@ -91,7 +90,7 @@
 #let drawing(name, width, words) = block(breakable: false, width: 100%, above: 0.9em, below: 0.9em, {
   layout(room => align(center, text(font: sans, image(name, width: calc.min(width, room.width), alt: words))))
   v(-0.4em)
-  caption(seq(words))
+  caption([#words])
 })
 #let picture(name, words, widest: 13cm) = context {
   let natural = measure(image(name))

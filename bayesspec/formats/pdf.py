@@ -69,7 +69,8 @@ def joined(files: Sequence[bytes]) -> bytes:
 
 
 def _seq(parts: Iterable[str]) -> str:
-    return f"seq({','.join(parts)})"
+    """Starting from content makes each string text, and keeps each symbol a symbol."""
+    return f"([],{','.join(parts)}).join()"
 
 
 def _array(items: Iterable[object]) -> str:
@@ -204,7 +205,7 @@ class _TypstWriter:
             whole = f"{call}({_maths(maths)})"
             return f"box({whole})" if f.width(maths) < _UNBROKEN_EMS else whole
         first, *rest = (f.folded(m.row(*piece), self.room) for piece in f.pieces(maths, self.room))
-        later = (f"sym.zws,{call}(seq(nothing,{_maths(piece)}))" for piece in rest)
+        later = (f"sym.zws,{call}(nothing+{_maths(piece)})" for piece in rest)
         return _seq([f"{call}({_maths(first)})", *later])
 
     def equation(self, equation: d.Equation) -> str:

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bayesspec.core.errors import UsageError, listing
+from bayesspec.core.parallel import in_parallel
 from bayesspec.document import Edition
 from bayesspec.formats import Format, join, render
 from bayesspec.handout.paper import Paper
@@ -29,6 +31,9 @@ from bayesspec.publish.sheets import KeyRow, answers_table, options_of, table_of
 if TYPE_CHECKING:
     from bayesspec.datasets.gradebook.roster import Student
 
+# For so many papers, the table of keys is set while the file for printing is joined.
+_PAPERS_WORTH_A_PROCESS = 100
+
 
 class PublishRequest(NamedTuple):
     """What a run should write. `checking` writes nothing, and `pruning` removes stale files.
@@ -44,6 +49,10 @@ class PublishRequest(NamedTuple):
     checking: bool = False
     pruning: bool = False
     roster: Path | None = None
+
+
+def _for_printing(stem: str, kind: Format, parts: Sequence[bytes]) -> Files:
+    return {f"{stem}.student.{kind}": join(parts, kind)}
 
 
 class Publisher:
@@ -109,12 +118,15 @@ class Publisher:
                 for kind, bound in paper.bound.items():
                     to_print[kind].append(bound)
                 rows.append(paper.row)
-            for kind, parts in to_print.items():
-                self._write({f"{entry.stem}.{SET}.student.{kind}": join(parts, kind)}, origin())
+            whole = f"{entry.stem}.{SET}"
+            jobs = [partial(_for_printing, whole, *each) for each in to_print.items()]
             for kind in request.formats if "key" in editions else ():
                 keys = table_of_keys(base, rows, partial(self._file, kind, current))
-                page, stem = with_navigation(keys, kind), f"{entry.stem}.{SET}.key"
-                self._write(render(page, kind, stem, request.templates), origin())
+                page = with_navigation(keys, kind)
+                jobs.append(partial(render, page, kind, f"{whole}.key", request.templates))
+            is_long = to_print and len(rows) >= _PAPERS_WORTH_A_PROCESS
+            for files in in_parallel(call, jobs, 1) if is_long else map(call, jobs):
+                self._write(files, origin())
         return self._write_answers_table(entry.stem, base, rows) if request.roster else []
 
     def _write_answers_table(self, stem: str, base: Paper, rows: Sequence[KeyRow]) -> list[Message]:

@@ -18,6 +18,8 @@ RUN = """
 import sys
 from bayesspec.cli import main
 from bayesspec.core import limits, parallel
+from bayesspec.publish import publisher
+publisher._PAPERS_WORTH_A_PROCESS = 1
 cores, start, *arguments = sys.argv[1:]
 parallel.cores, parallel._AFRESH, limits.VARIANTS_KEPT = lambda: int(cores), 1, 5
 if start == "afresh":
