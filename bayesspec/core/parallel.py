@@ -21,11 +21,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_parallel(job: Callable[[T], R], items: Sequence[T], fewest_each: int) -> Iterator[R]:
+def in_parallel(
+    job: Callable[[T], R], items: Sequence[T], fewest_each: int, warming: bool = False
+) -> Iterator[R]:
     """The job's results in order. A process is worth starting for `fewest_each` items.
 
-    The job, its items and its results must be picklable.
+    The job, its items and its results must be picklable. When `warming`, the first item is done
+    here, so that forked processes inherit the code that it loads.
     """
+    if warming and items:
+        yield job(items[0])
+        items = items[1:]
     # Typst keeps threads, for which a forked process would wait for ever.
     may_fork = "typst" not in sys.modules
     fewest_each *= 1 if may_fork else _AFRESH

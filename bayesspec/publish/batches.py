@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # It is the same on every machine, because a file for printing is joined from its batches.
 _PAPERS_A_BATCH = 10
-_BATCHES_A_PROCESS = 2
+_PAPERS_A_PROCESS = 20
 
 # A handout's files by name, the main one first.
 Files = dict[str, bytes]
@@ -61,8 +61,11 @@ def made_papers(
     dealer: Dealer, layout: Layout, dealt: Sequence[Dealt]
 ) -> Generator[MadePaper, None, None]:
     """The papers in order. Nothing is written here, so one process alone changes the folder."""
-    batches = [dealt[n : n + _PAPERS_A_BATCH] for n in range(0, len(dealt), _PAPERS_A_BATCH)]
-    for batch in in_parallel(partial(_made_batch, dealer, layout), batches, _BATCHES_A_PROCESS):
+    kinds = [FORMATS[kind] for kind in layout.formats]
+    size = _PAPERS_A_BATCH if any(kind.binds for kind in kinds) else 1
+    batches = [dealt[n : n + size] for n in range(0, len(dealt), size)]
+    job, warming = partial(_made_batch, dealer, layout), all(kind.templated for kind in kinds)
+    for batch in in_parallel(job, batches, _PAPERS_A_PROCESS // size, warming):
         yield from batch
 
 

@@ -88,7 +88,7 @@ def topic(title: str, handouts: Sequence[Handout], most_places: int) -> Topic:
     )
     names = {index: f"{title} · {heading}" for index, heading in headings.items()}
     job = partial(_items, handouts, names, most_places, all_choices)
-    by_variant = in_parallel(job, range(len(handouts)), _VARIANTS_A_PROCESS)
+    by_variant = in_parallel(job, range(len(handouts)), _VARIANTS_A_PROCESS, warming=True)
     pools = []
     for index, items in zip(headings, zip(*by_variant, strict=True), strict=True):
         marks = to_places(read_exact(first.spec.question[index].marks, {}, ()), 7).normalize()
