@@ -152,9 +152,10 @@ class Diagnoser:
         for mistake, attempt in islice(in_turn(map(attempts, mistakes)), _MOST_ATTEMPTS):
             with suppress(SpecError):
                 value = _value(attempt, answer)
-                is_like = is_number(value) or isinstance(value, dict) or _are_formulas(value, right)
+                is_slip = attempt.reason in mistake.slips
+                is_formula = _are_formulas(value, right) and not is_slip
+                is_like = is_number(value) or isinstance(value, dict) or is_formula
                 if is_like and not _agree(value, right):
-                    is_slip = attempt.reason in mistake.slips
                     found.append(Diagnosis(mistake.code, attempt, value, is_slip))
                     # Whoever makes it may also read Φ from a table.
                     for rough in islice(normal.from_tables(attempt.query, value), 1):

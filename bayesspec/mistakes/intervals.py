@@ -79,7 +79,9 @@ def _around(gap: Expr, test: Comparison) -> Interval | None:
 
 
 def named_law(problem: BuiltProblem, quantity: Expr) -> "Named | None":
-    stated_law = getattr(problem.model, "stated_law", None)
+    # A problem with unknowns keeps its laws in an example of itself.
+    model = (getattr(problem.model, "example", None) or problem).model
+    stated_law = getattr(model, "stated_law", None)
     return stated_law(quantity) if stated_law else None
 
 

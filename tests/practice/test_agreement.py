@@ -203,3 +203,17 @@ def test_random_text(student):
     for index in range(len(asks)):
         texts = ["".join(pick.choices(PIECES, k=pick.randint(1, 6))) for _ in range(600)]
         assert typist.differences(index, texts, may_refuse=True) == {}
+
+
+def test_a_formula_in_unknowns(student):
+    spec = """
+    unknowns = { real = ["theta"], known = ["0 < theta < 1"] }
+    variable.X.law = "Binomial(3, theta)"
+    question = [{ ask = "P(X = 2)" }]
+    """
+    typist = student(bayesspec.loads(spec).check())
+    right = ["3θ²(1−θ)", "3*theta^2 - 3*theta^3", "P = C(3,2)θ^2(1-θ)"]
+    wrong = ["θ^2(1-θ)", "3θ(1-θ)^2", "3/8", "3θ²(1−θ) + θ/10^15", "300θ²(1−θ)"]
+    assert typist.differences(0, [*right, *wrong, "3p^2(1-p)", "3θ^"]) == {}
+    assert (typist.seen["right"], typist.seen["wrong"], typist.seen["review"]) == (3, 5, 2)
+    assert typist.seen["missing-coefficient"] == 1

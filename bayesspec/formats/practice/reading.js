@@ -170,6 +170,19 @@ function replyTo(typed, table, words, isRight) {
     return replies.find(isRight) ?? replies.at(-1);
   }
 
+  // A formula is worked out at each point. Without a function or a root, it must be exact there.
+  function formula(chain) {
+    const names = Object.keys(table.unknowns).sort((a, b) => b.length - a.length);
+    const word = new RegExp(`\\\\[a-z]+|exp|sqrt|ln|perm|pi|Phi|${names.join("|")}`, "g");
+    const last = split(chain, RELATION).at(-1).replace(/(?<=\p{L})_\{?(\d+)\}?/gu, "$1");
+    const isExact = !/[√π]|sqrt|exp|ln|e ?\^|\^ ?[({]?-?\d+[./]/.test(last);
+    const values = table.points.map(point =>
+      figure(last.replace(word, name => names.includes(name) ? `(${point[table.unknowns[name]]})` : name)).value);
+    const fits = ([exact, low, high], n) => exact && isExact ? !compare(values[n], calculated(exact))
+      : compare(values[n], calculated(low)) >= 0 && compare(values[n], calculated(high)) <= 0;
+    return table.formulas.find(([spans]) => spans.every(fits))?.[1] ?? 0;
+  }
+
   function state(name) {
     if (table.parts) {
       const parts = split(unwrapped(name), ",");
@@ -210,6 +223,7 @@ function replyTo(typed, table, words, isRight) {
       .find(([word]) => word.toLowerCase() === part.toLowerCase())?.[1]);
     const mayRepeat = table.kind === "event" ? 2 : 1;
     if (!isState && replies.length <= mayRepeat && replies.every(each => each >= 0 && each === replies[0])) return replies[0];
+    if (table.formulas) return formula(bare(said));
     return table.numerals ? number(bare(said)) : table.sets ? states(said) : table.tables ? distribution(bare(said)) : refuse();
   }
 

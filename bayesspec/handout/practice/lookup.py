@@ -4,6 +4,7 @@ The page only respells what is typed, and looks that up. Whatever it does not fi
 
 A table of numbers has `numerals`, such as `38e-2` for 0.38 and 38%: each value that matters, to
 every number of digits. Its `spans` are for fractions and arithmetic, and any tolerance.
+A table of `formulas` has their values at some `points`.
 """
 
 import json
@@ -50,7 +51,9 @@ class Lookup:
 
     def added_to(self, exercise: Exercise) -> Exercise:
         """A law, or a distribution that is too long to type, is left for the student to compare."""
-        if isinstance(self.right, EndlessDistribution) and not self.options:
+        is_open = isinstance(self.right, EndlessDistribution) and not self.options
+        formulas = self._formulas() if is_open and self.query.sort == "number" else {}
+        if is_open and not formulas:
             return exercise
         is_table = self.query.sort == "distribution" and isinstance(self.right, dict)
         if is_table and not self.options and len(self.right) > limits.PRACTICE_STATES:  # type: ignore[arg-type]
@@ -62,7 +65,10 @@ class Lookup:
             "letters": [self._reply(letter) for letter in LETTERS[: len(self.options)]],
             "words": self._marked((word, word) for word in (*words, "inf", "-inf", "∞", "-∞")),
         }
-        if kind == "number":
+        if formulas:
+            table |= formulas
+            kind = "formula"
+        elif kind == "number":
             table |= self._numbers()
         elif kind == "label":
             table |= self._states()
@@ -126,6 +132,30 @@ class Lookup:
         return {
             "numerals": {key: reply for key, reply in marked.items() if reply != _WRONG},
             "spans": [[*ends, spans[0][2], True] for ends in tolerated] + spans,
+        }
+
+    def _formulas(self) -> dict[str, Any]:
+        """Each formula that has a reply, with its value and its span at each of the `points`."""
+        from bayesspec.handout.practice.formulas import letters_of, points_of, value_at
+
+        right: Any = self.right
+        if not self.question.solved or not (points := points_of(right, right.tree)):
+            return {}
+        known = (right, *(each.value for each in self.explainer.diagnoser.mistakes()))
+        texts = [*(each.spelled() for each in known), *(each.text for each in self.question.wrong)]
+        formulas = []
+        for text in dict.fromkeys(texts):
+            if reply := self._reply(text):
+                typed: Any = read_typed(text, self.question)
+                tree = getattr(typed.answer.meaning, "tree", None)
+                values = [tree and value_at(tree, point) for point in points]
+                if all(map(is_number, values)):
+                    spans = [[_is_short(v) and _text(v), *_span(v)] for v in values]  # type: ignore[arg-type]
+                    formulas.append([spans, reply])
+        return {
+            "unknowns": letters_of(self.question.solved),
+            "points": [{name: _text(x) for name, x in point.items()} for point in points],
+            "formulas": formulas,
         }
 
     def _tolerated(self, value: Number) -> list[list[str]]:
