@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from bayesspec.check.formulas import FormulaReader
 from bayesspec.check.verdicts import Solved
@@ -33,7 +33,7 @@ def points_of(formula: OpenFormula, tree: Expr) -> list[Values]:
     def of_piece(region: ValueRegion) -> Iterator[Values]:
         for point in islice(region.points(), _MOST_POINTS):
             with suppress(SpecError, ArithmeticError):
-                yield {name: substitute(x, point) for name, x in region.values.items()}
+                yield {name: substitute(x, cast(Any, point)) for name, x in region.values.items()}
 
     points = (point for region, _ in formula.pieces[:_MOST_POINTS] for point in of_piece(region))
     return [point for point in points if value_at(tree, point) is not None]

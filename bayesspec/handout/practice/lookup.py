@@ -58,7 +58,7 @@ class Lookup:
         is_table = self.query.sort == "distribution" and isinstance(self.right, dict)
         if is_table and not self.options and len(self.right) > limits.PRACTICE_STATES:  # type: ignore[arg-type]
             return exercise
-        kind = "label" if isinstance(self.right, Tie) else self.query.sort
+        kind: str = "label" if isinstance(self.right, Tie) else self.query.sort
         words = (word for key in _SAID.split() for word in typed_words(key))
         table: dict[str, Any] = {
             "kind": kind,
@@ -142,7 +142,10 @@ class Lookup:
         if not self.question.solved or not (points := points_of(right, right.tree)):
             return {}
         known = (right, *(each.value for each in self.explainer.diagnoser.mistakes()))
-        texts = [*(each.spelled() for each in known), *(each.text for each in self.question.wrong)]
+        texts = [
+            *(value_text(each) for each in known),
+            *(each.text for each in self.question.wrong),
+        ]
         formulas = []
         for text in dict.fromkeys(texts):
             if reply := self._reply(text):

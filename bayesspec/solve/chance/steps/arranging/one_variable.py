@@ -87,7 +87,7 @@ def _choose_then_arrange(pool: DrawPool, event: Expr) -> Iterator[Way]:
 def _without_event(said: Note, event: Expr) -> Note:
     """A count has already said what it is of, or is what the question asks."""
     name = said.key.removeprefix("methods.")
-    is_needless = name in _OF_AN_EVENT and dict(said.blanks)["event"] == event
+    is_needless = name in _OF_AN_EVENT and dict(said.blanks).get("event") == event
     others = {blank: value for blank, value in said.blanks if blank != "event"}
     return note(f"counting.{name}", **others) if is_needless else said
 
