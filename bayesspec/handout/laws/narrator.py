@@ -6,25 +6,32 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from bayesspec.core.errors import SpecError
-from bayesspec.document import numerals, plain_maths
-from bayesspec.document.maths import Bold, Maths, Sign, row
+from bayesspec.document import numerals
+from bayesspec.document.maths import Bold, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.phrases import as_text
 from bayesspec.handout.chance import givens as table_givens
 from bayesspec.handout.chance.narrator import ChanceNarrator
 from bayesspec.handout.laws import givens, plots
 from bayesspec.handout.laws.algebra import is_short
+from bayesspec.handout.laws.links import (
+    LONGEST_SUBSTITUTION,
+    Link,
+    characters,
+    is_neater,
+    with_rounded_scores,
+    with_small_sums,
+    without_repeats,
+)
 from bayesspec.handout.laws.notation import LawNotation
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given
 from bayesspec.handout.narration.small_steps import without_idle_factors
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.numbers.closed.atoms import estimate
 from bayesspec.numbers.closed.forms import ClosedForm
 from bayesspec.numbers.values import Exact, Infinite, is_number, scalar
 from bayesspec.query.measures import APPROXIMATIONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, children, leaves, op, rewrite, walk
-from bayesspec.solve.laws import formulas
 from bayesspec.solve.laws.distributions import Piecewise
 from bayesspec.solve.laws.model import LawModel
 from bayesspec.solve.laws.spelling import tree_of
@@ -33,9 +40,6 @@ from bayesspec.solve.laws.steps.script import Line, Passage, PlaneRegion, Plot, 
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
 
-Link = tuple[str, Maths]
-_LONGEST_SUBSTITUTION, _MUCH_LONGER = 70, 2
-_PLACES_OF_A_SCORE = 4
 _SAID_ONCE = ("laws.has", "laws.given-parent")
 
 
@@ -49,6 +53,10 @@ def _script(narrator: "LawNarrator", told: Passage) -> list[Block]:
         return blocks + plots.of_law(narrator, told.figure)
     except (SpecError, OverflowError):  # its numbers are unknown, or too large to draw
         return blocks
+
+
+def _shown(digits: int, final: bool) -> int:
+    return max(digits, numerals.RESULT_DIGITS if final else numerals.WORKING_DIGITS)
 
 
 class LawNarrator(ChanceNarrator):
@@ -113,12 +121,25 @@ class LawNarrator(ChanceNarrator):
 
     def task(self, query: Expr, is_claim: bool) -> Text:
         kinds = [node.kind for node in walk(query) if type(node) is Measure]
-        if type(query) is Measure and query.kind == "cdf" and not query.given:
-            return self.say("laws.ask-cdf", about=self.notation(query.args[0]))
+        if type(query) is Measure and (key := self._task_key(query)):
+            about = self.say.series(map(self.notation, query.args))
+            if query.given:
+                return self.say(f"{key}-given", about=about, given=self.notation(query.given))
+            return self.say(key, about=about)
         task = super().task(query, is_claim)
         for kind in (kind for kind in kinds if kind in APPROXIMATIONS):
             return self.say.run_on(task, self.say(f"laws.use-{kind.partition('-')[2]}"))
         return task
+
+    def _task_key(self, query: Measure) -> str:
+        """The usual words for a distribution or a mode are those for a table of values."""
+        if query.kind == "independent-variables":
+            return "handout.ask-independent" if len(query.args) == 2 else "handout.ask-mutual"
+        if query.kind == "cdf" or (
+            query.kind in ("dist", "argmax") and not self._is_counted(query)
+        ):
+            return f"laws.ask-{query.kind}"
+        return ""
 
     def arrange(self, steps: list[Step]) -> list[Step]:
         """One figure is enough: a posterior's, or the result's, or that of the last law found."""
@@ -155,7 +176,7 @@ class LawNarrator(ChanceNarrator):
                 blocks.append(Paragraph(self.say(key, **blanks)))
             else:
                 left = self.notation(line.left)
-                blocks.append(Equation(left, _without_repeats(left, map(self._link, line.links))))
+                blocks.append(Equation(left, without_repeats(left, map(self._link, line.links))))
         self._has_spoken |= bool(blocks)
         return blocks
 
@@ -171,7 +192,7 @@ class LawNarrator(ChanceNarrator):
         constants = (node.value for node in walk(link) if type(node) is Const)
         is_rounded = any(is_number(c) and not self._is_exact(c) for c in constants)
         return "≈" if is_rounded and sign == "=" else sign, self.notation(
-            without_idle_factors(rewrite(link, _counted))
+            without_idle_factors(rewrite(link, with_small_sums))
         )
 
     def _is_exact(self, number: Any) -> bool:
@@ -199,8 +220,9 @@ class LawNarrator(ChanceNarrator):
                 else [numerals.numeral(value, decimal, step.written, digits)]
             )
             return [(form.relation, form.maths) for form in forms]
-        least = numerals.RESULT_DIGITS if final else numerals.WORKING_DIGITS
-        size = [] if value.is_open else [("≈", numerals.rounded(value, max(digits, least)).maths)]
+        size = (
+            [] if value.is_open else [("≈", numerals.rounded(value, _shown(digits, final)).maths)]
+        )
         closed = (
             op("sqrt", Const(square))
             if step.decimal and type(square := value * value) is Fraction and value > 0
@@ -208,7 +230,7 @@ class LawNarrator(ChanceNarrator):
         )
         last = told.links[-1] if told.links else closed
         last = children(last)[1] if last[0] == "#related" else last
-        if _is_neater(last, closed, value):
+        if is_neater(last, closed, value):
             return [("=", self._link(last)[1]), *size]
         return [("=", self.notation(closed)), *size] if value.is_open or is_short(value) else size
 
@@ -229,14 +251,14 @@ class LawNarrator(ChanceNarrator):
                 after.append(Paragraph(self.say("laws.found-above")))
             if isinstance(step.value, bool) and not final:
                 after.append(Paragraph(self.answer(step)))
-            return [*([Equation(left, _without_repeats(left, links))] if links else []), *after]
+            return [*([Equation(left, without_repeats(left, links))] if links else []), *after]
         results = self._results(step, final, digits)
         is_rounded = step.formula is not None and any(sign == "≈" for sign, _ in links)
-        is_same = results[1:] and links and _characters(links[-1]) == _characters(results[0])
+        is_same = results[1:] and links and characters(links[-1]) == characters(results[0])
         results = results[-1:] if is_rounded or is_same else results
-        if told.links and (scores := _with_rounded_scores(told.links[-1], step.value)):
+        if told.links and (scores := with_rounded_scores(told.links[-1], _shown(digits, final))):
             results.insert(-1, ("≈", self._link(scores)[1]))
-        chain = _without_repeats(left, [*links, *results])
+        chain = without_repeats(left, [*links, *results])
         if final and chain:
             chain = (*chain[:-1], (chain[-1][0], Bold(chain[-1][1])))
         return [Equation(left, chain), *after]
@@ -248,12 +270,14 @@ class LawNarrator(ChanceNarrator):
         known = {s.subject: s for s in step.inputs if s.subject in leaves(step.formula)}
         closed = {x: s.value for x, s in known.items() if type(s.value) is ClosedForm}
         size = sum(1 for value in closed.values() for _ in walk(tree_of(value)))
-        is_scored = any(a.kind == "Phi" for value in closed.values() for a in value.atoms)
+        kinds = {atom.kind for value in closed.values() for atom in value.atoms}
+        # What comes from the normal law is put in as a decimal.
+        is_scored = "Phi" in kinds or kinds >= {"pi", "e"}
         if (
             (closed or type(step.value) is ClosedForm)
             and all(isinstance(s.value, Exact) for x, s in known.items() if x not in closed)
             and all(map(is_short, closed.values()))
-            and size <= _LONGEST_SUBSTITUTION
+            and size <= LONGEST_SUBSTITUTION
             and not is_scored
         ):
             numbers = {
@@ -296,63 +320,6 @@ class LawNarrator(ChanceNarrator):
 
     def _is_counted(self, measure: Any) -> bool:
         return not self.model.has_law(measure.args[0]) or self.model.is_whole(measure.args[0])
-
-
-def _characters(link: Link) -> list[str]:
-    """Two links that have the same differ only in the order of their terms."""
-    return sorted(plain_maths.formula(link[1]))
-
-
-def _with_rounded_scores(link: Expr, value: object) -> Expr | None:
-    """Each irrational z in Φ(z) as the decimal that one would look up."""
-
-    def rounded(node: Expr) -> Expr | None:
-        z = formulas.value_of(node.args[0]) if type(node) is Op and node.op == "Phi" else None
-        if type(z) is not ClosedForm or z.letters:
-            return None
-        return op("Phi", Const(Fraction(round(estimate(z, 20), _PLACES_OF_A_SCORE))))
-
-    link = children(link)[1] if link[0] == "#related" else link
-    is_plain = is_number(value) and all(str(node[0])[0] != "#" for node in walk(link))
-    return changed if is_plain and (changed := rewrite(link, rounded)) != link else None
-
-
-def _is_neater(worked: Expr, closed: Expr, value: ClosedForm) -> bool:
-    """Whether the working ends in a better form than that with brackets and roots cleared."""
-    nodes, others = list(walk(worked)), list(walk(closed))
-    if (
-        leaves(worked)
-        or any(str(node[0])[0] == "#" for node in nodes)
-        or len(nodes) > _LONGEST_SUBSTITUTION
-    ):
-        return False
-    if not any(atom.kind in ("Phi", "invPhi") for atom in value.atoms):
-        return is_short(value) and len(nodes) + _MUCH_LONGER < len(others)
-    numbers = [n.value for n in others if type(n) is Const and isinstance(n.value, Exact)]
-    has_root = any(node[0] == "sqrt" for node in others)
-    return has_root or any(n.denominator > 200 or (n > 0 and n % 100 == 0) for n in numbers)
-
-
-def _counted(node: Expr) -> Expr | None:
-    """In a formula with its numbers put in, an exponent 5 − 3 is 2. So it is in C(n, k)."""
-    if type(node) is not Op or node.op not in ("^", "C", "factorial"):
-        return None
-    args = [rewrite(arg, _counted) for arg in node.args]
-    base = args[0]
-    is_number_alone = all(type(n) in (Op, Const) and str(n[0])[0] != "#" for n in walk(base))
-    if base[0] == "-" and children(base)[1][0] in ("+", "-") and is_number_alone:
-        args[0] = tree_of(formulas.value_of(base))
-    for n in range(node.op == "^", len(args)):
-        if all(part[0] in ("+", "-") or type(part[0]) is int for part in walk(args[n])):
-            args[n] = tree_of(formulas.form_of(args[n]))
-    return Op(node.op, tuple(args))
-
-
-def _without_repeats(left: Maths, links: Iterable[Link]) -> tuple[Link, ...]:
-    kept: dict[Maths, str] = {left: ""}
-    for sign, maths in links:
-        kept.setdefault(maths, sign)
-    return tuple((sign, maths) for maths, sign in kept.items())[1:]
 
 
 narrator = LawNarrator

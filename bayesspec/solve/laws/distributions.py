@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal
+from zlib import crc32
 
 from bayesspec.core import limits
 from bayesspec.core.budget import Budget
@@ -53,8 +54,7 @@ class Piecewise(EndlessDistribution):
         own, right = self.named.family, tuple(map(form_of, self.named.arguments))
         found: list[Named] = []
         wrong = [
-            (x, *((x + 1, x - 1) if type(x) is int else (divide(x, 2), x * 2, 1 - x)), x + 2)
-            for x in right
+            _near(x, crc32(f"{law_text(self.named)}{n}".encode())) for n, x in enumerate(right)
         ]
         for choice in sorted(product(*map(enumerate, wrong)), key=lambda c: max(n for n, _ in c)):
             named = Named(own, tuple(tree_of(x) for _, x in choice))
@@ -98,6 +98,13 @@ class Piecewise(EndlessDistribution):
 
     def __hash__(self) -> int:
         return hash(self.kind)
+
+
+def _near(x: Real, toss: int) -> tuple[Real, ...]:
+    """The number and others like it. A toss says if the first of them is above or below it."""
+    by_one, by_two = (x + 1, x - 1), (x * 2, divide(x, 2))
+    pair = by_one if type(x) is int and (x % 2 or abs(x) < 4) else by_two
+    return x, *(pair if toss % 2 else pair[::-1]), 1 - x, x + 2
 
 
 def vanishes(form: Real, *spans: Bounds) -> bool:

@@ -169,10 +169,11 @@ def by_stepped_chances(steps: LawSteps, measure: Measure) -> Step | None:
         rest = [other for other in conjuncts(measure.args[0]) if other != part]
         if set(leaves(part)) & steps.model.ancestry(rest):
             continue
-        cases = [
-            (probability(tidy_event(steps, all_of([*rest, *conjuncts(case)]))), p)
-            for case, p in stepped_chances(steps, part)
-        ]
+        cases = []
+        for case, p in stepped_chances(steps, part):
+            is_whole = not rest and (case[0] == "not" or case in steps.defined())
+            event = case if is_whole else tidy_event(steps, all_of([*rest, *conjuncts(case)]))
+            cases.append((probability(event), p))
         if terms := [op("*", chance, p) for chance, p in cases if steps.answer(chance)]:
             rule = Rule("laws.total-probability" if terms[1:] else "laws.multiplication")
             return steps.by(rule, measure, sum_of(terms))
