@@ -11,7 +11,7 @@ from bayesspec.numbers import arithmetic
 from bayesspec.numbers.rounding import Precision, significant
 from bayesspec.numbers.values import Number, Symbolic, Value, exact, is_number
 from bayesspec.query.evaluation import apply
-from bayesspec.query.tree import Const, Expr, Measure, Op, walk
+from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, walk
 from bayesspec.solve.steps.step import GIVEN, Rule, Step, in_order
 
 _PLACES = range(1, 9)
@@ -91,7 +91,9 @@ def terms_of(step: Step) -> list[Expr]:
         return []
     if _kind(step.subject) in ("likelihood", "Var", "Cov") and step.rule.key.startswith("data."):
         return []
-    inner = (node for arg in formula.args for node in walk(arg))
+    # A power inside a measure, as in E(X²), is no number.
+    found = {earlier.subject for earlier in step.inputs}
+    inner = (n for arg in formula.args for n in walk(arg) if found.issuperset(leaves(n)))
     if formula.op not in ("+", "-", "/") or not step.inputs:
         return [node for node in inner if type(node) is Op and node.op in _ON_A_CALCULATOR]
     sums = [formula, *(a for a in formula.args if type(a) is Op and a.op in ("+", "-"))]
@@ -243,7 +245,7 @@ class Replayer:
 
     def _evaluate(self, expr: Expr, values: Mapping[Expr, Value], settle: Any) -> Value:
         if type(expr) is Const:
-            return expr.value
+            return _approximate_if_huge(expr.value)
         if type(expr) is not Op:
             return values.get(expr, self.right[expr])
         value = _approximate_if_huge(

@@ -29,9 +29,11 @@ def normal_cdf(z: Decimal) -> Decimal:
     >>> f"{normal_cdf(Decimal(-40)):.9e}"
     '3.655893541e-350'
     """
-    if z > 0:
-        return 1 - normal_cdf(-z)
-    digits = getcontext().prec
+    return 1 - normal_cdf(-z) if z > 0 else _lower_tail(z, getcontext().prec)
+
+
+@lru_cache(maxsize=1024)
+def _lower_tail(z: Decimal, digits: int) -> Decimal:
     # Far out, the asymptotic series has enough digits. Nearer, the power series cancels z²/4.6.
     is_far = z * z > 5 * digits + 20
     with localcontext(prec=digits + 5 + (0 if is_far else int(z * z / 4))):

@@ -124,9 +124,12 @@ def _item(handout: Handout, index: int, name: str, most_places: int, as_choice: 
         text.append(instruction(handout, options))
     else:
         value: Any = solved.value
-        if isinstance(value, dict):
+        notation = handout.step_writer(solved.problem).narrator.notation
+        if solved.query.sort == "distribution" and not isinstance(value, dict):
+            kind, at, value = value.one_value()
+            text.append(Paragraph(say(f"export.one-{kind}", at=notation.state(at))))
+        elif isinstance(value, dict):
             state = max(value, key=value.__getitem__)
-            notation = handout.step_writer(solved.problem).narrator.notation
             text.append(Paragraph(say("export.one-entry", state=notation.state(state))))
             value = value[state]
         entry = entry_for(value, most_places)

@@ -33,6 +33,7 @@ _SAID += " undefined undetermined"
 _ROUNDED_DIGITS = range(2, 7)
 # How near some arithmetic must come, in a page whose functions have only 16 digits.
 _NEAR, _NEAR_INEXACT = Fraction(1, 10**14), Fraction(5, 10**12)
+_FARTHEST_POWER = 2000
 # The place of the reply to an answer that is wrong for no known reason.
 _WRONG = 0
 
@@ -56,7 +57,11 @@ class Lookup:
         if is_open and not formulas:
             return exercise
         is_table = self.query.sort == "distribution" and isinstance(self.right, dict)
-        if is_table and not self.options and len(self.right) > limits.PRACTICE_STATES:  # type: ignore[arg-type]
+        is_long = is_table and len(self.right) > limits.PRACTICE_STATES  # type: ignore[arg-type]
+        is_formula = self.query.sort == "distribution" and isinstance(
+            self.right, EndlessDistribution
+        )
+        if (is_long or is_formula) and not self.options:
             return exercise
         kind: str = "label" if isinstance(self.right, Tie) else self.query.sort
         words = (word for key in _SAID.split() for word in typed_words(key))
@@ -120,6 +125,7 @@ class Lookup:
             *(each.value for each in diagnoser.mistakes()),
             *(f and f.value for f in listed),
         ]
+        mistaken = [v for v in mistaken if is_number(v) and _has_a_span(v)]
         values = [v for v in dict.fromkeys([self.right, *self.options, *mistaken]) if is_number(v)]
         numerals = [each for value in values for each in _numerals(value, value is self.right)]
         for digits in _ROUNDED_DIGITS:
@@ -127,8 +133,11 @@ class Lookup:
                 size = significant(value, 1, ROUND_DOWN).adjusted()
                 numerals += _spellings(to_places(value, digits - 1 - size))
         marked = self._marked(numerals)
-        spans = [[*_span(value), self._reply(_text(value)) or _WRONG] for value in values]
-        tolerated = self._tolerated(self.right) if is_number(self.right) else []
+        spans = [
+            [*_span(value), self._reply(_text(value)) or _WRONG]
+            for value in filter(_has_a_span, values)
+        ]
+        tolerated = self._tolerated(self.right) if spans and is_number(self.right) else []
         return {
             "numerals": {key: reply for key, reply in marked.items() if reply != _WRONG},
             "spans": [[*ends, spans[0][2], True] for ends in tolerated] + spans,
@@ -253,6 +262,11 @@ def _is_short(value: Number) -> bool:
 
 def _text(value: Number) -> str:
     return value_text(value) if _is_short(value) else str(significant(value, SIGNIFICANT_DIGITS))
+
+
+def _has_a_span(value: Number) -> bool:
+    """Far out in a tail, the ends would be fractions of many thousand digits."""
+    return abs(significant(value, 1).adjusted()) < _FARTHEST_POWER
 
 
 def _span(value: Number) -> list[str]:

@@ -71,11 +71,17 @@ class ClosedForm(Symbolic):
     def sign(self) -> int:
         if self.is_open and (decide := open_sign.get()):
             return decide(self)
-        value = estimate(self, 1)
+        value = self.approximate(1)
         return (value > 0) - (value < 0)
 
     def approximate(self, digits: int) -> Decimal:
-        return estimate(self, digits)
+        if digits not in self._decimals:
+            self._decimals[digits] = estimate(self, digits)
+        return self._decimals[digits]
+
+    @cached_property
+    def _decimals(self) -> dict[int, Decimal]:
+        return {}
 
     @cached_property
     def _hash(self) -> int:

@@ -12,7 +12,7 @@ from bayesspec.query.parser import Syntax, parse
 from bayesspec.query.scope import Sort
 from bayesspec.query.tree import TRUE, Const, Expr, Measure, Var, leaves, rewrite, walk
 from bayesspec.solve.chance.tables.variables import Variable, parent_names
-from bayesspec.solve.laws.families import ALIASES, FAMILIES, Family, Law, Named
+from bayesspec.solve.laws.families import FAMILIES, Family, Law, Named, family_name
 from bayesspec.solve.laws.formulas import value_of
 from bayesspec.spec.numbers import Params, read_whole
 from bayesspec.spec.schema import Joint, RandomVariable
@@ -138,10 +138,9 @@ def _conditions(where: str) -> Syntax:
 def read_named(text: str, bind: Any) -> Named:
     """`Normal(0, sd = 2)`, with `bind` to make a tree of each argument."""
     call = parse(text)
-    names = {each.name.lower(): each.name for each in FAMILIES}
-    name = ALIASES.get(call.text) or names.get(call.text.lower().replace("_", ""))
+    name = family_name(call.text)
     if call.kind != "call" or not name:
-        remedy = nearest(call.text or text, names.values())
+        remedy = nearest(call.text or text, dict.fromkeys(each.name for each in FAMILIES))
         raise error("schema", Message("laws.no-law", text=text, remedy=remedy), offset=0)
     candidates = [each for each in FAMILIES if each.name == name]
     if call.args and call.args[-1].kind == "given":

@@ -18,6 +18,7 @@ from bayesspec.numbers.spelling import joint_value
 from bayesspec.numbers.values import EndlessDistribution, Infinite, Real, Scalar, sign
 from bayesspec.query.tree import Const, Expr, Op, Symbol, leaves, op, sum_of, walk
 from bayesspec.solve.laws.calculus.integrands import ONE, Integrand, in_pieces
+from bayesspec.solve.laws.calculus.iterated import inside
 from bayesspec.solve.laws.calculus.pieces import FormulaPiece, jumps_of, pieces_of
 from bayesspec.solve.laws.calculus.regions import Bounds, cells, size_of
 from bayesspec.solve.laws.families import FAMILIES, Family, Named, filled
@@ -61,6 +62,12 @@ class Piecewise(EndlessDistribution):
             if value_of(named.formula(own.valid)) is True and len(found) < _MOST_OPTIONS:
                 found.append(named)
         return [of_law(named) for named in dict.fromkeys(found)][1:]
+
+    def one_value(self) -> tuple[Kind, Real, Real]:
+        """A point and the value there, for a quiz that takes only numbers."""
+        low, high, _ = next((p for p in self.pieces if letters_of(p.form)), self.pieces[0])
+        at = inside(Bounds(X, self.kind == "mass", low, high, (True, True)), {})
+        return self.kind, at, self.at(at)
 
     def _where(self, piece: FormulaPiece) -> str:
         low, high = map(exact_text, piece[:2])

@@ -171,15 +171,18 @@ FAMILIES = (
         named=("scale",),
     ),
 )
-ALIASES = {
-    "B": "Binomial",
-    "Bin": "Binomial",
-    "U": "Uniform",
-    "N": "Normal",
-    "Exp": "Exponential",
-    "Pois": "Poisson",
-    "Geom": "Geometric",
-    "Bern": "Bernoulli",
+_ALIASES = {
+    "Bernoulli": "Bern",
+    "Binomial": "B Bin",
+    "Hypergeometric": "H",
+    "Geometric": "Ge Geom",
+    "NegativeBinomial": "NB NegBin",
+    "Poisson": "P π Pois",
+    "Uniform": "U",
+    "Exponential": "E Exp",
+    "Normal": "N",
+    "Beta": "Be",
+    "Gamma": "Ga Γ",
 }
 # With a prior of the first family on the parameter t, an observation x of the second family adds
 # these to the prior's two parameters. Its `general` parameters are u and c × t, or for a Poisson
@@ -194,6 +197,13 @@ CONJUGATE = {
 
 def family(name: str) -> Family:
     return next(each for each in FAMILIES if each.name == name)
+
+
+def family_name(word: str) -> str | None:
+    for name in (each.name for each in FAMILIES):
+        if word.lower().replace("_", "") == name.lower() or word in _ALIASES.get(name, "").split():
+            return name
+    return None
 
 
 @cache

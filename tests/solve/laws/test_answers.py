@@ -2,16 +2,21 @@
 
 import json
 import math
+import re
 import subprocess
 import sys
 from decimal import Decimal
 from fractions import Fraction
+from xml.etree import ElementTree
 
 import mpmath
 import pytest
 from scipy.integrate import quad
 
 import bayesspec
+from bayesspec import cli
+from bayesspec.check.typed import read_typed
+from bayesspec.check.verdicts import check_source
 from bayesspec.numbers.closed.forms import letter
 from bayesspec.numbers.closed.functions import exp, power
 from bayesspec.query.tree import Const
@@ -213,3 +218,42 @@ def test_common_problems_import_nothing_heavy():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
     assert run.stdout == "set()\n"
+
+
+LIFETIME = "X ~ Exponential(mean = 2); L ~ N(10, sd = 2)"
+
+
+@pytest.mark.parametrize(
+    ("ask", "typed", "is_right"),
+    [
+        ("P(X > 4)", "e⁻²", True),
+        ("P(X > 4)", "1/e^2 ≈ 0.135", True),
+        ("P(X > 4)", "1e-2", False),
+        ("P(L > 13)", "1-Φ(1.5)", True),
+        ("SD(L / sqrt(2))", "√2", True),
+        ("dist(2L + 1)", "Y ~ N(21, 4²)", True),
+        ("dist(2L + 1)", "N(21, 2²)", False),
+        ("dist(X)", "Exp(rate = 0.5)", True),
+    ],
+)
+def test_a_student_types_a_closed_form_or_a_law_as_on_paper(ask, typed, is_right):
+    (question,) = check_source(loads(asking(LIFETIME, ask), ROOT / "a.bayes.toml")).questions
+    assert read_typed(typed, question).answer.matches(question.solved.value) is is_right
+
+
+def test_a_density_is_exported_and_practised(tmp_path):
+    spec, bank = tmp_path / "a.bayes.toml", tmp_path / "bank.xml"
+    asks = ["dist(sqrt(X))", "E(pi * L^2)", "P(X > 20000)"]
+    spec.write_text(text_of(LIFETIME) + "".join(asking("", ask) for ask in asks))
+    assert not cli.main(["export", str(spec), "--to", "moodle", "--out", str(bank)])
+    first = next(
+        q for q in ElementTree.parse(bank).iter("question") if q.get("type") == "numerical"
+    )
+    asked = first.findtext("questiontext/text")
+    y = float(re.search(r"density at \D*([\d.]+)", asked)[1])
+    assert float(first.findtext("answer[@fraction='100']/text")) == pytest.approx(
+        y * math.exp(-y * y / 2), abs=1e-3
+    )
+    assert not cli.main(
+        ["report", str(spec), "--edition", "practice", "--out", str(tmp_path / "o")]
+    )
