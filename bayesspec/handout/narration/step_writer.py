@@ -44,7 +44,7 @@ class StepWriter:
         else:
             blocks = list(self._told(result, question, digits))
             # A solution cannot open with “So”.
-            blocks[:1] = [Paragraph(())] if blocks[0] == Paragraph(self._so) else blocks[:1]
+            blocks[:1] = [Paragraph(())] if blocks[:1] == [Paragraph(self._so)] else blocks[:1]
         if narrator.brief and not _states_answer(blocks, result):
             blocks.append(Paragraph(narrator.answer(result, digits)))
         blocks = narrator.telling.sifted([Paragraph(self.premises), *blocks])
