@@ -15,6 +15,7 @@ from bayesspec.document.symbols import abridged, is_progression
 from bayesspec.handout.narration import comparisons
 from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.notation import Notation
+from bayesspec.handout.narration.rows import is_arranged
 from bayesspec.handout.narration.small_steps import is_small
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.language import Message
@@ -132,6 +133,10 @@ class Narrator(ABC):
             return say("handout.decide" if is_claim else "handout.find", query=shown)
         if query == Measure("ways", (Const(True),)):
             return say("handout.ask-all-ways")
+        if query.kind == "ways":
+            event = say.unquoted(notation.words.in_full(query.args[0]), keeps_marks=False)
+            form = "-placed" if is_arranged(self.problem, query) else ""
+            return say(key + form, event=event)
         if query.kind == "independent" and len(query.args) > 2:
             key = "handout.ask-mutual"
         about = say.series(map(notation, query.args))

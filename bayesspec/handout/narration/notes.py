@@ -1,5 +1,8 @@
 """A step's notes in words."""
 
+from collections.abc import Callable
+from typing import Any
+
 from bayesspec.document.maths import Fenced, Sign, row
 from bayesspec.document.nodes import Text
 from bayesspec.document.phrases import Filling, interleaved
@@ -18,9 +21,11 @@ def sentence(note: Note, notation: Notation) -> Text:
 
 
 def worded(note: Note, notation: Notation) -> Text:
-    """The blank `outcome` is an event of one trial, and is said as what that trial gives."""
+    """The blanks `outcome` and `kind` are events of one trial: what it gives, and such things."""
+    words = notation.words
+    nouns: dict[str, Callable[[Any], Filling]] = {"outcome": words.outcome, "kind": words.kind}
     blanks = {
-        name: notation.words.outcome(blank) if name == "outcome" else _filling(blank, notation)  # type: ignore[arg-type]
+        name: nouns[name](blank) if name in nouns else _filling(blank, notation)
         for name, blank in note.blanks
     }
     return notation.say(note.key, **blanks)

@@ -1,6 +1,8 @@
 """Words for where things stand in a row: “Ann and Bo stand together”, “Ann is before Bo”."""
 
+import re
 from collections.abc import Callable
+from functools import cached_property
 
 from bayesspec.document.maths import Maths
 from bayesspec.document.nodes import Text
@@ -20,6 +22,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.problem import BuiltProblem
 
+_COUNT = re.compile(r"[\s(]*ways\b")
 _PLACES = {
     "=": "at",
     "in": "at",
@@ -68,6 +71,27 @@ def _in_order(event: Expr) -> list[Expr]:
 class RowWords:
     def __init__(self, problem: BuiltProblem, say: Phrases, show: Callable[[Expr], Maths]) -> None:
         self.problem, self.say, self.show = problem, say, show
+
+    @cached_property
+    def only_counts(self) -> bool:
+        """Whether the questions count outcomes and leave chance out of it."""
+        asked = [question.ask for question in self.problem.spec.question]
+        return bool(asked) and all(_COUNT.match(ask) for ask in asked)
+
+    def plural(self, state: Const) -> Text:
+        """A label is inflected only if it is a known noun, or the spec itself uses its plural."""
+        word, say, spec = str(state.value), self.say, self.problem.spec
+        if say.locale.ideographic:
+            return say("counting.items", state=self.show(state))
+        if len(word) == 1 or not isinstance(state.value, str):
+            return say("counting.symbols", state=word if word.isalpha() else self.show(state))
+        for pair in say.plain("counting.plurals").split():
+            if word.lower() in (forms := pair.split("/")):
+                return (forms[1],)
+        prose = " ".join([spec.statement, *(question.text for question in spec.question)])
+        regular = {f"{word}s", f"{word}es", re.sub("y$", "ies", word)} - {word}
+        used = sorted(regular.intersection(re.findall(r"\w+", prose)))
+        return (used[0],) if used else say("counting.items", state=self.show(state))
 
     def clause(self, event: Expr) -> Text:
         """Nothing, unless it has words of its own here."""
@@ -122,4 +146,9 @@ class RowWords:
             return ()
         key = "together" if (claim.op == "together") != is_denied else "apart"
         form = "two" if are_two else "kind" if len(states) == 1 else "things"
-        return self.say(f"words.{key}-{form}", things=self.say.series(map(self.show, states)))
+        names = (
+            self.plural(state) if self._stock(var, state) > 1 else self.show(state)
+            for state in states
+            if type(state) is Const
+        )
+        return self.say(f"words.{key}-{form}", things=self.say.series(names))

@@ -42,7 +42,7 @@ class StepWriter:
         elif result.rule.silent:
             blocks = [Paragraph(say("handout.read-off"))]
         else:
-            blocks = list(self._told(result, question, digits))
+            blocks = list(self._told(result, question, digits)) or [Paragraph(say("joint.above"))]
             # A solution cannot open with “So”.
             blocks[:1] = [Paragraph(())] if blocks[:1] == [Paragraph(self._so)] else blocks[:1]
         if narrator.brief and not _states_answer(blocks, result):

@@ -1,11 +1,12 @@
 """An event as a clause, and a quantity as a noun phrase.
 
-A label may be a noun, a verb or an adjective, so no sentence here inflects one or gives it an
-article.
+A label may be a noun, a verb or an adjective, so no sentence here gives one an article, or
+inflects it unless the statement does.
 """
 
 from collections import Counter
 from collections.abc import Callable
+from copy import copy as duplicate
 from functools import cached_property
 from itertools import chain
 
@@ -48,6 +49,7 @@ _RELATIONS = {
 }
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PLACES = ("first", "second", "third")
+_MOST_NAMED = 5
 Shown = Callable[[Expr], Maths]
 
 
@@ -58,6 +60,7 @@ class Wording:
         self.problem, self.naming, self.say = problem, naming, naming.say
         self.show, self.spell = show, spell
         self.rows = RowWords(problem, self.say, show)
+        self._has_letter: Callable[[Expr], bool] = naming.has
 
     def __call__(self, expr: Expr) -> Text:
         """“6 occurs at least once in the 4 trials”; “the largest of the 3 values of die”."""
@@ -152,6 +155,19 @@ class Wording:
             return say(f"words.value-{relation}", value=value)
         return say(f"words.named-{relation}", value=value, name=named(var.field or var.name))
 
+    def kind(self, about: Expr) -> Text:
+        """Several things that have a state, or give an event: “women”, “S's”, “red items”."""
+        _, state = assignment(about) or (None, None)
+        if type(about) is Const or (state is not None and self._label_of(about)):
+            return self.rows.plural(about if type(about) is Const else Const(state))
+        return self.say("counting.items-giving", outcome=self.outcome(about))
+
+    def in_full(self, event: Expr) -> Text:
+        """A clause with no letters but its author's, as a question states what it counts."""
+        wording = duplicate(self)
+        wording._has_letter = self.naming.words.__contains__
+        return wording(event)
+
     def _urn_of(self, event: Expr) -> str:
         """The draw that it is about, if another variable has the same state."""
         var, state = assignment(event) or (None, None)
@@ -198,6 +214,7 @@ class Wording:
             f"{key}-described": each and self._authors(each),
             f"{key}-placed": is_drawn and is_arranged(self.problem, about),
             f"{key}-drawn": is_drawn,
+            f"{key}-counted": not is_drawn and self.rows.only_counts,
         }
         return next((form for form, fits in forms.items() if fits and self.say.has(form)), key)
 
@@ -226,7 +243,7 @@ class Wording:
         say, naming = self.say, self.naming
         if text := self.rows.clause(event):
             return text
-        if (span := span_of(event)) and not naming.has(span.tally):
+        if (span := span_of(event)) and not self._has_letter(span.tally):
             return self._span(span)
         if naming.words_key(event):
             return self._call(event)
@@ -265,7 +282,7 @@ class Wording:
         key = "remainder" if remainder != Const(0) else "multiple-of"
         if divisor == Const(2) and remainder in (Const(0), Const(1)):
             key = "even" if remainder == Const(0) else "odd"
-        is_worded = self.naming.words_key(number) and not self.naming.has(number)
+        is_worded = self.naming.words_key(number) and not self._has_letter(number)
         return self.say(
             f"words.{key}",
             quantity=self._noun(number) if is_worded else self.show(number),
@@ -291,7 +308,7 @@ class Wording:
             return say("words.has-pattern", groups=say.listed(groups), **self._blanks(subject))
         found = self.naming.of(subject) if type(subject) is Var else None
         is_label = type(subject) is Var and not (found and (found.word or found.copy is not None))
-        is_worded = self.naming.words_key(subject) and not self.naming.has(subject)
+        is_worded = self.naming.words_key(subject) and not self._has_letter(subject)
         if not (is_label or is_worded) or event.op not in _RELATIONS:
             return as_text(self.spell(event))
         return say(
@@ -309,11 +326,15 @@ class Wording:
         tally, function = span.tally, self.naming.words_key(span.tally)
         if type(tally) is Aggregate and tally.op == "distinct" and type(tally.arg) is Var:
             # With more draws than values, what matters is whether every value comes up.
-            kinds = len(((typed := self.naming.variable(tally.arg)) and typed.states) or ())
+            states = ((typed := self.naming.variable(tally.arg)) and typed.states) or ()
+            kinds = len(states)
             if 1 < kinds < tally.copies and kinds in (span.values.start, span.values.stop):
                 key = "words.covers" if kinds in span.values else "words.misses"
+                if key == "words.covers" and self.rows.only_counts and kinds <= _MOST_NAMED:
+                    names = self.say.series(self.show(Const(state)) for state in states)
+                    return self.say("words.covers-named", states=names)
                 if kinds in span.values or (span.values.start == 1 and kinds > 2):
-                    return self.say(key, **self._blanks(tally))
+                    return self._of_trials(key, tally, **self._blanks(tally))
         blanks = self._blanks(tally)
         for way, k in span.wordings():
             if self.say.has(key := self._variant(f"{function}-{way}", tally)):

@@ -1,11 +1,8 @@
 """A wrong formula, set as maths, and a value at which it fails."""
 
-from contextlib import suppress
-
 from bayesspec.check.answers import Answer
 from bayesspec.check.formulas import WrittenFormula
 from bayesspec.check.verdicts import Solved
-from bayesspec.core.errors import SpecError
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Sign, row
 from bayesspec.document.nodes import Text
@@ -13,17 +10,12 @@ from bayesspec.handout.narration.notation import Notation
 from bayesspec.handout.wrong_answers import quoting
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import is_number
-from bayesspec.query.tree import Op
-from bayesspec.spec.numbers import arithmetic
 
 
 def quoted(answer: Answer, notation: Notation) -> Maths | str:
     if type(answer.meaning) is WrittenFormula:
         return notation(answer.meaning.tree)
-    with suppress(SpecError):
-        if isinstance(shown := quoting.quoted(answer), str) and quoting.figure_of(answer):
-            return notation(tree) if type(tree := arithmetic(shown, {})) is Op else shown
-    return quoting.quoted(answer)
+    return quoting.quoted(answer, notation)
 
 
 def witness(answer: Answer, solved: Solved, notation: Notation) -> Text:

@@ -69,7 +69,7 @@ class Explainer:
 
     def _quoted(self, answer: Answer) -> Filling:
         if not self.solved.problem.spec.unknowns:
-            return quoting.quoted(answer)
+            return quoting.quoted(answer, self.notation)
         from bayesspec.handout.unknowns.wrong import quoted
 
         return quoted(answer, self.notation)
@@ -115,7 +115,7 @@ class Explainer:
 
     def how_far(self, answer: Answer) -> Text:
         """For an author whose `expect` fails, and no mistake explains why."""
-        figure, quoted = quoting.figure_of(answer), quoting.quoted(answer)
+        figure, quoted = quoting.figure_of(answer), self._quoted(answer)
         right: Number = self.solved.value  # type: ignore[assignment]
         if self.is_coarse(answer):
             return self.say("mistakes.coarse", answer=quoted, n=quoting.digits_of(answer))

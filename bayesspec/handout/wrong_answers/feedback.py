@@ -8,14 +8,14 @@ from bayesspec.handout.wrong_answers import quoting
 
 def feedback(handout: Handout, answer: Answer, why: list[Block], is_right: bool) -> list[Block]:
     """Whether it answers the handout's one question, and if not, why not."""
-    say, solved, quoted = handout.say, handout.questions[0].solved, quoting.quoted(answer)
+    say, solved = handout.say, handout.questions[0].solved
     assert solved
-    figure = quoting.figure_of(answer)
+    explainer = handout.explainer(0)
+    figure, quoted = quoting.figure_of(answer), quoting.quoted(answer, explainer.notation)
     if is_right:
         is_rounded = figure and figure.value != solved.value and figure.digits is not None
         key = "mistakes.is-right-rounded" if is_rounded else "mistakes.is-right"
         return [Section("answer", say(key, answer=quoted), ())]
-    explainer = handout.explainer(0)
     if explainer.is_coarse(answer) and not why:
         return [
             Section("mistake", say("mistakes.is-nearly"), (Paragraph(explainer.how_far(answer)),))

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
+from bayesspec.numbers.values import Label
 from bayesspec.query.tree import Aggregate, Const, Expr, Op, Var, all_of, conjuncts, leaves, sum_of
-from bayesspec.solve.chance.steps import meaning
-from bayesspec.solve.chance.steps.arranging.line import Way, arrangements
+from bayesspec.solve.chance.steps import formulas, meaning
+from bayesspec.solve.chance.steps.arranging.line import Way, arrangements, in_turn, marked_by
 from bayesspec.solve.chance.steps.counting.patterns import partitions
 from bayesspec.solve.chance.steps.counting.pool import DrawPool
 from bayesspec.solve.chance.steps.formulas import choose, over, power, times
@@ -63,6 +64,30 @@ def by_grouping(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
         is_divided = any(meaning.is_op(term, "/") for term in terms)
         why = [note("counting.like-groups")] * is_divided
         yield Way(times(sum_of(terms), given), (*notes, said, *why, last), -4 * len(terms))
+
+
+def by_sizes(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
+    """Each part says how many copies have one value. The other copies share the other values."""
+    n, sizes = pool.taken, dict[Label, int]()
+    for part in parts:
+        total = next(iter(leaves(part)), part)
+        is_count = leaves(part) == [total] and meaning.is_op(total, "count")
+        states = (is_count and marked_by(pool, total)) or ()
+        counts = meaning.values_where(part, total, range(n + 1)) if len(states) == 1 else []
+        if len(counts) != 1 or states[0] in sizes:
+            return
+        sizes[states[0]] = counts[0]
+    others, left = (
+        [s for s, w in pool.row.weights.items() if w and s not in sizes],
+        n - sum(sizes.values()),
+    )
+    if len(others) == 1:
+        sizes[others.pop()], left = left, 0
+    if parts and any(sizes.values()) and (left == 0 or (left > 0 and others)):
+        way = in_turn(n, {state: k for state, k in sizes.items() if k})
+        rest = [note("counting.rest-free", n=left, stock=len(others))] if left else []
+        ways = times(way.ways, power(Const(len(others)), left))
+        yield Way(ways, (*way.notes, *rest), -formulas.length(ways))
 
 
 def _groupings(sizes: Sequence[int]) -> Expr:

@@ -62,6 +62,19 @@ def told(notes: Iterable[Note], about: Expr) -> tuple[Note, ...]:
     )
 
 
+def in_turn(n: int, sizes: Mapping[Label, int], first: str = "counting.first-share") -> Way:
+    """Groups of given sizes are chosen one after another, each from those that are left."""
+    factors, stages = [], list[Note]()
+    for state, k in sizes.items():
+        stages.append(
+            note("counting.next-share" if stages else first, n=n, k=k, state=Const(state))
+        )
+        factors.append(op("C", Const(n), Const(k)))
+        n -= k
+    said = note("counting.in-turn", stages=Several(tuple(stages), between="counting.then"))
+    return Way(formulas.times(*factors), (said,))
+
+
 def arrangements(n: int, k: int) -> Expr:
     return op("perm", Const(n), Const(k)) if k > 1 else Const(n) if k else ONE
 
@@ -97,7 +110,7 @@ class Line(NamedTuple):
         return [unit for unit in self.stock if unit in chosen]
 
     def named(self, units: Iterable[Unit], last: str = "and") -> Blank:
-        """“Ann and Bo”, or “all 4 S”. Any one of them is “Ann or Bo”, or “S”."""
+        """“Ann and Bo”, or “the 4 S's”. Any one of them is “Ann or Bo”, or “S”."""
         listed = self.in_order(units)
         if len(listed) > _MOST_NAMED:
             return note(f"counting.so-many-{last}", n=self.count(listed))
@@ -108,7 +121,7 @@ class Line(NamedTuple):
             return note("counting.the-block")
         is_several = self.stock[unit] > 1 and last == "and"
         key = "counting.both" if self.stock[unit] == 2 else "counting.all"
-        return note(key, n=self.stock[unit], state=Const(unit)) if is_several else Const(unit)
+        return note(key, n=self.stock[unit], kind=Const(unit)) if is_several else Const(unit)
 
     def marks(self, units: Iterable[Unit]) -> list[Mark]:
         return [

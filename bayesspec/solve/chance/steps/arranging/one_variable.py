@@ -44,6 +44,7 @@ def ways_of(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
     if v.ordered and not v.replace and pool.taken < pool.stock:
         yield from narrowing.by_what_is_chosen(pool, parts)
     if v.replace and not has_repeats:
+        yield from assigning.by_sizes(pool, parts)
         yield from assigning.by_grouping(pool, parts)
         yield from assigning.by_copying(pool, parts)
         yield from assigning.by_colouring(pool, parts)

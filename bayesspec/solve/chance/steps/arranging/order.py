@@ -231,7 +231,12 @@ def by_equal_gaps(deriver: ChanceDeriver, quantity: Expr, known: Conditions) -> 
         hits = pool.stock_of(states)
         others = pool.stock - hits
         said = note(
-            "counting.equal-gaps", n=hits, outcome=quantity.arg, others=others, gaps=hits + 1
+            "counting.equal-gaps",
+            n=hits,
+            outcome=quantity.arg,
+            kind=quantity.arg,
+            others=others,
+            gaps=hits + 1,
         )
         yield StepPlan(rules.COUNTING, op("+", over(Const(others), Const(hits + 1)), ONE), (said,))
 

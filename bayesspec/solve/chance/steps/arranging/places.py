@@ -14,11 +14,12 @@ from bayesspec.solve.chance.steps.arranging.line import (
     RowSketch,
     Way,
     arrangements,
+    in_turn,
 )
-from bayesspec.solve.chance.steps.formulas import ONE, power, times
+from bayesspec.solve.chance.steps.formulas import ONE, factorial, power, times
 from bayesspec.solve.steps.notes import Blank, Note, Several, note
 
-_MOST_CASES, _MOST_STAGES, _MOST_PLACED = 4, 6, 2
+_MOST_CASES, _MOST_STAGES, _MOST_PLACED, _MOST_GROUPS = 4, 6, 2, 4
 # For each place, the things that it may hold; or for each thing, the places that it may have.
 Choices = Mapping[Any, frozenset[Any]]
 Size = Callable[[frozenset[Any]], int]
@@ -75,9 +76,18 @@ def _freely(line: Line) -> Iterator[Way]:
             said = note(
                 "counting.two-kinds", n=stock, k=line.stock[first], things=line.named([first], "or")
             )
+        elif not has_blocks and len(others) < _MOST_GROUPS and not all(map(_is_letter, line.stock)):
+            yield in_turn(stock, line.stock, "counting.first-places")  # type: ignore[arg-type]
+            return
         else:
-            said = note("counting.multinomial", n=stock, things=line.named(repeats))
+            orders = factorial(stock)
+            said = note("counting.multinomial", n=stock, orders=orders, things=line.named(repeats))
         yield Way(ways, (said,))
+
+
+def _is_letter(unit: object) -> bool:
+    """The letters of a word and the digits of a number are counted by the multinomial."""
+    return len(str(unit)) == 1 and str(unit).isascii()
 
 
 def _with_some_settled(line: Line, by_place: Choices) -> Iterator[Way]:

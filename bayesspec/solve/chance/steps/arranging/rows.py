@@ -258,7 +258,10 @@ def _several_apart(line: Line, sets: Iterable[Units]) -> Iterator[Way]:
     if len(sets) == 2 and sum(sizes) == line.size and sizes[1] - sizes[0] < 2:
         first, second = map(line.orders, sets)
         starts = 2 if sizes[0] == sizes[1] else 1
-        said = note("counting.alternate", n=starts, first=first, second=second)
+        some, others = map(line.named, sets)
+        said = note(
+            "counting.alternate", n=starts, first=first, second=second, some=some, others=others
+        )
         yield Way(times(Const(starts), first, second), (said,), 2)
     elif set(sizes) == {2} and len(sets) <= _MOST_PAIRS and not line.alike:
         m, n = len(sets), line.size
