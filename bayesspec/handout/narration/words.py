@@ -157,9 +157,10 @@ class Wording:
 
     def kind(self, about: Expr) -> Text:
         """Several things that have a state, or give an event: “women”, “S's”, “red items”."""
-        _, state = assignment(about) or (None, None)
-        if type(about) is Const or (state is not None and self._label_of(about)):
-            return self.rows.plural(about if type(about) is Const else Const(state))
+        if type(about) is Const:
+            return self.rows.plural(about)
+        if (pair := assignment(about)) and self._label_of(about):
+            return self.rows.plural(Const(pair[1]))
         return self.say("counting.items-giving", outcome=self.outcome(about))
 
     def in_full(self, event: Expr) -> Text:

@@ -95,7 +95,7 @@ TOSSES = "group.x = { outcomes = ['H', 'T'], repeat = 10 }"
 DECK = "draw.x = { deck = { rank = '1..13', suit = ['S', 'H', 'D', 'C'] }, take = 5 }"
 RING = ", ".join(f"x[{n}] != x[{n % 5 + 1}]" for n in range(1, 6))
 BOOK = [
-    (SIX, "ways(together(x, a, b, c))", "into a block", "3! × 4! = 144"),
+    (SIX, "ways(together(x, a, b, c))", "as one block", "3! × 4! = 144"),
     (SIX, "ways(apart(x, a, b, c))", "different gaps", "3! × 4 × 3 × 2 = 144"),
     (SIX, "ways(together(x, a, b), apart(x, c, d))", "different gaps", "2! × 3! × 4 × 3 = 144"),
     (SIX, "ways(position(x, a) < position(x, b))", "equally common", "6! / 2!"),
@@ -103,7 +103,7 @@ BOOK = [
     (DIGITS, "ways(x[1] != 0, mod(x[4], 2) = 0)", "Case 2", "60 + 96 = 156"),
     (DIGITS, "ways(1000x[1] + 100x[2] + 10x[3] + x[4] > 3125)", "leading places", "= 162"),
     (draw("{ m = 5, w = 4 }", 3), "ways(count(x = w) = 1)", "Then arrange", "C(4, 1) × 3! = 240"),
-    (WORD, "ways()", "swap like items", "6! / (3! × 2!)"),
+    (WORD, "ways()", "among themselves", "6! / (3! × 2!)"),
     (SHARES, "ways(distinct(x) = 4)", "stars and bars", "C(9, 3) = 84"),
     (SHARES, "ways(count(x = 1) >= 2)", "Set aside 2", "C(11, 3) = 165"),
     (PLACES, "ways(distinct(x) = 3)", "into 3 groups", "× 3! = 150"),
