@@ -102,7 +102,8 @@ def test_a_title_or_a_label_stays_text(write_spec, command, folder, label):
     write_spec(f"title = '{label}'\n{statement}\n{model}" + question(f'P("{label}" | positive)'))
     assert command("report").status == 0
     page = folder / "reports/problem.html"
-    assert text_of(page).count(label.replace("_", " ") if label.isidentifier() else label) > 3
+    said = " ".join(text_of(page).split())
+    assert said.count(label.replace("_", " ") if label.isidentifier() else label) > 3
     assert "{{ 7 * 7 }}" in text_of(page)
     assert not re.search("<script|<img", page.read_text("utf-8"))
 

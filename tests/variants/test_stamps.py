@@ -54,6 +54,7 @@ def test_each_key_of_a_spec_is_known_to_be_stamped_or_not():
         "chain",
         "process",
         "variable",
+        "unknowns",
     }
     assert Spec.model_fields.keys() - UNSTAMPED == stamped
 
