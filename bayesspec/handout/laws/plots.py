@@ -57,7 +57,7 @@ def _window(law: Piecewise) -> Window:
     anchors = [x for piece in law.pieces for x in map(_size, piece[:2]) if math.isfinite(x)] or [
         0.0
     ]
-    offsets = [way * 1.5**n for n in range(-12, 36) for way in (1, -1)]
+    offsets = [way * 1.2**n for n in range(-27, 80) for way in (1, -1)]
     tried = [
         x for x in (a + d for a in {anchors[0], anchors[-1]} for d in offsets) if low < x < high
     ]

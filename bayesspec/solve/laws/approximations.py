@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import compare, divide
 from bayesspec.numbers.closed.functions import HALF
 from bayesspec.numbers.closed.limits import End
-from bayesspec.numbers.values import Infinite, Real, Value, is_number
+from bayesspec.numbers.values import UNDEFINED, Infinite, Real, Value, is_number
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import (
     Const,
@@ -16,15 +17,17 @@ from bayesspec.query.tree import (
     Op,
     Symbol,
     all_of,
+    any_of,
     condition_of,
     conjuncts,
     leaves,
     op,
     rewrite,
 )
+from bayesspec.solve.laws.calculus.integrands import bounds_of, integrand_of
 from bayesspec.solve.laws.calculus.regions import Bounds, intervals
 from bayesspec.solve.laws.families import Named, family
-from bayesspec.solve.laws.formulas import put, real
+from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.spelling import tree_of
 
 STAND_IN = Symbol("y")
@@ -118,3 +121,21 @@ def approximation(
         raise _refusal("laws.approximate-whole")
     law = Named(family("Poisson" if name == "poisson" else "Normal"), tuple(map(tree_of, values)))
     return Approximation(core, known, moments, law, name == "normal-corrected", narrowing)
+
+
+def value_by(found: Approximation, measure: Measure) -> Value:
+    if measure.kind.startswith("quantile"):
+        if found.narrowing or measure.kind != "quantile-normal":
+            raise _refusal("laws.approximate-form")
+        mean, variance = found.law.arguments
+        z = op("*", op("sqrt", variance), op("invPhi", measure.args[1]))
+        ends = [put(measure.args[0], {found.quantity: op(sign, mean, z)}) for sign in "+-"]
+        at_1, at_0 = (form_of(put(measure.args[0], {found.quantity: Const(x)})) for x in (1, 0))
+        return value_of(ends[compare(at_1, at_0) <= 0])
+
+    def chance(events: list[Expr]) -> Real:
+        where = any_of(all_of(bounds_of(span)) for span in found.spans(events))
+        return real(integrand_of([found.law.law(STAND_IN)], [where]).total())
+
+    whole = chance(found.narrowing) if found.narrowing else 1
+    return divide(chance([measure.args[0], *found.narrowing]), whole) if whole else UNDEFINED

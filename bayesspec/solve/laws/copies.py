@@ -11,12 +11,8 @@ from bayesspec.numbers.closed.forms import add, expanded, letter, multiply
 from bayesspec.numbers.closed.roots import linear
 from bayesspec.numbers.values import Real
 from bayesspec.query.tree import TRUE, Const, Expr, Op, Var, leaves, op, walk
-from bayesspec.solve.laws.calculus.integrands import (
-    Integrand,
-    in_pieces,
-    within_parents,
-    without_idle,
-)
+from bayesspec.solve.laws.calculus.idle_laws import without_idle
+from bayesspec.solve.laws.calculus.integrands import Integrand, in_pieces, within_parents
 from bayesspec.solve.laws.calculus.pieces import slope_of
 from bayesspec.solve.laws.families import Law, Named, behind, family
 from bayesspec.solve.laws.formulas import SMOOTH, form_of, is_smooth, is_whole, put

@@ -16,7 +16,7 @@ from bayesspec.numbers.closed.functions import derivative, factorial, substitute
 from bayesspec.numbers.closed.roots import RootFinder, between, edges
 from bayesspec.numbers.spelling import joint_value
 from bayesspec.numbers.values import EndlessDistribution, Infinite, Real, Scalar, sign
-from bayesspec.query.tree import Const, Expr, Op, Symbol, leaves, op, sum_of, walk
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, Symbol, Var, leaves, op, sum_of, walk
 from bayesspec.solve.laws.calculus.integrands import ONE, Integrand, in_pieces
 from bayesspec.solve.laws.calculus.iterated import inside
 from bayesspec.solve.laws.calculus.pieces import FormulaPiece, jumps_of, pieces_of
@@ -181,6 +181,23 @@ def with_name(value: Piecewise) -> Piecewise:
 
 
 class Distributions(Weigher):
+    def is_whole_variable(self, var: Var) -> bool:
+        typed = self.binder.scope.variables[var.name]
+        return not var.field and typed.sort == "number" and self.is_whole(var)
+
+    def is_whole(self, quantity: Expr) -> bool:
+        """Whether all its values are whole numbers."""
+        if type(quantity) is Aggregate:
+            return quantity.op == "count" or self.is_whole(self.at_copy(quantity.arg, 1))
+        if not self.has_law(quantity) and len(leaves(quantity)) < 2:
+            return all(type(value) is int for value in self.finite.support(quantity))
+        whole = [leaf for leaf in leaves(quantity) if leaf != quantity and self.is_whole(leaf)]
+        if type(quantity) is Var:
+            return all(law.discrete for law in self.declared[quantity.name].laws.values())
+        with suppress(Unsolved):
+            return is_whole_valued(quantity, set(whole))
+        return False
+
     def finite_values(self, quantity: Expr, given: Expr | None) -> list[Scalar] | None:
         """A list that has all its values, if they are finitely many."""
         if type(quantity) is Op and quantity.op == "joint":

@@ -42,9 +42,6 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
-    Var,
-    all_of,
-    any_of,
     children,
     condition_of,
     conjuncts,
@@ -55,18 +52,16 @@ from bayesspec.query.tree import (
     operands,
 )
 from bayesspec.solve.laws import summaries
-from bayesspec.solve.laws.approximations import STAND_IN, Approximation, approximation
-from bayesspec.solve.laws.calculus.integrands import ONE, bounds_of, integrand_of
+from bayesspec.solve.laws.approximations import Approximation, approximation, value_by
+from bayesspec.solve.laws.calculus.integrands import ONE
 from bayesspec.solve.laws.calculus.regions import Bounds, intervals
 from bayesspec.solve.laws.distributions import (
     Distributions,
     Piecewise,
     X,
-    is_whole_valued,
     of_law,
     with_name,
 )
-from bayesspec.solve.laws.families import Named
 from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.spelling import settled, tree_of
 from bayesspec.solve.laws.weighing import grand_total
@@ -248,38 +243,6 @@ class LawModel(Distributions, Model):
         """Whether the chance solver has its values."""
         return not self.has_law(quantity) and bool(leaves(quantity))
 
-    def stated_law(self, quantity: Expr) -> Named | None:
-        """The law of a variable that has a named one, and no parents."""
-        if type(quantity) is not Var or not (declared := self.declared.get(quantity.name)):
-            return None
-        law = None if self.variables[quantity.name].parents else declared.laws.get(())
-        return law.named if law else None
-
-    def is_continuous(self, leaf: Expr) -> bool:
-        """Whether a variable, or a total of copies, is sure to have no value of its own."""
-        if type(leaf) is Aggregate:
-            return leaf.op != "count" and self.is_continuous(leaf.arg)
-        if type(leaf) is not Var or not (declared := self.declared.get(leaf.name)):
-            return False
-        return declared.form != "cdf" and not any(law.discrete for law in declared.laws.values())
-
-    def is_whole_variable(self, var: Var) -> bool:
-        typed = self.scope.variables[var.name]
-        return not var.field and typed.sort == "number" and self.is_whole(var)
-
-    def is_whole(self, quantity: Expr) -> bool:
-        """Whether all its values are whole numbers."""
-        if type(quantity) is Aggregate:
-            return quantity.op == "count" or self.is_whole(self.at_copy(quantity.arg, 1))
-        if not self.has_law(quantity) and len(leaves(quantity)) < 2:
-            return all(type(value) is int for value in self.finite.support(quantity))
-        whole = [leaf for leaf in leaves(quantity) if leaf != quantity and self.is_whole(leaf)]
-        if type(quantity) is Var:
-            return all(law.discrete for law in self.declared[quantity.name].laws.values())
-        with suppress(Unsolved):
-            return is_whole_valued(quantity, set(whole))
-        return False
-
     def _quantile(self, measure: Measure) -> Value:
         (quantity, wanted), given = measure.args, measure.given
         if not is_level(level := value_of(wanted)):
@@ -370,41 +333,14 @@ class LawModel(Distributions, Model):
             ):
                 raise Unsolved
             return True
-        sides = tuple(self._as_number(side) for side in measure.args)
+        sides = tuple(summaries.as_number(self, side) for side in measure.args)
         return summaries.are_independent(self, sides, given)
-
-    def _as_number(self, side: Expr) -> Expr:
-        values = self.finite_values(side, None)
-        if values is None or all(map(is_number, values)):
-            return side
-        terms = (op("if", equals(side, v), Const(n), Const(0)) for n, v in enumerate(values))
-        return op("+", *terms)
 
     def approximation(self, measure: Measure) -> Approximation:
         return approximation(measure, self.exactly, self.is_whole)
 
     def _approximately(self, measure: Measure) -> Value:
-        found = self.approximation(measure)
-        if measure.kind.startswith("quantile"):
-            if found.narrowing or measure.kind != "quantile-normal":
-                raise error("unsupported", Message("laws.approximate-form"))
-            mean, variance = found.law.arguments
-            z = op("*", op("sqrt", variance), op("invPhi", measure.args[1]))
-            ends = [put(measure.args[0], {found.quantity: op(sign, mean, z)}) for sign in "+-"]
-            is_rising = (
-                compare(
-                    *(form_of(put(measure.args[0], {found.quantity: Const(x)})) for x in (1, 0))
-                )
-                > 0
-            )
-            return value_of(ends[not is_rising])
-
-        def chance(events: list[Expr]) -> Real:
-            where = any_of(all_of(bounds_of(span)) for span in found.spans(events))
-            return real(integrand_of([found.law.law(STAND_IN)], [where]).total())
-
-        whole = chance(found.narrowing) if found.narrowing else 1
-        return divide(chance([measure.args[0], *found.narrowing]), whole) if whole else UNDEFINED
+        return value_by(self.approximation(measure), measure)
 
 
 _OWN: dict[str, Callable[[LawModel, Measure], Value]] = {

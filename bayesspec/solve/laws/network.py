@@ -19,6 +19,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.tables.variables import Variable
 from bayesspec.solve.laws.declarations import Declared
+from bayesspec.solve.laws.families import Named
 
 
 class LawNetwork:
@@ -75,3 +76,18 @@ class LawNetwork:
                 if declared := self.declared.get(var.name):
                     pending += [Var(name, var.copy) for name in declared.names]
         return found
+
+    def stated_law(self, quantity: Expr) -> Named | None:
+        """The law of a variable that has a named one, and no parents."""
+        if type(quantity) is not Var or not (declared := self.declared.get(quantity.name)):
+            return None
+        law = None if self.variables[quantity.name].parents else declared.laws.get(())
+        return law.named if law else None
+
+    def is_continuous(self, leaf: Expr) -> bool:
+        """Whether a variable, or a total of copies, is sure to have no value of its own."""
+        if type(leaf) is Aggregate:
+            return leaf.op != "count" and self.is_continuous(leaf.arg)
+        if type(leaf) is not Var or not (declared := self.declared.get(leaf.name)):
+            return False
+        return declared.form != "cdf" and not any(law.discrete for law in declared.laws.values())

@@ -33,7 +33,7 @@ from bayesspec.query.tree import (
     rewrite,
     walk,
 )
-from bayesspec.solve.laws.calculus.integrands import quadratic
+from bayesspec.solve.laws.calculus.idle_laws import quadratic
 from bayesspec.solve.laws.checking import checked, without_spread
 from bayesspec.solve.laws.copies import LUMPED, Lump, lumped, scaled_term
 from bayesspec.solve.laws.families import Law

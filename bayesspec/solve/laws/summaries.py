@@ -25,10 +25,12 @@ from bayesspec.numbers.values import (
     Real,
     Tie,
     Value,
+    is_number,
 )
 from bayesspec.query.measures import most_probable
-from bayesspec.query.tree import Const, Expr, Symbol, Var, children, leaves, op, sum_of
-from bayesspec.solve.laws.calculus.integrands import ONE, in_pieces, quadratic
+from bayesspec.query.tree import Const, Expr, Symbol, Var, children, equals, leaves, op, sum_of
+from bayesspec.solve.laws.calculus.idle_laws import quadratic
+from bayesspec.solve.laws.calculus.integrands import ONE, in_pieces
 from bayesspec.solve.laws.calculus.pieces import FormulaPiece
 from bayesspec.solve.laws.calculus.regions import cells
 from bayesspec.solve.laws.distributions import Distributions, Piecewise, X, vanishes
@@ -238,3 +240,12 @@ def _joint_law(
                 total = in_pieces(whole._replace(quantity=ONE).portions())
                 terms.append(op("*", tree_of(divide(weight, evidence[1])), total))
     return sum_of(terms)
+
+
+def as_number(model: Distributions, side: Expr) -> Expr:
+    """Labels and truth values are numbered."""
+    values = model.finite_values(side, None)
+    if values is None or all(map(is_number, values)):
+        return side
+    terms = (op("if", equals(side, v), Const(n), Const(0)) for n, v in enumerate(values))
+    return op("+", *terms)

@@ -31,7 +31,8 @@ from bayesspec.query.tree import (
     op,
     walk,
 )
-from bayesspec.solve.laws.calculus.integrands import ONE, Integrand, integrand_of, without_idle
+from bayesspec.solve.laws.calculus.idle_laws import without_idle
+from bayesspec.solve.laws.calculus.integrands import ONE, Integrand, integrand_of
 from bayesspec.solve.laws.families import Law
 from bayesspec.solve.laws.formulas import branches, put, real, value_of
 from bayesspec.solve.laws.network import LawNetwork

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.atoms import Unsolved
-from bayesspec.numbers.closed.forms import add, expanded, letter, letters_of
+from bayesspec.numbers.closed.forms import add, letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.closed.integrals import Total, total_of
 from bayesspec.numbers.closed.roots import SignVaries, coefficients, linear
@@ -305,42 +305,6 @@ def by_each(node: Expr) -> Expr | None:
             ]
             return Op("and" if is_all else "or", tuple(parts))
     return None
-
-
-def without_idle(
-    laws: Sequence[Law], conditions: Sequence[Expr], quantity: Expr
-) -> tuple[list[Law], Expr]:
-    """Less each law of which nothing is asked but its mean and variance, which are put in."""
-    kept: list[Law] = []
-    needed = {leaf for condition in conditions for leaf in leaves(condition)}
-    unsure = {variable for law in laws if not law.moments for variable in law.variables}
-    for law in reversed(laws):
-        if needed.isdisjoint(law.variables):
-            if set(law.variables).isdisjoint(leaves(quantity)):
-                continue
-            if law.moments and (powers := quadratic(quantity, law.variables[0])):
-                mean, variance = map(form_of, law.moments)
-                moments = zip(powers, (1, mean, variance + mean * mean), strict=False)
-                simpler = tree_of(expanded(add(*(c * moment for c, moment in moments))))
-                # A mean of 0 must not hide a factor that may have no mean.
-                if unsure.isdisjoint({*leaves(quantity)} - {*leaves(simpler)}):
-                    quantity = simpler
-                    continue
-        kept.insert(0, law)
-        needed |= set(law.mentions())
-    return kept, quantity
-
-
-def quadratic(quantity: Expr, variable: Expr) -> list[Real] | None:
-    """Its coefficients, if it is a polynomial in the variable of at most the second degree."""
-    try:
-        form = form_of(quantity)
-    except ArithmeticError:
-        return None
-    if any(name != variable and variable in leaves(name) for name in letters_of(form)):
-        return None
-    powers = coefficients(form, variable)
-    return powers if powers and len(powers) <= 3 else None
 
 
 def in_pieces(portions: Sequence[Portion]) -> Expr:

@@ -1,4 +1,4 @@
-"""A law in pieces: by summing variables out, or as a ratio."""
+"""A law in pieces: by summing variables out, or case by case."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
@@ -29,7 +29,7 @@ from bayesspec.solve.laws.calculus.iterated import Stage
 from bayesspec.solve.laws.calculus.regions import Bounds, cells
 from bayesspec.solve.laws.distributions import Kind, Piecewise, X, at_letter
 from bayesspec.solve.laws.families import Law, behind
-from bayesspec.solve.laws.formulas import form_of, put, real
+from bayesspec.solve.laws.formulas import form_of, real
 from bayesspec.solve.laws.scenarios import Scenario
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, gathered, has_choice, joined
@@ -327,37 +327,3 @@ def _jacobian(factor: Expr) -> Expr:
     if inverse[0] == "/" and children(inverse)[0] == ONE:
         return op("/", ONE, op("abs", children(inverse)[1]))
     return op("abs", inverse) if leaves(inverse) else tree_of(form_of(factor))
-
-
-def by_ratio(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
-    """One of a joint's variables, given the other: the joint density over the marginal."""
-    declaration = steps.model.declared.get(quantity.name) if type(quantity) is Var else None
-    if not declaration or type(given) is not Op or given.op != "=" or leaves(given.args[1]):
-        return None
-    other, value = given.args
-    if {quantity, other} != set(map(Var, declaration.names)):
-        return None
-    margin = steps.step(height(other, value))
-    (scenario,) = scenarios_of(steps, quantity, (), None)
-    (law,) = scenario.laws
-    ratio = op("/", joint_height(law.variables, {other: value}), margin.subject)
-    numbers = op("/", in_values(put(tree_of_density(law), {other: value})), tree_of(margin.value))
-    lines: list[Line] = [
-        tell("laws.conditional-density"),
-        shown(height(quantity, value_letter(quantity), given), ratio, numbers),
-    ]
-    return concluded(steps, quantity, given, lines, [margin])
-
-
-def by_restricting(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
-    """Given an event about itself, its law is cut down to that event and scaled."""
-    if not given or leaves(given) != [quantity] or not (whole := steps.law(quantity, None)):
-        return None
-    discrete = whole.pieces().kind == "mass"
-    at, chance = value_letter(quantity, discrete), steps.step(Measure("P", (given,)))
-    ratio = op("/", height(quantity, at, None, discrete), chance.subject)
-    lines: list[Line] = [
-        tell("laws.restricted", given=given),
-        shown(height(quantity, at, given, discrete), ratio),
-    ]
-    return concluded(steps, quantity, given, lines, [whole.step, chance])

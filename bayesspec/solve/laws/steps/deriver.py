@@ -38,7 +38,7 @@ _BY_NAME: tuple[finding.Finder, ...] = (
     *(finding.least, finding.thinned, updating.posterior, finding.normal),
 )
 _IN_PIECES: tuple[finding.Finder, ...] = (
-    *(densities.by_ratio, densities.by_restricting),
+    *(updating.by_ratio, updating.by_restricting),
     *(densities.by_summing_out, densities.by_each_value, cumulative.by_distribution_function),
 )
 # In the order in which a teacher would try them.

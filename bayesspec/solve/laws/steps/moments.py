@@ -22,7 +22,8 @@ from bayesspec.query.tree import (
     square_root_of,
     sum_of,
 )
-from bayesspec.solve.laws.calculus.integrands import ONE, integrand_of, quadratic, without_idle
+from bayesspec.solve.laws.calculus.idle_laws import quadratic, without_idle
+from bayesspec.solve.laws.calculus.integrands import ONE, integrand_of
 from bayesspec.solve.laws.distributions import X
 from bayesspec.solve.laws.formulas import form_of, is_smooth, put
 from bayesspec.solve.laws.spelling import tree_of

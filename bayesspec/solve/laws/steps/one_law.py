@@ -43,6 +43,7 @@ from bayesspec.solve.laws.steps.script import (
     formula_in,
     height,
     in_values,
+    result,
     shown,
     summed_over,
     tell,
@@ -253,6 +254,9 @@ def mode_from(steps: LawSteps, measure: Measure, known: KnownLaw) -> Step:
             shown(ratio, known.named.formula(known.named.family.ratio, at)),
         ]
         lines.append(tell("laws.ratio-falls", best=tuple(map(tree_of, best))))
+    elif pieces.kind == "mass":
+        top = height(quantity, tree_of(best[0]), given, True)
+        lines = [tell("laws.greatest", top=result(top, steps.answer(top)))]
     elif value is UNDEFINED:
         lines = [tell("laws.flat-top")]
     elif pieces.kind == "density":

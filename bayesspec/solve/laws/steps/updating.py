@@ -1,4 +1,4 @@
-"""Posterior ∝ prior × likelihood: for a law, and for a grid of values."""
+"""A law under a condition: posterior ∝ prior × likelihood, on a grid too, or a ratio."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -29,6 +29,12 @@ from bayesspec.solve.laws.families import CONJUGATE, Law, Named, family, filled
 from bayesspec.solve.laws.formulas import form_of, put
 from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.laws.steps.base import KnownLaw, LawSteps, fixed_by, joined
+from bayesspec.solve.laws.steps.densities import (
+    concluded,
+    joint_height,
+    scenarios_of,
+    tree_of_density,
+)
 from bayesspec.solve.laws.steps.finding import by_name, normalizing, tidied
 from bayesspec.solve.laws.steps.integrals import as_law, kernel_of
 from bayesspec.solve.laws.steps.script import (
@@ -260,3 +266,37 @@ def on_a_grid(steps: LawSteps, about: Sequence[Expr], given: Expr) -> Step | Non
         curves = [model.by_value(x, condition) for condition in (given, None)]
         figure = Plot(x, curves[0], prior=curves[1])
     return steps.said(*lines, figure=figure, decimal=True)
+
+
+def by_ratio(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
+    """One of a joint's variables, given the other: the joint density over the marginal."""
+    declaration = steps.model.declared.get(quantity.name) if type(quantity) is Var else None
+    if not declaration or type(given) is not Op or given.op != "=" or leaves(given.args[1]):
+        return None
+    other, value = given.args
+    if {quantity, other} != set(map(Var, declaration.names)):
+        return None
+    margin = steps.step(height(other, value))
+    (scenario,) = scenarios_of(steps, quantity, (), None)
+    (law,) = scenario.laws
+    ratio = op("/", joint_height(law.variables, {other: value}), margin.subject)
+    numbers = op("/", in_values(put(tree_of_density(law), {other: value})), tree_of(margin.value))
+    lines: list[Line] = [
+        tell("laws.conditional-density"),
+        shown(height(quantity, value_letter(quantity), given), ratio, numbers),
+    ]
+    return concluded(steps, quantity, given, lines, [margin])
+
+
+def by_restricting(steps: LawSteps, quantity: Expr, given: Expr | None) -> KnownLaw | None:
+    """Given an event about itself, its law is cut down to that event and scaled."""
+    if not given or leaves(given) != [quantity] or not (whole := steps.law(quantity, None)):
+        return None
+    discrete = whole.pieces().kind == "mass"
+    at, chance = value_letter(quantity, discrete), steps.step(Measure("P", (given,)))
+    ratio = op("/", height(quantity, at, None, discrete), chance.subject)
+    lines: list[Line] = [
+        tell("laws.restricted", given=given),
+        shown(height(quantity, at, given, discrete), ratio),
+    ]
+    return concluded(steps, quantity, given, lines, [whole.step, chance])
