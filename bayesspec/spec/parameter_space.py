@@ -59,7 +59,7 @@ class ParameterSpace:
         self.spec = spec
         varying = {name for name, parameter in spec.params.items() if varies(parameter)}
         self.sources = {name: inputs([name], spec) & varying for name in spec.params}
-        self.fixed = {name: params[name] for name in spec.params if not self.sources[name]}
+        self.fixed = {name: params[name] for name in params if not self.sources[name]}
         self.axes: dict[str, Axis] = {}
         faults = Faults()
         for name in sorted(varying):

@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesspec.document import numerals
 from bayesspec.document.maths import Bold, Maths, Sign, row
-from bayesspec.document.nodes import Block, Equation, Paragraph, Section, Text
+from bayesspec.document.nodes import Block, Equation, Paragraph, Section, Table, Text
 from bayesspec.document.phrases import Filling
 from bayesspec.handout.laws.algebra import is_short
 from bayesspec.handout.narration.narrator import Narrator
@@ -19,7 +19,8 @@ from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized
 from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
-from bayesspec.query.tree import Const, Expr, leaves, rewrite
+from bayesspec.query.tree import Const, Expr, leaves, negation, op, rewrite
+from bayesspec.solve.chance.steps.rules import COMPLEMENT
 from bayesspec.solve.laws.formulas import value_of
 from bayesspec.solve.steps.step import in_order
 from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree, named
@@ -30,8 +31,8 @@ Link = tuple[str, Maths]
 _LONGEST_FORMULA = 90
 
 
-def values_at(region: ValueRegion, point: Point | None = None) -> dict[str, Any]:
-    at: Any = region.point if point is None else point
+def values_at(region: ValueRegion) -> dict[str, Any]:
+    at: Any = region.plain_point
     return {name: substitute(value, at) for name, value in region.values.items()}
 
 
@@ -48,6 +49,8 @@ class OpenWorking:
         self.letters: list[Expr] = list(map(named, self.cases.names))
         self.blocks: list[Block] = []
         self.figures: list[Block] = []
+        # Whether this working has just said what the unknowns are.
+        self.has_concluded = False
         # What this handout has told, whichever question's conditions it was told under.
         self.told: dict[Any, Any] = self.telling.memory.setdefault(self.cases, {})
         self.valid = next((s.after for s in model.stages if s.claim is None), [])
@@ -59,9 +62,18 @@ class OpenWorking:
         self.blocks += [Paragraph(text) for text in [self.telling.letters.introduce(part)] if text]
 
     def add(self, *blocks: Block) -> None:
-        self.blocks += self.telling.introduced(blocks)
+        """New letters are introduced before the words that lead up to these blocks."""
+        start = len(self.blocks)
+        while start and _leads_on(self.blocks[start - 1]):
+            start -= 1
+        introduced = self.telling.introduced(blocks)
+        self.blocks[start:start] = introduced[: len(introduced) - len(blocks)]
+        self.blocks += blocks
 
     def tell(self, key: str, **fillings: Filling) -> None:
+        """A sentence that opens a working may have a form of its own, `KEY-first`."""
+        is_first = not any(isinstance(block, Equation | Table) for block in self.blocks)
+        key += "-first" * (is_first and self.say.has(f"unknowns.{key}-first"))
         self.add(Paragraph(self.say(f"unknowns.{key}", **fillings)))
 
     def show(self, left: Maths, *links: Link) -> None:
@@ -94,6 +106,7 @@ class OpenWorking:
         if key not in self.told:
             ((region, (problem, taken)),) = self.cases.over([region], self.cases.problem)
             narrator = open_narrator(problem, self.telling, values_at(region))
+            narrator.notation.decimal |= self.cases.in_decimals  # type: ignore[attr-defined]
             self.told[key] = InnerWriter(narrator), taken
         return self.told[key][0]  # type: ignore[no-any-return]
 
@@ -124,8 +137,10 @@ class OpenWorking:
         """On a region that has already been split as far as the tree needs."""
         return next(self.cases.over([region], lambda part: self.cases.value(expr, part)))[1]
 
-    def holder(self, measure: Expr, regions: Sequence[ValueRegion]) -> ValueRegion | None:
-        """The widest valid region round these on which a measure is one formula."""
+    def holder(
+        self, measure: Expr, regions: Sequence[ValueRegion], free: Sequence[str]
+    ) -> ValueRegion | None:
+        """The widest valid region round these, with these unknowns free, that has one formula."""
         lines = []
         for region in regions:
             line = [region]
@@ -133,36 +148,49 @@ class OpenWorking:
                 line.append(line[-1].parent)
             lines.append(line if line[-1] in self.valid else line[:1])
         line = max(lines, key=lambda line: (len(line[0].free), len(line[-1].free), line[0].size))
-        wanted = line[0].free or next((each.free for each in line if each.free), [""])
-        for region in reversed([each for each in line if each.free == wanted]):
+        free = free or next((each.free for each in line if each.free), [""])
+        around = [each for each in line if each.free == free]
+        for region in reversed(around):
             with if_possible():
                 found = self.cases.over([region], lambda part: self.cases.value(measure, part))
-                if next(found)[0] is region:
+                if (part := next(found)[0]) is region:
                     return region
+                if region is around[0] and (part := widest([part, *(p for p, _ in found)])).free:
+                    return part
         return None
 
     def formula(
-        self, expr: Expr, regions: Sequence[ValueRegion], is_final: bool = False
+        self,
+        expr: Expr,
+        regions: Sequence[ValueRegion],
+        free: Sequence[str] = (),
+        is_final: bool = False,
     ) -> Expr | None:
         """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
-        trees = {
-            leaf: self._of_measure(leaf, regions, is_final and leaf == expr)
-            for leaf in leaves(expr)
-        }
+        trees = {}
+        for measure in leaves(expr):
+            region = self.holder(measure, regions, free)
+            value = region and region.results[measure]
+            key = "formula", measure, region and (repr(region.values), repr(value))
+            if key not in self.told and region:
+                self.worked(measure, region, is_final and measure == expr)
+                self.told[key] = (
+                    formula_tree(value, values_at(region)) if is_number(value) else None
+                )
+            elif key not in self.told:
+                self.told[key] = self._as_complement(measure) or self._for_every_size(measure)
+            trees[measure] = self.told[key]
         return None if None in trees.values() else rewrite(expr, trees.get)
 
-    def _of_measure(
-        self, measure: Expr, regions: Sequence[ValueRegion], is_final: bool
-    ) -> Expr | None:
-        region = self.holder(measure, regions)
-        key = ("formula", measure, region and (repr(region.values), repr(region.results[measure])))
-        if key not in self.told and region:
-            self.worked(measure, region, is_final)
-            value = region.results[measure]
-            self.told[key] = formula_tree(value, values_at(region)) if is_number(value) else None
-        elif key not in self.told:
-            self.told[key] = self._for_every_size(measure)
-        return self.told[key]  # type: ignore[no-any-return]
+    def _as_complement(self, measure: Any) -> Expr | None:
+        other = measure._replace(args=(negation(measure.args[0]),)) if measure.kind == "P" else None
+        if not other or (known := self.told.get(("formula", other, None))) is None:
+            return None
+        tree = tidied(op("-", Const(1), known), values_at(self.valid[len(self.valid) // 2]))
+        self.add(Paragraph(self.say(COMPLEMENT.key)))
+        links = (("=", self.notation(each)) for each in (op("-", Const(1), other), tree))
+        self.show(self.notation(measure), *links)
+        return tree
 
     def counted(self, regions: Sequence[ValueRegion]) -> tuple[str, list[ValueRegion]] | None:
         """A whole unknown that tells single values apart, and those in its order."""
@@ -181,18 +209,22 @@ class OpenWorking:
             return None
         if len(repr(whole := written_out(last))) > 200 * _LONGEST_FORMULA:
             return None
+        rule = None
+        middle = values_at(found[1][len(found[1]) // 2])
         for step in in_order(last):
             if step is not last and (step.rule.silent or not self.is_new(("step", step.subject))):
                 continue
             assert step.formula is not None
             self.add(*(Paragraph(worded(note, self.notation)) for note in step.notes))
-            self.add(Paragraph(self.say("unknowns.we-have" if step.rule.silent else step.rule.key)))
+            if step.rule != rule and not step.rule.silent:
+                self.add(Paragraph(self.say(step.rule.key)))
+            rule = step.rule
             trees = [step.formula] if leaves(step.formula) and step.lettered else []
             trees.append(without_idle_factors(written_out(step)))
-            trees += [tidied(trees[-1])] if step is last else []
+            trees += [tidied(trees[-1], middle)] if step is last else []
             subject = measure if step is last else step.subject
             self.show(self.notation(subject), *(("=", self.notation(tree)) for tree in trees))
-        return tidied(without_idle_factors(whole), values_at(found[1][len(found[1]) // 2]))
+        return tidied(without_idle_factors(whole), middle)
 
 
 def tidied(tree: Expr, point: Point = NOWHERE) -> Expr:
@@ -215,6 +247,11 @@ def form_in(tree: Expr | None) -> Any:
         if tree is not None and is_number(form := value_of(tree)):
             return from_number(scalar(form))  # type: ignore[arg-type]
     return None
+
+
+def _leads_on(block: Block) -> bool:
+    end = block.text[-1] if isinstance(block, Paragraph) and block.text else ""
+    return isinstance(block, Paragraph) and not str(end).endswith((".", "。"))
 
 
 def _is_step(block: Block) -> bool:

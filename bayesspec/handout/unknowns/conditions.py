@@ -1,5 +1,6 @@
 """How each condition narrows the unknowns' values. A handout tells each of them once."""
 
+from itertools import islice, product
 from typing import Any
 
 from bayesspec.document.maths import Digits
@@ -8,17 +9,21 @@ from bayesspec.handout.unknowns.account import OpenWorking, form_in, widest
 from bayesspec.handout.unknowns.notation import speaking
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import letters_of
+from bayesspec.numbers.unknowns.cells import sign_at
 from bayesspec.numbers.unknowns.factors import released
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import is_open
+from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.measures import product_rules
-from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, leaves, sum_of
+from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, equals, leaves, op, sum_of
 from bayesspec.solve.laws.steps.integrals import chain_of
 from bayesspec.solve.laws.steps.script import value_letter
 from bayesspec.solve.unknowns.answers import condition, runs
 from bayesspec.solve.unknowns.formulas import formula_tree
-from bayesspec.solve.unknowns.model import Narrowing
+from bayesspec.solve.unknowns.model import Narrowing, UnknownsModel
+
+_MOST_CELLS = 30
 
 
 def tell_stages(account: OpenWorking, needs_range: bool) -> None:
@@ -26,12 +31,9 @@ def tell_stages(account: OpenWorking, needs_range: bool) -> None:
     for stage in account.model.stages:
         key = ("stage", id(stage.after))
         if stage.claim is None:
-            if (
-                any("total" in fault.details for _, fault in stage.faults)
-                and not account.cases.sizes
-            ):
+            if totals := _totals(account, stage):
                 if account.is_new(key):
-                    _totals(account, stage)
+                    _tell_totals(account, stage, totals)
             elif needs_range and stage.faults and stage.after and account.is_new(key):
                 _valid_range(account, stage)
         elif (leaves(stage.claim) or stage.is_assumed or not stage.after) and account.is_new(key):
@@ -43,12 +45,18 @@ def _valid_range(account: OpenWorking, stage: Narrowing) -> None:
         account.tell("valid", what=account.notation(condition(stage.after)))
 
 
-def _totals(account: OpenWorking, stage: Narrowing) -> None:
-    """Each row or density whose total holds an unknown gives an equation."""
+def _totals(account: OpenWorking, stage: Narrowing) -> dict[object, Any]:
+    """The details of each row or density whose total is 1 only for some values of the unknowns."""
     found: dict[object, Any] = {}
     for _, fault in stage.faults:
-        if is_open(fault.details.get("total")):
-            found.setdefault(fault.key, fault.details)
+        if is_open(total := fault.details.get("total")) and fault.key not in found:
+            gap = op("=", Const(released(total)), Const(1))
+            if all(account.value(gap, region) is True for region in stage.after):
+                found[fault.key] = fault.details
+    return found
+
+
+def _tell_totals(account: OpenWorking, stage: Narrowing, found: dict[object, Any]) -> None:
     told = ""
     for details in found.values():
         total = formula_tree(released(details["total"]))
@@ -60,6 +68,7 @@ def _totals(account: OpenWorking, stage: Narrowing) -> None:
         told = equations.solve(account, stage, "=", total, Const(1))
     if told != "all" or len(found) > 1:
         equations.conclude(account, stage)
+    account.has_concluded = True
 
 
 def _integral(account: OpenWorking, details: Any, total: Expr) -> None:
@@ -73,50 +82,71 @@ def _integral(account: OpenWorking, details: Any, total: Expr) -> None:
     account.tell("must-be", one=Digits("1"))
 
 
-def _comparisons(claim: Expr) -> list[Op]:
+def _comparisons(claim: Expr, stage: Narrowing, account: OpenWorking) -> list[Op]:
     """The claim as comparisons of numbers, as far as it is made of those."""
     found: list[Op] = []
     for part in conjuncts(claim):
         if type(part) is Measure and part.kind == "independent":
             found += product_rules(part)
+        elif type(part) is Measure and part.kind == "independent-variables":
+            found += _telling_cells(part, stage, account)
         elif type(part) is Op and part.op in COMPARISONS:
             found.append(part)
     return found
 
 
+def _telling_cells(claim: Measure, stage: Narrowing, account: OpenWorking) -> list[Op]:
+    """Enough cells of a joint table that, if each is the product of its margins, all are."""
+    region = widest(stage.before)
+    margins = [account.value(Measure("dist", (side,)), region) for side in claim.args]
+    if claim.given or not all(isinstance(margin, dict) for margin in margins):
+        return []
+    chosen, left = (
+        [],
+        UnknownsModel(
+            account.cases, [stage._replace(after=stage.before)], account.model.binder, None
+        ),
+    )
+    for states in islice(product(*margins), _MOST_CELLS):  # type: ignore[arg-type]
+        rule = list(product_rules(Measure("independent", tuple(map(equals, claim.args, states)))))[
+            -1
+        ]
+        narrower = left.narrowed(rule)
+        if narrower.regions and len(widest(narrower.regions).free) < len(widest(left.regions).free):
+            chosen, left = [*chosen, rule], narrower
+    return chosen
+
+
 def _claim(account: OpenWorking, stage: Narrowing, claim: Expr) -> None:
-    before, notation = stage.before, account.notation
+    before, notation, region = stage.before, account.notation, widest(stage.before)
     if not leaves(claim):
-        if not stage.after or notation(condition(stage.after)) != notation(claim):
+        if not stage.after or len(stage.after) > 1 or not region.free or claim[0] != "=":
             account.tell("given", claim=notation(claim))
             equations.conclude(account, stage, is_led=True)
         return
-    tests = _comparisons(account.model.without_bounds(claim))
+    tests = _comparisons(account.model.without_bounds(claim), stage, account)
     sides = list(dict.fromkeys(side for test in tests for side in test.args))
     quantities = [side for side in sides if leaves(side)]
-    formulas: dict[Expr, Any] = {side: account.formula(side, before) for side in sides}
     levels = [form_in(side) for side in sides if not leaves(side)]
-    told, is_few = "", all(not region.free for region in before)
-    is_led = False
-    is_solvable = None not in formulas.values() and bool(tests)
-    is_equation = len(tests) == 1 and tests[0].op == "="
-    if is_solvable and (not is_few or (is_equation and len(before) > 4)):
+    near = stage.after or before
+    formulas: dict[Expr, Any] = {side: account.formula(side, near, region.free) for side in sides}
+    is_equation = bool(tests) and all(test.op == "=" for test in tests)
+    has_formulas = bool(tests) and None not in formulas.values()
+    told = ""
+    if is_solved := has_formulas and bool(region.free or (is_equation and len(before) > 4)):
         for test in tests:
-            if (trees := tuple(formulas[side] for side in test.args)) != test.args:
-                account.tell("becomes", claim=notation(test))
+            trees = tuple(formulas[side] for side in test.args)
+            account.tell("becomes", claim=notation(test))
             told = equations.solve(account, stage, test.op, *trees)
-        if is_few and not told:
-            _try_values(account, stage, quantities, levels)
-        elif not is_few and not is_equation and widest(before).counts:
-            _next_wholes(account, stage, quantities, levels, [formulas[s] for s in sides])
-    elif is_few and quantities:
+    if quantities and not region.free and not told:
         _try_values(account, stage, quantities, levels)
-    else:
-        is_led = True
-    if is_led := is_led or (is_few and not told):
+    elif quantities and region.counts and len(region.free) == 1 and not is_equation:
+        _next_wholes(account, stage, quantities, levels, list(formulas.values()))
+    if is_led := not is_solved or not (region.free or told):
         account.tell("given", claim=notation(claim))
-    if told != "all" or not is_equation:
+    if told != "all" or len(tests) > 1:
         equations.conclude(account, stage, is_led)
+    account.has_concluded = True
     if len(quantities) == 1 or len(sides) == 2:
         plots.plot(account, quantities, before, stage.after, levels)
 
@@ -151,8 +181,15 @@ def _next_wholes(
     forms = list(map(form_in, trees))
     if len(forms) == 2 and None not in forms and letters_of(gap := forms[0] - forms[1]) == {name}:
         low, high = (near[n].values[name] for n in (0, -1))
-        if roots := [x for x in real_roots(gap, name) if not x < low and not x > high]:
+        roots = [x for x in real_roots(gap, name) if not x < low and not x > high]
+        if roots := [x for x in roots if sign_at(gap, {name: x}) == 0]:
             each = (account.equal(account.notation.name(name), x) for x in roots)
             account.tell("sides-meet", roots=account.say.series(each))
+    elif None in forms:
+        first, last = (account.value(quantities[0], near[n]) for n in (0, -1))
+        key = "rising" if apply("<", [first, last]) else "falling"
+        account.tell(
+            key, quantity=account.notation(quantities[0]), name=account.notation.name(name)
+        )
     account.tell("either-side")
     tables.tabulate(account, quantities, near, levels)

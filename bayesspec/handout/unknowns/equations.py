@@ -137,6 +137,7 @@ def _fault(account: OpenWorking, region: ValueRegion) -> Text:
 
 def conclude(account: OpenWorking, stage: Narrowing, is_led: bool = False) -> None:
     """What is left. If it `is_led`, a clause with “since” comes before it."""
+    account.has_concluded = True
     if not stage.after:
         account.tell("then-none" if is_led else "none-left")
     else:

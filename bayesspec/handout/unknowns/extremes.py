@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from bayesspec.core.errors import SpecError
-from bayesspec.document.maths import Letter, Maths, Scripted, Sign
+from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.symbols import call, ratio
 from bayesspec.handout.unknowns import plots, tables
 from bayesspec.handout.unknowns.account import OpenWorking, form_in, tidied, values_at, widest
@@ -57,13 +57,28 @@ def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
     plots.plot(account, [quantity], regions, where)
 
 
+def tell_ridge(account: OpenWorking, quantity: Expr, name: str, way: int) -> None:
+    """The best value of one unknown, as a formula in the others."""
+    there = account.model.ridges(quantity, name, way)[0]
+    region = there.parent or there
+    if (form := form_in(account.formula(quantity, [region]))) is None:
+        return
+    slope = formula_tree(derivative(region.of(form), name), values_at(region))
+    account.tell("differentiate", f=_function(account, name), quantity=account.notation(quantity))
+    account.show(_function(account, name, is_slope=True), ("=", account.notation(slope)))
+    at = account.setting({name: there.values[name]})
+    account.tell(
+        "turns-down" if way > 0 else "turns-up", at=at, quantity=account.notation(quantity)
+    )
+
+
 def _function(
     account: OpenWorking, name: str, argument: Any = None, is_slope: bool = False
 ) -> Maths:
     taken = account.cases.spec.variable or "f" in account.cases.names
     is_density = taken and any(v.law is None for v in account.cases.spec.variable.values())
     symbol: Maths = Letter("g" if is_density or "f" in account.cases.names else "f")
-    symbol = Scripted(symbol, above=Sign("′")) if is_slope else symbol
+    symbol = row(symbol, Sign("′")) if is_slope else symbol
     return call(symbol, account.notation(Const(letter(name) if argument is None else argument)))
 
 
@@ -117,7 +132,7 @@ def _among_wholes(
             _ratio(account, quantity, form, name)
     near = list(counted[1] if counted else regions)
     if name and (len(near) > tables.MOST_COLUMNS or not counted):
-        if counted and is_new:
+        if counted and is_new and ("trend", quantity, len(regions)) not in account.told:
             tables.tell_trend(account, quantity, name, counted[1])
         best = [region.values[name] for region in where if not region.free]
         near = tables.at_wholes(regions, name, [n + step for n in best for step in (-1, 0, 1)])

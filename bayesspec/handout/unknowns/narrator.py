@@ -16,7 +16,7 @@ from bayesspec.handout.unknowns.account import OpenWorking, values_at, widest
 from bayesspec.handout.unknowns.indices import IndexedWorking
 from bayesspec.handout.unknowns.notation import if_possible, open_narrator, speaking
 from bayesspec.handout.unknowns.questions import tell_question
-from bayesspec.numbers.values import UNDEFINED, Exact, NoValue, Tie, is_number, scalar
+from bayesspec.numbers.values import UNDEFINED, Exact, NoValue, Tie, is_number, is_open, scalar
 from bayesspec.query.tree import Const, Expr, Measure, conjuncts, equals, probability, walk
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Step
@@ -69,7 +69,10 @@ class UnknownsNarrator(Narrator):
             include={"group", "table", "draw"}, warnings=False, exclude_defaults=True
         )
         names = frozenset(self.model.scope.names())
-        own = [Given(names, *numbers_in([parts], self.model.cases.params))]
+        found, words = numbers_in([parts], self.model.cases.params)
+        pairs: list[Any] = [each if type(each) is tuple else (each, ()) for each in found]
+        plain = {x for value, atoms in pairs for x in (atoms if is_open(value) else [value])}
+        own = [Given(names, frozenset(x for x in plain if not is_open(x)) - {0, 1}, words)]
         with if_possible():
             if self._symbolic:
                 with speaking(self._symbolic.notation):

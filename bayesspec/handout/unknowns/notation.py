@@ -21,7 +21,7 @@ from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.unknowns.cells import Point, sign_at
 from bayesspec.numbers.unknowns.factors import released
 from bayesspec.numbers.values import Scalar, Symbolic, is_open, open_sign
-from bayesspec.query.tree import Const, Expr
+from bayesspec.query.tree import Const, Expr, Op
 from bayesspec.solve.kinds import LAWS
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
@@ -66,6 +66,8 @@ class OpenNotation(AlgebraNotation):
     def _leveled(self, expr: Expr, values: Values) -> Leveled:
         if expr in values and values[expr] in self._levels:
             return values[expr], self._levels[values[expr]]
+        if type(expr) is Op and expr.op == "-" and expr.args[1] == Const(0) and not values:
+            return self._leveled(expr.args[0], values)
         if type(expr) is Const and expr not in values and isinstance(expr.value, Symbolic):
             form = released(expr.value)
             names = letters_of(form)

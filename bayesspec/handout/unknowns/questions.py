@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesspec.handout.unknowns import conditions, plots, tables
 from bayesspec.handout.unknowns.account import OpenWorking, form_in, values_at, widest
-from bayesspec.handout.unknowns.extremes import tell_extreme
+from bayesspec.handout.unknowns.extremes import tell_extreme, tell_ridge
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import letters_of
 from bayesspec.numbers.unknowns.regions import ValueRegion
@@ -14,7 +14,7 @@ from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, rewrite, walk
 from bayesspec.solve.unknowns.answers import OpenFormula, condition
 from bayesspec.solve.unknowns.cases import OVER_VALUES
-from bayesspec.solve.unknowns.formulas import in_factors, with_values
+from bayesspec.solve.unknowns.formulas import in_factors, unknowns_in, with_values
 
 _WAYS = {"upper": 1, "maximize": 1, "lower": -1, "minimize": -1}
 _MOST_CASES = 4
@@ -30,7 +30,9 @@ def tell_question(account: OpenWorking, query: Expr, value: Value) -> None:
     opening = len(account.blocks)
     conditions.tell_stages(account, needs_range=bool(bounds) or isinstance(value, bool))
     for bound in reversed(bounds):
-        if bound.kind in _WAYS:
+        if bound.kind in _WAYS and type(model.answer(bound)) is OpenFormula:
+            tell_ridge(account, bound.args[0], min(unknowns_in(bound.args[1])), _WAYS[bound.kind])
+        elif bound.kind in _WAYS:
             tell_extreme(account, bound.args[0], _WAYS[bound.kind])
         elif bound.args[0] not in account.letters:
             _quantity(account, model.without_bounds(bound.args[0]), UNDETERMINED, False)
@@ -63,7 +65,8 @@ def _at_one_value(
 ) -> None:
     if query in account.letters:
         return
-    account.tell("with", what=account.setting(region.values))
+    is_only = len(account.model.regions) == 1 and account.has_concluded
+    account.tell("then") if is_only else account.tell("with", what=account.setting(region.values))
     for measure in leaves(query):
         account.worked(measure, region, is_final=measure == query)
     for side in (side for side in sides if side not in leaves(query)):
@@ -89,20 +92,25 @@ def _at_each_value(
     if not is_numeric or account.formula(query, regions) is None:
         for region in regions if len(regions) <= _MOST_CASES else ():
             _at_one_value(account, query, sides, region)
-    counted = account.counted(regions)
     if len(regions) > tables.MOST_COLUMNS:
-        is_comparison = type(query) is Op and query.op in COMPARISONS
-        if counted and is_comparison:
-            gap = op("-", *query.args) if len(sides) > 1 else sides[0]  # type: ignore[union-attr]
-            tables.tell_trend(account, gap, *counted)
+        if type(query) is Op and query.op in ("<", "<=", ">", ">=") and isinstance(value, bool):
+            # The value at which it comes nearest to failing settles them all.
+            gap = (
+                query.args[0]
+                if len(sides) == 1 and query.args[0] in sides
+                else op("-", *query.args)
+            )
+            tell_extreme(account, gap, 1 if (query.op[0] == "<") == value else -1)
+            return account.tell("always" if value else "never", claim=account.notation(query))
         firsts = {repr(account.value(query, region)): region for region in reversed(regions)}
         chosen = [*list(firsts.values())[-2:], regions[0], regions[-1]]
         regions = [region for region in regions if region in chosen]
     if is_numeric and sides and (measures or query not in account.letters):
         account.tell("at-values")
-        tables.tabulate(account, sides, regions)
+        tables.tabulate(account, [x for x in sides if x not in account.letters], regions)
     if value is not None:
         account.tell("differ" if value is UNDETERMINED else "agree")
+    return None
 
 
 def _in_terms(account: OpenWorking, query: Expr, pieces: list[Any], value: Value) -> None:

@@ -85,10 +85,12 @@ def tell_trend(
     account: OpenWorking, quantity: Expr, name: str, regions: Sequence[ValueRegion]
 ) -> None:
     """How a quantity runs over single values, which are in order."""
+    if not account.is_new(("trend", quantity, len(regions))):
+        return account.tell("near-best")
     values: list[Any] = [account.value(quantity, region) for region in regions]
     shown = {"quantity": account.notation(quantity), "name": account.notation.name(name)}
     steps = [compare(b, a) for a, b in pairwise(values)] if all(map(is_number, values)) else []
     trend = tuple(way for way, _ in groupby(step for step in steps if step))
     key = {(1,): "rises", (-1,): "falls", (1, -1): "peaks", (-1, 1): "dips"}.get(trend, "tried")
     low, high = (account.forms(regions[n].values[name])[0][1] for n in (0, -1))
-    account.tell(key, low=low, high=high, **shown)
+    return account.tell(key, low=low, high=high, **shown)

@@ -30,7 +30,7 @@ from bayesspec.numbers.closed.forms import (
     terms_of,
     whole_power,
 )
-from bayesspec.numbers.values import Exact, Number, Real, sign
+from bayesspec.numbers.values import Exact, Number, Real, is_open, sign
 
 HALF = Fraction(1, 2)
 pi = term([(PI, 1)])
@@ -151,6 +151,11 @@ def normal_cdf(z: Real) -> Real:
     if letters_of(z := expanded(z)):
         first = min((m for m in terms_of(z) if letters_of(term(m))), key=sort_key)
         return _call("Phi", z) if terms_of(z)[first] > 0 else 1 - normal_cdf(-z)
+    if is_open(z):
+        first = min(
+            (m for m in terms_of(z) if is_open(term(m))), key=lambda m: (len(m), sort_key(m))
+        )
+        return _call("Phi", z) if terms_of(z)[first] > 0 else 1 - normal_cdf(-z)
     if not sign(z):
         return HALF
     if (sign(z) < 0) == (abs(estimate(z, 5)) <= _FAR_TAIL):
@@ -159,7 +164,7 @@ def normal_cdf(z: Real) -> Real:
 
 
 def normal_quantile(p: Real) -> Real:
-    if letters_of(p):
+    if is_open(p):
         return _call("invPhi", p)
     if sign(p) <= 0 or sign(1 - p) <= 0:
         raise ArithmeticError

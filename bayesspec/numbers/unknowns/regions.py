@@ -8,11 +8,13 @@ import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
 from bayesspec.core import limits
 from bayesspec.language import Message
+from bayesspec.numbers.arithmetic import divide, floor
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
@@ -23,6 +25,7 @@ from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Real, Symbolic, open_sign, sign
 
 T = TypeVar("T")
+_ROUND_SCALES = (1, 2, 4, 5, 10, 20, 100, 1000)
 
 
 class Varies(Exception):
@@ -69,7 +72,19 @@ class ValueRegion:
         """One simple choice of the free unknowns."""
         return self.cells[0].point
 
+    @cached_property
+    def plain_point(self) -> Point:
+        """The same in the roundest numbers that stay inside, for a reader."""
+        for scale in _ROUND_SCALES:
+            near = {
+                n: divide(floor(x * scale + Fraction(1, 2)), scale) for n, x in self.point.items()
+            }
+            if all(sign_at(form, near) == wanted for form, wanted in self.signs):
+                return near
+        return self.point
+
     def points(self) -> Iterator[Point]:
+        yield self.plain_point
         yield from (cell.point for cell in self.cells)
         for attempt in range(1, len(SHARES)) if self.free else ():
             yield from (cell.point for cell in cells(self.signs, self.free, self.counts, attempt))
@@ -172,7 +187,8 @@ class ValueRegion:
     def _zeros(self, guard: Real) -> Iterator["ValueRegion"]:
         names = [name for name in reversed(self.free) if name in letters_of(guard)]
         if len(names) == 1:
-            yield from filter(None, (self.put(names[0], x) for x in real_roots(guard, names[0])))
+            parts = (self.put(names[0], x) for x in real_roots(guard, names[0]))
+            yield from (on for on in parts if on and not sign_at(guard, on.values))
             return
 
         def awkwardness(name: str) -> tuple[bool, bool, bool]:

@@ -8,16 +8,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 from bayesspec.core.budget import Budget
-from bayesspec.numbers.arithmetic import by_size, compare, divide
-from bayesspec.numbers.closed.atoms import Atom, Unsolved, decimals, estimate
+from bayesspec.numbers.arithmetic import by_size, ceiling, compare, divide
+from bayesspec.numbers.closed.atoms import Atom, Monomial, Unsolved, decimals, estimate
 from bayesspec.numbers.closed.forms import add, from_number, letters_of, multiply, term, terms_of
-from bayesspec.numbers.closed.functions import derivative, substitute
+from bayesspec.numbers.closed.functions import derivative, power, substitute
 from bayesspec.numbers.closed.limits import End
 from bayesspec.numbers.closed.roots import RootFinder, between, by_part, edges
 from bayesspec.numbers.unknowns.factors import guards, rationalized
 from bayesspec.numbers.values import INFINITE, MINUS_INFINITE, Exact, Infinite, Real, sign
 
 _MOST_DERIVATIVES = 40
+_MOST_ALTERNATING = 200
+_MINUS_ONE = Atom("prime", (-1,))
 _DIGITS = 50
 # A sign is sought at distances from an end of up to 2 to this power, and down to its reciprocal.
 _REACH = 48
@@ -46,13 +48,33 @@ def real_roots(form: Real, name: str, depth: int = 0) -> list[Real]:
 
 @lru_cache(maxsize=4096)
 def _of_factor(form: Real, name: str, depth: int) -> list[Real]:
-    if Atom("prime", (-1,)) in getattr(form, "atoms", ()):
-        raise Unsolved
+    if _MINUS_ONE in getattr(form, "atoms", ()):
+        return _while_alternating(form, name)
     try:
         found = RootFinder(name).roots(form)
     except Unsolved:
         found = list(_between_turns(form, name, depth))
     return [root for root in map(_plainest, found) if _is_root(form, name, root)]
+
+
+def _while_alternating(form: Real, name: str) -> list[Real]:
+    """With (−1)ⁿ in it, each whole number counts as a root until both parities keep one sign."""
+
+    def with_parity(n: int) -> Real:
+        def part(monomial: Monomial) -> Real:
+            exponent = substitute(dict(monomial).get(_MINUS_ONE, 0), {name: n})
+            return power(-1, exponent) * term(pair for pair in monomial if pair[0] != _MINUS_ONE)
+
+        return add(*(part(monomial) * c for monomial, c in terms_of(form).items()))
+
+    halves = [with_parity(n) for n in (0, 1)]
+    if any(_MINUS_ONE in getattr(half, "atoms", ()) for half in halves):
+        raise Unsolved
+    last = max([0, *(ceiling(x) + 1 for half in halves for x in real_roots(half, name))])
+    signs = {sign(substitute(half, {name: last})) for half in halves}
+    if len(signs) > 1 or last > _MOST_ALTERNATING:
+        raise Unsolved
+    return list(range(last + 1))
 
 
 def _is_root(form: Real, name: str, x: Real) -> bool:
@@ -97,11 +119,11 @@ def _between_turns(form: Real, name: str, depth: int) -> Iterator[Real]:
 
 
 def _towards(start: Decimal, end: End) -> Iterator[Decimal]:
-    for power in range(0, _REACH + 1, 3):
+    for bits in range(0, _REACH + 1, 3):
         if isinstance(end, Infinite):
-            yield start + sign(end) * 2**power
+            yield start + sign(end) * 2**bits
         else:
-            yield (there := estimate(end, _DIGITS)) + (start - there) / 2 ** (power + 1)
+            yield (there := estimate(end, _DIGITS)) + (start - there) / 2 ** (bits + 1)
 
 
 def _bisected(

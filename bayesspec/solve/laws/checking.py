@@ -22,9 +22,10 @@ from bayesspec.numbers.values import (
     Real,
     Value,
     is_number,
+    is_open,
     sign,
 )
-from bayesspec.query.tree import Const, op
+from bayesspec.query.tree import Const, op, walk
 from bayesspec.solve.laws.calculus.integrands import in_pieces, within_parents
 from bayesspec.solve.laws.calculus.iterated import inside
 from bayesspec.solve.laws.calculus.pieces import FormulaPiece, jumps_of, pieces_of, slope_of
@@ -62,7 +63,10 @@ def _checked(declared: Declared, law: Law, parents: Sequence[Law]) -> Law:
     names = ", ".join(declared.names)
     if declared.form == "cdf":
         law = _from_cdf(law, parents, names)
-    _refuse_negative(declared, law, parents)
+    # An area that fixes one unknown leaves fewer for the search for a negative value.
+    has_unknowns = any(is_open(node[0]) for node in walk(law.density)) and not declared.normalize
+    if not has_unknowns:
+        _refuse_negative(declared, law, parents)
     portions = within_parents([law], parents).portions()
     if endless := [
         p.stage.value for p in portions if isinstance(p.stage.value, Infinite | NoValue)
@@ -82,6 +86,8 @@ def _checked(declared: Declared, law: Law, parents: Sequence[Law]) -> Law:
                 law=law,
                 portions=portions,
             )
+    if has_unknowns:
+        _refuse_negative(declared, law, parents)
     return law
 
 

@@ -20,7 +20,7 @@ from bayesspec.solve.laws.formulas import is_whole
 from bayesspec.solve.laws.spelling import exact_text
 from bayesspec.solve.model import BrokenModel
 from bayesspec.solve.problem import BuiltProblem
-from bayesspec.solve.unknowns.cases import Instances
+from bayesspec.solve.unknowns.cases import Instances, one_job
 from bayesspec.solve.unknowns.model import Narrowing, UnknownsModel
 from bayesspec.spec.numbers import TrackedParams
 
@@ -120,9 +120,10 @@ def _valid(model: UnknownsModel) -> UnknownsModel:
         return ()
 
     try:
-        for region, found in cases.over(model.regions, faults_at):
-            faults += [(region, fault) for fault in found]
-            kept += [] if found else [region]
+        with one_job():
+            for region, found in cases.over(model.regions, faults_at):
+                faults += [(region, fault) for fault in found]
+                kept += [] if found else [region]
     except SpecError as failure:
         raise failure.at(("unknowns",)) from None
     stages = [*model.stages, Narrowing(None, model.regions, kept, faults=faults)]

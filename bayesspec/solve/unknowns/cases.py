@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
+from bayesspec.core import limits
+from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError
+from bayesspec.language import Message
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import from_number, letter
 from bayesspec.numbers.closed.functions import substitute
@@ -25,6 +28,7 @@ from bayesspec.solve.unknowns.formulas import evaluated, unknowns_in, with_value
 from bayesspec.spec.numbers import TrackedParams
 
 T = TypeVar("T")
+_WORK_OF_A_MODEL = 2000
 # These look at all the values left, where any other measure looks at one model.
 OVER_VALUES = ("lower", "upper", "values", "maximize", "minimize")
 
@@ -34,6 +38,18 @@ def outer_measures(expr: Expr) -> list[Expr]:
     if type(expr) is Measure and expr.kind not in OVER_VALUES:
         return [expr]
     return [each for child in children(expr) for each in outer_measures(child)]
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """All the models that one condition or query needs share a budget, and one way to give up."""
+    try:
+        with Budget(limits.UNKNOWN_WORK).shared():
+            yield
+    except SpecError as failure:
+        if failure.faults[0].text.key == "laws.unsolved":
+            raise Unsolved(Message("unknowns.unsolved")) from None
+        raise
 
 
 class Instances:
@@ -53,7 +69,7 @@ class Instances:
         # Where a size is unknown, a measure's tree depends on it, so its text is bound anew.
         self.origins: dict[Expr, dict[tuple[str, int], None]] = {}
         self.params.read.clear()
-        self.in_decimals = any("." in text or "%" in text for text in spec.unknowns.known)
+        self.in_decimals = declarations.has_decimals(spec)
 
     def problem_at(self, values: Mapping[str, Real]) -> tuple[BuiltProblem, Callable[[Real], Real]]:
         """The problem with these values; and what makes a formula a number of its solver."""
@@ -64,6 +80,7 @@ class Instances:
             form = substitute(form, values)  # type: ignore[arg-type]
             return field.element(form) if is_rational else held(form, self.whole)
 
+        Budget().spend(_WORK_OF_A_MODEL)
         numbers = {name: self._written(taken(letter(name))) for name in self.names}
         setup, fixed = self.setup, dict(self.setup.params.items())
         problem = BuiltProblem(

@@ -1,5 +1,6 @@
 """What `[unknowns]` declares, and where the rest of a spec uses each name."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -76,6 +77,12 @@ def uses(spec: Spec, params: Mapping[str, Const]) -> dict[KeyPath, frozenset[str
     )
     found = {key: frozenset(named(text, frozenset())) for key, text in _texts(sections, ())}
     return {key: names for key, names in found.items() if names}
+
+
+def has_decimals(spec: Spec) -> bool:
+    """Whether its author writes decimals, so that a solution should."""
+    parts = spec.model_dump(include={*_MODELS, "unknowns"}, exclude_defaults=True, warnings=False)
+    return bool(re.search(r"\d\.\d|%", repr([parts, [q.assume for q in spec.question]])))
 
 
 def sizes(spec: Spec, used: Mapping[KeyPath, frozenset[str]]) -> dict[str, KeyPath]:

@@ -10,9 +10,10 @@ from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
 from bayesspec.numbers.closed.integrals import limit_of
 from bayesspec.numbers.closed.limits import End
-from bayesspec.numbers.closed.roots import Witness
-from bayesspec.numbers.unknowns.cells import cells
-from bayesspec.numbers.unknowns.regions import ValueRegion
+from bayesspec.numbers.closed.roots import RootFinder, Witness
+from bayesspec.numbers.unknowns.cells import cells, sign_at
+from bayesspec.numbers.unknowns.factors import factorized, guards
+from bayesspec.numbers.unknowns.regions import ValueRegion, over
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite, Real, rational
 from bayesspec.solve.unknowns.answers import Piece
@@ -38,29 +39,52 @@ def candidates(region: ValueRegion, value: Any, way: int) -> Iterator[Contender]
     elif len(region.free) > 1:
         if region.counts:
             raise Unsolved
+        if not factorized(value).is_plain:
+            there = ridge(region, value, max(letters_of(value), key=region.free[::-1].index), way)
+            yield from candidates(there, there.of(value), way)
+            return
         # The levels that it goes beyond somewhere end at its bound.
         signs = [*region.signs, (value - letter(_LEVEL), way)]
         levels = cells(signs, [_LEVEL, *region.free])
         yield from (Contender(high if way > 0 else low, None) for low, high, _ in levels)
     else:
-        yield from _along(region, value)
+        yield from _along(region, value, way)
 
 
-def _along(region: ValueRegion, form: Real) -> Iterator[Contender]:
+def _along(region: ValueRegion, form: Real, way: int) -> Iterator[Contender]:
     (name,) = region.free
-    places: list[Real] = real_roots(rise(form, name, region.counts), name)
+    slope = rise(form, name, region.counts)
+    places: list[Real] = real_roots(slope, name)
+    outermost = {-1: min([0, *map(floor, places)]) - 2, 1: max([0, *map(floor, places)]) + 2}
     if region.counts:
         places = [floor(x) + step for x in places for step in (0, 1)]
-    for low, high, _ in region.cells:
+    for low, high, point in region.cells:
         for end, side in ((low, -1), (high, 1)):
             if region.counts and not isinstance(end, Infinite):
                 places.append(rational(end))
-            else:
+                continue
+            # An endless side along which it only gets worse needs no limit.
+            far = side * max(side * outermost[side], side * floor(point[name]) + 1)
+            if not isinstance(end, Infinite) or sign_at(slope, {name: far}) != -way * side:
                 yield Contender(limit_of(form, name, end, side, Witness()), None)
     for x in dict.fromkeys(places):
         with suppress(ArithmeticError):
             if there := region.put(name, x):
                 yield Contender(substitute(form, {name: x}), there)
+
+
+def ridge(region: ValueRegion, form: Real, name: str, way: int) -> ValueRegion:
+    """Where one real unknown makes a formula best, whatever the others are.
+
+    Its slope must change sign just once, at a root that is a formula in those others.
+    """
+    slope = derivative(form, name)
+    for root in (x for guard in guards(slope) for x in RootFinder(name).roots(guard)):
+        if there := region.put(name, root):
+            uphill = slope * (root - letter(name)) * way
+            if all(s >= 0 for _, s in over([region.copy()], lambda part: part.sign(uphill))):  # noqa: B023
+                return there
+    raise Unsolved
 
 
 def extreme(pieces: Sequence[Piece], way: int) -> tuple[End, list[ValueRegion]] | None:

@@ -181,7 +181,7 @@ def formula_tree(form: Value, point: Point = NOWHERE) -> Expr:
         if len(terms_of(found.bottom)) == 1 and len(terms_of(found.top)) <= _LONGEST_EXPANDED:
             options.insert(not found.is_plain, sum_tree(expanded(divide(found.top, found.bottom))))
         other = _product_tree(rest.content, rest.powers, point)
-        if other[0] != "neg" and _size(other) + 4 < min(map(_size, options)):
+        if other[0] != "neg" and _size(other) + 2 < 0.7 * min(map(_size, options)):
             options.append(op("-", Const(1), other))
         if found.is_plain:
             return min(options, key=_size)

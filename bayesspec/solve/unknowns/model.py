@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from bayesspec.core.errors import Fault, error
+from bayesspec.core.errors import Fault, SpecError, error
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.closed.atoms import Unsolved
@@ -15,6 +16,7 @@ from bayesspec.numbers.values import (
     UNDETERMINED,
     EndlessDistribution,
     Infinite,
+    NoValue,
     Tie,
     Value,
     is_extended,
@@ -26,9 +28,10 @@ from bayesspec.query.tree import Const, Expr, Measure, children, conjuncts, op, 
 from bayesspec.solve.model import Model
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.unknowns.answers import Piece, finished, gathered
-from bayesspec.solve.unknowns.cases import OVER_VALUES, Instances, outer_measures
-from bayesspec.solve.unknowns.extremes import extreme
+from bayesspec.solve.unknowns.cases import OVER_VALUES, Instances, one_job, outer_measures
+from bayesspec.solve.unknowns.extremes import extreme, ridge
 from bayesspec.solve.unknowns.formulas import unknowns_in
+from bayesspec.solve.unknowns.thresholds import by_threshold
 
 # A formula on at most so many values is worked out at each, in case they all agree.
 _MOST_LISTED = 30
@@ -69,14 +72,24 @@ class UnknownsModel(Model):
 
     def narrowed(self, claim: Expr, is_assumed: bool = False) -> "UnknownsModel":
         regions, plain = self.regions, self.without_bounds(claim)
-        for part in conjuncts(plain):
-            regions = self._where(part, regions)
+        with one_job():
+            for part in conjuncts(plain):
+                regions = self._where(part, regions)
         stages = [*self.stages, Narrowing(claim, self.regions, regions, is_assumed)]
         return UnknownsModel(self.cases, stages, self.binder, self.example)
 
     def _where(self, claim: Expr, regions: Sequence[ValueRegion]) -> list[ValueRegion]:
-        found = self.cases.over(regions, lambda region: self.cases.value(claim, region))
-        return [region for region, holds in found if holds is True]
+        def holds(region: ValueRegion) -> Value:
+            try:
+                return self.cases.value(claim, region)
+            except SpecError as failure:
+                if failure.faults[0].code not in ("unsupported", "too-large"):
+                    raise
+                if (found := by_threshold(self.cases, claim, region)) is None:
+                    raise
+                return found
+
+        return [region for region, found in self.cases.over(regions, holds) if found is True]
 
     def _pieces(self, exprs: Sequence[Expr], regions: Sequence[ValueRegion]) -> Iterator[Piece]:
         return self.cases.over(regions, lambda r: [self.cases.value(x, r) for x in exprs])
@@ -105,31 +118,56 @@ class UnknownsModel(Model):
             value = self.answer(node)
             if isinstance(value, Tie):
                 value = value.states[0] if len(value.states) == 1 else UNDETERMINED
+            if isinstance(value, EndlessDistribution):
+                raise Unsolved
             return Const(scalar(value))
 
         return rewrite(expr, value_of)
 
     def answer(self, query: Expr) -> Value:
         if query not in self._answers:
-            if type(query) is Measure and query.kind in OVER_VALUES:
-                self._answers[query] = self.measure(query)
-            else:
-                is_endless = any(region.size == math.inf for region in self.regions)
-                self._answers[query] = gathered(self.pieces(query), is_endless)
+            with one_job():
+                self._answers[query] = self._answer(query)
         return self._answers[query]
+
+    def _answer(self, query: Expr) -> Value:
+        if type(query) is Measure and query.kind in OVER_VALUES:
+            return self.measure(query)
+        return gathered(self.pieces(query), any(r.size == math.inf for r in self.regions))
 
     def measure(self, measure: Measure) -> Value:
         kind, (quantity, *others), _ = measure
         if kind == "values":
             return self._listed([value for _, value in self.pieces(quantity, math.inf)])
-        if not (found := self.extreme(quantity, 1 if kind in ("upper", "maximize") else -1)):
+        way = 1 if kind in ("upper", "maximize") else -1
+        if not others:
+            found = self.extreme(quantity, way)
+            return UNDEFINED if not found or isinstance(found[0], Infinite) else finished(found[0])
+        if all(len(region.free) < 2 for region in self.regions):
+            return self._best(quantity, others[0], way)
+        # All the unknowns are chosen together if that has one answer; and else the others are given.
+        with suppress(Unsolved):
+            if not isinstance(best := self._best(quantity, others[0], way), NoValue):
+                return best
+        ridges = self.ridges(quantity, min(unknowns_in(others[0])), way)
+        return gathered(((r, self.cases.value(others[0], r)) for r in ridges), is_endless=True)
+
+    def ridges(self, quantity: Expr, name: str, way: int) -> list[ValueRegion]:
+        pieces = list(self.pieces(quantity))
+        most = max(len(region.free) for region, _ in pieces)
+        widest = [piece for piece in pieces if len(piece[0].free) == most]
+        if name in self.cases.whole or len({value for _, value in widest}) > 1:
+            raise Unsolved(Message("unknowns.unsolved"))
+        return [ridge(region, value, name, way) for region, value in widest]
+
+    def _best(self, quantity: Expr, unknown: Expr, way: int) -> Value:
+        if not (found := self.extreme(quantity, way)):
             return UNDEFINED
         best, where = found
-        if not others:
-            return UNDEFINED if isinstance(best, Infinite) else finished(best)
-        if any(len(region.free) > 1 for region in self.regions):
+        is_polynomial = not where and any(len(region.free) > 1 for region in self.regions)
+        if is_polynomial and not isinstance(best, Infinite):
             where = self._where(op("=", self.without_bounds(quantity), Const(best)), self.regions)
-        places = [value for _, (value,) in self._pieces(others, where)]
+        places = [value for _, (value,) in self._pieces([unknown], where)]
         if any(map(is_open, places)):
             return UNDETERMINED
         listed = self._listed(places)
@@ -139,6 +177,8 @@ class UnknownsModel(Model):
         try:
             return extreme(list(self.pieces(quantity)), way)
         except Unsolved:
+            if any(region.size == math.inf for region in self.regions):
+                raise
             return extreme(list(self.pieces(quantity, math.inf)), way)
 
     @staticmethod

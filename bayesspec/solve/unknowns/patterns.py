@@ -16,9 +16,9 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.forms import letter
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.unknowns.regions import ValueRegion
-from bayesspec.numbers.values import UNDEFINED, Exact
+from bayesspec.numbers.values import UNDEFINED, Exact, scalar
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Aggregate, Const, Expr, op, rewrite
+from bayesspec.query.tree import Aggregate, Const, Expr, Op, op, rewrite
 from bayesspec.solve.steps.notes import Note
 from bayesspec.solve.steps.step import Step
 from bayesspec.solve.unknowns.cases import Instances
@@ -83,7 +83,9 @@ class _Unifier:
             if len({(step.rule, len(step.inputs)) for step in steps}) > 1:
                 raise _Unlike
             inputs = map(self.step, zip(*(step.inputs for step in steps), strict=True))
-            formulas = [s.formula or Const(s.value, s.written) for s in steps]  # type: ignore[arg-type]
+            formulas = [
+                rewrite(s.formula or Const(scalar(s.value), s.written), _falling) for s in steps
+            ]
             notes: tuple[Note, ...] = ()
             with suppress(_Unlike):
                 notes = self([step.notes for step in steps])
@@ -97,6 +99,15 @@ class _Unifier:
                 notes=notes,
             )
         return self.steps[first]
+
+
+def _falling(node: Expr) -> Expr | None:
+    """365 × 364 × … as a number of arrangements, which has the same shape at every length."""
+    if type(node) is not Op or node.op != "*" or len(node.args) < 4:
+        return None
+    top = node.args[0][0]
+    is_falling = type(top) is int and all(x == Const(top - n) for n, x in enumerate(node.args))
+    return op("perm", node.args[0], Const(len(node.args))) if is_falling else None
 
 
 def written_out(step: Step) -> Expr:
