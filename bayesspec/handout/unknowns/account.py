@@ -19,16 +19,18 @@ from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized
 from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
-from bayesspec.query.tree import Const, Expr, leaves, negation, op, rewrite
+from bayesspec.query.measures import ALL_MEASURES
+from bayesspec.query.tree import Const, Expr, leaves, negation, op, rewrite, walk
 from bayesspec.solve.chance.steps.rules import COMPLEMENT
 from bayesspec.solve.laws.formulas import value_of
 from bayesspec.solve.steps.step import in_order
-from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree, named
+from bayesspec.solve.unknowns.formulas import named
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.solve.unknowns.patterns import general_step, written_out
+from bayesspec.solve.unknowns.spelling import NOWHERE, formula_tree
 
 Link = tuple[str, Maths]
-_LONGEST_FORMULA = 90
+_LONGEST_FORMULA, _MOST_SIZES, _LONGEST_EXACT = 90, 60, 14
 
 
 def values_at(region: ValueRegion) -> dict[str, Any]:
@@ -90,7 +92,8 @@ class OpenWorking:
             found = numerals.numeral(value, self.cases.in_decimals, digits=self.digits)
             return [(found.relation, found.maths)]
         size = ("≈", numerals.rounded(value, max(self.digits, 4)).maths)
-        return [("=", self.notation(Const(value))), size] if is_short(value) else [size]
+        is_plain = is_short(value) and len(list(walk(formula_tree(value)))) <= _LONGEST_EXACT
+        return [("=", self.notation(Const(value))), size] if is_plain else [size]
 
     def equal(self, left: Maths, value: Any, in_full: bool = True) -> Maths:
         links = self.forms(value)[: 2 if in_full else 1]
@@ -107,7 +110,7 @@ class OpenWorking:
             ((region, (problem, taken)),) = self.cases.over([region], self.cases.problem)
             narrator = open_narrator(problem, self.telling, values_at(region))
             narrator.notation.decimal |= self.cases.in_decimals  # type: ignore[attr-defined]
-            self.told[key] = InnerWriter(narrator), taken
+            self.told[key] = InnerWriter(narrator, [*region.points()][-1]), taken
         return self.told[key][0]  # type: ignore[no-any-return]
 
     def worked(self, measure: Expr, region: ValueRegion, is_final: bool = False) -> None:
@@ -167,8 +170,11 @@ class OpenWorking:
         is_final: bool = False,
     ) -> Expr | None:
         """A tree in the unknowns alone. Each measure in it is worked, unless it has been."""
-        trees = {}
+        trees: dict[Expr, Expr | None] = {}
         for measure in leaves(expr):
+            if measure[0] in ("SD", "Corr") and not self.cases.sizes:
+                trees[measure] = self._by_definition(measure, regions, free)
+                continue
             region = self.holder(measure, regions, free)
             value = region and region.results[measure]
             key = "formula", measure, region and (repr(region.values), repr(value))
@@ -181,6 +187,17 @@ class OpenWorking:
                 self.told[key] = self._as_complement(measure) or self._for_every_size(measure)
             trees[measure] = self.told[key]
         return None if None in trees.values() else rewrite(expr, trees.get)
+
+    def _by_definition(
+        self, measure: Any, regions: Sequence[ValueRegion], free: Sequence[str]
+    ) -> Expr | None:
+        meaning: Any = ALL_MEASURES[measure.kind].meaning
+        tree = self.formula(definition := meaning.formula(measure), regions, free)
+        if tree is not None and self.is_new(("defined", measure, tree)):
+            self.tell("then")
+            links = (definition, tree, tidied(tree, values_at(widest(regions))))
+            self.show(self.notation(measure), *(("=", self.notation(each)) for each in links))
+        return tree
 
     def _as_complement(self, measure: Any) -> Expr | None:
         other = measure._replace(args=(negation(measure.args[0]),)) if measure.kind == "P" else None
@@ -202,7 +219,11 @@ class OpenWorking:
         return None
 
     def _for_every_size(self, measure: Expr) -> Expr | None:
-        if len(self.valid) < 4 or not (found := self.counted(self.valid)):
+        each = [
+            [r] if r.size > _MOST_SIZES or not r.free else r.each(r.free[0]) for r in self.valid
+        ]
+        sizes = [region for some in each for region in some]
+        if len(sizes) < 4 or not (found := self.counted(sizes)):
             return None
         copies = {word: typed.copies for word, typed in self.model.scope.variables.items()}
         if not (last := general_step(self.cases, measure, found[1], found[0], copies)):

@@ -4,6 +4,7 @@ from itertools import islice, product
 from typing import Any
 
 from bayesspec.document.maths import Digits
+from bayesspec.document.plain_maths import formula
 from bayesspec.handout.unknowns import equations, plots, tables
 from bayesspec.handout.unknowns.account import OpenWorking, form_in, widest
 from bayesspec.handout.unknowns.notation import speaking
@@ -16,12 +17,24 @@ from bayesspec.numbers.values import is_open
 from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.measures import product_rules
-from bayesspec.query.tree import Const, Expr, Measure, Op, conjuncts, equals, leaves, op, sum_of
+from bayesspec.query.tree import (
+    Const,
+    Expr,
+    Measure,
+    Op,
+    children,
+    conjuncts,
+    equals,
+    leaves,
+    op,
+    sum_of,
+)
 from bayesspec.solve.laws.steps.integrals import chain_of
 from bayesspec.solve.laws.steps.script import value_letter
 from bayesspec.solve.unknowns.answers import condition, runs
-from bayesspec.solve.unknowns.formulas import formula_tree
+from bayesspec.solve.unknowns.formulas import unknowns_in
 from bayesspec.solve.unknowns.model import Narrowing, UnknownsModel
+from bayesspec.solve.unknowns.spelling import formula_tree
 
 _MOST_CELLS = 30
 
@@ -120,7 +133,12 @@ def _telling_cells(claim: Measure, stage: Narrowing, account: OpenWorking) -> li
 def _claim(account: OpenWorking, stage: Narrowing, claim: Expr) -> None:
     before, notation, region = stage.before, account.notation, widest(stage.before)
     if not leaves(claim):
-        if not stage.after or len(stage.after) > 1 or not region.free or claim[0] != "=":
+        is_setting = claim[0] == "=" and children(claim)[0] in account.letters
+        is_setting &= not unknowns_in(children(claim)[-1])
+        is_all = stage.after and formula(notation(condition(stage.after))) == formula(
+            notation(claim)
+        )
+        if not stage.after or not (is_setting or is_all):
             account.tell("given", claim=notation(claim))
             equations.conclude(account, stage, is_led=True)
         return

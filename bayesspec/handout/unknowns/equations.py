@@ -19,8 +19,8 @@ from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import is_number, is_open, sign
 from bayesspec.query.tree import Const, Expr, op, product_of
 from bayesspec.solve.unknowns.answers import condition
-from bayesspec.solve.unknowns.formulas import sum_tree
 from bayesspec.solve.unknowns.model import Narrowing
+from bayesspec.solve.unknowns.spelling import in_factors, sum_tree
 
 # How far a solution has been told: not at all, to its roots, or to all the values that are left.
 Told = Literal["", "roots", "all"]
@@ -40,10 +40,23 @@ def solve(account: OpenWorking, stage: Narrowing, relation: str, left: Expr, rig
     names = sorted(letters_of(gap))
     with suppress(SpecError):
         if len(names) == 1:
-            _simplify(account, region, relation, gap, notation(op(relation, left, right)))
+            if not _isolate(account, relation, left, right):
+                _simplify(account, region, relation, gap, notation(op(relation, left, right)))
             if relation == "=":
                 return _roots(account, stage, names[0], gap)
     return ""
+
+
+def _isolate(account: OpenWorking, relation: str, left: Any, right: Expr) -> bool:
+    """1 − xⁿ = c is xⁿ = 1 − c, which a root or a logarithm solves."""
+    level = form_in(right)
+    if left[0] != "-" or left.args[0] != Const(1) or left.args[1][0] not in ("^", "exp"):
+        return False
+    if level is None or is_open(level):
+        return False
+    account.tell("that-is")
+    account.show(account.notation(op(_TURNED[relation], left.args[1], Const(1 - level))))
+    return True
 
 
 def _simplify(
@@ -62,6 +75,10 @@ def _simplify(
     polynomial = expanded(multiply(*(whole_power(factor, abs(n)) for factor, n in kept)))
     degree = len(coefficients(polynomial, name) or ()) - 1
     if degree < 2 or any(times < 0 for _, times in kept):
+        if relation != "=" and found.is_plain and len(found.powers) > 1:
+            account.tell("that-is")
+            factored = in_factors(gap, values_at(region))
+            account.show(account.notation(op(relation, factored, Const(0))))
         return
     relation = relation if direction > 0 else _TURNED[relation]
     powers = [op("^", sum_tree(f), Const(n)) if n > 1 else sum_tree(f) for f, n in kept]

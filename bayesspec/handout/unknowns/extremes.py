@@ -21,7 +21,8 @@ from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite
 from bayesspec.query.tree import Const, Expr, leaves, walk
 from bayesspec.solve.unknowns.answers import condition, runs, stretch
-from bayesspec.solve.unknowns.formulas import formula_tree, unknowns_in
+from bayesspec.solve.unknowns.formulas import unknowns_in
+from bayesspec.solve.unknowns.spelling import formula_tree
 
 _LONGEST_RATIO = 30
 

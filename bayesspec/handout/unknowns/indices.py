@@ -25,7 +25,8 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.process.engine.monitor import untimed
-from bayesspec.solve.unknowns.formulas import formula_tree, sum_tree, with_values
+from bayesspec.solve.unknowns.formulas import with_values
+from bayesspec.solve.unknowns.spelling import formula_tree, sum_tree
 
 _HIGHEST_ORDER = 8
 

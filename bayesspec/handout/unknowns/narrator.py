@@ -5,6 +5,7 @@ from copy import copy
 from functools import cached_property
 from typing import Any, cast
 
+from bayesspec.check.descriptions import plain_symbol
 from bayesspec.document import numerals
 from bayesspec.document.maths import Maths, Row, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Text
@@ -47,6 +48,7 @@ class UnknownsNarrator(Narrator):
         point = values_at(widest(model.regions or self._valid))
         self._plain = open_narrator(lettered, telling, point)
         self.notation = self._plain.notation
+        telling.letters.taken.update(plain_symbol(name)[:1] for name in model.cases.names)
         self.notation.decimal |= model.cases.in_decimals  # type: ignore[attr-defined]
 
     @cached_property

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
 from bayesspec.core.errors import Disagreement, SpecError
 from bayesspec.document import numerals
-from bayesspec.document.maths import Maths
+from bayesspec.document.maths import Fenced, Grid, Maths, Sign, Words, row
 from bayesspec.document.nodes import Block, Text
 from bayesspec.document.plain_maths import formula
 from bayesspec.handout.laws.algebra import AlgebraNotation, Leveled, is_short
 from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.letters import Letters
 from bayesspec.handout.narration.narrator import Narrator
-from bayesspec.handout.narration.notation import ATOM, Values
+from bayesspec.handout.narration.notation import ATOM, Notation, Values
 from bayesspec.handout.narration.step_writer import StepWriter
 from bayesspec.handout.narration.telling import Telling
 from bayesspec.numbers.closed.forms import letter, letters_of
@@ -26,7 +27,9 @@ from bayesspec.solve.kinds import LAWS
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 from bayesspec.solve.unknowns.answers import OpenFormula
-from bayesspec.solve.unknowns.formulas import NOWHERE, formula_tree
+from bayesspec.solve.unknowns.spelling import NOWHERE, formula_tree
+
+_LONGEST_IN_A_FORMULA = 10**8
 
 
 @contextmanager
@@ -60,14 +63,29 @@ class OpenNotation(AlgebraNotation):
 
     def state(self, value: Scalar) -> Maths:
         if type(value) is OpenFormula and not isinstance(value.tree, dict):
-            return self(value.tree)
+            return self._by_cases(value.tree) if value.tree[0] == "if" else self(value.tree)
         return self(Const(value)) if is_open(value) else super().state(value)
+
+    def _by_cases(self, tree: Any) -> Maths:
+        rows = []
+        while tree[0] == "if":
+            holds, then, tree = tree.args
+            rows.append((row(self(then), Sign(",")), self.definition(holds)))
+        rows.append((row(self(tree), Sign(",")), Words(self.say.plain("laws.elsewhere"))))
+        return Fenced(Grid(tuple(rows), "ll"), "{", "")
 
     def _leveled(self, expr: Expr, values: Values) -> Leveled:
         if expr in values and values[expr] in self._levels:
             return values[expr], self._levels[values[expr]]
         if type(expr) is Op and expr.op == "-" and expr.args[1] == Const(0) and not values:
             return self._leveled(expr.args[0], values)
+        is_plain = type(expr) is Const and expr not in values and not expr.written
+        if is_plain and type(number := expr[0]) is Fraction:
+            # A coefficient in an exact formula is never rounded.
+            is_long = not numerals.numeral(number, self.decimal).exact
+            if is_long and max(abs(number.numerator), number.denominator) < _LONGEST_IN_A_FORMULA:
+                values = {expr: numerals.fraction_numeral(*number.as_integer_ratio()).maths}
+                return Notation._leveled(self, expr, values)
         if type(expr) is Const and expr not in values and isinstance(expr.value, Symbolic):
             form = released(expr.value)
             names = letters_of(form)
@@ -101,10 +119,10 @@ def open_narrator(problem: BuiltProblem, telling: Telling, point: Point) -> Narr
 
 
 @contextmanager
-def speaking(notation: Any) -> Iterator[None]:
-    """Within this block a formula has a numeral, and the sign that it has at the point."""
+def speaking(notation: Any, point: Point | None = None) -> Iterator[None]:
+    """Within this block a formula has a numeral, and the sign that it has at a point."""
     shown = numerals.symbolic.set(notation.numeral)
-    signed = open_sign.set(lambda number: _sign(number, notation.point))
+    signed = open_sign.set(lambda number: _sign(number, point or notation.point))
     try:
         yield
     finally:
@@ -123,14 +141,16 @@ def _sign(number: Symbolic, point: Point) -> int:
 class InnerWriter(StepWriter):
     """Tells the workings of one of the problems. A question may have several, and cites none."""
 
-    def __init__(self, narrator: Narrator) -> None:
+    def __init__(self, narrator: Narrator, point: Point) -> None:
+        """At the `point`, no formula is 0 by chance."""
         super().__init__(narrator)
+        self._point = point
         self._question = ""
         self._earlier: list[Step] = []
 
     def worked(self, query: Expr, question: str, digits: int = 0) -> tuple[Working, list[Block]]:
         self._question = question
-        with speaking(self.narrator.notation):
+        with speaking(self.narrator.notation, self._point):
             working = self.narrator.problem.explain(query, None, self._earlier)
             is_known = working.result.rule.silent or query in self._found_in
             blocks = [] if is_known else self.steps(working, question, digits)

@@ -14,7 +14,8 @@ from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, leaves, op, rewrite, walk
 from bayesspec.solve.unknowns.answers import OpenFormula, condition
 from bayesspec.solve.unknowns.cases import OVER_VALUES
-from bayesspec.solve.unknowns.formulas import in_factors, unknowns_in, with_values
+from bayesspec.solve.unknowns.formulas import unknowns_in, with_values
+from bayesspec.solve.unknowns.spelling import in_factors
 
 _WAYS = {"upper": 1, "maximize": 1, "lower": -1, "minimize": -1}
 _MOST_CASES = 4
@@ -39,7 +40,12 @@ def tell_question(account: OpenWorking, query: Expr, value: Value) -> None:
     if query not in bounds:
         _quantity(account, model.without_bounds(query), value, True)
     if len(account.blocks) == opening and len(widest(model.regions).free) < 2:
-        account.tell("found", what=account.notation(condition(model.regions)))
+        one, *others = model.regions
+        is_point = not others and not one.free
+        what = (
+            account.setting(one.values) if is_point else account.notation(condition(model.regions))
+        )
+        account.tell("found", what=what)
 
 
 def _quantity(account: OpenWorking, query: Expr, value: Value, is_asked: bool) -> None:
@@ -115,6 +121,8 @@ def _at_each_value(
 
 def _in_terms(account: OpenWorking, query: Expr, pieces: list[Any], value: Value) -> None:
     """Each formula that the query has, on the widest region where it has it."""
+    if query in account.letters and account.has_concluded and is_number(value):
+        return
     most = max(len(region.free) for region, _ in pieces) if pieces else 0
     by_formula: dict[str, list[ValueRegion]] = {}
     for region, found in pieces:

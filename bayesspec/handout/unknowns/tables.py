@@ -43,6 +43,7 @@ def tabulate(
             numerals.numeral(x, account.cases.in_decimals) for x in line if isinstance(x, Exact)
         ]
         is_short = all(each.exact and len(each.text) <= _LONGEST_EXACT for each in exact)
+        is_short &= len(exact) == sum(map(is_number, line))
         lines.append(
             [notation(quantity), *(_cell(account, x, 0 if is_short else digits) for x in line)]
         )

@@ -30,7 +30,8 @@ from bayesspec.numbers.values import (
 )
 from bayesspec.query.tree import Const, Expr, all_of, any_of, op
 from bayesspec.solve.laws.spelling import query_text, settled
-from bayesspec.solve.unknowns.formulas import evaluated, formula_tree, named
+from bayesspec.solve.unknowns.formulas import evaluated, named
+from bayesspec.solve.unknowns.spelling import formula_tree
 
 Piece = tuple[ValueRegion, Any]
 Run = tuple[Any, bool, Any, bool]

@@ -29,6 +29,8 @@ from bayesspec.spec.numbers import TrackedParams
 
 T = TypeVar("T")
 _WORK_OF_A_MODEL = 2000
+# Where an event names a whole unknown with so few values, it is quicker to try each.
+_FEW = 60
 # These look at all the values left, where any other measure looks at one model.
 OVER_VALUES = ("lower", "upper", "values", "maximize", "minimize")
 
@@ -150,6 +152,9 @@ class Instances:
         problem, taken = self.problem(region)
         index = region.free[0] if region.counts else ""
         is_indexed = self.kind.name == "process" and index in unknowns_in(measure)
+        is_few = bool(index) and region.size <= _FEW and index in unknowns_in(measure)
+        if is_few and not is_indexed and len(region.free) == 1:
+            raise Varies(region.each(index))
         if is_indexed:
             return self._by_recurrence(measure, region)
         try:

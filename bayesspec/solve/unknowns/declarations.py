@@ -82,7 +82,9 @@ def uses(spec: Spec, params: Mapping[str, Const]) -> dict[KeyPath, frozenset[str
 def has_decimals(spec: Spec) -> bool:
     """Whether its author writes decimals, so that a solution should."""
     parts = spec.model_dump(include={*_MODELS, "unknowns"}, exclude_defaults=True, warnings=False)
-    return bool(re.search(r"\d\.\d|%", repr([parts, [q.assume for q in spec.question]])))
+    return bool(
+        re.search(r"\d\.\d|%", repr([parts, [(q.assume, q.suppose) for q in spec.question]]))
+    )
 
 
 def sizes(spec: Spec, used: Mapping[KeyPath, frozenset[str]]) -> dict[str, KeyPath]:

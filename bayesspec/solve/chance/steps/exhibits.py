@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, cast
 
-from bayesspec.numbers.values import Exact
+from bayesspec.numbers.values import Exact, Symbolic
 from bayesspec.query.tree import (
     Const,
     Expr,
@@ -103,6 +103,8 @@ def _bayes(deriver: ChanceDeriver, measure: Measure) -> tuple[Detail, ...]:
     if not 1 < len(events) <= _MOST_CASES or not deriver.graph.is_upstream(cause, effect):
         return ()
     partition = _partition(deriver, events, effect, context)
+    if any(isinstance(case.joint, Symbolic) for case in partition.cases):
+        return ()
     posteriors = tuple(Fraction(case.joint, partition.total) for case in partition.cases)
     chosen = [n for n, event in enumerate(events) if as_equality(event) == as_equality(asked)]
     if measure.kind != "P":

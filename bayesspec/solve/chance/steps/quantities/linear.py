@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from bayesspec.numbers.values import Exact
+from bayesspec.numbers.arithmetic import divide
+from bayesspec.numbers.values import Exact, is_open
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, Op, Var, leaves, walk
 from bayesspec.solve.chance.steps.deriver import ChanceDeriver, Conditions
@@ -76,7 +77,9 @@ _UNIT = Const(1)
 def _expanded(expr: Expr, is_whole: Callable[[Expr], bool]) -> dict[Expr, Exact]:
     if not leaves(expr):
         value = evaluate(expr)
-        return {_UNIT: value} if isinstance(value, int | Fraction) else {expr: 1}
+        return (
+            {_UNIT: cast(Exact, value)} if isinstance(value, Exact) or is_open(value) else {expr: 1}
+        )
     if type(expr) is not Op or expr.op not in ("+", "-", "neg", "*", "/") or is_whole(expr):
         return {expr: 1}
     parts = [_expanded(arg, is_whole) for arg in expr.args]
@@ -86,9 +89,9 @@ def _expanded(expr: Expr, is_whole: Callable[[Expr], bool]) -> dict[Expr, Exact]
             return {expr: 1}
         if expr.op == "/" and random[0] is parts[1]:
             return {expr: 1}
-        scale = Fraction(1)
+        scale: Any = Fraction(1)
         for part in (part for part in parts if part is not random[0]):
-            scale *= part[_UNIT] if expr.op == "*" else 1 / Fraction(part[_UNIT])
+            scale *= part[_UNIT] if expr.op == "*" else divide(1, part[_UNIT])
         return {x: c * scale for x, c in random[0].items()}
     total: dict[Expr, Exact] = {}
     for n, part in enumerate(parts):
