@@ -245,7 +245,12 @@ class _TypedReader:
         """In `P(A | B) = 297/782 ≈ 0.38`, all the numbers must agree, and any may be the answer."""
         *before, last = _split(text, _RELATION)
         if self.formulas and self.formulas.is_formula(last):
-            return self._figure(last)
+            try:
+                # What cannot be compared is for a person to read.
+                (formula := self._figure(last)).matches(self.right)
+            except SpecError:
+                raise Unreadable(Message("unknowns.unreadable")) from None
+            return formula
         answers = [*self._numbers_among(before), self._figure(last)]
         figures = [a.meaning for a in answers if isinstance(a.meaning, WrittenNumber)]
         for first, second in pairwise(figures):

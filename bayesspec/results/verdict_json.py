@@ -74,7 +74,7 @@ def _value(value: Value, is_state: bool) -> object:
     if isinstance(value, dict):
         return {label_text(state): value_text(p) for state, p in value.items()}
     if isinstance(value, Tie):
-        return list(map(label_text, value.states))
+        return list(map(label_text if is_state else value_text, value.states))
     if is_state:
         return label_text(value)
     return value if isinstance(value, bool) else value_text(value)

@@ -37,6 +37,7 @@ def plot(
         return
     ends = [end for a, _, b, _ in runs(marked, name) or () for end in (a, b)]
     marks = [x for x in dict.fromkeys(ends) if not isinstance(x, Infinite)][:_MOST_MARKS]
+    marks = [x for x in marks if not levels or x not in (spans[0][0], spans[-1][2])]
     is_whole = name in account.cases.whole
     low, high = _range(spans[0][0], spans[-1][2], list(map(size_of, marks)), is_whole)
     with suppress(SpecError):

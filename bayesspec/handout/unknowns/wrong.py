@@ -30,10 +30,13 @@ def witness(answer: Answer, solved: Solved, notation: Notation) -> Text:
             (n for n in range(4, 60) if significant(ours, n) != significant(theirs, n)), 4
         )
 
+    are_exact = all(numerals.numeral(x).exact for x in (ours, theirs) if is_number(x))
+
     def shown(value: object) -> Maths:
         if not is_number(value):
             return notation.state(value)  # type: ignore[arg-type]
         number = numerals.numeral(value, digits=digits)
+        number = number if are_exact else numerals.rounded(value, digits)
         return number.maths if number.exact else row(Sign("≈"), number.maths)
 
     what = say.series(row(notation.name(n), Sign("="), notation.state(x)) for n, x in point.items())

@@ -11,7 +11,7 @@ from bayesspec.numbers.arithmetic import by_size, compare, divide
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
-from bayesspec.numbers.spelling import label_text
+from bayesspec.numbers.spelling import label_text, value_text
 from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized, rationalized
 from bayesspec.numbers.unknowns.regions import ValueRegion, over
@@ -48,6 +48,12 @@ class OpenFormula(EndlessDistribution):
 
     def __hash__(self) -> int:
         return hash(str(self.spelled()))
+
+    def __str__(self) -> str:
+        return value_text(self)
+
+    def __repr__(self) -> str:
+        return f"OpenFormula({self.spelled()!r})"
 
     def spelled(self) -> str | dict[str, str]:
         if isinstance(self.tree, dict):
