@@ -90,7 +90,7 @@ class BuiltProblem:
 
         def working() -> "Working":
             found = None
-            if question and question.method is not None:
+            if question and question.method is not None and not self.spec.unknowns:
                 found = routes.follow(self._routes(), self.model, query, routes.route_of(question))
             derivers = self.kind.part("solve.{}.steps").derivers
             return found or deriver.explain(query, derivers(self.model, query), earlier)
@@ -103,7 +103,10 @@ class BuiltProblem:
         if question.method is not None and not self.variant:
             from bayesspec.solve.steps import routes
 
-            refined(lambda: routes.check(self._routes(), self.model, query, question, key))
+            # With unknowns, the route is that of the problem at any one of their values.
+            own: BuiltProblem = getattr(self.model, "example", self)
+            tree = query if own is self else own.bind(question.ask).expr
+            refined(lambda: routes.check(own._routes(), own.model, tree, question, key))
 
     def _routes(self) -> "Routes":
         return getattr(self.kind.part("solve.{}.steps"), "ROUTES", {})

@@ -18,6 +18,8 @@ def narrator_for(problem: BuiltProblem, telling: Telling) -> Narrator:
 
 def _additions(spec: Spec, questions: Sequence[Question]) -> Iterator[type[Narrator]]:
     """Decisions and reasoning on the graph are told alike, whatever the kind of model."""
+    if spec.unknowns:
+        return
     if spec.decision:
         yield import_module("bayesspec.handout.decision.narrator").DecisionNarrator
     queries = [*spec.define.values(), *(question.ask for question in questions)]

@@ -28,6 +28,7 @@ from bayesspec.solve.unknowns.formulas import named
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.solve.unknowns.patterns import general_step, written_out
 from bayesspec.solve.unknowns.spelling import NOWHERE, formula_tree
+from bayesspec.spec.schema import Question
 
 Link = tuple[str, Maths]
 _LONGEST_FORMULA, _MOST_SIZES, _LONGEST_EXACT = 90, 60, 14
@@ -51,6 +52,7 @@ class OpenWorking:
         self.letters: list[Expr] = list(map(named, self.cases.names))
         self.blocks: list[Block] = []
         self.figures: list[Block] = []
+        self.asked: Question | None = None
         # Whether this working has just said what the unknowns are.
         self.has_concluded = False
         # What this handout has told, whichever question's conditions it was told under.
@@ -122,7 +124,9 @@ class OpenWorking:
             writer = self.writer(region)
             taken = self.told["writer", repr(region.values), repr(region.signs)][1]
             inner = self.cases.within(measure, writer.narrator.problem, taken)
-            working, blocks = writer.worked(inner, self.question, self.digits * is_final)
+            working, blocks = writer.worked(
+                inner, self.question, self.digits * is_final, self.asked if is_final else None
+            )
             if working.result.rule.key == "general.computed" and region.free:
                 blocks = []
         flat = [b for each in blocks for b in (each.blocks if _is_step(each) else [each])]  # type: ignore[union-attr]
@@ -138,18 +142,20 @@ class OpenWorking:
 
     def value(self, expr: Expr, region: ValueRegion) -> Value:
         """On a region that has already been split as far as the tree needs."""
+        if expr in region.results:
+            return region.results[expr]  # type: ignore[no-any-return]
         return next(self.cases.over([region], lambda part: self.cases.value(expr, part)))[1]
 
     def holder(
         self, measure: Expr, regions: Sequence[ValueRegion], free: Sequence[str]
     ) -> ValueRegion | None:
         """The widest valid region round these, with these unknowns free, that has one formula."""
-        lines = []
+        lines, valid = [], set(self.valid)
         for region in regions:
             line = [region]
-            while line[-1] not in self.valid and line[-1].parent:
+            while line[-1] not in valid and line[-1].parent:
                 line.append(line[-1].parent)
-            lines.append(line if line[-1] in self.valid else line[:1])
+            lines.append(line if line[-1] in valid else line[:1])
         line = max(lines, key=lambda line: (len(line[0].free), len(line[-1].free), line[0].size))
         free = free or next((each.free for each in line if each.free), [""])
         around = [each for each in line if each.free == free]

@@ -19,7 +19,7 @@ from bayesspec.numbers.unknowns.factors import factorized
 from bayesspec.numbers.unknowns.regions import ValueRegion
 from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Infinite
-from bayesspec.query.tree import Const, Expr, leaves, walk
+from bayesspec.query.tree import Const, Expr, leaves, op, walk
 from bayesspec.solve.unknowns.answers import condition, runs, stretch
 from bayesspec.solve.unknowns.formulas import unknowns_in
 from bayesspec.solve.unknowns.spelling import formula_tree
@@ -54,6 +54,12 @@ def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
     elif len(region.free) == 1 and form is not None and is_one_formula and is_new:
         with suppress(SpecError):
             _by_derivative(account, quantity, form, region)
+    elif len(region.free) > 1 and form is not None and not isinstance(best, Infinite):
+        with suppress(SpecError):
+            where = where or model.where(
+                op("=", model.without_bounds(quantity), Const(best)), regions
+            )
+            _by_partial_derivatives(account, quantity, form, where)
     _conclude(account, quantity, way, best, where)
     plots.plot(account, [quantity], regions, where)
 
@@ -118,6 +124,21 @@ def _by_derivative(account: OpenWorking, quantity: Expr, form: Any, region: Valu
             )
     for clause in clauses:
         account.tell("sentence", text=clause)
+
+
+def _by_partial_derivatives(
+    account: OpenWorking, quantity: Expr, form: Any, where: Sequence[ValueRegion]
+) -> None:
+    region, notation = widest(account.model.regions), account.notation
+    slopes = {name: derivative(form, name) for name in region.free}
+    if not where or not all(r.vanishes(r.of(slope)) for r in where for slope in slopes.values()):
+        return
+    if account.is_new(("partial", quantity)):
+        account.tell("partials", f=Letter("f"), quantity=notation(quantity))
+        for name, slope in slopes.items():
+            partial = ratio(row(Sign("∂"), Letter("f")), row(Sign("∂"), notation.name(name)))
+            shown = notation(formula_tree(slope, values_at(region)))
+            account.show(partial, ("=", shown), ("=", notation(Const(0))))
 
 
 def _among_wholes(

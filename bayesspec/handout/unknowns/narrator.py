@@ -24,6 +24,7 @@ from bayesspec.solve.steps.step import Step
 from bayesspec.solve.unknowns.answers import OpenFormula
 from bayesspec.solve.unknowns.cases import OVER_VALUES
 from bayesspec.solve.unknowns.model import UnknownsModel
+from bayesspec.spec.schema import Question
 
 _UNKNOWNS = frozenset(["unknowns"])
 
@@ -125,7 +126,7 @@ class UnknownsNarrator(Narrator):
         is_worded = all(q.text.strip() for q in self.telling.questions if self._is_ours(q))
         return [] if is_worded else list(map(self.notation, self._claims(True)))
 
-    def _is_ours(self, question: Any) -> bool:
+    def _is_ours(self, question: Question) -> bool:
         own = self.problem.suppose, self.problem.setup.assumed
         return (question.suppose, tuple(question.assume)) == own
 
@@ -139,19 +140,21 @@ class UnknownsNarrator(Narrator):
     def _about(self, measure: Measure) -> dict[str, Maths]:
         return {"about": self.notation(measure.args[0]), "name": self.notation(measure.args[-1])}
 
-    def _question_of(self, query: Expr) -> str:
-        """Its id, by which a later working cites it."""
+    def _question_of(self, query: Expr) -> tuple[str, Question | None]:
+        """With its id, by which a later working cites it."""
         for n, question in enumerate(self.telling.questions, start=1):
             with if_possible():
                 if self._is_ours(question) and self.model.binder.query(question.ask).expr == query:
-                    return str(n if question.id is None else question.id)
-        return ""
+                    return str(n if question.id is None else question.id), question
+        return "", None
 
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
-        account = IndexedWorking(self, self._question_of(step.subject), digits)
+        name, question = self._question_of(step.subject)
+        account = IndexedWorking(self, name, digits)
+        account.asked = question
         with speaking(self.notation):
             tell_question(account, step.subject, step.value)
-        return account.blocks + account.figures
+        return (account.blocks or [Paragraph(self.answer(step, digits))]) + account.figures
 
     def answer(self, step: Step, digits: int = 0) -> Text:
         subject, value, say, notation = step.subject, step.value, self.say, self.notation

@@ -28,6 +28,7 @@ from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 from bayesspec.solve.unknowns.answers import OpenFormula
 from bayesspec.solve.unknowns.spelling import NOWHERE, formula_tree
+from bayesspec.spec.schema import Question
 
 _LONGEST_IN_A_FORMULA = 10**8
 
@@ -148,10 +149,13 @@ class InnerWriter(StepWriter):
         self._question = ""
         self._earlier: list[Step] = []
 
-    def worked(self, query: Expr, question: str, digits: int = 0) -> tuple[Working, list[Block]]:
+    def worked(
+        self, query: Expr, question: str, digits: int, asked: Question | None
+    ) -> tuple[Working, list[Block]]:
+        """`asked` is the question, if this is its answer and so takes its `method`."""
         self._question = question
         with speaking(self.narrator.notation, self._point):
-            working = self.narrator.problem.explain(query, None, self._earlier)
+            working = self.narrator.problem.explain(query, asked, self._earlier)
             is_known = working.result.rule.silent or query in self._found_in
             blocks = [] if is_known else self.steps(working, question, digits)
         self._earlier += in_order(working.result)

@@ -237,7 +237,7 @@ def factorial(number: Real) -> Real:
 def choose(among: Real, chosen: Real) -> Real:
     if type(chosen) is int and type(among) is int and 0 <= among <= _LARGEST_EXACT_FACTORIAL:
         return math.comb(among, chosen) if chosen >= 0 else 0
-    if type(chosen) is int and 0 <= chosen <= (8 if letters_of(among) else 1000):
+    if type(chosen) is int and 0 <= chosen <= (8 if is_open(among) else 1000):
         return divide(multiply(*(among - n for n in range(chosen))), math.factorial(chosen))
     return divide(factorial(among), multiply(factorial(chosen), factorial(among - chosen)))
 

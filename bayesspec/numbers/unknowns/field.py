@@ -31,7 +31,7 @@ from bayesspec.numbers.closed.forms import (
 from bayesspec.numbers.values import Exact, Real, Symbolic, open_sign
 
 Polynomial = Any
-_MOST_SHIFTS = 20
+_ROUND_SHIFT = 24
 
 
 def _exact(number: Any) -> Exact:
@@ -105,7 +105,9 @@ def _whole_powers(atom: Atom, exponent: Real) -> Iterator[tuple[Real, int]]:
     """A power as whole powers of simpler things: e⁻²ˣ is (eˣ)⁻², and (k + 1)! is k!(k + 1)."""
     if atom.kind == "factorial" and type(exponent) is int and letters_of(atom.args[0]):
         shift = terms_of(atom.args[0]).get(ONE, 0)
-        if type(shift) is int and 0 < abs(shift) <= _MOST_SHIFTS:
+        # A far shift is taken only to the nearest round number, to keep the factors few.
+        shift -= round(shift / _ROUND_SHIFT) * _ROUND_SHIFT
+        if type(shift) is int and shift:
             plain = add(atom.args[0], -shift)
             yield term([(Atom("factorial", (plain,)), 1)]), exponent
             for n in range(min(shift, 0) + 1, max(shift, 0) + 1):

@@ -15,7 +15,7 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import add, letters_of, rounded_sum
 from bayesspec.numbers.spelling import label_text
-from bayesspec.numbers.values import Exact, Scalar, is_number, sign
+from bayesspec.numbers.values import Exact, Scalar, is_number, is_open, sign
 from bayesspec.query.binder import Binder
 from bayesspec.query.scope import Typed
 from bayesspec.query.sorts import require
@@ -31,6 +31,7 @@ from bayesspec.query.tree import (
     negation,
     op,
     rewrite,
+    walk,
 )
 from bayesspec.solve.chance import build as chance
 from bayesspec.solve.chance.network import NetworkScope
@@ -213,6 +214,8 @@ class _Builder:
 
     def _tabulate(self, v: Variable, parents: list[Typed], declared: Declared) -> None:
         if not all(law.discrete for law in declared.laws.values()):
+            return
+        if any(is_open(node[0]) for law in declared.laws.values() for node in walk(law.density)):
             return
         domains = [self._domain(v, n, parent) for n, parent in enumerate(parents)]
         room, rows = _MOST_TABULATED // math.prod(map(len, domains)), {}

@@ -74,11 +74,11 @@ class UnknownsModel(Model):
         regions, plain = self.regions, self.without_bounds(claim)
         with one_job():
             for part in conjuncts(plain):
-                regions = self._where(part, regions)
+                regions = self.where(part, regions)
         stages = [*self.stages, Narrowing(claim, self.regions, regions, is_assumed)]
         return UnknownsModel(self.cases, stages, self.binder, self.example)
 
-    def _where(self, claim: Expr, regions: Sequence[ValueRegion]) -> list[ValueRegion]:
+    def where(self, claim: Expr, regions: Sequence[ValueRegion]) -> list[ValueRegion]:
         def holds(region: ValueRegion) -> Value:
             try:
                 return self.cases.value(claim, region)
@@ -166,7 +166,7 @@ class UnknownsModel(Model):
         best, where = found
         is_polynomial = not where and any(len(region.free) > 1 for region in self.regions)
         if is_polynomial and not isinstance(best, Infinite):
-            where = self._where(op("=", self.without_bounds(quantity), Const(best)), self.regions)
+            where = self.where(op("=", self.without_bounds(quantity), Const(best)), self.regions)
         places = [value for _, (value,) in self._pieces([unknown], where)]
         if any(map(is_open, places)):
             return UNDETERMINED

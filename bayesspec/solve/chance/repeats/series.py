@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import accumulate
 
 from bayesspec.core import limits
@@ -13,6 +14,7 @@ from bayesspec.solve.chance.repeats.packing import Packing, UrnCell
 # Ways by exponent; and such a polynomial for each number of things drawn.
 Polynomial = dict[int, int]
 Series = list[Polynomial]
+_MOST_ROWS_KEPT = 400
 
 
 def draws(
@@ -24,6 +26,7 @@ def draws(
     if not growth and not packing.occupancy(1):
         return _power({e: w for cell in cells for e, w in cell.kinds}, n, bits, budget)
     urn = _Urn(n, growth, packing, budget, min(bits, weight + n * (growth > 0)) if growth else bits)
+    urn.is_only_cell = len(cells) == 1
     result: Series = [{0: 1}]
     for done, (cell, alike) in enumerate(cells.items(), start=1):
         result = urn.times(result, urn.alike(cell, alike), len(cells) - done)
@@ -59,6 +62,8 @@ class _Urn:
     def __init__(self, n: int, growth: int, packing: Packing, budget: Budget, bits: int) -> None:
         self.n, self.growth, self.packing, self.budget = n, growth, packing, budget
         self.occupancy = packing.occupancy
+        # Then only draws of all n are wanted of it.
+        self.is_only_cell = False
         self.cost = 1 + (bits / 1000) ** 1.6
 
     def times(self, a: Series, b: Series, to_come: int = 1) -> Series:
@@ -128,19 +133,34 @@ class _Urn:
     def _occupied(self, exponent: int, w: int, count: int) -> Series:
         """The occupancy distribution: each thing opens a new cell or joins an occupied one."""
         self.budget.spend(self.n * min(self.n, count) * self.cost**0.6)
-        unit, ways, orders = self.occupancy(1), [1], 1
-        series: Series = [{0: 1}]
-        for k in range(self.n):
+        unit, orders, rows = self.occupancy(1), 1, _occupancies(w, count, self.growth)
+        for k in range(len(rows) - 1, self.n):
+            pairs = enumerate(zip([*rows[k], 0], [0, *rows[k]], strict=True))
             ways = [
                 joins * (j * w + self.growth * k) + opens * (count - j + 1) * w
-                for j, (joins, opens) in enumerate(zip([*ways, 0], [0, *ways], strict=True))
-            ][: count + 1]
-            orders *= k + 1 if self.growth else 1
-            start = (k + 1) * exponent
+                for j, (joins, opens) in pairs
+            ]
+            rows.append(ways[: count + 1])
+        series: Series = [{0: 1}]
+        for k in range(1, self.n + 1):
+            orders *= k if self.growth else 1
+            ways = rows[k] if k == self.n or not self.is_only_cell else []
             series.append(
-                {start + j * unit: exact_quotient(w, orders) for j, w in enumerate(ways) if w}
+                {
+                    k * exponent + j * unit: exact_quotient(x, orders)
+                    for j, x in enumerate(ways)
+                    if x
+                }
             )
+        if len(rows) > _MOST_ROWS_KEPT:
+            _occupancies.cache_clear()
         return series
+
+
+@lru_cache(maxsize=1, typed=True)
+def _occupancies(w: int, count: int, growth: int) -> list[list[int]]:
+    """The rows found so far. An unknown size asks for one more row after another."""
+    return [[1]]
 
 
 def _add_product(total: Polynomial, a: Polynomial, b: Polynomial, multiplier: int) -> None:
