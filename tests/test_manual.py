@@ -57,6 +57,7 @@ def test_commands_print_what_is_shown(page, folder, write_spec, command):
         "classifiers",
         "decisions",
         "processes",
+        "unknowns",
     ],
 )
 def test_whole_specs_pass(name):

@@ -18,7 +18,7 @@ from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.unknowns.cells import Point
 from bayesspec.numbers.unknowns.factors import factorized
 from bayesspec.numbers.unknowns.regions import ValueRegion
-from bayesspec.numbers.values import Exact, Value, is_number, is_open, scalar
+from bayesspec.numbers.values import UNDEFINED, Exact, Value, is_number, is_open, scalar
 from bayesspec.query.measures import ALL_MEASURES
 from bayesspec.query.tree import Const, Expr, leaves, negation, op, rewrite, walk
 from bayesspec.solve.chance.steps.rules import COMPLEMENT
@@ -41,6 +41,16 @@ def values_at(region: ValueRegion) -> dict[str, Any]:
 
 def widest(regions: Iterable[ValueRegion]) -> ValueRegion:
     return max(regions, key=lambda region: (len(region.free), region.size))
+
+
+def by_formula(pieces: Sequence[tuple[ValueRegion, Value]]) -> list[list[ValueRegion]]:
+    """The regions with the most free unknowns, gathered by the formula that they have."""
+    most = max((len(region.free) for region, _ in pieces), default=0)
+    groups: dict[str, list[ValueRegion]] = {}
+    for region, value in pieces:
+        if len(region.free) == most and value is not UNDEFINED:
+            groups.setdefault(repr(value), []).append(region)
+    return list(groups.values())
 
 
 class OpenWorking:
@@ -80,11 +90,15 @@ class OpenWorking:
         key += "-first" * (is_first and self.say.has(f"unknowns.{key}-first"))
         self.add(Paragraph(self.say(f"unknowns.{key}", **fillings)))
 
-    def show(self, left: Maths, *links: Link) -> None:
+    def show(self, left: Maths, *links: Link, lead: str = "") -> None:
+        """Nothing is shown, nor the words that `lead` to it, if the links only repeat the left."""
         kept: list[Link] = []
         for link in links:
             kept += [link] if link[1] not in (left, *(maths for _, maths in kept)) else []
-        self.add(*[Equation(left, tuple(kept))] * bool(kept or not links))
+        if kept or not links:
+            if lead:
+                self.tell(lead)
+            self.add(Equation(left, tuple(kept)))
 
     def forms(self, value: Any) -> list[Link]:
         """A value exactly if that is short; and as a decimal, if it is irrational or long."""
@@ -244,7 +258,11 @@ class OpenWorking:
             assert step.formula is not None
             self.add(*(Paragraph(worded(note, self.notation)) for note in step.notes))
             if step.rule != rule and not step.rule.silent:
-                self.add(Paragraph(self.say(step.rule.key)))
+                lead = self.say(step.rule.key)
+                if lead == self.say("general.computed"):
+                    self.tell("then")
+                else:
+                    self.add(Paragraph(lead))
             rule = step.rule
             trees = [step.formula] if leaves(step.formula) and step.lettered else []
             trees.append(without_idle_factors(written_out(step)))

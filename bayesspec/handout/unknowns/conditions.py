@@ -59,13 +59,14 @@ def _valid_range(account: OpenWorking, stage: Narrowing) -> None:
 
 
 def _totals(account: OpenWorking, stage: Narrowing) -> dict[object, Any]:
-    """The details of each row or density whose total is 1 only for some values of the unknowns."""
+    """The details of each row, density or end of a distribution function that gives an equation."""
     found: dict[object, Any] = {}
     for _, fault in stage.faults:
-        if is_open(total := fault.details.get("total")) and fault.key not in found:
-            gap = op("=", Const(released(total)), Const(1))
-            if all(account.value(gap, region) is True for region in stage.after):
-                found[fault.key] = fault.details
+        details = fault.details
+        if is_open(total := details.get("total")):
+            holds = op("=", Const(released(total)), Const(details.get("wanted", 1)))
+            if all(account.value(holds, region) is True for region in stage.after):
+                found.setdefault((fault.key, details.get("wanted")), details)
     return found
 
 
@@ -76,9 +77,15 @@ def _tell_totals(account: OpenWorking, stage: Narrowing, found: dict[object, Any
         if "terms" in details:
             account.tell("sum-to-one")
             total = sum_of(Const(released(x.value), x.written) for x in details["terms"].values())
+        elif "end" in details:
+            end, wanted = (account.notation.state(released(details[k])) for k in ("end", "wanted"))
+            account.tell("cdf-end", end=end, wanted=wanted)
         else:
             _integral(account, details, total)
-        told = equations.solve(account, stage, "=", total, Const(1))
+        if len(found) > 1:
+            account.show(account.notation(op("=", total, Const(details.get("wanted", 1)))))
+        else:
+            told = equations.solve(account, stage, "=", total, Const(details.get("wanted", 1)))
     if told != "all" or len(found) > 1:
         equations.conclude(account, stage)
     account.has_concluded = True

@@ -9,7 +9,14 @@ from bayesspec.core.errors import SpecError
 from bayesspec.document.maths import Letter, Maths, Sign, row
 from bayesspec.document.symbols import call, ratio
 from bayesspec.handout.unknowns import plots, tables
-from bayesspec.handout.unknowns.account import OpenWorking, form_in, tidied, values_at, widest
+from bayesspec.handout.unknowns.account import (
+    OpenWorking,
+    by_formula,
+    form_in,
+    tidied,
+    values_at,
+    widest,
+)
 from bayesspec.numbers.arithmetic import compare, divide
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import derivative, substitute
@@ -24,7 +31,7 @@ from bayesspec.solve.unknowns.answers import condition, runs, stretch
 from bayesspec.solve.unknowns.formulas import unknowns_in
 from bayesspec.solve.unknowns.spelling import formula_tree
 
-_LONGEST_RATIO = 30
+_LONGEST_RATIO, _MOST_CASES = 30, 4
 
 
 def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
@@ -36,32 +43,38 @@ def tell_extreme(account: OpenWorking, quantity: Expr, way: int) -> None:
         len(region.free) < 2 or unknowns_in(quantity) < {*region.free}
     ):
         return
-    pieces = list(model.pieces(model.without_bounds(quantity), 0))
-    tree = account.formula(model.without_bounds(quantity), [part for part, _ in pieces])
-    form = form_in(tree)
-    if tree is not None and form is not None:
-        form = region.of(form) if region.free else form
-        simple = formula_tree(form, values_at(region)) if region.free else tidied(tree)
-        if quantity not in leaves(quantity) and account.is_new(("whole", quantity, repr(form))):
-            account.tell("then")
-            account.show(
-                account.notation(quantity), *(("=", account.notation(t)) for t in (tree, simple))
-            )
+    plain, groups = model.without_bounds(quantity), []
     is_new = account.is_new(("extreme", quantity, id(regions)))
-    is_one_formula = len({repr(value) for part, value in pieces if part.free}) == 1
-    if region.counts or not region.free:
-        _among_wholes(account, quantity, form if is_new else None, where, is_new)
-    elif len(region.free) == 1 and form is not None and is_one_formula and is_new:
+    pieces = list(model.pieces(plain, 0))
+    if len(region.free) == 1 and not region.counts:
+        groups = by_formula(pieces)
+    for some in groups[:_MOST_CASES] or [[part for part, _ in pieces]]:
+        if len(groups) > 1 and is_new:
+            account.tell("with", what=account.notation(condition(some)))
+        form = _form(account, plain, some)
         with suppress(SpecError):
-            _by_derivative(account, quantity, form, region)
-    elif len(region.free) > 1 and form is not None and not isinstance(best, Infinite):
-        with suppress(SpecError):
-            where = where or model.where(
-                op("=", model.without_bounds(quantity), Const(best)), regions
-            )
-            _by_partial_derivatives(account, quantity, form, where)
+            if region.counts or not region.free:
+                _among_wholes(account, quantity, form if is_new else None, where, is_new)
+            elif len(region.free) == 1 and form is not None and is_new:
+                _by_derivative(account, quantity, form, some if len(groups) > 1 else regions)
+            elif len(region.free) > 1 and form is not None and not isinstance(best, Infinite):
+                where = where or model.where(op("=", plain, Const(best)), regions)
+                _by_partial_derivatives(account, quantity, form, where)
     _conclude(account, quantity, way, best, where)
     plots.plot(account, [quantity], regions, where)
+
+
+def _form(account: OpenWorking, quantity: Expr, regions: Sequence[ValueRegion]) -> Any:
+    """Its formula, worked from those of its parts."""
+    tree, region = account.formula(quantity, regions), widest(regions)
+    if tree is None or (form := form_in(tree)) is None:
+        return None
+    form = region.of(form) if region.free else form
+    if quantity not in leaves(quantity) and account.is_new(("whole", quantity, repr(form))):
+        simple = formula_tree(form, values_at(region)) if region.free else tidied(tree)
+        links = (("=", account.notation(each)) for each in (tree, simple))
+        account.show(account.notation(quantity), *links, lead="then")
+    return form
 
 
 def tell_ridge(account: OpenWorking, quantity: Expr, name: str, way: int) -> None:
@@ -89,9 +102,12 @@ def _function(
     return call(symbol, account.notation(Const(letter(name) if argument is None else argument)))
 
 
-def _by_derivative(account: OpenWorking, quantity: Expr, form: Any, region: ValueRegion) -> None:
+def _by_derivative(
+    account: OpenWorking, quantity: Expr, form: Any, regions: Sequence[ValueRegion]
+) -> None:
+    region = widest(regions)
     (name,), say, notation = region.free, account.say, account.notation
-    slope, spans = derivative(form, name), runs(account.model.regions, name) or []
+    slope, spans = derivative(form, name), runs(regions, name) or []
     if not letters_of(form):
         return
     account.tell("differentiate", f=_function(account, name), quantity=notation(quantity))
@@ -103,7 +119,7 @@ def _by_derivative(account: OpenWorking, quantity: Expr, form: Any, region: Valu
     inside = [x for x in roots if any(compare(a, x) < 0 < compare(b, x) for a, _, b, _ in spans)]
     ends = [end for low, _, high, _ in spans for end in (low, high)]
     outside = [x for x in roots if x not in inside and all(compare(x, end) for end in ends)]
-    allowed, x = notation(condition(account.model.regions)), notation.name(name)
+    allowed, x = notation(condition(regions)), notation.name(name)
     if inside:
         listed = say.series((account.equal(x, root) for root in inside), "or")
         account.tell("flat-at", range=allowed, roots=listed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayesspec.handout.unknowns import conditions, plots, tables
-from bayesspec.handout.unknowns.account import OpenWorking, form_in, values_at, widest
+from bayesspec.handout.unknowns.account import OpenWorking, by_formula, form_in, values_at, widest
 from bayesspec.handout.unknowns.extremes import tell_extreme, tell_ridge
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.numbers.closed.forms import letters_of
@@ -72,16 +72,19 @@ def _at_one_value(
     if query in account.letters:
         return
     is_only = len(account.model.regions) == 1 and account.has_concluded
-    account.tell("then") if is_only else account.tell("with", what=account.setting(region.values))
+    if not is_only:
+        account.tell("with", what=account.setting(region.values))
     for measure in leaves(query):
         account.worked(measure, region, is_final=measure == query)
     for side in (side for side in sides if side not in leaves(query)):
         if is_number(value := account.value(side, region)):
             numbers = {leaf: Const(account.value(leaf, region)) for leaf in leaves(side)}  # type: ignore[arg-type]
             put_in = with_values(rewrite(side, numbers.get), region.of)
-            account.tell("then") if leaves(query) else None
             account.show(
-                account.notation(side), ("=", account.notation(put_in)), *account.forms(value)
+                account.notation(side),
+                ("=", account.notation(put_in)),
+                *account.forms(value),
+                lead="then" if leaves(query) else "",
             )
 
 
@@ -123,25 +126,21 @@ def _in_terms(account: OpenWorking, query: Expr, pieces: list[Any], value: Value
     """Each formula that the query has, on the widest region where it has it."""
     if query in account.letters and account.has_concluded and is_number(value):
         return
-    most = max(len(region.free) for region, _ in pieces) if pieces else 0
-    by_formula: dict[str, list[ValueRegion]] = {}
-    for region, found in pieces:
-        if len(region.free) == most:
-            by_formula.setdefault(repr(found), []).append(region)
+    groups = by_formula(pieces)
     is_piecewise = (
         type(value) is OpenFormula and not isinstance(value.tree, dict) and value.tree[0] == "if"
     )
-    for regions in list(by_formula.values())[: _MOST_CASES if is_piecewise else 1]:
+    for regions in groups[: _MOST_CASES if is_piecewise else 1]:
         region = widest(regions)
-        if is_piecewise and len(by_formula) > 1:
+        if is_piecewise and len(groups) > 1:
             account.tell("with", what=account.notation(condition(regions)))
         before = len(account.blocks)
         tree = account.formula(query, regions, is_final=not is_piecewise)
         found = account.value(query, region)
         if is_number(found) and (query not in leaves(query) or len(account.blocks) == before):
-            account.tell("then" if len(account.blocks) > before else "we-have")
+            lead = "then" if len(account.blocks) > before else "we-have"
             links = [("=", account.notation(tree))] if tree is not None else []
-            account.show(account.notation(query), *links, *account.forms(found))
+            account.show(account.notation(query), *links, *account.forms(found), lead=lead)
     if is_piecewise:
         account.tell("other-cases")
     if value is UNDETERMINED:
@@ -158,7 +157,9 @@ def _compared(account: OpenWorking, query: Any, pieces: list[Any], value: Value)
         firsts = {holds: each for each, holds in sorted(pieces, key=lambda p: len(p[0].free))}
         for holds, each in sorted(firsts.items(), reverse=True):
             there = ValueRegion(values_at(each), account.cases.whole, parent=each)
-            moving = [side for side in query.args if leaves(side)]
+            moving = [
+                x for x in query.args if x not in account.letters and (leaves(x) or unknowns_in(x))
+            ]
             sides = [account.equal(notation(s), account.value(s, there), False) for s in moving]
             key = "holds-at" if holds else "fails-at"
             listed = account.say.series(sides) if sides else notation(query.args[0])
@@ -176,8 +177,9 @@ def _compared(account: OpenWorking, query: Any, pieces: list[Any], value: Value)
     relation = {(1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<="}.get(tuple(sorted(signs)))
     if relation and letters_of(gap):
         claims = [s.claim for s in account.model.stages if s.claim and not leaves(s.claim)]
-        known = (
-            account.say.series(map(notation, claims)) if claims else notation(condition(regions))
-        )
-        account.tell("has-sign", known=known, claim=notation(op(relation, difference, Const(0))))
+        claim = notation(op(relation, difference, Const(0)))
+        if claims:
+            account.tell("has-sign", known=account.say.series(map(notation, claims)), claim=claim)
+        else:
+            account.tell("so", what=claim)
     return None

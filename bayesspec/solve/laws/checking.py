@@ -160,7 +160,7 @@ def _from_cdf(law: Law, parents: Sequence[Law], name: str) -> Law:
             message = Message(
                 "laws.cdf-ends", name=name, end=exact_text(end), reached=exact_text(reached)
             )
-            raise error("not-a-partition", message)
+            raise error("not-a-partition", message, total=reached, end=end, wanted=wanted)
     beyond = [] if isinstance(high, Infinite) else [FormulaPiece(high, INFINITE, 1)]
     jumps = list(jumps_of([*pieces, *beyond], x))
     for at, rise in jumps:

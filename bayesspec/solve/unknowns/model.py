@@ -145,7 +145,7 @@ class UnknownsModel(Model):
             return UNDEFINED if not found or isinstance(found[0], Infinite) else finished(found[0])
         if all(len(region.free) < 2 for region in self.regions):
             return self._best(quantity, others[0], way)
-        # All the unknowns are chosen together if that has one answer; and else the others are given.
+        # The unknowns are chosen together if that has one answer; else the others are given.
         with suppress(Unsolved):
             if not isinstance(best := self._best(quantity, others[0], way), NoValue):
                 return best

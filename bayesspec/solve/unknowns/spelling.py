@@ -145,7 +145,7 @@ def formula_tree(form: Value, point: Point = NOWHERE) -> Expr:
             options.append(op("-", Const(1), other))
         if found.is_plain:
             return min(options, key=_size)
-        if _factorials(form) > _factorials(found.top) + _factorials(found.bottom):
+        if _factorials(form) and not _factorials(found.top) + _factorials(found.bottom):
             return min(options, key=_size)
     best = min([tree_of(form), *options], key=_size)
     geometric = _with_powers(expanded(form))

@@ -18,7 +18,7 @@ _WAYS = {"<": -1, "<=": -1, ">": 1, ">=": 1}
 
 
 def _trend(tree: Expr, name: str) -> int | None:
-    """Whether a number rises or falls with the unknown, or a comparison comes to hold or to fail."""
+    """1 if a number rises with the unknown, or a comparison comes to hold; −1 for the reverse."""
     if not unknowns_in(tree):
         return 0
     if type(tree) is Measure:
