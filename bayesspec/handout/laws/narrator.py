@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from bayesspec.core.errors import SpecError
-from bayesspec.document import numerals
+from bayesspec.document import numerals, plain_maths
 from bayesspec.document.maths import Bold, Sign, row
 from bayesspec.document.nodes import Block, Equation, Paragraph, Text
 from bayesspec.document.phrases import as_text
@@ -28,7 +28,7 @@ from bayesspec.handout.narration.equations import equation
 from bayesspec.handout.narration.narrator import Given
 from bayesspec.handout.narration.small_steps import without_idle_factors
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.numbers.closed.forms import ClosedForm
+from bayesspec.numbers.closed.forms import ClosedForm, has_held
 from bayesspec.numbers.values import Exact, Infinite, is_number, scalar
 from bayesspec.query.measures import APPROXIMATIONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, children, leaves, op, rewrite, walk
@@ -226,11 +226,15 @@ class LawNarrator(ChanceNarrator):
         closed = (
             op("sqrt", Const(square))
             if step.decimal and type(square := value * value) is Fraction and value > 0
+            else Const(value)
+            if has_held(value)
             else tree_of(value)
         )
         last = told.links[-1] if told.links else closed
         last = children(last)[1] if last[0] == "#related" else last
-        if is_neater(last, closed, value):
+        if has_held(value) and told.links and "!" in plain_maths.formula(self.notation(closed)):
+            return []
+        if not has_held(value) and is_neater(last, closed, value):
             return [("=", self._link(last)[1]), *size]
         return [("=", self.notation(closed)), *size] if value.is_open or is_short(value) else size
 

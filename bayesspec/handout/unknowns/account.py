@@ -24,6 +24,7 @@ from bayesspec.query.tree import Const, Expr, leaves, negation, op, rewrite, wal
 from bayesspec.solve.chance.steps.rules import COMPLEMENT
 from bayesspec.solve.laws.formulas import value_of
 from bayesspec.solve.steps.step import in_order
+from bayesspec.solve.unknowns.answers import grouped
 from bayesspec.solve.unknowns.formulas import named
 from bayesspec.solve.unknowns.model import UnknownsModel
 from bayesspec.solve.unknowns.patterns import general_step, written_out
@@ -44,13 +45,9 @@ def widest(regions: Iterable[ValueRegion]) -> ValueRegion:
 
 
 def by_formula(pieces: Sequence[tuple[ValueRegion, Value]]) -> list[list[ValueRegion]]:
-    """The regions with the most free unknowns, gathered by the formula that they have."""
-    most = max((len(region.free) for region, _ in pieces), default=0)
-    groups: dict[str, list[ValueRegion]] = {}
-    for region, value in pieces:
-        if len(region.free) == most and value is not UNDEFINED:
-            groups.setdefault(repr(value), []).append(region)
-    return list(groups.values())
+    """The regions of each formula that holds on more than a boundary."""
+    groups = [some for _, some in grouped([piece for piece in pieces if piece[1] is not UNDEFINED])]
+    return [some for some in groups if len(some[0].free) == len(groups[0][0].free)]
 
 
 class OpenWorking:

@@ -62,7 +62,7 @@ def _totals(account: OpenWorking, stage: Narrowing) -> dict[object, Any]:
     """The details of each row, density or end of a distribution function that gives an equation."""
     found: dict[object, Any] = {}
     for _, fault in stage.faults:
-        details = fault.details
+        details: Any = fault.details
         if is_open(total := details.get("total")):
             holds = op("=", Const(released(total)), Const(details.get("wanted", 1)))
             if all(account.value(holds, region) is True for region in stage.after):
@@ -118,16 +118,13 @@ def _comparisons(claim: Expr, stage: Narrowing, account: OpenWorking) -> list[Op
 def _telling_cells(claim: Measure, stage: Narrowing, account: OpenWorking) -> list[Op]:
     """Enough cells of a joint table that, if each is the product of its margins, all are."""
     region = widest(stage.before)
-    margins = [account.value(Measure("dist", (side,)), region) for side in claim.args]
+    margins: list[Any] = [account.value(Measure("dist", (side,)), region) for side in claim.args]
     if claim.given or not all(isinstance(margin, dict) for margin in margins):
         return []
-    chosen, left = (
-        [],
-        UnknownsModel(
-            account.cases, [stage._replace(after=stage.before)], account.model.binder, None
-        ),
-    )
-    for states in islice(product(*margins), _MOST_CELLS):  # type: ignore[arg-type]
+    chosen: list[Op] = []
+    unnarrowed = [stage._replace(after=stage.before)]
+    left = UnknownsModel(account.cases, unnarrowed, account.model.binder, None)
+    for states in islice(product(*margins), _MOST_CELLS):
         rule = list(product_rules(Measure("independent", tuple(map(equals, claim.args, states)))))[
             -1
         ]

@@ -95,9 +95,9 @@ def tell_ridge(account: OpenWorking, quantity: Expr, name: str, way: int) -> Non
 def _function(
     account: OpenWorking, name: str, argument: Any = None, is_slope: bool = False
 ) -> Maths:
-    taken = account.cases.spec.variable or "f" in account.cases.names
-    is_density = taken and any(v.law is None for v in account.cases.spec.variable.values())
-    symbol: Maths = Letter("g" if is_density or "f" in account.cases.names else "f")
+    variables = account.cases.spec.variable.values()
+    is_taken = "f" in account.cases.names or any(v.law is None or v.repeat for v in variables)
+    symbol: Maths = Letter("g" if is_taken else "f")
     symbol = row(symbol, Sign("′")) if is_slope else symbol
     return call(symbol, account.notation(Const(letter(name) if argument is None else argument)))
 

@@ -169,19 +169,25 @@ def _fits(form: Any, region: ValueRegion, value: Any) -> bool:
             return isinstance(value, Infinite)
         if is_real(there) and is_real(value):
             return part.vanishes(there - part.of(value))
-        return there is value
+        return bool(there == value)
 
     return all(holds for _, holds in over([region], agrees))
 
 
-def _tree(pieces: Sequence[Piece]) -> Expr:
-    """One formula if one holds everywhere, and else a choice among several."""
+def grouped(pieces: Sequence[Piece]) -> list[tuple[Any, list[ValueRegion]]]:
+    """Each formula, from the widest, with all the regions on which it gives the value."""
     groups: list[tuple[Any, list[ValueRegion]]] = []
-    for region, value in pieces:
+    for region, value in sorted(pieces, key=lambda piece: (-len(piece[0].free), -piece[0].size)):
         own = next((some for form, some in groups if _fits(form, region, value)), None)
         if own is None:
             groups.append((value, own := []))
         own.append(region)
+    return groups
+
+
+def _tree(pieces: Sequence[Piece]) -> Expr:
+    """One formula if one holds everywhere, and else a choice among several."""
+    groups = grouped(pieces)
     (form, regions), *others = groups
     whole = formula_tree(form, regions[0].point)
     for form, regions in others:

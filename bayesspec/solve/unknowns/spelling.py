@@ -181,7 +181,7 @@ def _with_powers(form: Real) -> Expr | None:
     """A sum of geometric terms, each as a coefficient times a power: 1/3 + (1/6)(2/5)ⁿ⁻¹."""
     groups: dict[tuple[Monomial, Monomial], Real] = {}
     for monomial, c in terms_of(form).items():
-        growth = frozenset((a, e) for a, e in monomial if is_open(e))
+        growth: Monomial = frozenset((a, e) for a, e in monomial if is_open(e))
         rest = frozenset(pair for pair in monomial - growth if is_open(term([pair])))
         groups[growth, rest] = add(groups.get((growth, rest), 0), term(monomial - growth - rest, c))
     steady = groups.get((ONE, ONE), 0)

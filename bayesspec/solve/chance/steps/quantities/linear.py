@@ -21,15 +21,20 @@ class WeightedSum(NamedTuple):
     decimal: bool
 
     def size(self, value: Exact) -> Const:
-        return number(max(value, -value), self.decimal)
+        return number(value if _is_added(value) else -value, self.decimal)
 
     def applied(self, measure: Callable[[Expr], Expr]) -> Expr:
         """The same sum, with each quantity replaced by a measure of it."""
-        parts = [(c > 0, times(self.size(c), measure(x))) for x, c in self.terms.items()]
+        parts = [(_is_added(c), times(self.size(c), measure(x))) for x, c in self.terms.items()]
         if self.constant:
             place = len(parts) if parts and parts[0][0] else 0
-            parts.insert(place, (self.constant > 0, self.size(self.constant)))
+            parts.insert(place, (_is_added(self.constant), self.size(self.constant)))
         return signed_sum(parts)
+
+
+def _is_added(coefficient: Exact) -> bool:
+    """An unknown keeps the sign that it is written with."""
+    return is_open(coefficient) or coefficient > 0
 
 
 def weighted_sums(deriver: ChanceDeriver, quantity: Expr) -> Iterator[WeightedSum]:
