@@ -127,17 +127,21 @@ class Narrator(ABC):
     def task(self, query: Expr, is_claim: bool) -> Text:
         """What a question asks, for an author who has not put it in words."""
         say, notation = self.say, self.notation
-        if type(query) is not Measure or not say.has(key := f"handout.ask-{query.kind}"):
+        kind = _RELATIONS.get(query.kind, query.kind) if type(query) is Measure else ""
+        if type(query) is not Measure or not say.has(key := f"handout.ask-{kind}"):
             is_worded = not is_claim and notation.naming.words_key(query)
             shown = notation.words(query) if is_worded else notation(query)
             return say("handout.decide" if is_claim else "handout.find", query=shown)
         if query == Measure("ways", (Const(True),)):
-            return say("handout.ask-all-ways")
+            is_row = any(
+                draw.ordered and not draw.replace for draw in self.problem.spec.draw.values()
+            )
+            return say("handout.ask-all-arrangements" if is_row else "handout.ask-all-ways")
         if query.kind == "ways":
             event = say.unquoted(notation.words.in_full(query.args[0]), keeps_marks=False)
             form = "-placed" if is_arranged(self.problem, query) else ""
             return say(key + form, event=event)
-        if query.kind == "independent" and len(query.args) > 2:
+        if kind == "independent" and len(query.args) > 2:
             key = "handout.ask-mutual"
         about = say.series(map(notation, query.args))
         if query.given:

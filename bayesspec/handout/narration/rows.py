@@ -83,8 +83,10 @@ class RowWords:
         word, say, spec = str(state.value), self.say, self.problem.spec
         if say.locale.ideographic:
             return say("counting.items", state=self.show(state))
-        if len(word) == 1 or not isinstance(state.value, str):
-            return say("counting.symbols", state=word if word.isalpha() else self.show(state))
+        if not isinstance(state.value, str) or not word[:1].isalpha():
+            return say("counting.copies", state=self.show(state))
+        if len(word) == 1:
+            return say("counting.symbols", state=word)
         for pair in say.plain("counting.plurals").split():
             if word.lower() in (forms := pair.split("/")):
                 return (forms[1],)
@@ -92,6 +94,15 @@ class RowWords:
         regular = {f"{word}s", f"{word}es", re.sub("y$", "ies", word)} - {word}
         used = sorted(regular.intersection(re.findall(r"\w+", prose)))
         return (used[0],) if used else say("counting.items", state=self.show(state))
+
+    def one_of(self, event: Expr) -> Text:
+        """“One of the women”, if the event asks for a word that several things of a draw have."""
+        var, state = assignment(event) or (None, None)
+        if not var or var.field or var.name not in self.problem.spec.draw:
+            return ()
+        if not isinstance(state, str) or len(state) == 1 or self._stock(var, Const(state)) < 2:
+            return ()
+        return self.say("counting.one-of", kind=self.plural(Const(state)))
 
     def clause(self, event: Expr) -> Text:
         """Nothing, unless it has words of its own here."""

@@ -159,6 +159,7 @@ class Wording:
         """Several things that have a state, or give an event: “women”, “S's”, “red items”."""
         if type(about) is Const:
             return self.rows.plural(about)
+        about = self.naming.of_any_copy(about)[0]
         if (pair := assignment(about)) and self._label_of(about):
             return self.rows.plural(Const(pair[1]))
         return self.say("counting.items-giving", outcome=self.outcome(about))
@@ -209,13 +210,17 @@ class Wording:
     def _variant(self, key: str, about: Expr) -> str:
         """The message's form for a described outcome or for draws, if there is one."""
         draws, naming = self.problem.spec.draw, self.naming
-        is_drawn = any(type(node) is Var and node.name in draws for node in walk(about))
+        own = [draws[v.name] for v in walk(about) if type(v) is Var and v.name in draws]
+        # To count draws with replacement is to count free choices.
+        is_counted = self.rows.only_counts and all(draw.replace for draw in own)
+        is_drawn = bool(own)
         each = naming.of_any_copy(about.arg)[0] if type(about) is Aggregate else None
         forms = {
             f"{key}-described": each and self._authors(each),
+            f"{key}-counted": is_counted,
             f"{key}-placed": is_drawn and is_arranged(self.problem, about),
+            f"{key}-chosen": any(draw.ordered is False for draw in own),
             f"{key}-drawn": is_drawn,
-            f"{key}-counted": not is_drawn and self.rows.only_counts,
         }
         return next((form for form, fits in forms.items() if fits and self.say.has(form)), key)
 
@@ -254,16 +259,19 @@ class Wording:
         if copy is not None and len(leaves(event)) == 1:
             is_denied = type(event) is Op and event.op == "not"
             happening = negation(general) if is_denied else general
+            if type(general) is Op and general.op == "!=":
+                is_denied, happening = True, general._replace(op="=")
             if urn := self._urn_of(happening):
                 draws = say("words.one-draw", i=copy or Letter("i"))
                 draws = say("words.from-urn", draws=draws, name=named(urn))
                 return say("words.is-drawn", draw=draws, outcome=self.outcome(general))
+            is_placed = is_arranged(self.problem, event)
             is_bare = self._label_of(happening) or len(list(naming.scope.names())) == 1
             return self._of_trials(
                 "words.gives-not" if is_denied else "words.gives" if is_bare else "words.has",
                 event,
                 i=copy or Letter("i"),
-                outcome=self.outcome(happening),
+                outcome=(is_placed and self.rows.one_of(happening)) or self.outcome(happening),
             )
         if type(event) is not Op:
             return say("words.happens", event=self.show(event))
@@ -428,7 +436,7 @@ class Wording:
         blanks: dict[str, Filling] = {"n": n, "trials": trials}
         if self.naming.is_event(arg):
             words = self._authors(self.naming.of_any_copy(arg)[0])
-            blanks |= {"outcome": self.outcome(arg), "words": words}
+            blanks |= {"outcome": self.outcome(arg), "words": words, "kind": self.kind(arg)}
         if type(arg) is Var and arg not in self.naming.words:
             word = named(arg.field or arg.name)
             values = say("words.values", n=n, name=word)

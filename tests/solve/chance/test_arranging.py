@@ -201,6 +201,67 @@ def test_a_direct_count_needs_no_letters():
     assert "There are 192 ways." in working  # 2! × 4 × 4!
 
 
+def solution(spec, ask, lang="en", wrong=()):
+    question = f'ask = "{ask}"\nwrong = {list(wrong)}'
+    problem = bayesspec.loads(f'lang = "{lang}"\n{spec}\n[[question]]\n{question}')
+    return " ".join(repr(problem.solve()).split())
+
+
+@pytest.mark.parametrize(
+    ("label", "statement", "words"),
+    [
+        ("woman", "", "the 3 women"),
+        ("box", "The boxes are marked.", "the 3 boxes"),
+        ("lady", "Some ladies sit down.", "the 3 ladies"),
+        ("sheep", "Each sheep has a pen.", "the 3 sheep items"),
+        ("S", "", "the 3 S's"),
+        ("0", "", "the 3 copies of 0"),
+    ],
+)
+def test_a_label_is_inflected_only_where_that_is_certain(label, statement, words):
+    row = f'from = {{ {label} = 3, other = 4 }}\ntake = "all"\nordered = true'
+    text = solution(f'statement = "{statement}"\n[draw.x]\n{row}', f"ways(apart(x, {label}))")
+    assert f"Put {words} into different gaps" in text
+
+
+BOOKS = '[group.book]\noutcomes = ["Ann", "Bo", "Cy"]\nrepeat = 6'
+
+
+@pytest.mark.parametrize(
+    ("event", "working"),
+    [
+        ("count(book = Ann) = 2, count(book = Bo) = 2", "C(6, 2) × C(4, 2) × C(2, 2) = 90"),
+        ("count(book = Ann) = 2", "C(6, 2) × 2⁴"),
+        ("count(book = Ann) >= 1", "3⁶ − 2⁶"),
+    ],
+)
+def test_groups_are_chosen_in_turn_with_no_word_of_chance(event, working):
+    text = solution(f'statement = "Six books are given out."\n{BOOKS}', f"ways({event})")
+    assert working in text
+    assert "trial" not in text
+    assert "Let " not in text[: text.index("Solution")]
+
+
+def test_a_denied_place_is_asked_plainly():
+    assert "满足“第 1 位不是甲”的排法" in solution(draw(list("甲乙丙")), "ways(x[1] != 甲)", "zh")
+
+
+def test_wrong_arithmetic_is_set_as_maths():
+    text = solution(SIX, "ways(together(x, a, b))", wrong=["factorial(5)"])
+    assert "5! comes from" in text
+    assert "factorial" not in text
+
+
+def test_a_later_question_reads_the_joint_table():
+    spec = """
+        draw.x = { from = { red = 2, white = 2 }, take = 2 }
+        define = { X = "count(x[1] = red)", Y = "count(x[2] = red)" }
+        [[question]]
+        ask = "dist(X, Y)"
+    """
+    assert "from the table above" in solution(spec, "argmax(X, Y)")
+
+
 def test_like_variables_are_each_accounted_for():
     pair = "from = '1..6', take = 2, ordered = false"
     text = repr(bayesspec.loads(f"draw.a = {{ {pair} }}\ndraw.b = {{ {pair} }}").solve("ways()"))

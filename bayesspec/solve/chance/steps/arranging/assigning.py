@@ -81,13 +81,18 @@ def by_sizes(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
         [s for s, w in pool.row.weights.items() if w and s not in sizes],
         n - sum(sizes.values()),
     )
+    if parts and others and left == n:
+        things = Several(tuple(map(Const, sizes)))
+        said = note("counting.avoiding", n=n, stock=len(others), things=things)
+        yield Way(power(Const(len(others)), n), (said,))
+        return
     if len(others) == 1:
         sizes[others.pop()], left = left, 0
     if parts and any(sizes.values()) and (left == 0 or (left > 0 and others)):
         way = in_turn(n, {state: k for state, k in sizes.items() if k})
         rest = [note("counting.rest-free", n=left, stock=len(others))] if left else []
         ways = times(way.ways, power(Const(len(others)), left))
-        yield Way(ways, (*way.notes, *rest), -formulas.length(ways))
+        yield Way(ways, (*way.notes, *rest), -formulas.length(ways) if len(parts) > 1 else 2)
 
 
 def _groupings(sizes: Sequence[int]) -> Expr:

@@ -108,5 +108,7 @@ def _kinds(pool: DrawPool, event: Expr) -> list[list[Label]]:
 def _so_many(pool: DrawPool, states: list[Label], n: int) -> Blank:
     if len(states) > 1:
         return note("methods.of-other-things", n=n, stock=pool.stock_of(states))
-    is_single = pool.stock_of(states) == 1
-    return note("methods.the-one" if is_single else "methods.of-state", n=n, state=Const(states[0]))
+    stock, state = pool.stock_of(states), Const(states[0])
+    if stock == 1:
+        return note("methods.the-one", state=state)
+    return note("methods.of-state", n=n, stock=stock, kind=state)

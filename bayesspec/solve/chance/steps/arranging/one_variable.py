@@ -104,7 +104,7 @@ def _by_marks(pool: DrawPool, parts: Sequence[Expr]) -> Iterator[Way]:
         filling = times(
             line.orders(marking.states), line.orders(line.stock.keys() - marking.states)
         )
-        first = note("counting.mark-places", n=hits, outcome=marking.event)
+        first = note("counting.mark-places", n=hits, outcome=marking.event, kind=marking.event)
         last = [note("counting.then-fill", ways=filling)] if filling != ONE else []
         for way in marks.patterns(pool, parts, n, hits):
             yield Way(times(way.ways, filling), (first, *way.notes, *last), way.effort + 6)

@@ -99,7 +99,9 @@ def by_marked_places(deriver: ChanceDeriver, event: Expr, known: Conditions) -> 
     elif len(parts) > 1 or any(map(is_by_order, walk(event))):
         whole = choose(pool.stock, hits)
         key = "counting.marked-places" if pool.taken == pool.stock else "counting.marked-places-all"
-        said = note(key, n=hits, stock=pool.stock, outcome=marking.event, ways=whole)
+        said = note(
+            key, n=hits, stock=pool.stock, outcome=marking.event, kind=marking.event, ways=whole
+        )
         is_of_neighbours = any(meaning.is_op(node, "together", "apart") for node in walk(event))
         for way in marks.patterns(pool, parts, pool.stock, hits):
             effort = way.effort + 2 + 6 * is_of_neighbours

@@ -71,11 +71,9 @@ def _freely(line: Line) -> Iterator[Way]:
             (note("counting.units" if has_blocks else key, n=line.size, stock=stock, ways=ways),),
         )
     elif line.takes_all:
-        ways, (first, *others) = line.orders(line.stock), line.stock
-        if len(others) == 1:
-            said = note(
-                "counting.two-kinds", n=stock, k=line.stock[first], things=line.named([first], "or")
-            )
+        ways, (first, *others) = line.orders(line.stock), dict.fromkeys([*repeats, *line.stock])
+        if len(others) == 1 and not isinstance(first, Bundle):
+            said = note("counting.two-kinds", n=stock, k=line.stock[first], kind=Const(first))
         elif not has_blocks and len(others) < _MOST_GROUPS and not all(map(_is_letter, line.stock)):
             yield in_turn(stock, line.stock, "counting.first-places")  # type: ignore[arg-type]
             return

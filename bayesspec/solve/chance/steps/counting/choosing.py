@@ -184,7 +184,7 @@ def _so_many(sorting: Sorting, kind: int, tally: Tally) -> Note:
     if len(states) == 1 and not pool.variable.fields and type(states[0]) is not bool:
         key = "methods.the-one" if stock == 1 else "methods.of-state"
         key = "methods.state-times" if pool.replace else key
-        return note(key, n=count, state=Const(states[0]))
+        return note(key, n=count, stock=stock, state=Const(states[0]), kind=Const(states[0]))
     if all(value is False for value in values):
         if len(tally) == 1:
             return note("methods.none-giving", outcome=any_of(sorting.features))
