@@ -12,8 +12,11 @@ def sketch(narrator: Narrator, row: RowSketch) -> list[Block]:
 
     if narrator.brief or not 2 < sum(len(mark.states) or 1 for mark in row.marks) <= _MOST_MARKS:
         return []
+    # A place shows its number of choices, as a book's boxes do, and is named underneath.
     slots = tuple(
-        Slot(kind, tuple(map(narrator.notation.state_text, states)), "" if n is None else str(n))
+        Slot(kind, tuple(map(narrator.notation.state_text, states)))
+        if n is None
+        else Slot(kind, (str(n),), narrator.say.plain("counting.place", i=str(states[0])))
         for kind, states, n in row.marks
     )
     return figure(draw(Slots(slots)), narrator.say.plain(row.caption))
