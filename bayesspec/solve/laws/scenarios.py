@@ -30,6 +30,7 @@ from bayesspec.query.tree import (
     equals,
     leaves,
     op,
+    product_of,
     rewrite,
     walk,
 )
@@ -37,7 +38,7 @@ from bayesspec.solve.laws.calculus.idle_laws import quadratic
 from bayesspec.solve.laws.checking import checked, without_spread
 from bayesspec.solve.laws.copies import LUMPED, Lump, lumped, scaled_term
 from bayesspec.solve.laws.families import Law
-from bayesspec.solve.laws.formulas import form_of, put, value_of
+from bayesspec.solve.laws.formulas import form_of, put, real, value_of
 from bayesspec.solve.laws.network import LawNetwork
 
 _WORK_OF_A_SCENARIO = 1000
@@ -236,11 +237,16 @@ class ScenarioPlan:
             self.observations = [o for o in self.observations if children(o)[0] not in seen]
         trees = [put(tree, seen) for tree in (self.quantity, *self.conditions, *self.observations)]
         Budget().spend(len(joint) * (len(laws) + 0.1) * _WORK_OF_A_SCENARIO)
+        is_settled = not (laws or self.tied or trees[1:] or leaves(trees[0]))
         for row, weight in joint.items():
             if not (weight := weight * likelihood(tuple([row[n] for n in places]))):
                 continue
             states = dict(zip(inputs, row, strict=True))
             values: dict[Expr, Expr] = {each: Const(state) for each, state in states.items()}
+            weight = weight * scale if scaled else weight
+            if is_settled:
+                yield Scenario(weight, values, [], trees[0], [], [], order)
+                continue
             known = partial(put, values=values | seen)
             quantity, *conditions = map(known, trees[: len(self.conditions) + 1])
             conditions += [known(equals(real, states[s])) for s, real in self.tied.items()]
@@ -253,7 +259,6 @@ class ScenarioPlan:
                 )
             asked = [*conditions, *observations, *([] if lean else [quantity])]
             own = self._with_lumps(own, values | seen, quantity, asked)
-            weight = weight * scale if scaled else weight
             yield Scenario(weight, values, own, quantity, conditions, observations, order)
 
     def _plainly_seen(self, laws: dict[Var, dict[Any, Law]]) -> dict[Any, Expr]:
@@ -303,6 +308,10 @@ def _likelihood(
     if not observed:
         return lambda row: 1
     holds = compiled(all_of(dict.fromkeys(law.support for law in observed)), inputs)
+    whole = product_of(law.density for law in observed)
+    if all(type(node) is not Op or node.op in ("+", "-", "*", "/") for node in walk(whole)):
+        plain = compiled(whole, inputs)
+        return lambda row: real(plain(row)) if holds(row) is True else 0
     numbers = {each: Symbol(f"#{n}") for n, each in enumerate(inputs)}
     form = multiply(*(form_of(put(law.density, numbers)) for law in observed))
     # A choice among formulas, such as `if`, is a letter of its own.
