@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class BuiltProblem:
+    _supposed: "BuiltProblem | None" = None
+
     def __init__(
         self,
         spec: Spec,
@@ -64,9 +66,14 @@ class BuiltProblem:
             return self
         setup = self.setup
         changes, assumed = {**self.suppose, **suppose}, (*setup.assumed, *assume)
-        return BuiltProblem(
+        # Questions in a row often suppose the same. An assumption's faults have their own place.
+        if not assume and self._supposed and repr(self._supposed.suppose) == repr(changes):
+            return self._supposed
+        problem = BuiltProblem(
             self.spec, setup.folders, self.variant, changes, assumed, key, setup.memo
         )
+        self._supposed = None if assume else problem
+        return problem
 
     def varied(self, variant: Mapping[str, RawNumber | Const]) -> "BuiltProblem":
         return BuiltProblem(self.spec, self.setup.folders, variant, memo=self.setup.memo)
