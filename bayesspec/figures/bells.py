@@ -10,7 +10,7 @@ from bayesspec.figures.drawing.canvas import Canvas, Point, polyline, rectangle
 from bayesspec.figures.drawing.legend import Curve, Key, Swatch, add_legend
 from bayesspec.figures.drawing.palette import INK, PAPER, SERIES
 from bayesspec.figures.drawing.regions import SHADE, DecisionRule, boundary
-from bayesspec.figures.drawing.text import SMALL, clean, widest, wrap
+from bayesspec.figures.drawing.text import SMALL, clean, one_line, widest, wrap
 
 _WIDTH = 380
 _HEIGHT = 170
@@ -110,7 +110,7 @@ def _draw_band(canvas: Canvas, rule: DecisionRule, values: Scale) -> list[tuple[
     named, regions = set(), set()
     for start, end in pairwise([0, *cuts, _WIDTH]):
         regions.add(region := choice(((start + end) / 2, 0)))
-        colour, name = rule.colour(region), "".join(wrap(rule.names[region], 150, 1, SMALL, True))
+        colour, name = rule.colour(region), one_line(rule.names[region], 150, SMALL, True)
         canvas.path(
             rectangle(start, -_BAND, end - start, _BAND - 2), colour, 1, colour, extra=SHADE
         )
@@ -137,4 +137,4 @@ def _draw_query(canvas: Canvas, x: float, top: float, text: str) -> None:
 def _name(bell: Bell) -> str:
     if not clean(bell.text):
         return bell.label
-    return f"{''.join(wrap(bell.label, 170, 1, SMALL))} ({bell.text})"
+    return f"{one_line(bell.label, 170, SMALL)} ({bell.text})"

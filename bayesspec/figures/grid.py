@@ -6,7 +6,7 @@ from bayesspec.document.nodes import Drawing
 from bayesspec.figures.drawing.canvas import Canvas, rectangle
 from bayesspec.figures.drawing.legend import Swatch, add_legend
 from bayesspec.figures.drawing.palette import ACCENT, INK, LINE, MUTED, PAPER, TINT, WARM, WASH
-from bayesspec.figures.drawing.text import LEADING, SMALL, widest, wrap
+from bayesspec.figures.drawing.text import LEADING, SMALL, one_line, widest, wrap
 
 _MAX_SIDE = 32
 _ROOM = 520  # for the cells and the row labels
@@ -141,13 +141,13 @@ def _write_columns(canvas: Canvas, columns: tuple[str, ...], width: float) -> No
             lines = wrap(label, width - (6 if width >= 64 else 1), 3, SMALL)
             canvas.lines(x, -5 - len(lines) * SMALL * LEADING / 2, lines, size=SMALL, colour=MUTED)
         else:
-            short = "".join(wrap(label, 110, 1, SMALL))
+            short = one_line(label, 110, SMALL)
             canvas.text(x, -7, short, "start", SMALL, MUTED, upright=False)
 
 
 def _write_titles(canvas: Canvas, grid: CellGrid, width: float, height: float) -> None:
     left, top, _, _ = canvas.bounds()
-    above = "".join(wrap(grid.column_title, max(width, 160), 1))
-    beside = "".join(wrap(grid.row_title, max(height, 120), 1))
+    above = one_line(grid.column_title, max(width, 160))
+    beside = one_line(grid.row_title, max(height, 120))
     canvas.text(width / 2, min(top, -20) - 13, above, colour=INK)
     canvas.text(left - 15, max(height / 2, widest([beside]) / 2 - 20), beside, upright=False)

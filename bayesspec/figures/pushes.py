@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bayesspec.document.nodes import Drawing
 from bayesspec.figures.drawing.canvas import Canvas, polyline
 from bayesspec.figures.drawing.palette import ACCENT, LINE, MUTED, PAPER, RULE, WARM
-from bayesspec.figures.drawing.text import SMALL, widest, wrap
+from bayesspec.figures.drawing.text import SMALL, one_line, widest
 
 _WIDTH, _LABEL, _ROW, _BAR = 190, 150, 19, 11
 _MOST_BARS = 30
@@ -39,7 +39,7 @@ def draw(chart: Pushes) -> Drawing | None:
     sizes = [max(-endless, min(push.size, endless)) for push in rows]
     scale = _WIDTH / (max(0, *sizes) - min(0, *sizes) or 1)
     canvas = Canvas()
-    texts = ["".join(wrap(push.text, 100, 1, SMALL)) for push in rows]
+    texts = [one_line(push.text, 100, SMALL) for push in rows]
     reaches = (
         min(x, 0) * scale - widest([t], SMALL) * (x < 0) for x, t in zip(sizes, texts, strict=True)
     )
@@ -47,7 +47,7 @@ def draw(chart: Pushes) -> Drawing | None:
     for number, (push, size, text) in enumerate(zip(rows, sizes, texts, strict=True)):
         is_total = number == len(chart.pushes)
         y = _ROW * number + 6 * is_total
-        label = "".join(wrap(push.label, _LABEL, 1, SMALL, is_total))
+        label = one_line(push.label, _LABEL, SMALL, is_total)
         canvas.text(edge, y, label, "end", SMALL, bold=is_total)
         _draw_bar(canvas, size * scale, y, math.isinf(push.size))
         side = -1 if size < 0 else 1
@@ -56,7 +56,7 @@ def draw(chart: Pushes) -> Drawing | None:
     rule = _ROW * (len(rows) - 1.5) + 3
     canvas.line((left, rule), (right, rule), stroke=RULE)
     canvas.line((0, -1.6 * _ROW), (0, bottom + 2), stroke=LINE)
-    names = ["".join(wrap(name, 130, 1, SMALL, True)) for name in (chart.left, chart.right)]
+    names = [one_line(name, 130, SMALL, True) for name in (chart.left, chart.right)]
     canvas.text(-7, -1.2 * _ROW, f"← {names[0]}", "end", SMALL, WARM, True)
     canvas.text(7, -1.2 * _ROW, f"{names[1]} →", "start", SMALL, ACCENT, True)
     return canvas.finish()

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from bayesspec.document.nodes import Drawing
 from bayesspec.figures.drawing.canvas import Canvas
 from bayesspec.figures.drawing.palette import ACCENT, GLOW, INK, LINE, MUTED, PAPER, TINT
-from bayesspec.figures.drawing.text import SMALL, widest, wrap
+from bayesspec.figures.drawing.text import SMALL, one_line, widest
 
 _HEIGHT, _NARROWEST, _WIDEST_LABEL = 32, 28, 64
 _FRAME, _SPACE, _GAP = 4, 6, 14
@@ -57,4 +57,4 @@ def draw(slots: Slots) -> Drawing | None:
 
 
 def _short(label: str) -> str:
-    return "".join(wrap(label, _WIDEST_LABEL, 1))
+    return one_line(label, _WIDEST_LABEL)

@@ -235,11 +235,13 @@ class _Sketch:
             for normal in (heading / abs(heading) * 1j, heading / abs(heading) * -1j):
                 reach = abs(normal.real) * half.real + abs(normal.imag) * half.imag + 3.5
                 spot = curve[at] + normal * reach
-                hits = sum(_is_within(spot, centre, size + half, 1) for centre, size in boxes)
+                hits: float = sum(
+                    _is_within(spot, centre, size + half, 1) for centre, size in boxes
+                )
                 hits += any(_is_within(p, spot, half, 0) for p in curve)
                 for other in (other for other in self.curves if other is not curve):
                     hits += any(_is_within(p, spot, half, 2) for p in other)
-                    hits += 0.05 * any(_is_within(p, spot, half, 7) for p in other)  # type: ignore[assignment]
+                    hits += 0.05 * any(_is_within(p, spot, half, 7) for p in other)
                 is_inward = (normal.conjugate() * (bulge if abs(bulge) > 2 else -1j)).real < 0
                 spots.append(
                     (hits * _COLLISION + abs(shift) * 0.02 + is_inward * 0.15, len(spots), spot)

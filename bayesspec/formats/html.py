@@ -46,9 +46,9 @@ def page(document: d.Document, templates: Path | None = None, watcher: str = "")
     return _render("handout.html.j2", document, templates, watcher) + "\n"
 
 
-def fragment(document: d.Document, templates: Path | None = None) -> str:
+def fragment(document: d.Document) -> str:
     """HTML for a notebook, with styles that apply only within it."""
-    return _render("fragment.html.j2", document, templates)
+    return _render("fragment.html.j2", document, None)
 
 
 def portable(

@@ -17,6 +17,7 @@ from bayesspec.handout.statement import Statement, numbers_in
 from bayesspec.numbers.values import is_number
 from bayesspec.solve.chance.tables.rows import REST
 from bayesspec.solve.problem import BuiltProblem
+from bayesspec.spec.fields import as_list
 from bayesspec.spec.loader import Source
 from bayesspec.spec.numbers import Params, read_number
 from bayesspec.spec.schema import Spec
@@ -58,7 +59,7 @@ def tables(spec: Spec, params: Params, say: Phrases, is_shown: Callable[..., boo
         given = getattr(table, "given", [])
         heading: Filling = say("chance.weight" if table.normalize else "general.probability")
         if given and not table.normalize:
-            parents = separated(map(name, _names(given)))
+            parents = separated(map(name, as_list(given)))
             heading = call(Letter("P"), row(name(word), Sign("|"), parents))
         blocks += _table(word, given, table.p, heading, params, say)
         blocks += _table(word, given, table.counts, say("chance.count"), params, say)
@@ -110,7 +111,7 @@ def _table(
     """A row for each number, under the states that lead to it."""
     if raw is None:
         return []
-    names = [*_names(given), word]
+    names = [*as_list(given), word]
     entries = list(_entries(raw, ()))
     # One number alone is the chance of yes.
     states = [(*path, True)[: len(names)] for path, _ in entries]
@@ -121,10 +122,6 @@ def _table(
     )
     header = cells(*map(name, names), heading)
     return [Table(header, rows, "l" * len(names) + "c")] if rows else []
-
-
-def _names(given: Any) -> list[str]:
-    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _entries(raw: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:

@@ -4,7 +4,7 @@ An operation with no value raises ArithmeticError.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from decimal import (
     MAX_EMAX,
@@ -44,7 +44,7 @@ _CONTEXTS = [Context(p, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=_TRAPS) for p in (50
 # A difference that keeps fewer digits than this is mostly rounding error.
 _DIGITS_TO_KEEP = 25
 _EXACT_POWERS = 100
-_MOST_BITS = int(limits.DIGITS * math.log2(10))
+MOST_BITS = int(limits.DIGITS * math.log2(10))
 _working: ContextVar[tuple[Context, bool]] = ContextVar("working", default=(_CONTEXTS[0], True))
 
 
@@ -113,7 +113,7 @@ def _tidy(number: Real) -> Real:
     if isinstance(number, Symbolic):
         return number
     numerator, denominator = number.numerator, number.denominator
-    if numerator.bit_length() > _MOST_BITS or denominator.bit_length() > _MOST_BITS:
+    if numerator.bit_length() > MOST_BITS or denominator.bit_length() > MOST_BITS:
         raise too_many_digits()
     return numerator if denominator == 1 else number
 
@@ -190,6 +190,12 @@ def total(numbers: Iterable[Number]) -> Number:
     return reduce(add, terms)
 
 
+def proportions(weights: Mapping[T, Any]) -> dict[T, Any]:
+    """Each weight as a share of their total."""
+    whole = total(weights.values())
+    return {key: divide(weight, whole) for key, weight in weights.items()}
+
+
 def product(numbers: Iterable[Number]) -> Number:
     one: Number = 1
     return reduce(multiply, numbers, one)
@@ -250,7 +256,7 @@ def power(base: Number, exponent: Number) -> Number:
             return multiply(sign, _approximate_power(magnitude(base), exponent))
         return multiply(sign, power(Fraction(top, bottom), exponent.numerator))
     size = max(abs(base.numerator), base.denominator)
-    if size > 1 and abs(exponent.numerator) > _MOST_BITS / math.log2(size):
+    if size > 1 and abs(exponent.numerator) > MOST_BITS / math.log2(size):
         raise too_many_digits()
     return _tidy(Fraction(base) ** exponent.numerator)
 
@@ -281,39 +287,6 @@ def logarithm(number: Number, base: int) -> Number:
         return result
     nearest = round(approximate(result))
     return nearest if Fraction(base) ** nearest == number else result
-
-
-def _natural(number: Number) -> int:
-    if not isinstance(number, Exact) or number.denominator != 1 or number < 0:
-        raise ArithmeticError
-    return number.numerator
-
-
-def factorial(number: Number) -> int:
-    n = _natural(number)
-    if n > _MOST_BITS or math.lgamma(n + 1) > limits.DIGITS * math.log(10):
-        raise too_many_digits()
-    return math.factorial(n)
-
-
-def choose(among: Number, chosen: Number) -> Number:
-    if is_open(among):
-        return divide(arrangements(among, chosen), factorial(chosen))
-    n, k = _natural(among), _natural(negate(chosen) if chosen < 0 else chosen)
-    if chosen < 0 or k > n:
-        return 0
-    k = min(k, n - k)
-    if k and k * (n // k).bit_length() > _MOST_BITS:
-        raise too_many_digits()
-    return math.comb(n, k)
-
-
-def arrangements(among: Number, chosen: Number) -> Number:
-    """n! / (n − k)!"""
-    if is_open(among):
-        return product(among - n for n in range(_natural(chosen)))
-    ways = choose(among, chosen)
-    return ways and multiply(ways, factorial(chosen))
 
 
 def floor(number: Number) -> int:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple
 
-from bayesspec.numbers import arithmetic, infinite
+from bayesspec.numbers import arithmetic, combinatorics, infinite
 from bayesspec.numbers.arithmetic import by_size, compare
 from bayesspec.numbers.infinite import by_signs, if_positive, unchanged
 from bayesspec.numbers.spelling import joint_value
@@ -159,9 +159,9 @@ FUNCTIONS: dict[str, Function] = {
     ),
     # Its terms are the events that each copy is its own thing.
     "matches": _of_a_row(lambda *events: sum(events), "number", joined_by="+"),
-    "C": Function(arithmetic.choose, Shape("choose"), (2, 2), partial=True),
-    "perm": Function(arithmetic.arrangements, Shape("arrange"), (2, 2), partial=True),
-    "factorial": _of_one(arithmetic.factorial, Shape("postfix", "!"), True, if_positive),
+    "C": Function(combinatorics.choose, Shape("choose"), (2, 2), partial=True),
+    "perm": Function(combinatorics.arrangements, Shape("arrange"), (2, 2), partial=True),
+    "factorial": _of_one(combinatorics.factorial, Shape("postfix", "!"), True, if_positive),
     "abs": _of_one(arithmetic.magnitude, Shape("brackets", "||"), limit=by_signs(abs)),
     "floor": _of_one(arithmetic.floor, Shape("brackets", "⌊⌋"), limit=unchanged),
     "ceil": _of_one(arithmetic.ceiling, Shape("brackets", "⌈⌉"), limit=unchanged),

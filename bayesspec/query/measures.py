@@ -29,6 +29,7 @@ from bayesspec.query.tree import (
     Measure,
     Op,
     all_of,
+    condition_of,
     conjuncts,
     jointly,
     negation,
@@ -185,9 +186,7 @@ def _factorizes(model: Answering, measure: Measure) -> Value:
     """
     known, held = known_and_held(measure.given)
     sides = [known, *(operands(arg, "joint") for arg in measure.args)]
-    chances = _listed(
-        model, jointly(x for side in sides for x in side), all_of(held) if held else None
-    )
+    chances = _listed(model, jointly(x for side in sides for x in side), condition_of(held))
     if isinstance(chances, NoValue):
         return chances
     margins: dict[object, Number] = {}

@@ -12,8 +12,9 @@ from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Const, Expr
 from bayesspec.solve.kinds import SETTINGS, Setup, kind_of
 from bayesspec.solve.model import Model
+from bayesspec.spec.fields import RawNumber
 from bayesspec.spec.numbers import TrackedParams, read_params
-from bayesspec.spec.schema import Question, RawNumber, Spec
+from bayesspec.spec.schema import Question, Spec
 
 if TYPE_CHECKING:
     from bayesspec.solve.steps.routes import Routes

@@ -15,8 +15,9 @@ from bayesspec.core.files import ReadableFolders
 from bayesspec.core.reading import read_text, tidied
 from bayesspec.language import DEFAULT, LANGUAGES, Language, Message, verbatim
 from bayesspec.numbers.values import WrittenDecimal
+from bayesspec.spec.fields import SpecSection
 from bayesspec.spec.finding import name_of
-from bayesspec.spec.schema import Question, Spec, SpecSection
+from bayesspec.spec.schema import Question, Spec
 
 Root = TypeVar("Root", bound=SpecSection)
 

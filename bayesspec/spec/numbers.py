@@ -15,7 +15,7 @@ from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.scope import Scope
 from bayesspec.query.tree import Const, Expr, leaves
-from bayesspec.spec.schema import RawNumber
+from bayesspec.spec.fields import RawNumber
 
 Params = Mapping[str, Const]
 _NO_VARIABLES = Scope({})

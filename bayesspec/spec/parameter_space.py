@@ -15,8 +15,9 @@ from bayesspec.numbers.spelling import fraction_text, label_text
 from bayesspec.numbers.values import Exact
 from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const
+from bayesspec.spec.fields import RawNumber
 from bayesspec.spec.numbers import Params, read_exact, read_number
-from bayesspec.spec.schema import Parameter, RawNumber, Spec
+from bayesspec.spec.schema import Parameter, Spec
 
 
 class Listed(NamedTuple):

@@ -11,9 +11,9 @@ from bayesspec.core.errors import Fault, KeyPath, SpecError, error, nearest
 from bayesspec.core.files import ReadableFolders
 from bayesspec.core.reading import read_text, tidied
 from bayesspec.language import DEFAULT, Language, Message
+from bayesspec.spec.fields import Cell, LanguageCode, SpecSection, or_just
 from bayesspec.spec.finding import is_sheet, name_of
 from bayesspec.spec.loader import Source, parsed, stated_language
-from bayesspec.spec.schema import Cell, LanguageCode, SpecSection, or_just
 
 
 def _in_lower_case(raw: object) -> object:

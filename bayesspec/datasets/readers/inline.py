@@ -8,8 +8,9 @@ from bayesspec.datasets.source import RowSource, SourceRow, bad_data, is_blank, 
 from bayesspec.language import Message, series
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import label
+from bayesspec.spec.fields import RawLabel
 from bayesspec.spec.numbers import Params, read_exact
-from bayesspec.spec.schema import Data, RawLabel
+from bayesspec.spec.schema import Data
 
 
 def spelled(cell: RawLabel) -> str:

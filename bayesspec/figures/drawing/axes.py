@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bayesspec.figures.drawing.canvas import Canvas
 from bayesspec.figures.drawing.palette import MUTED, PAPER, RULE
-from bayesspec.figures.drawing.text import SIZE, SMALL, measure, widest, wrap
+from bayesspec.figures.drawing.text import SIZE, SMALL, measure, one_line, widest
 from bayesspec.numbers.spelling import superscript
 
 _FAR = 2  # in ranges of the data
@@ -31,9 +31,9 @@ class Ticks(NamedTuple):
     def title(self, name: str, width: float) -> str:
         """The axis's name on one line, with the factor, which is never shortened."""
         if not self.factor:
-            return "".join(wrap(name, width, 1))
+            return one_line(name, width)
         suffix = f" ({self.factor})"
-        short = "".join(wrap(name, max(width - measure(suffix), 40), 1))
+        short = one_line(name, max(width - measure(suffix), 40))
         return short + suffix if short else self.factor
 
 

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, product
 
 from bayesspec.figures.drawing.canvas import Canvas, Point, polyline, rectangle
 from bayesspec.figures.drawing.palette import INK, SERIES
-from bayesspec.figures.drawing.text import SMALL, measure, wrap
+from bayesspec.figures.drawing.text import SMALL, measure, one_line
 
 _CELL = 5
 _HALVINGS = 8
@@ -114,7 +114,7 @@ def name_regions(
     places = list(product(range(0, size[0] + 1, 2 * _CELL), range(10, size[1] - 9, 2 * _CELL)))
     unnamed = set()
     for region in sorted({*map(choice, places)}):
-        text = "".join(wrap(rule.names[region], 130, 1, SMALL, True))
+        text = one_line(rule.names[region], 130, SMALL, True)
         half = _CELL * math.ceil(measure(text, SMALL, True) / 2 / _CELL + 1)
         free = [
             (x, y)

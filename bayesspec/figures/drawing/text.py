@@ -80,6 +80,11 @@ def wrap(
     return [*lines, rest] if rest else lines
 
 
+def one_line(text: str, width: float, size: float = SIZE, bold: bool = False) -> str:
+    """The text, shortened if it is too wide."""
+    return "".join(wrap(text, width, 1, size, bold))
+
+
 def _first_line(text: str, room: float) -> str:
     line = ""
     for piece in _UNBREAKABLE.findall(text):

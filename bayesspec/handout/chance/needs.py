@@ -6,7 +6,7 @@ from bayesspec.handout.chance.givens import model_of, parent_names
 from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.statement import numbers_in
 from bayesspec.numbers.values import is_number, label
-from bayesspec.query.tree import Expr, Var, walk
+from bayesspec.query.tree import Expr, names_in
 from bayesspec.solve.chance.steps.exhibits import SHOWN_WHOLE
 from bayesspec.spec.parameter_space import words
 
@@ -14,7 +14,7 @@ from bayesspec.spec.parameter_space import words
 def stated(narrator: Narrator, asked: Sequence[Expr]) -> Iterator[Given]:
     spec, params = narrator.problem.spec, narrator.problem.params
     variables = model_of(narrator).variables
-    needed = {node.name for query in asked for node in walk(query) if type(node) is Var}
+    needed = names_in(*asked)
     for word in reversed(variables):
         needed.update(parent_names(variables[word]) if word in needed else ())
     for word, v in variables.items():

@@ -217,12 +217,8 @@ class BayesNarrator(ModelNarrator):
             step.rule,
             *(s.subject.args for s in step.inputs[1:] if type(s.subject) is Measure),
         )
-        is_repeated = (
-            not self.is_new(shape)
-            and len(step.inputs) > 2
-            and len(chain) > 2
-            and step.rule in (rules.SCORE, rules.LOGS)
-        )
+        is_long = len(step.inputs) > 2 and len(chain) > 2
+        is_repeated = not self.is_new(shape) and is_long and step.rule in (rules.SCORE, rules.LOGS)
         return replace(worked, chain=tuple(chain[is_repeated:]))
 
     def _other_densities(self) -> list[Block]:
@@ -253,11 +249,8 @@ class BayesNarrator(ModelNarrator):
         rows = tuple(
             cells(notation.class_text(c), notation.decimal(step.value)) for c, step in best
         )
-        caption = (
-            say("data.best", shown=len(best), n=len(ranked.scores))
-            if len(best) < len(ranked.scores)
-            else ()
-        )
+        count = len(ranked.scores)
+        caption = say("data.best", shown=len(best), n=count) if len(best) < count else ()
         return [Paragraph(say("data.likewise")), Table(header, rows, "lr", caption=caption)]
 
     def _decision(self, step: Step, final: bool) -> list[Block]:

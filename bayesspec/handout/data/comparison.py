@@ -17,7 +17,8 @@ from bayesspec.figures.drawing.regions import DecisionRule, NormalClass
 from bayesspec.handout.data.score_notation import ScoreNotation
 from bayesspec.handout.narration.narrator import figure
 from bayesspec.numbers.arithmetic import approximate, divide, ln, power, product, sqrt
-from bayesspec.numbers.values import Label, Number
+from bayesspec.numbers.values import Label, Number, scalar
+from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Op, Var, assignment
 from bayesspec.solve.data.estimates import Estimates
 from bayesspec.solve.data.steps.factors import EvidenceFactor
@@ -32,7 +33,7 @@ Points = Mapping[Label, Sequence[Sequence[Any]]]
 def title(factor: EvidenceFactor, notation: ScoreNotation) -> str:
     event = factor.event
     if type(event) is Op and event.op == "has":
-        word = notation.state_text(event.args[1].value)  # type: ignore[union-attr]
+        word = notation.state_text(scalar(evaluate(event.args[1])))
         key = ("data.word-absent", "data.word-once", "data.word-times")[min(factor.power, 2)]
         return notation.say.plain(key, word=word, n=factor.power)
     if pair := assignment(event):

@@ -11,20 +11,11 @@ ONE_FEWER = m.row(SIZE, m.Sign("−"), m.Digits("1"))
 MEAN = m.Letter("μ")
 VARIANCE = m.Scripted(m.Letter("σ"), above=_TWO)
 _SQUARED_GAP = m.Scripted(m.Fenced(m.row(_FEATURE, m.Sign("−"), MEAN)), above=_TWO)
+_SCALE = m.Ratio(m.Digits("1"), m.Root(m.row(_TWO, m.Letter("π"), VARIANCE)))
+_EXPONENT = m.row(m.Sign("−"), m.Ratio(_SQUARED_GAP, m.row(_TWO, VARIANCE)))
 NORMAL_DENSITY = Equation(
     call(m.Letter("p"), m.row(_FEATURE, _BAR, _CLASS)),
-    (
-        (
-            "=",
-            m.row(
-                m.Ratio(m.Digits("1"), m.Root(m.row(_TWO, m.Letter("π"), VARIANCE))),
-                m.Space(0.17),
-                call(
-                    m.Words("exp"), m.row(m.Sign("−"), m.Ratio(_SQUARED_GAP, m.row(_TWO, VARIANCE)))
-                ),
-            ),
-        ),
-    ),
+    (("=", m.row(_SCALE, m.Space(0.17), call(m.Words("exp"), _EXPONENT))),),
 )
 
 

@@ -135,11 +135,9 @@ class ModelNarrator(RowNarrator):
         if not are_normal or len(measured) != len(scores.features) or len(measured) > 3:
             return comparison.pushed(scores, notation)
         losses: Any = self.problem.model.parts["decision"] if scores.by_risk else None
-        rule = (
-            comparison.decision_rule(list(measured), estimates, notation, losses)
-            if len(measured) < 3
-            else None
-        )
+        rule = None
+        if len(measured) < 3:
+            rule = comparison.decision_rule(list(measured), estimates, notation, losses)
         if len(measured) == 1:
             return comparison.bell_curves(*measured.popitem(), estimates, notation, rule)
         return comparison.scattered(measured, estimates, notation, rule)

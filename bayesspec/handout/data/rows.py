@@ -198,6 +198,6 @@ def _elided(maths: Maths) -> Maths:
 
 def in_decimals(step: Step) -> Step:
     """A variance reads better as 0.035033 than as 1051/30000."""
-    value = step.value
-    is_endless = isinstance(value, Fraction) and terminating(value) is None
-    return replace(step, value=approximate(value)) if is_endless else step  # type: ignore[arg-type]
+    if isinstance(step.value, Fraction) and terminating(step.value) is None:
+        return replace(step, value=approximate(step.value))
+    return step

@@ -93,11 +93,8 @@ class Training:
                     title = self.notation.text(equals(Var(column.name), state))
                     lines.append((title, [each.get(state, 0) for each in counts]))
         sizes = [estimates.prior_share(group).part for group in self.classes]
-        table = (
-            []
-            if self.tables.is_crossed()
-            else self._table(lines, (self.say.plain("data.all-rows"), sizes))
-        )
+        wholes = (self.say.plain("data.all-rows"), sizes)
+        table = [] if self.tables.is_crossed() else self._table(lines, wholes)
         is_told = lines and (table or not self.is_brief)
         return [Paragraph(self._rule("categorical")), *table] if is_told else []
 

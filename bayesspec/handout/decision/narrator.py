@@ -8,7 +8,7 @@ from bayesspec.document.nodes import Block, Paragraph, Table, Text
 from bayesspec.handout.narration.narrator import Given, Narrator, cells, check_size
 from bayesspec.handout.narration.ranking import ranking
 from bayesspec.handout.statement import numbers_in
-from bayesspec.numbers.values import UNDEFINED, Tie
+from bayesspec.numbers.values import UNDEFINED, Tie, scalar
 from bayesspec.query.tree import Expr, Measure, equals
 from bayesspec.solve.decision.losses import Losses
 from bayesspec.solve.decision.steps import LEAST_RISK, RISK
@@ -89,4 +89,4 @@ class DecisionNarrator(Narrator):
         if isinstance(step.value, Tie):
             actions = self.say.series(map(self.notation.state, step.value.states))
             return self.say("decision.tie", actions=actions)
-        return self.say("decision.chosen", action=self.notation.state(step.value))  # type: ignore[arg-type]
+        return self.say("decision.chosen", action=self.notation.state(scalar(step.value)))

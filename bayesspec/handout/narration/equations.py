@@ -15,7 +15,7 @@ from bayesspec.numbers.arithmetic import refined
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import Value, is_number, is_open
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Const, Expr, Op, rewrite, walk
+from bayesspec.query.tree import Const, Expr, Op, substituted, walk
 from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Step
 
@@ -71,7 +71,7 @@ def keyable(
         if result is None or all(form.exact for form in forms.values()):
             return forms
         typed = {part: Const(form.rounded or figures[part][0]) for part, form in forms.items()}  # type: ignore[arg-type]
-        keyed = refined(partial(evaluate, rewrite(formula, typed.get)))
+        keyed = refined(partial(evaluate, substituted(formula, typed)))
         if is_number(keyed) and significant(keyed, len(result.as_tuple().digits)) == result:
             return forms
     return {part: show(digits) for part, (_, show) in figures.items()}

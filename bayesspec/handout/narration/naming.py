@@ -28,7 +28,7 @@ from bayesspec.query.tree import (
     conjuncts,
     equals,
     leaves,
-    rewrite,
+    substituted,
     walk,
 )
 from bayesspec.solve.problem import BuiltProblem
@@ -161,7 +161,7 @@ class Naming:
         if len({var.copy for var in repeated}) != 1:
             return expr, None
         general = {var: Var(var.name, 0, var.field) for var in repeated}
-        return rewrite(expr, general.get), repeated[0].copy  # type: ignore[arg-type]
+        return substituted(expr, general), repeated[0].copy
 
     def of_word(self, word: str) -> Name | None:
         """The name of a definition, a parameter or anything described, by the spec's word."""

@@ -12,11 +12,11 @@ from bayesspec.query.tree import (
     Expr,
     Measure,
     Op,
-    Var,
     leaves,
     negation,
     product_of,
     rewrite,
+    variables_in,
     walk,
 )
 from bayesspec.solve.steps.step import GIVEN, Rule, Step
@@ -96,7 +96,7 @@ def _pattern(step: Step) -> object:
 def _variables_only(node: Expr) -> Expr | None:
     if type(node) is not Measure:
         return None
-    return Op(node.kind, tuple(dict.fromkeys(n for n in walk(node) if type(n) is Var)))
+    return Op(node.kind, tuple(variables_in(node)))
 
 
 def written_out(step: Step) -> tuple[Expr, list[Step]]:

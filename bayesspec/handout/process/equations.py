@@ -14,13 +14,7 @@ from bayesspec.handout.narration.narrator import cells
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.numbers.arithmetic import divide
 from bayesspec.query.tree import Const, Expr, Symbol, Timed, children, negation, op, sum_of
-from bayesspec.solve.process.steps.details import (
-    FirstSteps,
-    Ruin,
-    Situation,
-    Stages,
-    unknown,
-)
+from bayesspec.solve.process.steps.details import FirstSteps, Ruin, Situation, Stages, unknown
 from bayesspec.solve.process.steps.first_steps import POSITION
 
 _LETTERS = {"chance": "pqhrugvw", "mean": "mtkuvwab", "square": "swvu", "part": "gwvu"}
@@ -74,10 +68,8 @@ def first_steps(narrator: StateNarrator, detail: FirstSteps) -> list[Block]:
     say, notation, letters = narrator.say, narrator.notation, unknowns(narrator, detail)
     if not narrator.is_first(detail):
         return [narrator.sentence("process.same-equations")]
-    letter, shown = (
-        _letter(narrator, detail),
-        detail.unknowns[: _MOST_SHOWN if detail.count else None],
-    )
+    letter = _letter(narrator, detail)
+    shown = detail.unknowns[:_MOST_SHOWN] if detail.count else detail.unknowns
     found = [*narrator.legend(detail.legend), _let(narrator, detail), *_boundary(narrator, detail)]
     alike = [
         separated((m.Scripted(letter, notation.situation(s, True)) for s in each.states[:6]), "=")
@@ -160,11 +152,8 @@ def ruin(narrator: StateNarrator, detail: Ruin) -> list[Block]:
             op("=", x, Const(int(not is_mean and x.below[0] == Const(detail.goal))))
             for x in (low, high)
         )
-        ratio, rise, fall = (
-            narrator.spell(divide(down, up)),
-            op("-", above, here),
-            op("-", here, below),
-        )
+        ratio = narrator.spell(divide(down, up))
+        rise, fall = op("-", above, here), op("-", here, below)
         blanks: dict[str, Filling] = {"ratio": notation(ratio)}
         if is_mean:
             slope = narrator.spell(divide(1, down - up) if up != down else divide(-1, 2 * up))
@@ -178,13 +167,7 @@ def ruin(narrator: StateNarrator, detail: Ruin) -> list[Block]:
             blanks["relation"] = notation(
                 op("=", rise, fall if up == down else op("*", ratio, fall))
             )
-        how = (
-            "process.ruin-mean"
-            if is_mean
-            else "process.ruin-fair"
-            if up == down
-            else "process.ruin-biased"
-        )
+        how = "mean" if is_mean else "fair" if up == down else "biased"
         inside = separated(
             [notation(Const(detail.low)), Letter("i"), notation(Const(detail.high))], "<"
         )
@@ -193,7 +176,7 @@ def ruin(narrator: StateNarrator, detail: Ruin) -> list[Block]:
             _let(narrator, detail),
             narrator.sentence("process.ruin", ends=say.listed(map(notation, ends)), inside=inside),
             Equation(notation(here), (("=", notation(formula)),)),
-            narrator.sentence(how, **blanks),
+            narrator.sentence(f"process.ruin-{how}", **blanks),
             Equation(notation(here), (("=", notation(detail.solution)),)),
             *_walk(narrator, detail),
         ]

@@ -13,6 +13,8 @@ from bayesspec.handout.process.wording import by_name
 from bayesspec.handout.statement import numbers_in
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import FALSE, TRUE, Expr, Op, Var, all_of, equals, leaves, rewrite, walk
+from bayesspec.solve.chance.tables.rows import ProbabilityRow
+from bayesspec.solve.chance.tables.variables import Variable
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.moves import MoveProcess
 from bayesspec.solve.process.steps.details import TransitionMatrix
@@ -97,10 +99,11 @@ def start(narrator: StateNarrator) -> Text:
             for word, x in dynamics.start.items()
         )
         return say("process.starts-with", values=say.listed(values))
-    if not hasattr(dynamics.start, "rows"):
+    assert isinstance(dynamics, MarkovChain)
+    if not isinstance(dynamics.start, Variable):
         return say("process.starts-in", state=notation(dynamics.start)) if dynamics.start else ()
     phrases = []
-    for case in dynamics.start.rows:  # type: ignore[union-attr]
+    for case in dynamics.start.rows:
         ways = dynamics.starts(case)
         pairs = say.listed(
             say("general.pair", state=notation.state(w.values[0]), p=narrator.cell(w.chance))
@@ -113,17 +116,12 @@ def start(narrator: StateNarrator) -> Text:
 
 def _ends(narrator: StateNarrator) -> list[Block]:
     until, begins = narrator.model.dynamics.until, start(narrator)
-    first = (
-        [narrator.sentence("process.first-index", n=n)]
-        if (n := narrator.model.dynamics.first)
-        else []
-    )
-    found = [narrator.sentence("process.it", words=begins), *first] if begins else []
-    return found + (
-        [narrator.sentence("process.until", event=_formula(narrator, until))]
-        if until != FALSE
-        else []
-    )
+    found = [narrator.sentence("process.it", words=begins)] if begins else []
+    if begins and (first := narrator.model.dynamics.first):
+        found.append(narrator.sentence("process.first-index", n=first))
+    if until != FALSE:
+        found.append(narrator.sentence("process.until", event=_formula(narrator, until)))
+    return found
 
 
 def matrices(narrator: StateNarrator) -> Iterator[tuple[Expr | None, list[int], TransitionMatrix]]:
@@ -151,24 +149,15 @@ def chain_matrices(narrator: StateNarrator, is_needed: bool) -> list[Block]:
     assert isinstance(chain, MarkovChain)
     count, cases = len(chain.value.states), len(narrator.model.settled_cases())
     if chain.counts_steps or count > MOST_IN_A_MATRIX or (cases > 4 and chain.is_nested):
-        rows = _rows(narrator, chain) if is_needed else []
-        return rows + (
-            _diagram(narrator)
-            if count <= MOST_STATES and not chain.counts_steps and not is_needed
-            else []
-        )
+        if is_needed:
+            return _rows(narrator, chain)
+        return _diagram(narrator) if count <= MOST_STATES and not chain.counts_steps else []
     for given, _, matrix in matrices(narrator):
         shown = narrator.matrix(matrix, is_needed)
-        is_shown = given and any(not hasattr(block, "text") for block in shown)
-        found += (
-            [
-                *shown[:-2],
-                narrator.sentence("process.under", given=narrator.notation.events(given)),
-                *shown[-2:],
-            ]
-            if is_shown and given
-            else shown
-        )
+        if given and any(not hasattr(block, "text") for block in shown):
+            under = narrator.sentence("process.under", given=narrator.notation.events(given))
+            shown = [*shown[:-2], under, *shown[-2:]]
+        found += shown
     return found + ([] if is_needed else _diagram(narrator))
 
 
@@ -194,25 +183,18 @@ def drawn_matrix(narrator: StateNarrator) -> list[Block]:
 def _rows(narrator: StateNarrator, chain: MarkovChain) -> list[Block]:
     say, notation, table = narrator.say, narrator.notation, chain.table
     check_size(len(table.rows), sum(len(each.weights) for each in table.rows.values()), table.key)
+
+    def next_states(row: ProbabilityRow) -> Iterator[Text]:
+        for state in filter(row.weights.get, row.weights):
+            chance = narrator.cell(row.written.get(state) or row.probability(state))
+            yield say("process.entry", state=notation.state(state), chance=chance)
+
     rows = tuple(
         cells(
             say.clauses(map(notation.state, path)),
-            narrator.joined(
-                (
-                    say(
-                        "process.entry",
-                        state=notation.state(state),
-                        chance=narrator.cell(
-                            entries.written.get(state) or entries.probability(state)
-                        ),
-                    )
-                    for state, weight in entries.weights.items()
-                    if weight
-                ),
-                "process.semicolon",
-            ),
+            narrator.joined(next_states(row), "process.semicolon"),
         )
-        for path, entries in table.rows.items()
+        for path, row in table.rows.items()
     )
     header = cells(say.clauses(table.given), say("process.next-states"))
     return [Table(header, rows, "ll")]
@@ -277,9 +259,6 @@ def blocks(narrator: StateNarrator, for_student: bool) -> list[Block]:
         shown = [
             _formula(narrator, Var(word)) for word in around.network.variables if word in names
         ]
-        found += (
-            [narrator.sentence(key, n=len(shown), names=narrator.say.series(shown))]
-            if shown
-            else []
-        )
+        if shown:
+            found.append(narrator.sentence(key, n=len(shown), names=narrator.say.series(shown)))
     return narrator.say.flowed(found + _ends(narrator))

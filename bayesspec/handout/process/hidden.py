@@ -91,12 +91,8 @@ def passes(narrator: StateNarrator, table: PassTable) -> list[Block]:
     columns = [column for column in table.columns if narrator.is_new((kind, column))]
     if len(columns) < len(table.columns):
         found.append(narrator.sentence(f"process.{kind}-{'goes-on' if columns else 'above'}"))
-    if (
-        columns
-        and columns[0] is table.columns[0]
-        and not table.columns[0].seen
-        and kind == "forward"
-    ) or (columns and kind == "backward" and columns[0] is table.columns[0]):
+    is_first_new = columns and columns[0] is table.columns[0]
+    if is_first_new and (kind == "backward" or (kind == "forward" and not columns[0].seen)):
         index, _, entries = columns.pop(0)
         values = (
             narrator.equals(notation(message(table.letter, index, s)), cell.value)
@@ -104,18 +100,10 @@ def passes(narrator: StateNarrator, table: PassTable) -> list[Block]:
         )
         found.append(narrator.sentence("process.pass-begins", values=say.listed(values)))
     is_whole = len(columns) * len(table.matrix.states) <= _MOST_WORKED and len(table.columns) <= 7
-    worked = (
-        columns
-        if is_whole
-        else [c for c in columns if any(cell.formula for cell in c.cells)][
-            : 2 if len(table.matrix.states) < 4 else 1
-        ]
-    )
-    found += (
-        [narrator.sentence("process.pass-gives"), *_worked(narrator, table, worked)]
-        if worked
-        else []
-    )
+    samples = 2 if len(table.matrix.states) < 4 else 1
+    with_formulas = [c for c in columns if any(cell.formula for cell in c.cells)]
+    if worked := columns if is_whole else with_formulas[:samples]:
+        found += [narrator.sentence("process.pass-gives"), *_worked(narrator, table, worked)]
     if not is_whole or table.path:
         found += [
             narrator.sentence("process.viterbi-table" if table.path else "process.pass-table"),
@@ -161,20 +149,20 @@ def _trellis(narrator: StateNarrator, table: PassTable) -> list[Block]:
     """Viterbi's has the best link into each cell, and the forward pass's has them all."""
     if narrator.brief or table.letter == "β" or not 2 < len(table.columns) < 9:
         return []
-    every = tuple(
-        (i, j) for i, line in enumerate(table.matrix.rows) for j, p in enumerate(line) if p.value
-    )
+
+    def links(column: Observed) -> tuple[tuple[int, int], ...]:
+        if column is table.columns[0]:
+            return ()
+        if table.path:
+            return tuple((c.before, j) for j, c in enumerate(column.cells) if c.before is not None)
+        rows = enumerate(table.matrix.rows)
+        return tuple((i, j) for i, line in rows for j, p in enumerate(line) if p.value)
+
     columns = [
         trellis.Moment(
             (f"n = {column.when}", _seen(narrator, column)),
-            tuple(
-                numerals.rounded(cell.value, 3).text if cell.value else "0" for cell in column.cells
-            ),
-            ()
-            if column is table.columns[0]
-            else tuple((c.before, j) for j, c in enumerate(column.cells) if c.before is not None)
-            if table.path
-            else every,
+            tuple(numerals.rounded(c.value, 3).text if c.value else "0" for c in column.cells),
+            links(column),
         )
         for column in table.columns
     ]

@@ -5,17 +5,12 @@ from typing import Any
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Digits, Letter, Maths, Sign, row
 from bayesspec.document.nodes import Block
-from bayesspec.document.phrases import Filling
 from bayesspec.document.symbols import separated
-from bayesspec.handout.process.states import StateNarrator
+from bayesspec.handout.process.states import StateNarrator, with_dots
 from bayesspec.numbers.values import UNDEFINED
-from bayesspec.query.tree import Timed, op
-from bayesspec.solve.process.steps.details import (
-    Balance,
-    Classes,
-    Escape,
-    share,
-)
+from bayesspec.query.tree import Expr, Timed, op
+from bayesspec.solve.process.steps.course import times
+from bayesspec.solve.process.steps.details import Balance, Classes, Escape, share
 
 _MOST_SHOWN = 3
 
@@ -23,22 +18,13 @@ _MOST_SHOWN = 3
 def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
     notation, say, matrix = narrator.notation, narrator.say, detail.matrix
     letters, count = [notation(share(state)) for state in matrix.states], len(matrix.states)
-    values: list[Filling] = [
-        narrator.equals(*pair) for pair in zip(letters, detail.shares, strict=True)
-    ]
-    values = values if count <= 12 else [*values[:3], Sign("…"), values[-1]]
+    values = with_dots(list(map(narrator.equals, letters, detail.shares)), 12, 3)
     if not narrator.is_first((matrix, detail.given)):
         return [narrator.sentence("process.stationary-above")]
-    found: list[Block] = (
-        [narrator.sentence("process.under", given=notation.events(detail.given))]
-        if detail.given
-        else []
-    )
-    whole = row(
-        separated(letters if count <= 5 else [*letters[:2], Sign("…"), letters[-1]], "+"),
-        Sign("="),
-        Digits("1"),
-    )
+    found = []
+    if detail.given:
+        found.append(narrator.sentence("process.under", given=notation.events(detail.given)))
+    whole = row(separated(with_dots(letters, 5, 2), "+"), Sign("="), Digits("1"))
     if detail.form == "uniform":
         each = narrator.equals(m.Scripted(Letter("π"), Letter("i")), detail.shares[0])
         return [
@@ -50,20 +36,12 @@ def balance(narrator: StateNarrator, detail: Balance) -> list[Block]:
     # A chain has shown its matrix already, but a process's moves do not make it plain.
     if narrator.problem.spec.process:
         found += [*narrator.matrix(matrix), *narrator.diagram_of(matrix)]
+
+    def flow(source: int, target: int) -> Expr:
+        return times(matrix.rows[source][target], share(matrix.states[source]))
+
     if detail.form == "neighbours":
-        flows = (
-            op(
-                "=",
-                *(
-                    share(matrix.states[a])
-                    if matrix.rows[a][b].value == 1
-                    else op("*", matrix.rows[a][b], share(matrix.states[a]))
-                    for a, b in ((n, n + 1), (n + 1, n))
-                ),
-            )
-            for n in range(count - 1)
-        )
-        lines = list(map(notation, flows))
+        lines = [notation(op("=", flow(n, n + 1), flow(n + 1, n))) for n in range(count - 1)]
     else:
         lines = [
             row(x, Sign("="), notation(inflow))
@@ -85,16 +63,9 @@ def classes(narrator: StateNarrator, detail: Classes) -> list[Block]:
 
     def members(states: Any) -> Maths:
         shown = [narrator.notation.situation(state) for state in states]
-        return m.Fenced(
-            separated(shown if len(shown) <= 6 else [*shown[:3], Sign("…"), shown[-1]]), "{", "}"
-        )
+        return m.Fenced(separated(with_dots(shown, 6, 3)), "{", "}")
 
     sets = [members(states) for states, _ in detail.classes]
-    listed = (
-        say.series(sets)
-        if len(sets) <= 6
-        else say("process.and-others", some=say.series(sets[:3], "comma"), n=len(sets) - 3)
-    )
     found = narrator.legend(detail.legend)
     is_absorbing = all(len(states) == 1 for states, _ in detail.classes)
     if is_absorbing:
@@ -103,7 +74,9 @@ def classes(narrator: StateNarrator, detail: Classes) -> list[Block]:
     elif detail.is_all:
         found.append(narrator.sentence("process.irreducible"))
     else:
-        found.append(narrator.sentence("process.closed", n=len(sets), classes=listed))
+        found.append(
+            narrator.sentence("process.closed", n=len(sets), classes=narrator.first_few(sets))
+        )
     periods = sorted({period for _, period in detail.classes if period > 1})
     if not detail.for_limit:
         return found + ([narrator.sentence("process.several-stationary")] if len(sets) > 1 else [])
@@ -118,15 +91,10 @@ def classes(narrator: StateNarrator, detail: Classes) -> list[Block]:
 def escape(narrator: StateNarrator, detail: Escape) -> list[Block]:
     assert type(detail.counter) is Timed
     way = "process.escapes" if len(detail.path) > 1 else "process.escaped"
-    result = (
-        "process.no-end"
-        if detail.value is UNDEFINED and detail.counter.kind == "steps"
-        else "process.infinite"
-    )
-    counter, what = (
-        narrator.notation(detail.counter),
-        narrator.say(f"process.endless-{detail.counter.kind}"),
-    )
+    has_no_end = detail.value is UNDEFINED and detail.counter.kind == "steps"
+    result = "process.no-end" if has_no_end else "process.infinite"
+    counter = narrator.notation(detail.counter)
+    what = narrator.say(f"process.endless-{detail.counter.kind}")
     return [
         *narrator.legend(detail.legend),
         narrator.sentence(way, path=narrator.route(detail.path), what=what),

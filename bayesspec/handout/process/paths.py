@@ -11,13 +11,7 @@ from bayesspec.handout.narration.narrator import cells, figure
 from bayesspec.handout.process.givens import effect
 from bayesspec.handout.process.states import StateNarrator
 from bayesspec.query.tree import equals, leaves
-from bayesspec.solve.process.steps.details import (
-    Mix,
-    Mixes,
-    PathList,
-    PathTree,
-    Twig,
-)
+from bayesspec.solve.process.steps.details import Mix, Mixes, PathList, PathTree, Twig
 
 _MOST_IN_A_SENTENCE = 3
 _WIDEST_PATH = 520
@@ -65,10 +59,8 @@ def listed(narrator: StateNarrator, detail: PathList) -> list[Block]:
     if short and (longest < _WIDEST_PATH or len(detail.legend.slots) > 1):
         is_run = say.locale.ideographic and {*map(len, short.values())} == {1}
         comma = "" if is_run else say.plain("common.comma")
-        shown, found = (
-            [comma.join(map(short.__getitem__, path.moves)) for path in paths],
-            _abbreviations(narrator, short),
-        )
+        shown = [comma.join(map(short.__getitem__, path.moves)) for path in paths]
+        found = _abbreviations(narrator, short)
     else:
         found = narrator.legend(detail.legend)
     blanks: dict[str, Filling] = {"n": len(paths), "event": notation(detail.event)}
@@ -77,13 +69,8 @@ def listed(narrator: StateNarrator, detail: PathList) -> list[Block]:
         quoted = (
             say("process.quoted", words=each) if type(each) is str else each for each in shown
         )
-        return [
-            *found,
-            narrator.sentence(
-                "process.paths", paths=narrator.joined(quoted, "process.semicolon"), **blanks
-            ),
-            *cut,
-        ]
+        every = narrator.joined(quoted, "process.semicolon")
+        return [*found, narrator.sentence("process.paths", paths=every, **blanks), *cut]
     rows = tuple(
         cells(text, notation(path.product)) for text, path in zip(shown, paths, strict=True)
     )
@@ -114,11 +101,8 @@ def _mix(narrator: StateNarrator, mix: Mix) -> Text:
             key = "process.first-steps" if numbers[0] == 1 else "process.stretch"
             steps = say(key, first=numbers[0], last=numbers[-1])
         if len(moves) == 1:
-            parts.append(
-                say(
-                    "process.all-of", n=len(numbers), steps=steps, move=_move(narrator, moves[0][0])
-                )
-            )
+            only = _move(narrator, moves[0][0])
+            parts.append(say("process.all-of", n=len(numbers), steps=steps, move=only))
         else:
             counts = (say("process.so-many", n=n, move=_move(narrator, move)) for move, n in moves)
             parts.append(say("process.among", steps=steps, counts=say.series(counts, "labels")))
@@ -142,23 +126,14 @@ def drawn(narrator: StateNarrator, detail: PathTree) -> list[Block]:
     is_labelled = is_labelled and not _needs_states(narrator)
 
     def branch(twig: Twig) -> tree.Branch:
-        label = (
-            short.get(twig.move, "")
-            if is_labelled and twig.move is not None
-            else notation.situation_text(twig.state)
-        )
-        result = (
-            ""
-            if twig.value is None or is_event
-            else notation.text(equals(detail.quantity, twig.value))
-        )
-        return tree.Branch(
-            label,
-            narrator.numeral(twig.chance).text,
-            tuple(map(branch, twig.twigs)),
-            result,
-            twig.value is True,
-        )
+        label = notation.situation_text(twig.state)
+        if is_labelled and twig.move is not None:
+            label = short.get(twig.move, "")
+        result = ""
+        if twig.value is not None and not is_event:
+            result = notation.text(equals(detail.quantity, twig.value))
+        chance, branches = narrator.numeral(twig.chance).text, tuple(map(branch, twig.twigs))
+        return tree.Branch(label, chance, branches, result, twig.value is True)
 
     drawing = tree.draw(tree.Tree(tuple(map(branch, detail.twigs))))
     if not drawing or not narrator.telling.may_draw("tree"):

@@ -32,6 +32,13 @@ def _in_one_line(number: Maths) -> Maths:
     )
 
 
+def with_dots(shown: Sequence[Maths], most: int, first: int, last: int = 1) -> list[Maths]:
+    """All of them, or if they are more than the `most`, just the `first` and the `last` few."""
+    if len(shown) <= most:
+        return list(shown)
+    return [*shown[:first], Sign("…"), *shown[len(shown) - last :]]
+
+
 class StateNarrator(Narrator):
     """What every detail of a process needs in order to be told."""
 
@@ -75,12 +82,14 @@ class StateNarrator(Narrator):
         return Letter(symbol) if len(symbol) == 1 else m.Words(symbol)
 
     def named(self, situations: Sequence[Situation], last: str = "and") -> Text:
-        shown: list[Filling] = list(map(self.notation.situation, situations))
-        if len(shown) > _MOST_NAMED:
-            return self.say(
-                "process.and-others", some=self.say.series(shown[:3], "comma"), n=len(shown) - 3
-            )
-        return self.say.series(shown, last)
+        return self.first_few(list(map(self.notation.situation, situations)), last)
+
+    def first_few(self, shown: Sequence[Maths], last: str = "and") -> Text:
+        """A series, which if it is long ends “and 5 others”."""
+        if len(shown) <= _MOST_NAMED:
+            return self.say.series(shown, last)
+        some = self.say.series(shown[:3], "comma")
+        return self.say("process.and-others", some=some, n=len(shown) - 3)
 
     def joined(self, parts: Iterable[Filling], link: str) -> Text:
         """The parts with the message `link` between them."""
@@ -88,7 +97,7 @@ class StateNarrator(Narrator):
 
     def route(self, situations: Sequence[Situation]) -> Maths:
         shown = list(map(self.notation.situation, situations))
-        return separated(shown if len(shown) <= 12 else [*shown[:4], Sign("…"), *shown[-2:]], "→")
+        return separated(with_dots(shown, 12, 4, 2), "→")
 
     def legend(self, legend: Legend) -> list[Block]:
         """What a state is, unless that was the last thing said of states."""
@@ -110,15 +119,14 @@ class StateNarrator(Narrator):
             found.append(
                 self.sentence("process.primed", primed=primed, state=plain, past=self.route(past))
             )
-        return found + (
-            [self.sentence("process.more-primes")] if legend.pasts[_MOST_PASTS:] else []
-        )
+        if len(legend.pasts) > _MOST_PASTS:
+            found.append(self.sentence("process.more-primes"))
+        return found
 
     def matrix(self, matrix: TransitionMatrix, is_needed: bool = False) -> list[Block]:
         """The transition matrix, the first time that it is wanted."""
-        if not self.is_first(matrix) and not is_needed:
-            return self.legend(matrix.legend)
-        if len(matrix.states) > MOST_IN_A_MATRIX:
+        is_wanted = self.is_first(matrix) or is_needed
+        if not is_wanted or len(matrix.states) > MOST_IN_A_MATRIX:
             return self.legend(matrix.legend)
         cells = tuple(tuple(_in_one_line(self.cell(p)) for p in each) for each in matrix.rows)
         grid = m.Fenced(m.Grid(cells, "c" * len(cells)))

@@ -9,23 +9,19 @@ from bayesspec.document.phrases import Filling
 from bayesspec.handout.narration.narrator import cells
 from bayesspec.handout.process.states import MOST_IN_A_MATRIX, StateNarrator
 from bayesspec.handout.process.wording import ANY_INDEX
-from bayesspec.query.tree import Const, Expr, Measure, Op, Symbol, Timed, op
+from bayesspec.query.tree import Const, Expr, Measure, Symbol, Timed, chained, op
 from bayesspec.solve.process.steps.at_index import closed_form, plus
-from bayesspec.solve.process.steps.details import (
-    Entry,
-    Hops,
-    Passing,
-    Recurrence,
-    StepTable,
-)
+from bayesspec.solve.process.steps.course import times
+from bayesspec.solve.process.steps.details import Entry, Hops, Passing, Recurrence, StepTable
 
 _MOST_PRODUCTS = 5
 _MOST_ROWS = 14
 _COLUMNS = 7
 
 
-def _vector(index: Maths) -> Maths:
-    return m.Scripted(Letter("π"), above=m.Fenced(index))
+def _vector(index: Maths | int) -> Maths:
+    shown = Digits(str(index)) if isinstance(index, int) else index
+    return m.Scripted(Letter("π"), above=m.Fenced(shown))
 
 
 def _products(narrator: StateNarrator, table: StepTable) -> list[Block]:
@@ -36,16 +32,14 @@ def _products(narrator: StateNarrator, table: StepTable) -> list[Block]:
     if narrator.is_first("products"):
         rule = row(_vector(row(n, Sign("+"), Digits("1"))), Sign("="), _vector(n), Letter("P"))
         found.append(narrator.sentence("process.products", vector=_vector(n), rule=rule))
-    begun = row(_vector(Digits(str(first))), Sign("="), narrator.vector(e.chance for e in start)[1])
+    begun = row(_vector(first), Sign("="), narrator.vector(e.chance for e in start)[1])
     fresh = [(index, entries) for index, entries in later if narrator.is_new((first, start, index))]
     if not fresh:
         index, entries = table.rows[-1]
         sign, vector = narrator.vector(entry.chance for entry in entries)
         return [
             *found,
-            narrator.sentence(
-                "process.as-found", result=row(_vector(Digits(str(index))), Sign(sign), vector)
-            ),
+            narrator.sentence("process.as-found", result=row(_vector(index), Sign(sign), vector)),
         ]
     if len(fresh) == len(later):
         found.append(narrator.sentence("process.from-vector", start=begun))
@@ -53,18 +47,12 @@ def _products(narrator: StateNarrator, table: StepTable) -> list[Block]:
         found.append(narrator.sentence("process.going-on"))
     is_long = len(fresh) > _MOST_PRODUCTS
     for index, entries in [*fresh[:2], fresh[-1]] if is_long else fresh:
-        product = row(_vector(Digits(str(index - 1))), Letter("P"))
+        product = row(_vector(index - 1), Letter("P"))
         if is_long and index == fresh[-1][0]:
             found.append(narrator.sentence("process.and-so-on"))
-            product = row(
-                _vector(Digits(str(first))),
-                m.Scripted(Letter("P"), above=Digits(str(index - first))),
-            )
+            product = row(_vector(first), m.Scripted(Letter("P"), above=Digits(str(index - first))))
         found.append(
-            Equation(
-                _vector(Digits(str(index))),
-                (("=", product), narrator.vector(e.chance for e in entries)),
-            )
+            Equation(_vector(index), (("=", product), narrator.vector(e.chance for e in entries)))
         )
     return found
 
@@ -73,26 +61,15 @@ def step_table(narrator: StateNarrator, table: StepTable) -> list[Block]:
     if table.matrix:
         return _products(narrator, table)
     say, notation = narrator.say, narrator.notation
-    marks = (
-        [narrator.sentence("process.bold-entries", event=notation(table.event))]
-        if table.event
-        else []
-    )
+    marks = []
+    if table.event:
+        marks.append(narrator.sentence("process.bold-entries", event=notation(table.event)))
     unmarked = tuple((i, tuple(e[:2] for e in entries)) for i, entries in table.rows)
-    if (
-        not narrator.is_new(unmarked)
-        and len(marked := [e.state for _, row in table.rows for e in row if e.marked]) < 7
-    ):
-        shown = [
-            narrator.sentence(
-                "process.entries-above", states=narrator.named(list(dict.fromkeys(marked)))
-            )
-        ]
-        return (
-            shown
-            if len(set(marked)) == len(marked) > 0
-            else [narrator.sentence("process.table-above")]
-        )
+    marked = [e.state for _, entries in table.rows for e in entries if e.marked]
+    if not narrator.is_new(unmarked) and len(marked) < 7:
+        if len(set(marked)) == len(marked) > 0:
+            return [narrator.sentence("process.entries-above", states=narrator.named(marked))]
+        return [narrator.sentence("process.table-above")]
 
     def entry(each: Entry) -> Maths:
         return Bold(narrator.cell(each.chance)) if each.marked else narrator.cell(each.chance)
@@ -145,15 +122,8 @@ def recurrence(narrator: StateNarrator, detail: Recurrence) -> list[Block]:
         links: list[Expr] = [step]
         if detail.branches:
             cases: list[Expr] = [now, op("-", one, now)]
-            terms = [_times(p, x) for p, x in zip(detail.branches, cases, strict=True) if p.value]
-            links = list(
-                dict.fromkeys(
-                    [
-                        terms[0] if len(terms) == 1 else Op("+", tuple(terms)) if terms else step,
-                        step,
-                    ]
-                )
-            )
+            terms = [times(p, x) for p, x in zip(detail.branches, cases, strict=True) if p.value]
+            links = list(dict.fromkeys([chained("+", terms, step), step]))
             blanks = {"stay": notation(detail.branches[0]), "enter": notation(detail.branches[1])}
         else:
             current = Timed("at", detail.quantity, n)
@@ -197,15 +167,9 @@ def recurrence(narrator: StateNarrator, detail: Recurrence) -> list[Block]:
         return [*found, why, solution]
 
 
-def _times(factor: Const, x: Expr) -> Expr:
-    return x if factor.value == 1 else op("*", factor, x)
-
-
 def passing(narrator: StateNarrator, detail: Passing) -> list[Block]:
-    say, found = (
-        narrator.say,
-        [*narrator.legend(detail.legend), narrator.sentence("process.passing")],
-    )
+    say = narrator.say
+    found = [*narrator.legend(detail.legend), narrator.sentence("process.passing")]
     for start in range(0, len(detail.chances), _COLUMNS):
         some = detail.chances[start : start + _COLUMNS]
         header = cells(

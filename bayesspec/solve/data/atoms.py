@@ -12,6 +12,7 @@ from typing import Any
 from bayesspec.core.budget import Budget
 from bayesspec.numbers.arithmetic import add, multiply
 from bayesspec.numbers.arithmetic import product as product_of
+from bayesspec.numbers.values import scalar
 from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import FUNCTIONS
 from bayesspec.query.tree import Const, Expr, Op, Var
@@ -50,7 +51,7 @@ class Atoms:
         args = tuple([self.fixed(arg, values) for arg in expr.args])
         known = [arg.value for arg in args if type(arg) is Const]
         if expr.op != TOGETHER and len(known) == len(args):
-            return Const(apply(expr.op, known))  # type: ignore[arg-type]
+            return Const(scalar(apply(expr.op, known)))
         return Op(expr.op, args)
 
     def chances(self, expr: Expr, of_atom: Callable[[Expr], Chances], budget: Budget) -> Chances:

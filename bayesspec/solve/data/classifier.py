@@ -220,8 +220,8 @@ class Classifier(FiniteModel):
             values = evidence.allowed.get(atom, self.splitter.values(atom))
             return {value: p for value in values if (p := self.chance(atom, value, group))}
 
-        together = Op(TOGETHER, (*quantities, all_of(evidence.others)))
-        together = self.atoms.fixed(together, {self.target: group})  # type: ignore[assignment]
+        whole = Op(TOGETHER, (*quantities, all_of(evidence.others)))
+        together = self.atoms.fixed(whole, {self.target: group})
         used = set(self.atoms.of(together))
         apart = product(total(of_atom(a).values()) for a in evidence.allowed if a not in used)
         chances = self.atoms.chances(together, of_atom, budget) if apart else {}
@@ -255,9 +255,9 @@ class Classifier(FiniteModel):
 
     def is_marginal(self, exprs: Sequence[Expr]) -> bool:
         """Whether these go by each feature's own frequency, and not through the classes."""
-        if self.settings.evidence != "marginals" or self.target.name in (
-            names := columns_in(exprs)
-        ):
+        if self.settings.evidence != "marginals":
+            return False
+        if self.target.name in (names := columns_in(exprs)):
             return False
         for column in (self.rows.table.columns[name] for name in names):
             if column.role in MEASURED or column.sort == "text":

@@ -120,12 +120,11 @@ class Estimates:
         powers = Counter[tuple[Share, bool]]()
         for word, times in self.text_factors(column, text).items():
             powers[self.word_share(column, word, group), times > 0] += times or 1
-        return self.long_product(
-            [
-                (share.estimate if is_present else subtract(1, share.estimate), times)
-                for (share, is_present), times in powers.items()
-            ]
-        )
+        factors = [
+            (share.estimate if is_present else subtract(1, share.estimate), times)
+            for (share, is_present), times in powers.items()
+        ]
+        return self.long_product(factors)
 
     def long_product(self, powers: Sequence[tuple[Number, int]]) -> Number:
         """A product of powers, exact unless a posterior made of such would have too many digits."""
@@ -154,17 +153,11 @@ class Estimates:
         if variance is not UNDEFINED and variance:
             return mean, variance
         size = self.moments(column, group).size
-        why = (
-            Message("data.constant")
-            if size > 1
-            else Message("data.one-value" if size else "data.no-value")
+        why = Message(
+            "data.constant" if size > 1 else "data.one-value" if size else "data.no-value"
         )
-        raise error(
-            "zero-variance",
-            Message("data.zero-variance", column=column, why=why, group=label_text(group)),
-            feature=column,
-            group=group,
-        )
+        message = Message("data.zero-variance", column=column, why=why, group=label_text(group))
+        raise error("zero-variance", message, feature=column, group=group)
 
     def density(self, measured: Mapping[str, Number], group: Label) -> Number:
         """The factor of counted words, times the Gaussian features' joint normal density."""

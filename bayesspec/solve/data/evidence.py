@@ -126,9 +126,8 @@ class EvidenceSplitter:
         for atom in (a for a in atoms if type(a) is Op and a.op == "="):
             # Dropped as one unknown word, a sentence would leave the prior to decide.
             typed = str(evaluate(atom.args[1])).split()
-            is_unsplit = are_sentences(typed, len(typed) == 1) and vocabulary.keys().isdisjoint(
-                typed
-            )
+            is_unknown = vocabulary.keys().isdisjoint(typed)
+            is_unsplit = is_unknown and are_sentences(typed, len(typed) == 1)
             if is_unsplit and self.estimates.table.counting.reader.needs_spaces:
                 raise error("bad-data", Message("data.unsplit", text=Message("data.this-text")))
         for word in (str(evaluate(atom.args[1])) for atom in words):
@@ -146,10 +145,6 @@ class EvidenceSplitter:
         for value in (evaluate(other) for other in others if not leaves(other)):
             if is_number(value) and value not in column.states:
                 text = label_text(value)
-                message = Message(
-                    "data.unseen-value",
-                    name=var.name,
-                    text=text,
-                    remedy=nearest(text, map(label_text, column.states)),
-                )
+                remedy = nearest(text, map(label_text, column.states))
+                message = Message("data.unseen-value", name=var.name, text=text, remedy=remedy)
                 raise error("unseen-value", message, variable=var.name, value=value)

@@ -97,14 +97,15 @@ def _priors(
     rest = [state for state, word in written.items() if raw[word] in _REST]
     if len(rest) > 1:
         raise error("schema", Message("data.one-rest"), (*key, written[rest[1]]))
-    priors, total = dict[Label, Const](), 0
+    priors: dict[Label, Const] = {}
+    total: Exact = 0
     for state, word in written.items():
         if state not in rest:
             priors[state] = read_number(raw[word], params, (*key, word))
             if not 0 <= (p := read_exact(raw[word], params, (*key, word))) <= 1:
                 message = Message("data.bad-prior", p=label_text(p))
                 raise error("bad-probability", message, (*key, word), number=priors[state])
-            total += p  # type: ignore[assignment]
+            total += p
     if total > 1 or (total < 1 and not rest):
         message = Message("data.priors-sum", total=label_text(total))
         raise error("not-a-partition", message, key, terms=priors, total=total)
@@ -121,11 +122,8 @@ def _by_class(raw: Mapping[str, Any], target: Column, key: KeyPath) -> dict[Labe
         state = truth(word) if target.sort == "event" else state_of(word)
         if state is None or state not in target.states:
             remedy = nearest(word, map(label_text, target.states))
-            raise error(
-                "unknown-name",
-                Message("data.no-such-class", word=word, remedy=remedy),
-                (*key, word),
-            )
+            message = Message("data.no-such-class", word=word, remedy=remedy)
+            raise error("unknown-name", message, (*key, word))
         if written.setdefault(state, word) != word:
             raise error("schema", Message("data.prior-twice", word=word), (*key, word))
     if absent := [label_text(state) for state in target.states if state not in written]:

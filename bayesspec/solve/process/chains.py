@@ -17,7 +17,8 @@ from bayesspec.solve.kinds import Setup
 from bayesspec.solve.process.binder import ProcessBinder
 from bayesspec.solve.process.engine.residuals import simplified
 from bayesspec.solve.process.engine.space import Dynamics, State, Transition
-from bayesspec.solve.process.surroundings import Surroundings, as_list, described
+from bayesspec.solve.process.surroundings import Surroundings, described
+from bayesspec.spec.fields import as_list
 from bayesspec.spec.schema import ConditionalTable
 
 
@@ -115,14 +116,14 @@ class MarkovChain(Dynamics):
             except SpecError as failure:
                 raise failure.at(key) from None
 
-    def _state(self, state: Any) -> Label:
+    def _state(self, state: Label) -> Label:
         if state not in self.value.states:
             text, known = label_text(state), map(label_text, self.value.states)
             message = Message(
                 "tables.no-state", name=self.name, text=text, remedy=nearest(text, known)
             )
             raise error("unknown-name", message, self._start_key)
-        return state  # type: ignore[no-any-return]
+        return state
 
     def starts(self, settled: tuple[Any, ...]) -> list[Transition]:
         if self.start is None:

@@ -1,7 +1,7 @@
 """A chain or a process as a model: each query is watched along every path at once."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,9 +9,17 @@ from bayesspec.core import limits
 from bayesspec.core.budget import Budget
 from bayesspec.core.errors import SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import add, by_size, compare, divide, multiply, total
+from bayesspec.numbers.arithmetic import add, by_size, compare, divide, multiply, proportions, total
 from bayesspec.numbers.spelling import joint_value
-from bayesspec.numbers.values import INFINITE, UNDEFINED, UNDETERMINED, Tie, Value, is_number
+from bayesspec.numbers.values import (
+    INFINITE,
+    UNDEFINED,
+    UNDETERMINED,
+    Scalar,
+    Tie,
+    Value,
+    is_number,
+)
 from bayesspec.query.evaluation import apply, evaluate
 from bayesspec.query.measures import is_level, most_probable
 from bayesspec.query.tree import (
@@ -131,12 +139,12 @@ class ProcessModel(FiniteModel):
 
     def phases(self, event: Expr, given: Expr | None) -> list[Any]:
         """The values that a probability with no limit comes to go round."""
-        return [_shares(weights).get(True, 0) for weights in self._phases(event, given)]
+        return [proportions(weights).get(True, 0) for weights in self._phases(event, given)]
 
     def _weights(self, quantity: Expr, given: Expr | None) -> dict[Any, Any]:
         """The weight of each value; none if they have no limit."""
         first, *others = self._phases(quantity, given)
-        return first if all(_shares(other) == _shares(first) for other in others) else {}
+        return first if all(proportions(other) == proportions(first) for other in others) else {}
 
     def _cuts(
         self, quantity: Expr, given: Expr | None, counters: list[Expr]
@@ -218,7 +226,7 @@ class ProcessModel(FiniteModel):
             beyond, whole = weights.pop(_BEYOND.value, 0), total(weights.values())
             if UNDEFINED in weights or not (whole or beyond) or not is_level(level):
                 break
-            values = self.ordered(quantity, list(weights))
+            values: list[Scalar] = self.ordered(quantity, list(weights))
             if kind == "argmax" and weights and max(weights.values(), key=by_size) > beyond:
                 return most_probable({value: weights[value] for value in values})
             if kind == "quantile":
@@ -231,7 +239,7 @@ class ProcessModel(FiniteModel):
                 if low < len(values):
                     under = self.probability(op("<", quantity, Const(values[low])), given)
                     if apply("<", [under, level]):
-                        return values[low]  # type: ignore[no-any-return]
+                        return values[low]
         return UNDEFINED
 
     def _likeliest_path(self, path: Expr, given: Expr | None) -> Value:
@@ -286,11 +294,6 @@ def is_path(quantity: Expr) -> bool:
     """Whether it is several values, each at one index, in the order of time."""
     indices: list[Any] = [moment_of(part) for part in operands(quantity, "joint")]
     return len(indices) > 1 and {*map(type, indices)} == {int} and indices == sorted(indices)
-
-
-def _shares(weights: Mapping[Any, Any]) -> dict[Any, Any]:
-    whole = total(weights.values())
-    return {value: divide(weight, whole) for value, weight in weights.items()}
 
 
 def _mean(monitor: Monitor, ends: Ends) -> Value:

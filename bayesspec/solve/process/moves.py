@@ -15,11 +15,12 @@ from bayesspec.solve.chance.tables.rows import REST
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.process.binder import ProcessBinder
 from bayesspec.solve.process.engine.space import Dynamics, State, Transition, by_slots
-from bayesspec.solve.process.surroundings import Surroundings, as_list, described, largest_parts
+from bayesspec.solve.process.surroundings import Surroundings, described, largest_parts
 from bayesspec.solve.process.values import bind_value, sort_of_start, typed_values
+from bayesspec.spec.fields import RawLabel, as_list
 from bayesspec.spec.numbers import read_number
 from bayesspec.spec.placeholders import fill
-from bayesspec.spec.schema import Move, RawLabel, Spec
+from bayesspec.spec.schema import Move, Spec
 
 _KEY = ("process",)
 

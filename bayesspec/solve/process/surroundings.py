@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesspec.core.errors import KeyPath, SpecError, error, listing, nearest
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import divide, total
+from bayesspec.numbers.arithmetic import proportions
 from bayesspec.numbers.spelling import label_text
 from bayesspec.numbers.values import Label, Real
 from bayesspec.query.evaluation import compiled
@@ -29,10 +29,6 @@ from bayesspec.solve.chance.build import build
 from bayesspec.solve.kinds import Setup
 from bayesspec.solve.process.engine.space import Reader, State, by_slots
 from bayesspec.spec.schema import Group
-
-
-def as_list(names: str | list[Any]) -> list[str]:
-    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def largest_parts(exprs: Iterable[Expr], is_wanted: Callable[[str], bool]) -> list[Expr]:
@@ -147,8 +143,7 @@ class Surroundings:
                 names = listing(sorted({name for part in parts for name in names_in(part)}))
                 message = Message("process.no-row-drawn", names=names, state=described(known))
                 raise error("missing-row", message)
-            whole: Any = total(weights.values())
-            return {values: divide(weight, whole) for values, weight in weights.items()}
+            return proportions(weights)
 
         return by_slots(draw, self._causes, slots) if parts else lambda state: {(): 1}
 

@@ -9,8 +9,8 @@ from bayesspec.query.parser import Syntax, parse
 from bayesspec.query.scope import Sort, Typed
 from bayesspec.query.sorts import applied, require
 from bayesspec.query.tree import Const, Var
+from bayesspec.spec.fields import RawLabel
 from bayesspec.spec.numbers import read_number
-from bayesspec.spec.schema import RawLabel
 
 _WORDS = ("word", "quoted", "number")
 

@@ -13,8 +13,9 @@ from bayesspec.numbers.values import is_open
 from bayesspec.query.lexer import is_plain
 from bayesspec.query.products import words_of
 from bayesspec.query.tree import Const
+from bayesspec.spec.fields import RawNumber
 from bayesspec.spec.numbers import read_params
-from bayesspec.spec.schema import RawNumber, Spec
+from bayesspec.spec.schema import Spec
 
 # Keys whose numbers shape a model, so that no formula can stand for them.
 _SIZES = {"repeat", "take", "copies", "from", "deck", "outcomes", "start", "until", "set", "when"}

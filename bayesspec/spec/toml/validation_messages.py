@@ -12,7 +12,8 @@ from pydantic_core import ErrorDetails
 
 from bayesspec.core.errors import Fault, KeyPath, listing, nearest
 from bayesspec.language import Message
-from bayesspec.spec.schema import Spec, SpecSection
+from bayesspec.spec.fields import SpecSection
+from bayesspec.spec.schema import Spec
 from bayesspec.spec.toml.quoting import quoted
 
 _WANTED = {

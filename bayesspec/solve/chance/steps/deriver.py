@@ -17,11 +17,12 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     children,
+    condition_of,
     conjuncts,
     equals,
     leaves,
     probability,
-    rewrite,
+    substituted,
 )
 from bayesspec.solve.chance.model import ChanceModel
 from bayesspec.solve.chance.steps import formulas, rules
@@ -280,7 +281,7 @@ class ChanceDeriver(Deriver):
             step = Step(plan.rule, measure, self.answer(measure), None, steps, decimal=decimal)
         else:
             spelled = {part: step.subject for part, step in inputs.items()}
-            step = derive(plan.rule, measure, rewrite(plan.formula, spelled.get), steps)  # type: ignore[arg-type]
+            step = derive(plan.rule, measure, substituted(plan.formula, spelled), steps)
         step = replace(step, detail=plan.detail, notes=plan.notes, lettered=plan.lettered)
         if plan.rule == rules.PROPORTION and not plan.notes and measure != self.query:
             # So many out of so many is as good as given.
@@ -333,7 +334,7 @@ class ChanceDeriver(Deriver):
     def under(self, kind: str, about: Expr, conditions: Conditions) -> Measure:
         """A measure under those of the conditions that bear on it."""
         relevant = self.graph.relevant(about, conditions)
-        return Measure(kind, (about,), all_of(relevant) if relevant else None)
+        return Measure(kind, (about,), condition_of(relevant))
 
     def chance(self, event: Expr, conditions: Conditions) -> Measure:
         return self.under("P", event, conditions)
@@ -367,7 +368,7 @@ class ChanceDeriver(Deriver):
 
     def cases_of(self, quantities: Sequence[Expr], context: Conditions) -> list[list[Expr]]:
         """The combinations of values that are possible, as events."""
-        joint = self.model.joint(quantities, all_of(context) if context else None)
+        joint = self.model.joint(quantities, condition_of(context))
         if len(joint) > _MOST_CASES:
             return []
         supports = [self.model.support(quantity) for quantity in quantities]

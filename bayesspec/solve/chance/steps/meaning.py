@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesspec.numbers.values import NoValue, Scalar, is_number
 from bayesspec.query.evaluation import apply, compiled
-from bayesspec.query.functions import COMPARISONS, FUNCTIONS, is_by_order
+from bayesspec.query.functions import COMPARISONS, FUNCTIONS, OPPOSITE, is_by_order
 from bayesspec.query.tree import (
     FALSE,
     TRUE,
@@ -152,8 +152,7 @@ def opposite(model: ChanceModel, event: Expr) -> Expr:
     if event.op in ("and", "or"):
         parts = (opposite(model, part) for part in operands(event, event.op))
         return joined("or" if event.op == "and" else "and", parts)
-    signs = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-    return Op(signs[event.op], event.args) if event.op in signs else plain
+    return Op(OPPOSITE[event.op], event.args) if event.op in OPPOSITE else plain
 
 
 def facts_of(conditions: Iterable[Expr]) -> dict[Expr, Scalar]:

@@ -74,8 +74,12 @@ def _moment(leaf: Expr) -> Scalar | None:
     return "final" if type(leaf) is Var else None
 
 
+def is_counter(expr: Expr) -> bool:
+    return type(expr) is Timed and expr.kind in COUNTERS
+
+
 def has_counter(expr: Expr) -> bool:
-    return any(type(leaf) is Timed and leaf.kind in COUNTERS for leaf in leaves(expr))
+    return any(map(is_counter, leaves(expr)))
 
 
 def _by_cases(expr: Op) -> Expr | None:

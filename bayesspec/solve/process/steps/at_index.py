@@ -17,7 +17,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps.base import CourseDeriver, after, prelude, remark
-from bayesspec.solve.process.steps.course import Course
+from bayesspec.solve.process.steps.course import Course, times
 from bayesspec.solve.process.steps.details import Recurrence
 from bayesspec.solve.process.steps.tables import StateVectors
 from bayesspec.solve.steps.step import Step
@@ -28,9 +28,8 @@ _MOST_FACTORS = 60
 def vectors_for(deriver: CourseDeriver, quantity: Expr, course: Course) -> StateVectors | None:
     """If the quantity is about the state alone, at one index after the course's beginning."""
     vectors, index = StateVectors(course), moment_of(quantity)
-    is_of_state = names_in(quantity) <= deriver.model.around.stepwise and STEPS not in walk(
-        quantity
-    )
+    stepwise = deriver.model.around.stepwise
+    is_of_state = names_in(quantity) <= stepwise and STEPS not in walk(quantity)
     return vectors if is_of_state and type(index) is int and index >= vectors.index else None
 
 
@@ -82,8 +81,8 @@ def plus(constant: Const, factor: Any, x: Expr) -> Expr:
         return constant
     if factor.value < 0 and constant.value:
         size = Const(-factor.value, factor.written.lstrip("-"))
-        return op("-", constant, x if size.value == 1 else op("*", size, x))
-    term = x if factor.value == 1 else op("neg", x) if factor.value == -1 else op("*", factor, x)
+        return op("-", constant, times(size, x))
+    term = op("neg", x) if factor.value == -1 else times(factor, x)
     return op("+", constant, term) if constant.value else term
 
 

@@ -22,7 +22,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import untimed
 from bayesspec.solve.process.model import ProcessModel
-from bayesspec.solve.process.steps.course import Course, Spelling
+from bayesspec.solve.process.steps.course import Course, Spelling, times
 from bayesspec.solve.process.steps.details import (
     FirstSteps,
     Recurrence,
@@ -41,7 +41,7 @@ from bayesspec.solve.steps.step import TABULATED, Detail, Rule, Step, derive
 
 # A step that only shows its detail; and one whose detail leads up to its formula.
 PRELUDE, SO = Rule("process.prelude"), Rule("process.so")
-ONE_PATH = Rule("process.one-path")
+ONE_PATH, COMPLEMENT = Rule("process.one-path"), Rule("process.complement")
 _MOST_CASES = 6
 
 
@@ -134,15 +134,12 @@ class CourseDeriver(Deriver):
 
     def begun(self, course: Course, step: Step) -> Step:
         """The step, after a word on its case or on where its course begins."""
+        known, timed = self.outside_and_timed(getattr(step.subject, "given", None))
         if not course.time:
-            known = self.outside_and_timed(getattr(step.subject, "given", None))[0]
             is_long = isinstance(step.detail, FirstSteps | Ruin | Stages | Recurrence | StepTable)
-            return (
-                after(step, remark("process.under", given=all_of(known)))
-                if known and is_long
-                else step
-            )
-        timed = self.outside_and_timed(getattr(step.subject, "given", None))[1]
+            if known and is_long:
+                return after(step, remark("process.under", given=all_of(known)))
+            return step
         if (
             isinstance(self.model.dynamics, MarkovChain)
             and len(timed) == 1
@@ -150,8 +147,7 @@ class CourseDeriver(Deriver):
         ):
             return step
         nodes = [course.starts[0].target, *(n for n in course.nodes if n not in course.endings)]
-        states = [(*course.space.states[node.state][:-1], 0) for node in nodes]
-        legend, (situation, *_) = self.spell.situations(states)
+        legend, (situation, *_) = course.stepless_situations(nodes)
         index = course.time + self.model.dynamics.first
         return after(step, prelude(Restart(legend, situation, index)))
 
@@ -169,9 +165,6 @@ class CourseDeriver(Deriver):
             value = (
                 self.spell(system.known[node]) if node in system.known else unknown(numbers[node])
             )
-            terms += (
-                []
-                if value == Const(0)
-                else [value if chance.value == 1 else op("*", chance, value)]
-            )
+            if value != Const(0):
+                terms.append(times(chance, value))
         return after(self.so(subject, sum_of([*offset, *terms]), detail, *steps), *earlier)

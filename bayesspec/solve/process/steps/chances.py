@@ -28,7 +28,15 @@ from bayesspec.query.tree import (
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
 from bayesspec.solve.process.steps import at_index, distant, observed, passing
-from bayesspec.solve.process.steps.base import ONE_PATH, SO, CourseDeriver, after, prelude, remark
+from bayesspec.solve.process.steps.base import (
+    COMPLEMENT,
+    ONE_PATH,
+    SO,
+    CourseDeriver,
+    after,
+    prelude,
+    remark,
+)
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.details import Remark
 from bayesspec.solve.process.steps.first_steps import System
@@ -36,7 +44,6 @@ from bayesspec.solve.process.steps.paths import EventPaths
 from bayesspec.solve.process.steps.tables import step_table
 from bayesspec.solve.steps.step import TABULATED, Rule, Step
 
-COMPLEMENT = Rule("process.complement")
 _MAY_GO_ON = Remark("process.may-go-on")
 _FEW_PATHS = 4
 _MOST_PRODUCTS = 6
@@ -91,9 +98,9 @@ def _from_beginning(deriver: CourseDeriver, measure: Measure, course: Course) ->
             moment - course.time - deriver.model.dynamics.first > 2
             or (course.nodes and EventPaths(course).count >= _FEW_PATHS)
         )
-        if step := (is_far and at_index.marginal(deriver, measure, course)) or _link_by_link(
-            deriver, measure
-        ):
+        if is_far and (step := at_index.marginal(deriver, measure, course)):
+            return step
+        if step := _link_by_link(deriver, measure):
             return step
     step = by_paths(deriver, measure, course) or by_complement(deriver, measure, course)
     if not step and type(moment) is int:

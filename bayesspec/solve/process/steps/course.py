@@ -13,7 +13,7 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.spelling import fraction_text
 from bayesspec.numbers.values import Real
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import STEPS, Aggregate, Const, Expr, Timed, children, walk
+from bayesspec.query.tree import STEPS, Aggregate, Const, Expr, Timed, children, op, walk
 from bayesspec.solve.process.chains import MarkovChain
 from bayesspec.solve.process.engine.classes import closed_classes
 from bayesspec.solve.process.engine.monitor import LEFT_OUT, moment_of, untimed
@@ -44,6 +44,10 @@ class Edge(NamedTuple):
     @property
     def p(self) -> Any:
         return self.chance.value
+
+
+def times(factor: Const, x: Expr) -> Expr:
+    return x if factor.value == 1 else op("*", factor, x)
 
 
 class Spelling:
@@ -246,6 +250,15 @@ class Course:
             return list(TopologicalSorter(later).static_order())[::-1]
         except CycleError:
             return None
+
+    @property
+    def is_acyclic(self) -> bool:
+        """Whether its nodes are few, and no path comes back to one before it ends."""
+        return bool(self.nodes) and self.in_time_order(self.endings) is not None
+
+    def stepless_situations(self, nodes: Iterable[Stand]) -> tuple[Legend, list[Situation]]:
+        """The states at these nodes, without the number of steps so far."""
+        return self.spell.situations([(*self.space.states[n.state][:-1], 0) for n in nodes])
 
     def past(self, node: Stand) -> list[Stand]:
         path = [node]

@@ -1,6 +1,5 @@
 """Which route each measure of a process takes."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -25,10 +24,17 @@ from bayesspec.query.tree import (
 from bayesspec.solve.chance.steps import derivers
 from bayesspec.solve.process.binder import is_stationary
 from bayesspec.solve.process.chains import MarkovChain
-from bayesspec.solve.process.engine.monitor import moment_of, untimed
+from bayesspec.solve.process.engine.monitor import is_counter, moment_of, untimed
 from bayesspec.solve.process.model import is_path
 from bayesspec.solve.process.steps import at_index, chances, distant, means, observed, passing
-from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
+from bayesspec.solve.process.steps.base import (
+    COMPLEMENT,
+    PRELUDE,
+    CourseDeriver,
+    after,
+    prelude,
+    remark,
+)
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.paths import EventPaths, tree_of
 from bayesspec.solve.process.steps.tables import step_table
@@ -78,9 +84,8 @@ class ProcessDeriver(CourseDeriver):
             return super().measure(measure)
         if kind == "dist" and isinstance(self.answer(measure), NoValue):
             if moment_of(args[0]) is INFINITE:
-                return distant.limit(self, measure, self.course(args[0], given)) or self.computed(
-                    measure
-                )
+                limit = distant.limit(self, measure, self.course(args[0], given))
+                return limit or self.computed(measure)
             return means.without_value(self, measure)
         if kind == "argmax" and is_path(args[0]) and (step := self._viterbi(measure)):
             return step
@@ -99,21 +104,17 @@ class ProcessDeriver(CourseDeriver):
         """The probabilities on either side of a quantile, or of a mode among endless values."""
         kind, (quantity, *_), given = measure
         value: Any = self.answer(measure)
-        is_counted = means.is_counter(quantity) and type(value) is int
+        is_counted = is_counter(quantity) and type(value) is int
         if not is_counted and (kind == "argmax" or not is_extended(value)):
             return self.computed(measure)
-        events: Sequence[Expr]
+        events: list[Expr]
         if kind == "argmax":
             events = [equals(quantity, value + n) for n in (-1, 0, 1) if value + n > 0]
         else:
-            below = (
-                op("<=", quantity, Const(value - 1))
-                if is_counted
-                else op("<", quantity, Const(value))
-            )
-            events = [below, op("<=", quantity, Const(value))][
-                value == 0 and is_counted : 1 if value is INFINITE else 2
-            ]
+            below = op("<=", quantity, Const(value - 1)) if is_counted else None
+            events = [] if is_counted and value == 0 else [below or op("<", quantity, Const(value))]
+            if value is not INFINITE:
+                events.append(op("<=", quantity, Const(value)))
         steps = (self.step(probability(event, conjuncts(given))) for event in events)
         why = remark("process.mode-beyond" if kind == "argmax" else "process.least-level")
         return Step(distant.NO_VALUE, measure, value, None, (*steps, why))
@@ -133,9 +134,7 @@ class ProcessDeriver(CourseDeriver):
         (quantity,) = measure.args
         if not is_number(self.answer(measure)):
             return means.without_value(self, measure)
-        if means.is_counter(quantity) and (
-            stages := means.stages_of(self, quantity, measure.given)
-        ):
+        if is_counter(quantity) and (stages := means.stages_of(self, quantity, measure.given)):
             formula = means.over_stages(self, stages, is_variance=True)
             return self.so(measure, formula, stages, rule=Rule("process.stage-variances"))
         return super().variance(measure)
@@ -163,15 +162,14 @@ class ProcessDeriver(CourseDeriver):
         """Each value has its own working if that is short. Otherwise one table serves them all."""
         if not self._is_listed(quantity, given):
             return None, ()
-        values: Any = self.answer(Measure("dist", (quantity,), given))
+        whole = Measure("dist", (quantity,), given)
+        values: Any = self.answer(whole)
         subjects = {x: probability(equals(quantity, x), conjuncts(given)) for x in values}
         table = DistributionTable(quantity, given, values, decimal=self.spell.decimal)
         if len(values) > _MOST_VALUES:
             return table, tuple(self.number(m, values[x]) for x, m in subjects.items())
         course = self.course(quantity, given)
-        is_plain = self.can_begin(course, given) and not self.cases(
-            Measure("dist", (quantity,), given)
-        )
+        is_plain = self.can_begin(course, given) and not self.cases(whole)
         is_plain = is_plain and moment_of(quantity) is not INFINITE
         if is_plain and (steps := self._from_one_table(course, subjects, values)):
             return table, (self.begun(course, steps[0]), *steps[1:])
@@ -188,12 +186,10 @@ class ProcessDeriver(CourseDeriver):
         """Where each would need equations of its own, the last is what the others leave."""
         *others, last = subjects.values()
         is_limit = moment_of(course.quantity) is INFINITE
-        needs_equations = (
-            not is_limit and course.nodes and course.in_time_order(course.endings) is None
-        )
+        needs_equations = not is_limit and course.nodes and not course.is_acyclic
         if not others or not (needs_equations or not course.is_unconditional):
             return tuple(map(self.step, subjects.values()))
-        rest = self.by(chances.COMPLEMENT, last, op("-", Const(1), sum_of(others)))
+        rest = self.by(COMPLEMENT, last, op("-", Const(1), sum_of(others)))
         return *map(self.step, others), rest
 
     def _from_one_table(

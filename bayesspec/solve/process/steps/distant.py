@@ -21,7 +21,14 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.process.engine.monitor import moment_of, untimed
-from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
+from bayesspec.solve.process.steps.base import (
+    COMPLEMENT,
+    PRELUDE,
+    CourseDeriver,
+    after,
+    prelude,
+    remark,
+)
 from bayesspec.solve.process.steps.course import Course
 from bayesspec.solve.process.steps.long_run import LongRun
 from bayesspec.solve.steps.deriver import DistributionTable
@@ -50,22 +57,10 @@ def stationary(deriver: CourseDeriver, measure: Measure) -> Step:
     if isinstance(value, dict):
         is_the_state = balance.matrix.legend.slots == (quantity,) and len(value) <= 4
         earlier[-1] = prelude(replace(balance, is_answer=is_the_state))
-        table = (
-            None
-            if is_the_state
-            else DistributionTable(
-                measure.args[0], measure.given, value, decimal=deriver.spell.decimal
-            )
-        )
-        return Step(
-            PRELUDE,
-            measure,
-            value,
-            None,
-            tuple(earlier),
-            detail=table,
-            decimal=deriver.spell.decimal,
-        )
+        decimal = deriver.spell.decimal
+        table = DistributionTable(measure.args[0], measure.given, value, decimal=decimal)
+        shown = None if is_the_state else table
+        return Step(PRELUDE, measure, value, None, tuple(earlier), detail=shown, decimal=decimal)
     formula = run.weighted(run.means(quantity, run.classes[0]), shares)
     return after(deriver.so(measure, formula, None, *shares), *earlier)
 
@@ -76,10 +71,8 @@ def limit(deriver: CourseDeriver, measure: Measure, course: Course) -> Step | No
     is_of_state = names_in(asked) <= model.around.stepwise and course.space is model.space
     if moment_of(asked) is not INFINITE or not is_of_state:
         return None
-    run, value = (
-        LongRun(deriver.spell, [edge.target.state for edge in course.starts]),
-        deriver.answer(measure),
-    )
+    run = LongRun(deriver.spell, [edge.target.state for edge in course.starts])
+    value = deriver.answer(measure)
     earlier = [prelude(run.described(for_limit=True))]
     if value is UNDEFINED:
         phases = model.phases(asked, measure.given) if measure.kind == "P" else []
@@ -119,9 +112,7 @@ def _entering(deriver: CourseDeriver, run: LongRun, members: list[int], given: E
         for each in (run.classes[0], members)
     )
     if len(run.classes) == 2 and last != first and deriver.has_worked(first):
-        return deriver.remembered(
-            deriver.by(Rule("process.complement"), last, op("-", Const(1), first))
-        )
+        return deriver.remembered(deriver.by(COMPLEMENT, last, op("-", Const(1), first)))
     return deriver.step(last)
 
 

@@ -1,7 +1,7 @@
 """First-step equations over the states that matter, and the walks that have a formula."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bayesspec.core.budget import Budget
@@ -10,8 +10,16 @@ from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.linear import solve_linear
 from bayesspec.numbers.values import Real
 from bayesspec.query.tree import Const, Expr, Symbol, op, sum_of
-from bayesspec.solve.process.steps.course import Course, Stand
-from bayesspec.solve.process.steps.details import FirstSteps, Ruin, Sought, Stages, Unknown, unknown
+from bayesspec.solve.process.steps.course import Course, Stand, times
+from bayesspec.solve.process.steps.details import (
+    FirstSteps,
+    Ruin,
+    Situation,
+    Sought,
+    Stages,
+    Unknown,
+    unknown,
+)
 from bayesspec.solve.steps.deriver import NoRoute
 
 POSITION = Symbol("i")
@@ -78,48 +86,30 @@ class System:
             s: n
             for n, s in enumerate(spell.in_order(course.space, (n.state for n in self.reached)))
         }
-        groups = sorted(
-            (sorted(g, key=lambda n: ranks[n.state]) for g in self._alike()),
-            key=lambda g: ranks[g[0].state],
-        )
+
+        def in_order(nodes: Iterable[Stand]) -> list[Stand]:
+            return sorted(nodes, key=lambda node: ranks[node.state])
+
+        groups = sorted(map(in_order, self._alike()), key=lambda group: ranks[group[0].state])
         # Nodes of one group that differ only in their past are one situation.
-        shown = [
-            list({node.state: node for node in group[::-1]}.values())[::-1] for group in groups
-        ]
-        ends = sorted(
-            {self.known[node] for node in self.reached if node in self.known}, reverse=True
-        )
+        shown = [_one_for_each_state(group[::-1])[::-1] for group in groups]
+        ends = sorted({self.known[n] for n in self.reached if n in self.known}, reverse=True)
         last = [
-            list(
-                {
-                    n.state: n
-                    for n in sorted(self.reached, key=lambda n: ranks[n.state])
-                    if self.known.get(n) == x
-                }.values()
-            )
+            _one_for_each_state(n for n in in_order(self.reached) if self.known.get(n) == x)
             for x in ends
         ]
         inner = [node for group in shown for node in group]
         legend, situations = course.situations(inner)
-        places = [
-            course.space.dynamics.slots.index(s)
-            for s in legend.slots
-            if s in course.space.dynamics.slots
-        ]
+        slots, states = course.space.dynamics.slots, course.space.states
+        places = [slots.index(slot) for slot in legend.slots if slot in slots]
         seen = dict(zip(inner, situations, strict=True))
         outer = [
-            [
-                situations[0]._replace(
-                    values=tuple(course.space.states[n.state][k] for k in places), primes=0
-                )
-                for n in nodes
-            ]
+            [Situation(tuple(states[node.state][k] for k in places)) for node in nodes]
             for nodes in last
         ]
         # An ending is named by its states only if they, as shown, say that it is one.
-        is_clear = len({s for each in [*outer, situations] for s in each}) == sum(
-            map(len, [*outer, situations])
-        )
+        every = [situation for each in [*outer, situations] for situation in each]
+        is_clear = len(set(every)) == len(every)
         endings = tuple(
             (x, tuple(each) if is_clear and len(places) == len(legend.slots) else ())
             for x, each in zip(ends, outer, strict=True)
@@ -139,15 +129,9 @@ class System:
             for n, chance in exits[len(onward) * is_even :]:
                 factor = unknown(n) if n < len(groups) else spell(ends[n - len(groups)])
                 if factor != Const(0):
-                    terms.append(
-                        chance
-                        if factor == Const(1)
-                        else factor
-                        if chance.value == 1
-                        else op("*", chance, factor)
-                    )
-            states = tuple(dict.fromkeys(seen[node] for node in group))
-            unknowns.append(Unknown(states, sum_of(terms), values[group[0]], exits))
+                    terms.append(chance if factor == Const(1) else times(chance, factor))
+            alike = tuple(dict.fromkeys(seen[node] for node in group))
+            unknowns.append(Unknown(alike, sum_of(terms), values[group[0]], exits))
         count = len(groups) if len(groups) > _MOST_EQUATIONS else 0
         return FirstSteps(sought, about, given, legend, tuple(unknowns), endings, count), numbers
 
@@ -214,6 +198,10 @@ class System:
         legend, situations = self.course.situations(self.open)
         chances = (self.course.spell(sum(each.values())) for each in exits)
         return Stages(about, legend, tuple(zip(situations, chances, strict=True)))
+
+
+def _one_for_each_state(nodes: Iterable[Stand]) -> list[Stand]:
+    return list({node.state: node for node in nodes}.values())
 
 
 def _ruin_formula(

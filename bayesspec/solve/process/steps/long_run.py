@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from bayesspec.core.budget import Budget
-from bayesspec.query.tree import Const, Expr, op, sum_of
+from bayesspec.query.tree import Expr, sum_of
 from bayesspec.solve.process.engine.classes import closed_classes, period, stationary
-from bayesspec.solve.process.steps.course import Spelling
+from bayesspec.solve.process.steps.course import Spelling, times
 from bayesspec.solve.process.steps.details import Balance, Classes, share
 from bayesspec.solve.steps.deriver import NoRoute
 from bayesspec.solve.steps.step import TABULATED, Step
@@ -57,17 +57,11 @@ class LongRun:
         """The equations, and a step for each state's share."""
         if len(members) > _MOST_STATES:
             raise NoRoute
-        matrix, solved = (
-            self.spell.matrix(self.space, members),
-            stationary(members, self.matrix, Budget()),
-        )
+        matrix = self.spell.matrix(self.space, members)
+        solved = stationary(members, self.matrix, Budget())
         shares, letters = tuple(solved[state] for state in members), list(map(share, matrix.states))
         inflows = tuple(
-            sum_of(
-                x if p.value == 1 else op("*", p, x)
-                for p, x in zip(column, letters, strict=True)
-                if p.value
-            )
+            sum_of(times(p, x) for p, x in zip(column, letters, strict=True) if p.value)
             for column in zip(*matrix.rows, strict=True)
         )
         is_local = all(
@@ -96,7 +90,7 @@ class LongRun:
 
     def weighted(self, means: list[Any], steps: list[Step]) -> Expr:
         return sum_of(
-            step.subject if mean == 1 else op("*", self.spell(Const(mean)), step.subject)
+            times(self.spell(mean), step.subject)
             for mean, step in zip(means, steps, strict=True)
             if mean
         )

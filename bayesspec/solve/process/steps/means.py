@@ -11,7 +11,6 @@ from bayesspec.query.tree import (
     Const,
     Expr,
     Measure,
-    Timed,
     all_of,
     conjuncts,
     equals,
@@ -22,7 +21,7 @@ from bayesspec.query.tree import (
     sum_of,
     walk,
 )
-from bayesspec.solve.process.engine.monitor import COUNTERS, LEFT_OUT, moment_of, untimed
+from bayesspec.solve.process.engine.monitor import LEFT_OUT, is_counter, moment_of, untimed
 from bayesspec.solve.process.engine.residuals import polynomial
 from bayesspec.solve.process.steps import at_index, distant
 from bayesspec.solve.process.steps.base import PRELUDE, CourseDeriver, after, prelude, remark
@@ -34,10 +33,6 @@ from bayesspec.solve.steps.step import Rule, Step
 LINEARITY = Rule("process.linearity")
 FEW_VALUES = 8
 _MOST_TERMS = 12
-
-
-def is_counter(quantity: Expr) -> bool:
-    return type(quantity) is Timed and quantity.kind in COUNTERS
 
 
 def mean(deriver: CourseDeriver, measure: Measure) -> Step | None:
@@ -102,9 +97,7 @@ def without_value(deriver: CourseDeriver, measure: Measure) -> Step:
         course = deriver.course(all_of([equals(counter, INFINITE), *known]), None)
         sure = course.certainties()
         if goal := next((node for node in course.nodes if sure.get(node)), None):
-            path = course.past(goal)
-            states = [(*course.space.states[node.state][:-1], 0) for node in path]
-            legend, shown = deriver.spell.situations(states)
+            legend, shown = course.stepless_situations(course.past(goal))
             escape = Escape(counter, legend, tuple(shown), scalar(value))
             return Step(PRELUDE, measure, value, detail=escape)
     return deriver.computed(measure)
@@ -127,7 +120,7 @@ def _of_counter(deriver: CourseDeriver, measure: Measure, counter: Expr) -> Step
     course = deriver.course(counter, given, "mean")
     if not course.nodes:
         return deriver.computed(measure)
-    if course.in_time_order(course.endings) is not None:
+    if course.is_acyclic:
         chances = deriver.answer(Measure("dist", (counter,), given))
         if isinstance(chances, dict) and len(chances) <= FEW_VALUES:
             return None

@@ -107,16 +107,9 @@ def by_passes(deriver: CourseDeriver, measure: Measure) -> Step | None:
         if all(step.value for step in steps):
             factors = [step.subject for step in steps]
             below.append(product_of(factors))
-            part = (
-                []
-                if not both
-                else [
-                    below[-1]
-                    if both == alone
-                    else op("*", *factors, deriver.spell(divide(both, alone)))
-                ]
-            )
-            above += part
+            if both:
+                share = [] if both == alone else [deriver.spell(divide(both, alone))]
+                above.append(product_of([*factors, *share]))
     inputs = [step for steps in entries for step in steps]
     step = deriver.so(measure, op("/", sum_of(above), sum_of(below)), None, *inputs)
     return after(step, *map(prelude, tables))

@@ -35,25 +35,14 @@ def by_passing(
         return []
     legend, situations = course.situations(inner)
     place = {node: each.values[0] for node, each in zip(inner, situations, strict=True)}
-    hops = (
-        _hops(deriver, course, legend, place)
-        if len(legend.slots) == 1 and not legend.pasts
-        else None
-    )
+    is_one_value = len(legend.slots) == 1 and not legend.pasts
+    hops = _hops(deriver, course, legend, place) if is_one_value else None
     if not hops and len(inner) > _MOST_STATES:
         return []
-    shown = prelude(
-        hops
-        or Passing(
-            legend,
-            tuple(
-                sorted(
-                    zip(situations, map(chances.__getitem__, inner), strict=True),
-                    key=lambda e: 0 if str in map(type, e[0].values) else e[0],
-                )
-            ),
-        )
-    )
+    entries = [(state, chances[node]) for state, node in zip(situations, inner, strict=True)]
+    if not hops:
+        entries.sort(key=lambda entry: 0 if str in map(type, entry[0].values) else entry[0])
+    shown = prelude(hops or Passing(legend, tuple(entries)))
     steps = []
     for value, subject in subjects.items():
         ways = [

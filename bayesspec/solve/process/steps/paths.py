@@ -9,7 +9,7 @@ from typing import Any
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Const, Expr, op, product_of, sum_of
-from bayesspec.solve.process.steps.course import Course, Edge, Stand
+from bayesspec.solve.process.steps.course import Course, Edge, Stand, times
 from bayesspec.solve.process.steps.details import Mix, Mixes, Path, PathList, PathTree, Twig
 from bayesspec.solve.steps.step import Detail
 
@@ -22,11 +22,15 @@ _MOST_KEPT = 400
 Kind = tuple[tuple[Const, ...], int, Const]
 
 
+def _power(base: Const, exponent: int) -> Expr:
+    return base if exponent == 1 else op("^", base, Const(exponent))
+
+
 def powers(factors: list[Const], in_runs: bool = False) -> Expr:
     """A product with like factors as powers: all of them, or only those that come in a run."""
     kept = [factor for factor in factors if factor.value != 1]
     counts = [(x, len(list(run))) for x, run in groupby(kept)] if in_runs else Counter(kept).items()
-    return product_of(x if n == 1 else op("^", x, Const(n)) for x, n in counts)
+    return product_of(_power(x, n) for x, n in counts)
 
 
 class EventPaths:
@@ -69,8 +73,7 @@ class EventPaths:
         course, paths = self.course, sorted(self.each(), key=len)
         if self.count > 1 and len(paths[-1]) > _LONGEST_LISTED:
             return None
-        states = [course.space.states[edge.target.state] for path in paths for edge in path]
-        legend, shown = course.spell.situations([(*state[:-1], 0) for state in states])
+        legend, shown = course.stepless_situations(edge.target for path in paths for edge in path)
         situations, found = iter(shown), []
         for path in paths:
             product = powers([edge.chance for edge in path], in_runs=len(path) <= _LONGEST_LISTED)
@@ -86,7 +89,7 @@ class EventPaths:
         alike = Counter(map(powers, ordered))
         if len(found) <= 3 and (len(alike) > 1 or len(found) == 1):
             return sum_of(path.product for path in found), detail
-        return sum_of(x if n == 1 else op("*", Const(n), x) for x, n in alike.items()), detail
+        return sum_of(times(Const(n), x) for x, n in alike.items()), detail
 
     def found(self, event: Expr, most: int = _MOST_MIXES) -> tuple[Expr, Detail] | None:
         """Grouped if they can be, unless there is just one short path."""
@@ -165,7 +168,7 @@ class EventPaths:
                 orders.append(op("C", Const(left), Const(n)))
                 factors.append(orders[-1])
                 left -= n
-            factors += [x if n == 1 else op("^", x, Const(n)) for _, n, x in moves if x.value != 1]
+            factors += [_power(x, n) for _, n, x in moves if x.value != 1]
             rounds.append((tuple(numbers), tuple((move, n) for move, n, _ in moves)))
         factors += [last[2]] if last else []
         return (
@@ -177,10 +180,9 @@ class EventPaths:
 
 def tree_of(course: Course) -> PathTree | None:
     """Every path to its end, if they are few."""
-    if not course.nodes or course.in_time_order(course.endings) is None:
+    if not course.is_acyclic:
         return None
-    states = [(*course.space.states[node.state][:-1], 0) for node in course.nodes]
-    legend, shown = course.spell.situations(states)
+    legend, shown = course.stepless_situations(course.nodes)
     situations, room = dict(zip(course.nodes, shown, strict=True)), iter(range(2 * MOST_PATHS))
 
     def twig(edge: Edge) -> Twig:

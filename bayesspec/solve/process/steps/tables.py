@@ -20,7 +20,7 @@ Vector = dict[int, Any]
 
 def step_table(course: Course, event: Expr | None, value: bool = True) -> StepTable | None:
     """Each path counts until it settles the query. Those that give the `value` are marked."""
-    if not course.nodes or course.in_time_order(course.endings) is None:
+    if not course.is_acyclic:
         return None
     layer: dict[Stand, Any] = {edge.target: edge.p for edge in course.starts}
     cells: list[tuple[int, Stand, Real]] = []

@@ -15,6 +15,7 @@ from bayesspec.query.tree import (
     Var,
     all_of,
     children,
+    condition_of,
     equals,
     leaves,
     op,
@@ -52,7 +53,7 @@ def chances_of(
     deriver: ChanceDeriver, quantity: Expr, known: Conditions
 ) -> tuple[Distribution, list[Measure]]:
     """A distribution that is not too long for a table, and the measure of each of its entries."""
-    found = deriver.model.rounded_distribution(quantity, all_of(known) if known else None)
+    found = deriver.model.rounded_distribution(quantity, condition_of(known))
     if not isinstance(found, dict) or len(found) > _MOST_VALUES:
         return {}, []
     return found, [probability(equals(quantity, value), known) for value in found]
