@@ -7,11 +7,13 @@ import random
 import re
 import shutil
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import tomli
 
 from bayesspec.check.verdicts import check_file, check_source
+from bayesspec.core.errors import Code
 from bayesspec.results.verdict_text import describe
 from bayesspec.spec.loader import load
 from bayesspec.spec.toml.scanner import scan
@@ -100,6 +102,8 @@ GAUSSIAN = "data = { columns = ['x', 'c'], rows = [[2, 'a'], [3, 'a'], [6, 'b'],
 GAUSSIAN += "naive_bayes = { class = 'c', gaussian = ['x'] }"
 TOSSING = "process = { start.n = 0, until = 'n = 1', move = [{ p = 0.5, set.n = 1 }, { p = 0.5 }] }"
 POINT = "joint.p = { of = ['X', 'Y'], density = '2 - X^Y', where = '0 < X < 1 and 0 < Y < 1' }"
+COIN = "unknowns = { real = ['p'], known = ['0 < p < 1'] }\ngroup.A.p = 'p'\n"
+COIN += "group.x.outcomes = '1..400'"
 
 
 @pytest.mark.parametrize(
@@ -113,12 +117,15 @@ POINT = "joint.p = { of = ['X', 'Y'], density = '2 - X^Y', where = '0 < X < 1 an
         (POINT, "E(X)", "not-a-partition"),
         (GAUSSIAN, "P(a | x = inf)", "undefined"),
         (GAUSSIAN, "sum(x * inf)", "unsupported"),
+        (COIN, "P(A) > P(A | 1 = 2)", "undefined"),
+        (COIN, "E(abs(x - p * 400))", "too-large"),
+        (COIN, "(1 - p^307) / (1 - p)", "p³⁰⁶"),
     ],
 )
 def test_corners_that_mutation_found(write_spec, command, model, query, result):
     run = command("solve", write_spec(model), "--ask", query)
     assert result in run.out + run.err
-    assert run.status == (2 if result in ("bad-query", "not-a-partition", "unsupported") else 0)
+    assert run.status == (2 if result in get_args(Code) else 0)
 
 
 def test_sheets(folder, command):

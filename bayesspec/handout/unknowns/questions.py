@@ -60,7 +60,7 @@ def _quantity(account: OpenWorking, query: Expr, value: Value, is_asked: bool) -
         _at_one_value(account, query, moving, regions[0])
     elif not widest(regions).free:
         _at_each_value(account, query, moving, regions, value if is_asked else None)
-    elif is_comparison:
+    elif is_comparison and pieces:
         _compared(account, query, pieces, value)
     else:
         _in_terms(account, query, pieces, value)

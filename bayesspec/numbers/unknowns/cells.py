@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from bayesspec.core.budget import Budget
+from bayesspec.core.budget import Budget, charge
 from bayesspec.numbers.arithmetic import ceiling, floor
 from bayesspec.numbers.closed.forms import add, letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
@@ -38,7 +38,7 @@ SHARES = tuple(
         (37, 4001),
     ]
 )
-_WORK_OF_A_CELL = 2000
+_WORK_OF_A_CELL, _WORK_OF_A_SIGN = 2000, 200
 _FARTHEST_WHOLE = 300
 
 
@@ -86,6 +86,7 @@ def cells(
 
 def sign_at(form: Real, point: Point) -> int | None:
     """None where it has no value."""
+    charge(_WORK_OF_A_SIGN)
     with suppress(ArithmeticError):
         return sign(substitute(form, point))  # type: ignore[arg-type]
     return None

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from bayesspec.core import limits
+from bayesspec.core.budget import Budget
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import divide, floor
 from bayesspec.numbers.closed.atoms import Unsolved
@@ -25,6 +26,7 @@ from bayesspec.numbers.unknowns.roots import real_roots
 from bayesspec.numbers.values import Real, Symbolic, open_sign, sign
 
 T = TypeVar("T")
+_UNLIMITED = 10**15
 _ROUND_SCALES = (1, 2, 4, 5, 10, 20, 100, 1000)
 
 
@@ -222,9 +224,10 @@ def over(
 ) -> Iterator[tuple[ValueRegion, T]]:
     """The job's result on each piece of the regions. Boundaries are found last, if at all."""
     pending = deque([iter(regions)])
-    runs = 0
+    # Each run has its own budget. This one refuses nothing within a run, and counts them all.
+    runs, meter = 0, Budget(_UNLIMITED)
     while pending:
-        with _deciding(None):
+        with _deciding(None), meter.shared():
             region = next(pending[0], None)
         if region is None:
             pending.popleft()
@@ -232,8 +235,10 @@ def over(
         runs += 1 if not region.free else limits.UNKNOWN_VALUES // limits.UNKNOWN_CASES
         if runs > 2 * limits.UNKNOWN_VALUES:
             raise limits.too_large(Message("unknowns.cases"), limits.UNKNOWN_CASES)
+        if _UNLIMITED - meter.left > limits.WORK:
+            raise limits.too_large(Message("unknowns.work"), limits.WORK)
         try:
-            with _deciding(region.sign):
+            with _deciding(region.sign), meter.shared():
                 result = job(region)
         except Varies as split:
             region.workspace.clear()

@@ -31,6 +31,7 @@ from bayesspec.query.tree import (
     operands,
     product_of,
     rewrite,
+    sum_of,
     walk,
 )
 from bayesspec.solve.laws.formulas import value_of
@@ -38,6 +39,8 @@ from bayesspec.solve.laws.spelling import tree_of
 from bayesspec.solve.unknowns.formulas import unknowns_in
 
 _LONGEST_EXPANDED = 12
+# Each sign nests a sum one deeper, so a longer one is written flat.
+_DEEPEST_SUM = 40
 NOWHERE: Point = {}
 
 
@@ -73,6 +76,8 @@ def sum_tree(form: Real) -> Expr:
 
 
 def _signed_sum(parts: list[tuple[bool, Expr]]) -> Expr:
+    if len(parts) > _DEEPEST_SUM:
+        return sum_of(part if is_added else op("neg", part) for is_added, part in parts)
     whole = parts[0][1] if parts[0][0] else op("neg", parts[0][1])
     for is_added, part in parts[1:]:
         whole = op("+" if is_added else "-", whole, part)
