@@ -82,7 +82,7 @@ def test_a_broken_picture_is_reported(format):
 @pytest.mark.parametrize(("format", "module"), [("pdf", "typst"), ("docx", "docx")])
 def test_a_missing_extra(monkeypatch, format, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(UsageError, match="pip install typst python-docx"):
+    with pytest.raises(UsageError, match="pip install typst pypdf python-docx"):
         made(document(), format)
 
 
