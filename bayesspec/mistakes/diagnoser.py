@@ -26,7 +26,7 @@ from bayesspec.mistakes import (
 from bayesspec.mistakes.attempts import Attempt, Mistake, in_turn
 from bayesspec.mistakes.coincidence import CoincidenceGuard, number_in
 from bayesspec.mistakes.rounding import Replay, Replayer
-from bayesspec.numbers.arithmetic import refined
+from bayesspec.numbers.arithmetic import compare, multiply, refined
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Exact, Number, Value, exact, is_number
 from bayesspec.query.evaluation import apply, evaluate
@@ -39,6 +39,8 @@ _MODULES = (conditions, assumptions, bounds, orders, moments, normal, convention
 _OF_QUERIES: list[Mistake] = [each for module in _MODULES for each in module.MISTAKES]
 MISTAKES = (*_OF_QUERIES, *counts.MISTAKES)
 _MOST_ATTEMPTS = 60
+# An answer is far off if it misses by more than one part in so many.
+_FAR = 5
 _APPROXIMATIONS = [mistake.code for mistake in normal.MISTAKES]
 
 
@@ -191,6 +193,11 @@ class Diagnoser:
                 yield self._slip("rounded-steps", replay.value, digits)._replace(replay=replay)
 
     def _rounding_slip(self, odds: CoincidenceGuard) -> list[Diagnosis]:
+        problem, query, _ = self.solved
+        # A table's probability is not rounded so far off, and the working is slow to find.
+        is_plain = problem.kind.name == "chance" and conditions.is_of_chances(query.expr)
+        if is_plain and self._right and compare(multiply(odds.gap, _FAR), self._right) > 0:
+            return []
         missed: set[Value] = set()
         for candidate in islice(self._rounded(odds.digits, odds.gap), odds.replays):
             if odds.gives(candidate.value):

@@ -279,3 +279,12 @@ def test_the_givens_say_what_an_outcome_is(spec, words):
 def test_chinese_names_in_an_event_stay_apart():
     problem = bayesspec.loads(draw(list("甲乙丙丁戊")))
     assert "甲、乙和丙排在一起" in repr(problem.solve("P(together(x, 甲, 乙, 丙))", lang="zh"))
+
+
+def test_flushes_without_the_royal_ones():
+    spec = """
+    draw.hand = { deck = { rank = "1..13", suit = "1..4" }, take = 5, ordered = false }
+    define = { flush = "distinct(hand.suit) = 1", top = "count(hand.rank > 8) = 5" }
+    question = [{ ask = "ways(flush and not top)" }]
+    """
+    assert f"{4 * 1287 - 4} ways" in str(bayesspec.loads(spec).solve())
