@@ -5,8 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from bayesspec.core.budget import Budget
-from bayesspec.numbers.arithmetic import cost_of_reducing, divide, rough_ratio, total
-from bayesspec.numbers.values import UNDEFINED, Value, rational
+from bayesspec.numbers.arithmetic import (
+    cost_of_reducing,
+    divide,
+    rough_ratio,
+    total,
+    working_digits,
+)
+from bayesspec.numbers.values import UNDEFINED, Value, open_sign, rational
 from bayesspec.query.evaluation import apply, may_be_undefined
 from bayesspec.query.functions import is_by_order
 from bayesspec.query.tree import (
@@ -27,11 +33,26 @@ from bayesspec.solve.finite import Joint
 
 _MOST_WORK_ON_FRACTIONS = 1_000_000
 _WORK_OF_A_TERM = 2_000
+_MOST_KEPT = 64
 
 
 class ChanceModel(Network):
     def weights(self, quantities: Sequence[Expr], conditions: Sequence[Expr]) -> Joint:
-        return Inference(self, quantities, conditions).joint()
+        """A check, its working and its diagnosis ask the same things, so small answers are kept."""
+        # With unknowns, an answer holds only for the values that are being tried.
+        if open_sign.get():
+            return Inference(self, quantities, conditions).joint()
+        key = tuple(quantities), tuple(conditions), working_digits()
+        if (kept := self._kept.get(key)) is not None:
+            return dict(kept)
+        joint = Inference(self, quantities, conditions).joint()
+        if len(joint) <= _MOST_KEPT and len(self._kept) < _MOST_KEPT:
+            self._kept[key] = dict(joint)
+        return joint
+
+    @cached_property
+    def _kept(self) -> dict[object, Joint]:
+        return {}
 
     def probability(self, event: Expr, given: Expr | None) -> Value:
         if (fixed := assignment(event)) and not fixed[0].copy:
