@@ -15,7 +15,7 @@ from bayesspec.query.calls import CALLABLE
 from bayesspec.solve.laws.families import FAMILIES
 from tests.samples import MODEL, ROOT
 
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
