@@ -21,9 +21,13 @@ def sentence(note: Note, notation: Notation) -> Text:
 
 
 def worded(note: Note, notation: Notation) -> Text:
-    """The blanks `outcome` and `kind` are events of one trial: what it gives, and such things."""
+    """The blanks `outcome`, `kind` and `are` are events of one trial, and are said as nouns."""
     words = notation.words
-    nouns: dict[str, Callable[[Any], Filling]] = {"outcome": words.outcome, "kind": words.kind}
+    nouns: dict[str, Callable[[Any], Filling]] = {
+        "outcome": words.outcome,
+        "kind": words.kind,
+        "are": words.are,
+    }
     blanks = {
         name: nouns[name](blank) if name in nouns else _filling(blank, notation)
         for name, blank in note.blanks

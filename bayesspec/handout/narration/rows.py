@@ -79,21 +79,26 @@ class RowWords:
         return bool(asked) and all(_COUNT.match(ask) for ask in asked)
 
     def plural(self, state: Const) -> Text:
-        """A label is inflected only if it is a known noun, or the spec itself uses its plural."""
-        word, say, spec = str(state.value), self.say, self.problem.spec
+        """Several things that have this state."""
+        word, say = str(state.value), self.say
         if say.locale.ideographic:
             return say("counting.items", state=self.show(state))
         if not isinstance(state.value, str) or not word[:1].isalpha():
             return say("counting.copies", state=self.show(state))
         if len(word) == 1:
             return say("counting.symbols", state=word)
+        return self.inflected(word) or say("counting.items", state=self.show(state))
+
+    def inflected(self, word: str) -> Text:
+        """A label's plural, only if it is a known noun or the spec itself uses that plural."""
+        say, spec = self.say, self.problem.spec
         for pair in say.plain("counting.plurals").split():
             if word.lower() in (forms := pair.split("/")):
                 return (forms[1],)
         prose = " ".join([spec.statement, *(question.text for question in spec.question)])
         regular = {f"{word}s", f"{word}es", re.sub("y$", "ies", word)} - {word}
         used = sorted(regular.intersection(re.findall(r"\w+", prose)))
-        return (used[0],) if used else say("counting.items", state=self.show(state))
+        return tuple(used[:1]) if len(word) > 1 and not say.locale.ideographic else ()
 
     def one_of(self, event: Expr) -> Text:
         """“One of the women”, if the event asks for a word that several things of a draw have."""

@@ -164,6 +164,10 @@ class Wording:
             return self.rows.plural(Const(pair[1]))
         return self.say("counting.items-giving", outcome=self.outcome(about))
 
+    def are(self, event: Expr) -> Text:
+        """What several things are: “women”, or else just “red”."""
+        return self.rows.inflected(self._label_of(event)) or self.outcome(event)
+
     def in_full(self, event: Expr) -> Text:
         """A clause with no letters but its author's, as a question states what it counts."""
         wording = duplicate(self)

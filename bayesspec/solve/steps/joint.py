@@ -1,6 +1,7 @@
 """Steps for any finite model: quantiles, and the independence of variables."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product, repeat
 from typing import Any, Protocol
@@ -98,7 +99,9 @@ def _counterexample(deriver: Stepping, measure: Measure, contexts: list[list[Exp
             together = probability(all_of(cell), context)
             test = op("=", together, product_of(probability(event, context) for event in cell))
             if deriver.answer(test) is False:
-                step = Step(TABULATED, test, False, None, tuple(map(deriver.step, test.args)))
+                joint, margins = map(deriver.step, test.args)
+                margins = replace(margins, notes=(note("joint.one-cell"), *margins.notes))
+                step = Step(TABULATED, test, False, None, (joint, margins))
                 return Step(general.INDEPENDENT, measure, False, None, (step,))
     return None
 

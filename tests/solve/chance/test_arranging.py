@@ -9,6 +9,7 @@ import pytest
 
 import bayesspec
 from bayesspec.check.verdicts import base_problem
+from bayesspec.query.evaluation import evaluate
 from bayesspec.solve.steps.step import in_order
 from bayesspec.spec.loader import loads
 from tests.solve.chance.rows import RandomRow
@@ -240,6 +241,21 @@ def test_groups_are_chosen_in_turn_with_no_word_of_chance(event, working):
     assert working in text
     assert "trial" not in text
     assert "Let " not in text[: text.index("Solution")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_groups_of_given_sizes_agree_with_listing(seed, tmp_path):
+    chance = random.Random(seed)
+    n, values = chance.randint(3, 6), "abcd"[: chance.randint(2, 4)]
+    named = chance.sample(values, chance.randint(1, len(values)))
+    sizes = {value: chance.randint(0, 2) for value in named}
+    spec = f"[group.x]\noutcomes = {list(values)}\nrepeat = {n}"
+    problem = base_problem(loads(spec, tmp_path / "x.bayes.toml"))
+    event = ", ".join(f"count(x = {value}) = {k}" for value, k in sizes.items())
+    rows = product(values, repeat=n)
+    count = sum(all(row.count(value) == k for value, k in sizes.items()) for row in rows)
+    result = problem.explain(problem.bind(f"ways({event})").expr).result
+    assert evaluate(result.formula) == count
 
 
 def test_a_denied_place_is_asked_plainly():

@@ -103,7 +103,7 @@ class Trials(NamedTuple):
         key = "methods.sample-of-kind" if meaning.is_op(success, "=") else "methods.sample"
         return (
             note("methods.choices", n=n, stock=stock, outcomes=choose(stock, n)),
-            note(key, n=self.hits, stock=stock, outcome=success),
+            note(key, n=self.hits, stock=stock, outcome=success, are=success),
         )
 
     def law(self, known: Conditions) -> Note:
