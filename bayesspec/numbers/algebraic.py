@@ -7,7 +7,8 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from bayesspec.numbers.values import Exact, Real, Symbolic, rational
+from bayesspec.numbers.arithmetic import approximate, divide
+from bayesspec.numbers.values import Exact, Number, Real, Symbolic, rational, sign
 
 Polynomial = fmpq_poly
 
@@ -103,3 +104,13 @@ class Algebraic(Symbolic):
 
     def approximate(self, digits: int) -> Decimal:
         return Decimal(self.root.enclose(self.terms, 4 * digits + 8).str(digits, radius=False))
+
+    def closed(self) -> Number:
+        """With a square root if its polynomial is quadratic, as an unknown is; else a decimal."""
+        from bayesspec.numbers.closed.functions import sqrt
+
+        if self.root.minimal.degree() > 2:
+            return approximate(self)
+        (c, b, a), (start, slope) = coefficients(self.root.minimal), coefficients(self.terms)
+        way = (1 if self.root.position else -1) * sign(a)
+        return start + slope * divide(sqrt(b * b - 4 * a * c) * way - b, 2 * a)

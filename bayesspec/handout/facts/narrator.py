@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from bayesspec.document import numerals
 from bayesspec.document.maths import Digits, Fenced, Letter, Maths, Sign, row
@@ -22,7 +22,7 @@ from bayesspec.handout.narration.narrator import (
 )
 from bayesspec.handout.narration.notation import SIGNS
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.numbers.values import Number, Value, is_number
+from bayesspec.numbers.values import Number, Symbolic, Value, is_number
 from bayesspec.query.evaluation import evaluate
 from bayesspec.query.tree import Expr, Measure, Op, children, leaves, names_in, variables_in, walk
 from bayesspec.solve.facts.model import FactsModel
@@ -374,4 +374,11 @@ def _without_repeats(left: Maths, links: list[tuple[str, Maths]]) -> Equation:
     return Equation(left, tuple(k for k, b in zip(links, before, strict=False) if k[1] != b))
 
 
-narrator = FactsNarrator
+def narrator(problem: BuiltProblem, telling: Telling) -> Narrator:
+    """An irrational root is written as that of any other unknown is."""
+    pieces = cast(FactsModel, problem.model).pieces
+    if not any(isinstance(root, Symbolic) for piece in pieces for _, root in piece.solved):
+        return FactsNarrator(problem, telling)
+    from bayesspec.handout.unknowns.notation import with_closed_forms
+
+    return with_closed_forms(FactsNarrator)(problem, telling)

@@ -22,7 +22,7 @@ from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.unknowns.cells import Point, sign_at
 from bayesspec.numbers.unknowns.factors import released
 from bayesspec.numbers.values import Scalar, Symbolic, is_open, open_sign
-from bayesspec.query.tree import Const, Expr, Op
+from bayesspec.query.tree import Const, Expr, Op, Symbol
 from bayesspec.solve.kinds import LAWS
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
@@ -67,6 +67,14 @@ class OpenNotation(AlgebraNotation):
             return self._by_cases(value.tree) if value.tree[0] == "if" else self(value.tree)
         return self(Const(value)) if is_open(value) else super().state(value)
 
+    def _product(self, args: tuple[Expr, ...], values: Values) -> Maths:
+        """A letter times itself is its square."""
+        first, *others = args
+        is_letter = type(first) is Symbol or (type(first) is Const and is_open(first.value))
+        if is_letter and first not in values and others == [first]:
+            return self(Op("^", (first, Const(2))))
+        return super()._product(args, values)
+
     def _by_cases(self, tree: Any) -> Maths:
         rows = []
         while tree[0] == "if":
@@ -110,6 +118,22 @@ class _Lenient:
 def _opened(base: type[Narrator]) -> type[Narrator]:
     notation = type("Notation", (OpenNotation, base.notation_type), {})
     return type("OpenNarrator", (_Lenient, base), {"notation_type": notation})
+
+
+@cache
+def with_closed_forms(base: type[Narrator]) -> type[Narrator]:
+    """A narrator that writes closed forms by itself, with no working of unknowns round it."""
+
+    def spoken(method: Any) -> Any:
+        def wrapped(self: Narrator, *args: Any) -> Any:
+            with speaking(self.notation):
+                return method(self, *args)
+
+        return wrapped
+
+    opened = _opened(base)
+    methods = {name: spoken(getattr(opened, name)) for name in ("conclusion", "detail", "answer")}
+    return type("ClosedNarrator", (opened,), methods)
 
 
 def open_narrator(problem: BuiltProblem, telling: Telling, point: Point) -> Narrator:

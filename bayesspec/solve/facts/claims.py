@@ -7,13 +7,13 @@ from random import Random
 
 from bayesspec.core import limits
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import divide, rational_or_decimal
+from bayesspec.numbers.arithmetic import divide
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, sign
 from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import Const, Expr, Measure, Op, equals, op
 from bayesspec.solve.facts.polytope import Constraint, Polytope, mixed, related
-from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined
+from bayesspec.solve.facts.quotients import NotLinear, Quotient, Quotients, Undefined, as_answer
 from bayesspec.solve.facts.regions import LinearForm, Point, Regions
 
 LOGIC = frozenset({"and", "or", "not", "in", *COMPARISONS})
@@ -36,7 +36,7 @@ class ClaimEvaluator:
                 found = self.examples(expr)
                 return UNDETERMINED if len(found) > 1 else next(iter(found))
             constant = self._quotients.constant(self._quotients.read(expr))
-            return UNDETERMINED if constant is None else rational_or_decimal(constant)
+            return UNDETERMINED if constant is None else as_answer(constant)
         except Undefined:
             return UNDEFINED
         except NotLinear:

@@ -5,7 +5,6 @@ from itertools import product
 
 from bayesspec.core.errors import KeyPath, SpecError, error
 from bayesspec.language import Message
-from bayesspec.numbers.arithmetic import rational_or_decimal
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Value, is_number
 from bayesspec.query.binder import Binder
 from bayesspec.query.evaluation import apply
@@ -22,7 +21,7 @@ from bayesspec.query.tree import (
 )
 from bayesspec.solve.facts.claims import ClaimEvaluator
 from bayesspec.solve.facts.pieces import TRIALS, Piece, pieces, sample
-from bayesspec.solve.facts.quotients import NotLinear, Quotients
+from bayesspec.solve.facts.quotients import NotLinear, Quotients, as_answer
 from bayesspec.solve.facts.reading import Fact
 from bayesspec.solve.facts.regions import Regions
 from bayesspec.solve.finite import FiniteModel, Joint
@@ -168,7 +167,7 @@ class FactsModel(FiniteModel):
                 quotient = Quotients(self.regions, piece.polytope).read(quantity)
                 if (bound := piece.polytope.bound(*quotient, direction)) is None:
                     return UNDEFINED
-                value = rational_or_decimal(bound)
+                value = as_answer(bound)
             found += [] if value is UNDEFINED else [value]
         return apply("max" if direction > 0 else "min", found) if found else UNDEFINED
 

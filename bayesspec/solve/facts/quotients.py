@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from bayesspec.numbers.arithmetic import divide, rational_or_decimal
-from bayesspec.numbers.values import UNDEFINED, Real, Value
+from bayesspec.numbers.values import UNDEFINED, Number, Real, Symbolic, Value
 from bayesspec.query.evaluation import apply
 from bayesspec.query.tree import Const, Expr, Measure, Op
 from bayesspec.solve.facts.polytope import Polytope
@@ -67,6 +67,8 @@ class Quotients:
     def _literal(self, value: Value) -> Quotient:
         if value is UNDEFINED:
             raise Undefined
+        if isinstance(value, Symbolic) and not hasattr(value, "root"):
+            raise Irrational
         if not isinstance(value, Real) or isinstance(value, bool):
             raise Irrational if isinstance(value, Decimal) else NotLinear
         return self._number(value)
@@ -151,3 +153,9 @@ class Quotients:
         if len(tops) > 1 or len(varying) > 1:
             raise NotLinear
         return self._reduced([*tops, one][0].times(scale), [*varying, one][0])
+
+
+def as_answer(number: Real) -> Number:
+    """A root leaves the solver in closed form, where it has one."""
+    closed = getattr(number, "closed", None)
+    return closed() if closed else rational_or_decimal(number)

@@ -7,6 +7,7 @@ import pytest
 
 from bayesspec.core.errors import SpecError
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Tie
+from bayesspec.solve.laws.spelling import exact_text
 from tests.solve.facts.problems import World, ask, problem
 
 TWO = "P(A) = 0.6; P(B) = 0.7"
@@ -115,11 +116,11 @@ def test_answer(known, query, expected):
     assert type(value) is type(expected)
 
 
-def test_an_irrational_root_is_approximate_to_many_digits():
+def test_a_quadratic_root_has_its_closed_form():
     value = ask(problem(GOLDEN), "P(A)")
+    assert exact_text(value) == "1 - sqrt(2) / 2"
     with localcontext(prec=60):
-        assert type(value) is Decimal
-        assert abs(value - (1 - Decimal("0.5").sqrt())) < Decimal("1e-40")
+        assert abs(value.approximate(50) - (1 - Decimal("0.5").sqrt())) < Decimal("1e-40")
 
 
 def test_the_mean_of_irrational_values():
@@ -131,7 +132,7 @@ def test_two_irrational_roots_agree_on_what_is_symmetric():
     model = problem("independent(A, B); P(AB) = 1/5; P(A) + P(B) = 1")
     assert ask(model, "P(A)") is UNDETERMINED
     assert ask(model, "P(A) * P(B)") == F(1, 5)
-    assert float(ask(model, "abs(P(A) - P(B))")) == pytest.approx(0.2**0.5, rel=1e-13)
+    assert exact_text(ask(model, "abs(P(A) - P(B))")) == "sqrt(5) / 5"
 
 
 def test_a_rational_value_is_exact_though_the_polynomial_has_factors():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from bayesspec.core.errors import SpecError
-from bayesspec.numbers.arithmetic import multiply, rational_or_decimal
+from bayesspec.numbers.arithmetic import multiply
 from bayesspec.numbers.values import UNDEFINED, UNDETERMINED, Exact, Number, Value, is_number
 from bayesspec.query.evaluation import apply
 from bayesspec.query.functions import COMPARISONS
@@ -24,6 +24,7 @@ from bayesspec.query.tree import (
     sum_of,
 )
 from bayesspec.solve.facts.model import DIRECTIONS, FactsModel
+from bayesspec.solve.facts.quotients import as_answer
 from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import Bound, Counterexamples, Identity, Squeeze
 from bayesspec.solve.facts.steps.events import EventSpeller
@@ -164,7 +165,7 @@ class FactsDeriver(Deriver):
                     step = Step(rules.ROOTS, solving.polynomial, UNDETERMINED, detail=solving)
                     self._roots.append(replace(step, inputs=tuple(inputs)))
                     break
-                step = Step(rules.ROOT, solver.subject, rational_or_decimal(root), detail=solving)
+                step = Step(rules.ROOT, solver.subject, as_answer(root), detail=solving)
                 self._roots.append(replace(step, inputs=tuple(inputs), decimal=self.decimal))
         return self._roots
 

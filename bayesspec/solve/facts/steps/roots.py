@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import Literal
 
 from bayesspec.numbers.algebraic import Polynomial, coefficients, polynomial, primitive, real_roots
-from bayesspec.numbers.arithmetic import rational_or_decimal
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import Number, rational
 from bayesspec.query.evaluation import evaluate
@@ -25,6 +24,7 @@ from bayesspec.query.tree import (
     substituted,
 )
 from bayesspec.solve.facts.polytope import proportion
+from bayesspec.solve.facts.quotients import as_answer
 from bayesspec.solve.facts.reading import Chance
 from bayesspec.solve.facts.steps.details import Premise, RootFinding
 from bayesspec.solve.facts.steps.identities import Prover
@@ -86,7 +86,7 @@ class RootSteps:
         decimal, equation = self.prover.decimal, self.unknown.polynomial
         lines: dict[Expr, Expr] = {p: in_x(line, decimal) for p, line in self.lines.items()}
         others = tuple((p, line) for p, line in lines.items() if p != self.subject)
-        roots = [rational_or_decimal(root) for root in real_roots(equation)]
+        roots = [as_answer(root) for root in real_roots(equation)]
         return RootFinding(
             self.subject,
             others,
