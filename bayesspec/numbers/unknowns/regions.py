@@ -17,7 +17,7 @@ from bayesspec.core.budget import Budget
 from bayesspec.language import Message
 from bayesspec.numbers.arithmetic import divide, floor
 from bayesspec.numbers.closed.atoms import Unsolved
-from bayesspec.numbers.closed.forms import letter, letters_of
+from bayesspec.numbers.closed.forms import letter, letters_of, term, terms_of
 from bayesspec.numbers.closed.functions import derivative, substitute
 from bayesspec.numbers.closed.roots import RootFinder, edges, linear
 from bayesspec.numbers.unknowns.cells import SHARES, Point, SampleCell, Signs, cells, sign_at
@@ -155,6 +155,9 @@ class ValueRegion:
         with _deciding(None):
             if self.vanishes(form := self.of(form)):
                 return 0
+            # A power of a negative number alternates with its exponent, and no boundary shows it.
+            if any(self.sign(base) < 0 for base in _moving_bases(form)):
+                raise Unsolved
             for guard in guards(form):
                 if guard not in self._steady:
                     self._split(guard)
@@ -208,6 +211,15 @@ class ValueRegion:
                 with suppress(ArithmeticError):
                     at = {name: substitute(on.values[name], on.point), **on.point}  # type: ignore[arg-type]
                     yield from [on] if sign_at(guard, at) == 0 else []
+
+
+def _moving_bases(form: Real) -> Iterator[Real]:
+    """What is raised to an unknown power, and is itself unknown."""
+    for monomial in terms_of(form):
+        for atom, exponent in monomial:
+            if letters_of(exponent) and letters_of(base := term([(atom, 1)])):
+                yield base
+            yield from (base for arg in atom.args if letters_of(arg) for base in _moving_bases(arg))
 
 
 @contextmanager

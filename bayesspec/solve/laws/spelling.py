@@ -148,7 +148,10 @@ def _product(monomial: Monomial, coefficient: Exact) -> Expr:
     below: list[Expr] = []
     primes: dict[Monomial, list[tuple[int, Exact]]] = {}
     for atom, exponent in sorted(powers_of(monomial), key=lambda pair: _rank(pair[0])):
-        if atom.kind == "prime":
+        if atom.args == (-1,) and _has_root_of_power(monomial):
+            # Within one base with the others, its sign would be squared away.
+            above.append(op("^", Const(-1), tree_of(exponent)))
+        elif atom.kind == "prime":
             for part, c in terms_of(exponent).items():
                 primes.setdefault(part, []).append((atom.args[0], c))
         elif atom.kind == "rounded" and not letters_of(exponent):
@@ -186,6 +189,11 @@ def _product(monomial: Monomial, coefficient: Exact) -> Expr:
     if below or bottom != 1:
         whole = op("/", whole, product_of([Const(bottom)] * (bottom != 1) + below))
     return op("neg", whole) if coefficient < 0 else whole
+
+
+def _has_root_of_power(monomial: Monomial) -> bool:
+    exponents = (terms_of(e).items() for atom, e in monomial if atom.kind == "prime")
+    return any(part and type(c) is not int for each in exponents for part, c in each)
 
 
 def _raised(base: Expr, exponent: Real) -> Expr:

@@ -7,8 +7,9 @@ from bayesspec.numbers.closed.forms import (
     letter,
     letters_of,
 )
+from bayesspec.numbers.unknowns.factors import guards
 from bayesspec.numbers.unknowns.regions import ValueRegion
-from bayesspec.numbers.values import UNDEFINED, Value, is_number, is_open, scalar, sign
+from bayesspec.numbers.values import UNDEFINED, Real, Value, is_number, is_open, scalar, sign
 from bayesspec.query.tree import (
     Aggregate,
     Const,
@@ -20,7 +21,7 @@ from bayesspec.query.tree import (
 from bayesspec.solve.laws.formulas import is_whole, value_of
 
 # The signs that a function's last argument may have.
-_DOMAINS = {"/": (-1, 1), "sqrt": (0, 1), "ln": (1,), "log2": (1,), "log10": (1,)}
+_DOMAINS = {"sqrt": (0, 1), "ln": (1,), "log2": (1,), "log10": (1,)}
 
 
 def _no_leaf(leaf: Expr) -> Value:
@@ -41,6 +42,8 @@ def evaluated(expr: Expr, region: ValueRegion, leaf: Callable[[Expr], Value] = _
             return evaluated(expr.args[2 - holds], region, leaf) if type(holds) is bool else holds
         if expr.op in ("and", "or") and values[-1] is (expr.op == "or"):
             return expr.op == "or"
+    if expr.op == "/" and is_open(values[1]) and _is_zero(values[1], region):
+        return UNDEFINED
     if expr.op in _DOMAINS and is_open(values[-1]) and sign(values[-1]) not in _DOMAINS[expr.op]:
         return UNDEFINED
     if expr.op in ("floor", "ceil") and is_open(values[0]) and is_whole(values[0], region.whole):
@@ -53,6 +56,12 @@ def evaluated(expr: Expr, region: ValueRegion, leaf: Callable[[Expr], Value] = _
         elif is_open(base) and (is_open(exponent) or exponent < 0):
             values[0] = base if sign(base) else 0
     return value_of(Op(expr.op, tuple(map(Const, values))))
+
+
+def _is_zero(divisor: Real, region: ValueRegion) -> bool:
+    """A factor such as (−1)ⁿ has no one sign, but is never 0."""
+    factors = (each for each in guards(divisor) if not region.vanishes(each * each - 1))
+    return region.vanishes(divisor) or not all(map(sign, factors))
 
 
 def with_values(expr: Expr, value: Callable[[Any], Any]) -> Expr:

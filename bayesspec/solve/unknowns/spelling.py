@@ -186,9 +186,12 @@ def _with_powers(form: Real) -> Expr | None:
     """A sum of geometric terms, each as a coefficient times a power: 1/3 + (1/6)(2/5)ⁿ⁻¹."""
     groups: dict[tuple[Monomial, Monomial], Real] = {}
     for monomial, c in terms_of(form).items():
-        growth: Monomial = frozenset((a, e) for a, e in monomial if is_open(e))
-        rest = frozenset(pair for pair in monomial - growth if is_open(term([pair])))
-        groups[growth, rest] = add(groups.get((growth, rest), 0), term(monomial - growth - rest, c))
+        raised: Monomial = frozenset((a, e) for a, e in monomial if is_open(e))
+        starts = {a: terms_of(e).get(ONE, 0) * (a.kind == "prime") for a, e in raised}
+        growth: Monomial = frozenset((a, e - starts[a]) for a, e in raised)
+        rest = frozenset(pair for pair in monomial - raised if is_open(term([pair])))
+        size = multiply(term(monomial - raised - rest, c), term(starts.items()))
+        groups[growth, rest] = add(groups.get((growth, rest), 0), size)
     steady = groups.get((ONE, ONE), 0)
     parts: list[tuple[tuple[bool, int], bool, Expr]] = []
     for (growth, rest), size in groups.items():
