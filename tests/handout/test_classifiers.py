@@ -86,7 +86,7 @@ def test_a_test_tells_of_new_values_and_ties(told):
 
 def test_a_long_test_has_a_short_solution_and_each_figure_once():
     document = Handout(check_file(ROOT / "specs/naive-bayes/leaves.bayes.toml")).document()
-    assert "These are the 2 rows that are missed" in render(document)
+    assert "These are the 2 rows that are misclassified" in render(document)
     assert ["region" in caption for caption in captions(document.blocks)] == [True, True]
 
 

@@ -73,7 +73,7 @@ def test_the_library_is_worked_in_full(path, language):
     ("model", "query", "expected"),
     [
         ("", "P(x > 2 | a)", "Of these, row 2 satisfies x > 2."),
-        ("", "P(a | x > 9)", "There are no cases to go by."),
+        ("", "P(a | x > 9)", "There are no such cases in the data."),
         ("", "Var(x | round)", "it needs more than one"),
         ("", "SD(x | a)", "((1 − 2)² + (3 − 2)²) / (2 − 1)"),
         ("", 'count(words = "p")', "One case lacks a value"),

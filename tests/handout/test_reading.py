@@ -27,8 +27,26 @@ DAYS = """group."昨天".outcomes = ["A", "B"]
 table."今天" = { given = "昨天", p = { A = { A = 0.6, B = 0.4 }, B = { A = 0.8, B = 0.2 } } }
 """
 
+TOSSES = 'group.head = { p = "1/2", repeat = 5 }\n'
+NETWORK = """group.wet.p = 0.5
+group.late.p = 0.2
+table.jam = { given = "wet", p = { true = 0.6, false = 0.3 } }
+table.fault = { given = "wet", p = { true = 0.1, false = 0.2 } }
+table.rush = { given = "late", p = { true = 0.7, false = 0.4 } }
+[table.stuck]
+given = ["fault", "rush"]
+p = { true = { true = 1, false = 1 }, false = { true = 1, false = 0 } }
+[table.missed]
+given = ["jam", "stuck"]
+p = { true = { true = 0.9, false = 0.8 }, false = { true = 0.6, false = 0.1 } }
+"""
+
 # The spec, its questions, what the solution says, and what it does not.
 READINGS = [
+    (TOSSES, ["P(head[1] | count(head) >= 2)"], "at least 1 of the other 4 trials", "difference"),
+    (TOSSES.replace("5", "3"), ["P(head[1] | count(head) >= 2)"], "3 of these 4", "yes"),
+    (NETWORK, ["P(missed | late)"], "0.7 × 0.9 + 0.3 × 0.8 = 0.87", "By the complement"),
+    (URN, ["P(ball[2] = red | ball[1] = red)"], "7 items remain, and 4 of them", "symmetry"),
     (BOLTS, ["P(bad)", "P(new | not bad)"], "(0.6 × 0.99) / (1 − 0.026)", "0.4 × 0.95"),
     (DICE, ["dist(abs(die[1] - die[2]))"], "X₁ = 2 1 0 1 2 3 4", "(1, 3)"),
     (DICE, ["Var(die[1] + die[2])"], "2 × 35/12", "E(X₂)"),
@@ -36,7 +54,7 @@ READINGS = [
     (DICE, ["P(mod(sum(die), 4) = 0)"], "is a multiple of 4", "mod"),
     (DICE, ["P(sum(die) = 7) > P(sum(die) = 4)"], "Since 6/36 > 3/36, it is true", "Comparing"),
     (DICE, ["P(sum(die) >= 3 and sum(die) <= 4)"], "P(3 ≤ X ≤ 4)", "X ≥ 3"),
-    (DICE, ["P(die[1] = 6, die[2] = 6)"], "trial i gives 6", "value of die"),
+    (DICE, ["P(die[1] = 6, die[2] = 6)"], "roll i is 6", "value of die"),
     (CARD, ["P(card.suit = H or card.rank >= 11)"], "13/52 + 12/52 − 3/52", "complement"),
     (PRIZE, ["E(prize)"], "1 − 2/17 − 11/850", "joint"),
     (FACTS, ["P(A or B)", "P(not A | not B)"], "De Morgan", "total probability"),
@@ -63,4 +81,4 @@ def test_total_probability_is_taught_once():
     spec = BOLTS + 'table.sold = { given = "bad", p = { true = 0.1, false = 0.9 } }\n'
     text = page(spec + question("P(bad)") + question("P(sold)"))
     assert text.count("law of total probability") == 2
-    assert text.count("Weigh the chance") == 1
+    assert text.count("form a partition") == 1

@@ -136,7 +136,7 @@ def test_a_name_in_givens_is_checked():
 def test_the_names_in_a_printed_query_are_explained():
     page = sheet("statement = 'Two cubes are thrown.'\n" + DICE + question("P(sixes = 1)"))
     assert (
-        "Let X be the number of times that 6 occurs" in page
+        "Let X be the number of times that 6 comes up" in page
         and "2 results in order, each of which is 1, 2" in page
     )
     assert "is carrier or healthy" in sheet(f"{TOLD}\n{MODEL}" + question("P(carrier)"))

@@ -48,22 +48,23 @@ def page(spec, language="en", extent="full", edition="solution"):
         (
             DICE,
             "count(die = 6)",
-            "the number of times that 6 occurs in the 4 trials",
+            "the number of times that 6 comes up in the 4 rolls",
             "6 出现的次数",
         ),
-        (DICE, "6 in die", "6 occurs at least once in the 4 trials", "6 至少出现 1 次"),
-        (DICE, "count(die > 4) > 1", "a value above 4 occurs at least twice", "至少出现 2 次"),
-        (DICE, "max(die)", "the largest of the 4 values of die", "4 个“die”中的最大值"),
-        (DICE, "distinct(die) != 4", "at least two of the 4 values of die are", "至少有两个相同"),
-        (SHOTS, "count(hit) = 0", "hit never occurs in the 3 trials", "一次也不出现"),
-        (SHOTS, "not hit[2]", "trial 2 does not give hit", "第 2 次不出现“hit”"),
-        (URN, "count(red)", "the 3 draws that give red", "取出的 3 个中“red”的个数"),
-        (URN, "count(red) = 3", "each of the 3 draws gives red", "取出的 3 个都是“red”"),
-        (URN, "count(ball[2..3] = red) = 0", "none of draws 2 to 3 gives red", "第 2 至 3 次"),
+        (DICE, "6 in die", "at least one of the 4 rolls is 6", "6 至少出现 1 次"),
+        (DICE, "count(die > 4) > 1", "2 of the 4 rolls give a value above 4", "至少出现 2 次"),
+        (DICE, "max(die)", "the largest of the 4 rolls", "4 个“die”中的最大值"),
+        (DICE, "distinct(die) != 4", "at least two of the 4 rolls are", "至少有两个相同"),
+        (SHOTS, "count(hit) = 0", "none of the 3 trials gives a hit", "一次也不出现"),
+        (SHOTS.replace("hit", "late"), "count(late)", "late results in the 3 trials", "出现的次数"),
+        (SHOTS, "not hit[2]", "trial 2 does not give a hit", "第 2 次不出现“hit”"),
+        (URN, "count(red)", "red balls among the 3 drawn", "取出的 3 个中“red”的个数"),
+        (URN, "count(red) = 3", "the 3 balls drawn are all red", "取出的 3 个都是“red”"),
+        (URN, "count(ball[2..3] = red) = 0", "none of draws 2 to 3 is red", "第 2 至 3 次"),
         (DECK, "distinct(hand.suit) < 4", "one value of suit is missing", "至少缺一种“suit”"),
         (DECK, "pattern(hand.rank) = [2, 2, 1]", "2 values occur twice each", "有 2 种各出现 2 次"),
         (EVENTS, "count(A, B, C) = 1", "exactly one of A, B and C happens", "A，B，C 中恰有 1 个"),
-        (EVENTS, "if(A, 5, if(B, 2, 0))", "5 if A happens, 2 if B happens, and 0", "否则取 0"),
+        (EVENTS, "if(A, 5, if(B, 2, 0))", "5 if A occurs, 2 if B occurs, and 0", "否则取 0"),
     ],
 )
 def test_a_tree_is_put_in_words(model, thing, english, chinese):
@@ -160,7 +161,7 @@ def test_a_sheet_teaches_a_rule_once_and_repeats_no_figure():
     spec += question("P(not A and not B)")
     sheet = Paper([handout(spec), handout(spec)], bound("Twice", [], [])).document("solution")
     said = " ".join(text.render(sheet).split())
-    assert (said.count("De Morgan"), said.count("The opposite of")) == (2, 1)
+    assert (said.count("De Morgan"), said.count("The complement of")) == (2, 1)
     assert len(list(within(sheet, Figure))) == 1
 
 

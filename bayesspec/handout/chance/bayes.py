@@ -2,17 +2,22 @@
 
 from fractions import Fraction
 
-from bayesspec.document.maths import Digits
+from bayesspec.document.maths import Digits, Maths, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Section, Table
 from bayesspec.document.numerals import Numeral, numeral, rounded, size_of, tabulated
 from bayesspec.handout.narration.narrator import Narrator, cells, figure, in_cell
 from bayesspec.numbers.values import Exact
-from bayesspec.query.tree import Const, Expr, Var, equals, negation
+from bayesspec.query.evaluation import evaluate
+from bayesspec.query.tree import Const, Expr, Symbol, Var, equals, negation, probability
 from bayesspec.solve.chance.steps.dependence import as_equality
-from bayesspec.solve.chance.steps.details import BayesTable, Partition, Paths, WholeNumbers
-
-# A problem gets one figure: a tree, or the area diagram if it has more cases than this.
-_MOST_BRANCHES = 3
+from bayesspec.solve.chance.steps.details import (
+    BayesTable,
+    CaseTable,
+    Partition,
+    Paths,
+    WholeNumbers,
+)
+from bayesspec.solve.chance.steps.exhibits import MOST_BRANCHES
 
 
 def _exact(number: Const) -> Exact:
@@ -38,7 +43,7 @@ def tree(narrator: Narrator, paths: Paths) -> list[Block]:
     from bayesspec.figures.tree import Branch, Tree, draw
 
     partition, text = paths.partition, narrator.notation.text
-    if len(partition.cases) > _MOST_BRANCHES or not narrator.telling.may_draw("partition"):
+    if len(partition.cases) > MOST_BRANCHES or not narrator.telling.may_draw("partition"):
         return []
     effect, otherwise = text(partition.effect), text(_opposite(narrator, partition))
     branches = []
@@ -109,6 +114,26 @@ def table(narrator: Narrator, bayes: BayesTable) -> list[Block]:
         Table(header, rows, "lcccc", footer, bayes.asked, say("chance.bayes-table")),
         *figure(area, say.plain("chance.area", event=effect)),
     ]
+
+
+def case_table(narrator: Narrator, table: CaseTable) -> list[Block]:
+    say, notation = narrator.say, narrator.notation
+
+    def worked(formula: Expr) -> Maths:
+        if type(formula) is Const:
+            return notation(formula)
+        result = numeral(evaluate(formula), table.decimal)  # type: ignore[arg-type]
+        return row(notation(formula), Sign(result.relation), result.maths)
+
+    any_case = Symbol(narrator.telling.letters.give("case", "HKM"))
+    header = cells(
+        say("chance.any-case", letter=notation(any_case)),
+        notation(probability(any_case, table.context)),
+        notation(probability(table.effect, [any_case, *table.context])),
+        say("chance.product"),
+    )
+    rows = tuple(cells(notation(event), *map(worked, numbers)) for event, *numbers in table.rows)
+    return [Paragraph(say("chance.case-table")), Table(header, rows, "lccc")]
 
 
 def whole_numbers(narrator: Narrator, numbers: WholeNumbers) -> list[Block]:

@@ -4,11 +4,12 @@ from typing import Any
 
 from bayesspec.document.maths import Digits, Maths, Sign, row
 from bayesspec.document.nodes import Block, Paragraph, Table, Text
+from bayesspec.document.phrases import Filling
 from bayesspec.handout.narration import distributions
 from bayesspec.handout.narration.narrator import Narrator, cells, figure, share
 from bayesspec.numbers.arithmetic import total
 from bayesspec.numbers.values import Number, is_number
-from bayesspec.query.tree import Const, Expr, Op, op, operands
+from bayesspec.query.tree import Const, Expr, Op, equals, op, operands
 from bayesspec.solve.chance.steps.details import (
     JointTable,
     Outcome,
@@ -38,8 +39,14 @@ def _outcome(narrator: Narrator, outcome: Outcome, ordered: bool) -> str:
 def outcomes(narrator: Narrator, listed: Outcomes) -> list[Block]:
     say, notation = narrator.say, narrator.notation
 
+    def shown(outcome: Outcome) -> Filling:
+        states = [thing.state for thing in outcome.things]
+        if not listed.ordered or any(type(state) is not bool for state in states):
+            return _outcome(narrator, outcome, listed.ordered)
+        return row(*map(notation, map(equals, listed.places, states)))
+
     def listing(chosen: list[Outcome]) -> Text:
-        return say.series((_outcome(narrator, o, listed.ordered) for o in chosen), "comma")
+        return say.series(map(shown, chosen), "comma")
 
     possible = [outcome for outcome in listed.outcomes if outcome.in_condition]
     favourable = [outcome for outcome in possible if outcome.in_event]

@@ -24,6 +24,7 @@ class ChanceNarrator(Narrator):
     details: ClassVar = {
         DistributionTable: distributions.blocks,
         details.Cases: told_elsewhere,
+        details.CaseTable: bayes.case_table,
         details.Paths: bayes.tree,
         details.BayesTable: bayes.table,
         details.WholeNumbers: bayes.whole_numbers,
@@ -87,6 +88,8 @@ class ChanceNarrator(Narrator):
 
     def reason(self, steps: Sequence[Step]) -> Text:
         first = steps[0]
+        if isinstance(first.detail, details.CaseTable):
+            return ()
         if isinstance(first.detail, Cases) and not self.telling.is_first(first.rule):
             return ()  # its lesson names the cases, and so would differ each time
         events = first.detail.events if isinstance(first.detail, Cases) and len(steps) == 1 else ()

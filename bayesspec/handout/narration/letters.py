@@ -19,7 +19,7 @@ class Meaning(NamedTuple):
     """What a letter stands for. Its `form` is the message `words.let-FORM`."""
 
     letter: Maths
-    form: Literal["event", "label", "quantity", "formula"]
+    form: Literal["event", "label", "name", "quantity", "formula"]
     words: Text
 
 
@@ -94,7 +94,7 @@ class Letters:
         for form, run in groupby(meanings, lambda meaning: meaning.form):
             # Events that are only labels go together: “Let A and B be the events …”.
             like = list(run)
-            size = 1 if form != "label" else len(like) if len(like) <= 4 else 3
+            size = 1 if form not in ("label", "name") else len(like) if len(like) <= 4 else 3
             for group in (like[start : start + size] for start in range(0, len(like), size)):
                 letters = say.listed(each.letter for each in group)
                 words = say.series((each.words for each in group), "labels")

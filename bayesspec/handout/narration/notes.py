@@ -23,15 +23,15 @@ def sentence(note: Note, notation: Notation) -> Text:
 def worded(note: Note, notation: Notation) -> Text:
     """The blanks `outcome`, `kind` and `are` are events of one trial, and are said as nouns."""
     words = notation.words
-    nouns: dict[str, Callable[[Any], Filling]] = {
-        "outcome": words.outcome,
-        "kind": words.kind,
-        "are": words.are,
+    nouns: dict[str, Callable[[Any], dict[str, Filling]]] = {
+        "outcome": words.outcomes,
+        "kind": lambda about: {"kind": words.kind(about)},
+        "field": lambda field: {"field": notation(field), "fields": words.values_of(field)},
+        "are": lambda about: {"are": words.are(about)},
     }
-    blanks = {
-        name: nouns[name](blank) if name in nouns else _filling(blank, notation)
-        for name, blank in note.blanks
-    }
+    blanks: dict[str, Filling] = {}
+    for name, blank in note.blanks:
+        blanks |= nouns[name](blank) if name in nouns else {name: _filling(blank, notation)}
     return notation.say(note.key, **blanks)
 
 

@@ -13,7 +13,6 @@ from bayesspec.handout.narration.small_steps import folded
 from bayesspec.numbers.values import is_number
 from bayesspec.query.tree import Expr
 from bayesspec.solve.steps import general
-from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import Detail, Step, Working, in_order
 
 _FULL_STOPS = (".", "。")
@@ -88,7 +87,7 @@ class StepWriter:
                     lead = ()
                 yield from (block for block in shown if isinstance(block, Figure))
         # A table's entries count as found, but what was only put into a formula does not.
-        tables = (step for step in telling if isinstance(step.detail, DistributionTable))
+        tables = (s for s in telling if s.detail and s.detail.shows_inputs)
         known = [*telling, *(s for step in tables for s in step.inputs if not s.written)]
         found.update({s.subject: question for s in known if is_number(s.value)} | found)
 

@@ -1,7 +1,7 @@
 """An event as a clause, and a quantity as a noun phrase.
 
-A label may be a noun, a verb or an adjective, so no sentence here gives one an article, or
-inflects it unless the statement does.
+A label may be a noun, a verb or an adjective, so no sentence here gives one an article or inflects
+it, unless the statement does or the catalogue lists it as a noun.
 """
 
 from collections import Counter
@@ -12,6 +12,7 @@ from itertools import chain
 
 from bayesspec.document.maths import Letter, Maths, Sign, Words, row
 from bayesspec.document.nodes import Paragraph, TeX, Text
+from bayesspec.document.nouns import Noun, known_nouns
 from bayesspec.document.phrases import Filling, as_text
 from bayesspec.document.symbols import GREEK, label, separated
 from bayesspec.document.symbols import name as named
@@ -48,6 +49,9 @@ _RELATIONS = {
     ">=": "at-least",
 }
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_LISTS = ("units", "results")
+# “Ball 2” would be taken for the ball with that number.
+_OF_ONE_DRAW = {f"words.{key}" for key in ("gives", "gives-not", "stretch", "value-in-trial")}
 _PLACES = ("first", "second", "third")
 _MOST_NAMED = 5
 Shown = Callable[[Expr], Maths]
@@ -61,6 +65,7 @@ class Wording:
         self.show, self.spell = show, spell
         self.rows = RowWords(problem, self.say, show)
         self._has_letter: Callable[[Expr], bool] = naming.has
+        self._units, self._results = (known_nouns(self.say, f"words.{k}") for k in _LISTS)
 
     def __call__(self, expr: Expr) -> Text:
         """“6 occurs at least once in the 4 trials”; “the largest of the 3 values of die”."""
@@ -112,7 +117,10 @@ class Wording:
             return Meaning(letter, "quantity", say(key, title=title, formula=formula))
         if name.copy is None and (state := self._label_of(about)):
             return Meaning(letter, "label", (say.plain("words.quoted", words=state),))
-        if type(about) is Var and is_event:
+        if type(about) is Var and not is_event and name.copy is None and not is_defined:
+            title = say("words.quoted", words=label(about.field or about.name))
+            return Meaning(letter, "name", title)
+        if type(about) is Var and is_event and not self._result(about):
             text = say("words.label-in-trial", words=label(about.name), i=Letter("i"))
             return Meaning(letter, "quantity", text)
         if is_event:
@@ -151,6 +159,7 @@ class Wording:
         assert type(event) is Op
         relation, value = _RELATIONS[event.op], say.series(map(self.show, values), "or")
         is_only = sum(1 for _ in self.naming.scope.names()) == 1
+        is_only |= not var.field and bool(self._unit(var))
         if (is_only or self._urn_of(event)) and all(self._is_telling(value) for value in values):
             return say(f"words.value-{relation}", value=value)
         return say(f"words.named-{relation}", value=value, name=named(var.field or var.name))
@@ -173,6 +182,30 @@ class Wording:
         wording = duplicate(self)
         wording._has_letter = self.naming.words.__contains__
         return wording(event)
+
+    def outcomes(self, event: Expr) -> dict[str, Filling]:
+        """What a trial gives, also as `one` of them and as `many`: “a head”, “heads”."""
+        outcome, noun = self.outcome(event), self._result(event)
+        one, many = noun or (outcome, outcome)
+        return {"outcome": outcome, "one": one, "many": many}
+
+    def values_of(self, field: Const) -> Filling:
+        """“suits”, or “values of pip” for a name whose plural is not known."""
+        noun = self._units.get(str(field.value))
+        return noun.many if noun else self.say("words.values-of", name=self.show(field))
+
+    def _result(self, event: Expr) -> Noun | None:
+        event = self.naming.of_any_copy(event)[0]
+        return None if self._authors(event) else self._results.get(self._label_of(event))
+
+    def _unit(self, about: Expr) -> Noun | None:
+        """What one trial is, if its variable's name says so: a toss, a card."""
+        for var in (node for node in walk(about) if type(node) is Var):
+            noun = self._units.get(var.name)
+            is_own_result = noun and var.name in noun and self.naming.is_event(var)
+            if noun and not is_own_result and not is_arranged(self.problem, about):
+                return noun
+        return None
 
     def _urn_of(self, event: Expr) -> str:
         """The draw that it is about, if another variable has the same state."""
@@ -219,17 +252,28 @@ class Wording:
         is_counted = self.rows.only_counts and all(draw.replace for draw in own)
         is_drawn = bool(own)
         each = naming.of_any_copy(about.arg)[0] if type(about) is Aggregate else None
+        unit, is_noun = self._unit(about), each and self._result(each)
+        # A roll “is” a 6, but “gives” a value above 4.
+        unit = None if each and self.naming.is_event(each) and not assignment(each) else unit
+        is_whole = not any(type(node) is Var and node.stretch for node in walk(about))
         forms = {
             f"{key}-described": each and self._authors(each),
             f"{key}-counted": is_counted,
             f"{key}-placed": is_drawn and is_arranged(self.problem, about),
             f"{key}-chosen": any(draw.ordered is False for draw in own),
+            f"{key}-noun-drawn": is_noun and is_drawn,
+            f"{key}-noun": is_noun,
+            f"{key}-kind": each and is_drawn and is_whole and self._label_of(each),
+            f"{key}-label": each and not is_drawn and self._label_of(each),
+            f"{key}-unit-drawn": unit and is_drawn,
+            f"{key}-unit": unit and not (is_drawn and key in _OF_ONE_DRAW),
             f"{key}-drawn": is_drawn,
         }
         return next((form for form, fits in forms.items() if fits and self.say.has(form)), key)
 
     def _of_trials(self, key: str, about: Expr, **fillings: Filling) -> Text:
-        return self.say(self._variant(key, about), **fillings)
+        unit, units = self._unit(about) or self._units["item"]
+        return self.say(self._variant(key, about), unit=unit, units=units, **fillings)
 
     def _authors(self, expr: Expr) -> Text:
         return self.described(self.naming.words.get(expr, ""))
@@ -269,13 +313,17 @@ class Wording:
                 draws = say("words.one-draw", i=copy or Letter("i"))
                 draws = say("words.from-urn", draws=draws, name=named(urn))
                 return say("words.is-drawn", draw=draws, outcome=self.outcome(general))
-            is_placed = is_arranged(self.problem, event)
+            outcomes = self.outcomes(happening)
+            if is_arranged(self.problem, event) and (thing := self.rows.one_of(happening)):
+                outcomes = dict.fromkeys(outcomes, thing)
             is_bare = self._label_of(happening) or len(list(naming.scope.names())) == 1
+            fields = (var.field for var in leaves(happening) if type(var) is Var)
+            is_bare = is_bare or bool(self._unit(happening) and not any(fields))
             return self._of_trials(
                 "words.gives-not" if is_denied else "words.gives" if is_bare else "words.has",
                 event,
                 i=copy or Letter("i"),
-                outcome=(is_placed and self.rows.one_of(happening)) or self.outcome(happening),
+                **outcomes,
             )
         if type(event) is not Op:
             return say("words.happens", event=self.show(event))
@@ -351,7 +399,7 @@ class Wording:
         blanks = self._blanks(tally)
         for way, k in span.wordings():
             if self.say.has(key := self._variant(f"{function}-{way}", tally)):
-                return self.say(key, **{"n": k, "k": k, "times": self._times(k), **blanks})
+                return self.say(key, **{**blanks, "n": k, "k": k, "times": self._times(k)})
         relation = "is" if way == "exactly" else way
         return self.say(f"words.quantity-{relation}", quantity=self._noun(tally), value=k)
 
@@ -365,6 +413,11 @@ class Wording:
             return as_text(self.spell(quantity))
         text = self.say("words.value-of", name=named(quantity.field or quantity.name))
         general, copy = self.naming.of_any_copy(quantity)
+        if copy is not None and not quantity.field:
+            name = named(quantity.name)
+            return self._of_trials(
+                "words.value-in-trial", general, name=name, i=copy or Letter("i")
+            )
         return text if copy is None else self._at(general, copy, text)
 
     def _terms(self, quantity: Expr) -> list[tuple[Expr, Expr]]:
@@ -437,14 +490,18 @@ class Wording:
             trials = self._of_trials("words.stretch", arg, first=stretch[0], last=stretch[-1])
         if urn := self._urn_of(arg):
             trials = say("words.from-urn", draws=trials, name=named(urn))
-        blanks: dict[str, Filling] = {"n": n, "trials": trials}
+        blanks: dict[str, Filling] = {"n": n, "copies": n, "trials": trials}
         if self.naming.is_event(arg):
             words = self._authors(self.naming.of_any_copy(arg)[0])
-            blanks |= {"outcome": self.outcome(arg), "words": words, "kind": self.kind(arg)}
+            blanks |= {**self.outcomes(arg), "words": words, "kind": self.kind(arg)}
         if type(arg) is Var and arg not in self.naming.words:
             word = named(arg.field or arg.name)
             values = say("words.values", n=n, name=word)
             values = say("words.values-in", name=word, trials=trials) if stretch else values
+            if self._unit(arg) and not arg.field:
+                values = trials
+            elif arg.field in self._units and not stretch:
+                values = say("words.trials-unit", n=n, units=self._units[arg.field].many)
             return blanks | {"name": word, "values": values}
         if "outcome" in blanks:
             return blanks | {"name": blanks["outcome"], "values": blanks["trials"]}

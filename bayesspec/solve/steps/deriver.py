@@ -67,6 +67,7 @@ _DERIVED_ELSEWHERE = {
 class DistributionTable(Detail):
     """The distribution of a quantity, with the values that make an event true `marked`."""
 
+    shows_inputs = True
     quantity: Expr
     given: Expr | None
     distribution: Distribution

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import ClassVar, NamedTuple, cast
 
 from bayesspec.numbers.values import Number, Value
 from bayesspec.query.evaluation import evaluate
@@ -25,6 +25,9 @@ GIVEN, TABULATED = Rule("given", silent=True), Rule("tabulated", silent=True)
 
 class Detail:
     """What a step has to show besides its formula. A narrator's `details` says how."""
+
+    # Whether it is a table that has the values of the step's inputs in it.
+    shows_inputs: ClassVar[bool] = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,26 @@ class Cases(Detail):
     events: tuple[Expr, ...]
 
 
+class CaseRow(NamedTuple):
+    """A case's chance and the effect's chance in it, each as a formula in numbers."""
+
+    event: Expr
+    prior: Expr
+    likelihood: Expr
+    product: Const
+
+
+@dataclass(frozen=True)
+class CaseTable(Detail):
+    """A total probability whose terms are worked out in a table."""
+
+    shows_inputs = True
+    effect: Expr
+    context: tuple[Expr, ...]
+    rows: tuple[CaseRow, ...]
+    decimal: bool
+
+
 @dataclass(frozen=True)
 class Partition:
     """A complete group of cases, each with its chance of the `effect`."""

@@ -37,6 +37,8 @@ from bayesspec.solve.steps.step import TABULATED, Detail, Step
 
 # A handout's givens show a network of up to so many variables whole.
 SHOWN_WHOLE = 12
+# A problem gets one figure: a tree, or the area diagram if it has more cases than this.
+MOST_BRANCHES = 3
 _MOST_CASES = 12
 _LARGEST_POPULATION = 10**7
 
@@ -110,7 +112,10 @@ def _bayes(deriver: ChanceDeriver, measure: Measure) -> tuple[Detail, ...]:
     if measure.kind != "P":
         modes = [n for n, p in enumerate(posteriors) if p == max(posteriors)]
         chosen = modes if measure.kind == "argmax" else []
-    found: list[Detail] = [Paths(partition), BayesTable(partition, posteriors, frozenset(chosen))]
+    found: list[Detail] = [Paths(partition)]
+    # The working of a short distribution has tabulated the posteriors already.
+    if measure.kind == "P" or len(events) > MOST_BRANCHES:
+        found.append(BayesTable(partition, posteriors, frozenset(chosen)))
     if measure.kind == "P" and chosen and not context:
         found += _whole_numbers(partition, chosen[0])
     return tuple(found)
@@ -121,6 +126,10 @@ def _whole_numbers(partition: Partition, asked: int) -> list[WholeNumbers]:
     joints = [case.joint for case in partition.cases]
     least = math.lcm(*[share.denominator for share in priors + joints])
     population = next((10**k for k in range(2, 8) if 10**k % least == 0), least)
+    # Thirds and eighths read best in a small population of their own.
+    population = (
+        least if population > 1000 and least <= 1000 and not partition.decimal else population
+    )
     if population > _LARGEST_POPULATION or (population == least and least > 10**4 and least % 1000):
         return []
     members, affected = (tuple(int(p * population) for p in ps) for ps in (priors, joints))

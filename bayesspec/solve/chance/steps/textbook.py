@@ -29,6 +29,7 @@ from bayesspec.solve.chance.steps.events import (
     cases,
     connectives,
     draws,
+    networks,
     partitions,
     restating,
     trials,
@@ -46,7 +47,7 @@ PATIENCE = 120
 Chooser = Callable[[ChanceDeriver, Measure], Iterable[StepPlan]]
 # Importing these enters their methods in the table.
 METHOD_MODULES = (
-    *(cases, connectives, draws, partitions, restating, trials),
+    *(cases, connectives, draws, networks, partitions, restating, trials),
     *(choosing, listing, orders, sieve, stages),
     *(order, totals),
     *(means, modes, spreads, tabulating),

@@ -63,6 +63,9 @@ def by_what_is_left(deriver: ChanceDeriver, event: Expr, known: Conditions) -> I
         said = note(key, i=var.copy, n=row.total - len(gone) + 1)
         # A book gets at an earlier draw from a later one by the definition.
         notes, effort = (*notes, said), effort + (12 if max(gone) > var.copy else 3.5)
+    elif others and not notes and deriver.query == probability(event, known):
+        sizes = {"n": row.total - len(gone) + 1, "hits": left}
+        notes = (note("methods.still-there", given=all_of(others), event=event, **sizes),)
     yield StepPlan(rules.PROPORTION, share, notes, effort=effort)
 
 

@@ -281,18 +281,28 @@ def by_waiting(deriver: ChanceDeriver, event: Expr, known: Conditions) -> Iterat
         return
     rest = all_of(part for part in parts if part not in fixed)
     counts = meaning.values_where(rest, count, (k + trials.known for k in trials.possible))
-    if len(counts) != 1:
+    inside, p = [count - trials.known for count in counts], trials.chance
+    outside = [k for k in trials.possible if k not in inside]
+    if not inside or not outside or inside[-1] - inside[0] >= len(inside):
         return
-    k, p = counts[0] - trials.known, trials.chance
+    k, others = inside[0], sum_of(map(trials.exactly, inside))
+    if len(outside) < len(inside):
+        others = less(ONE, sum_of(map(trials.exactly, outside)))
     own = [p if hit else rest_of(p) for hit in fixed.values()]
-    said = note(
-        "methods.others" if k else "methods.others-fail", n=trials.n, k=k, fixed=all_of(fixed)
-    )
-    if list(fixed) == [deriver.model.at_copy(count.arg, count.copies)] and not known:
+    key = "methods.others" if k else "methods.others-fail"
+    if len(inside) > 1:
+        key = "methods.others-between" if k else "methods.others-at-most"
+        key = "methods.others-at-least" if inside[-1] == trials.n else key
+    said = note(key, n=trials.n, k=k, most=inside[-1], fixed=all_of(fixed))
+    if (
+        len(inside) == 1
+        and list(fixed) == [deriver.model.at_copy(count.arg, count.copies)]
+        and not known
+    ):
         key = "methods.negative-binomial" if k else "methods.geometric"
         said = note(key, before=trials.n, n=k, last=count.copies)
     success = note("methods.success", outcome=count.arg, p=p)
-    formula = times(trials.exactly(k), powers(own))
+    formula = times(others, powers(own)) if len(inside) == 1 else times(powers(own), others)
     rule = Rule("methods.waiting")
     yield StepPlan(rule, formula, (success, said), needs=trials.needs, lettered=False, effort=-1)
 
