@@ -43,6 +43,7 @@ p = { true = { true = 0.9, false = 0.8 }, false = { true = 0.6, false = 0.1 } }
 
 # The spec, its questions, what the solution says, and what it does not.
 READINGS = [
+    (URN + 'define.lucky = "ball[1] = red"\n', ["P(lucky)"], "draw 1 gives red", "“red”"),
     (TOSSES, ["P(head[1] | count(head) >= 2)"], "at least 1 of the other 4 trials", "difference"),
     (TOSSES.replace("5", "3"), ["P(head[1] | count(head) >= 2)"], "3 of these 4", "yes"),
     (NETWORK, ["P(missed | late)"], "0.7 × 0.9 + 0.3 × 0.8 = 0.87", "By the complement"),

@@ -59,6 +59,8 @@ def page(spec, language="en", extent="full", edition="solution"):
         (SHOTS.replace("hit", "late"), "count(late)", "late results in the 3 trials", "出现的次数"),
         (SHOTS, "not hit[2]", "trial 2 does not give a hit", "第 2 次不出现“hit”"),
         (URN, "count(red)", "red balls among the 3 drawn", "取出的 3 个中“red”的个数"),
+        (URN.replace("= 3 }\n", "= 2 }\n"), "count(red) = 2", "are both red", "都是“red”"),
+        (DECK, "distinct(hand.suit) = 1", "the suits of the 5 cards drawn", "全都相同"),
         (URN, "count(red) = 3", "the 3 balls drawn are all red", "取出的 3 个都是“red”"),
         (URN, "count(ball[2..3] = red) = 0", "none of draws 2 to 3 is red", "第 2 至 3 次"),
         (DECK, "distinct(hand.suit) < 4", "one value of suit is missing", "至少缺一种“suit”"),

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from bayesspec.document.maths import Maths
 from bayesspec.document.nodes import Text
+from bayesspec.document.nouns import known_nouns
 from bayesspec.document.phrases import Filling, Phrases
 from bayesspec.query.functions import COMPARISONS
 from bayesspec.query.tree import (
@@ -92,9 +93,8 @@ class RowWords:
     def inflected(self, word: str) -> Text:
         """A label's plural, only if it is a known noun or the spec itself uses that plural."""
         say, spec = self.say, self.problem.spec
-        for pair in say.plain("counting.plurals").split():
-            if word.lower() in (forms := pair.split("/")):
-                return (forms[1],)
+        if noun := known_nouns(say, "words.results").get(word.lower()):
+            return (noun.many,)
         prose = " ".join([spec.statement, *(question.text for question in spec.question)])
         regular = {f"{word}s", f"{word}es", re.sub("y$", "ies", word)} - {word}
         used = sorted(regular.intersection(re.findall(r"\w+", prose)))

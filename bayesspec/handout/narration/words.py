@@ -115,7 +115,8 @@ class Wording:
                 return Meaning(letter, "formula", as_text(formula))
             key = "words.titled-event" if is_event else "words.titled"
             return Meaning(letter, "quantity", say(key, title=title, formula=formula))
-        if name.copy is None and (state := self._label_of(about)):
+        is_single = self.naming.of_any_copy(about)[1] is None
+        if name.copy is None and is_single and (state := self._label_of(about)):
             return Meaning(letter, "label", (say.plain("words.quoted", words=state),))
         if type(about) is Var and not is_event and name.copy is None and not is_defined:
             title = say("words.quoted", words=label(about.field or about.name))
@@ -200,12 +201,13 @@ class Wording:
 
     def _unit(self, about: Expr) -> Noun | None:
         """What one trial is, if its variable's name says so: a toss, a card."""
-        for var in (node for node in walk(about) if type(node) is Var):
-            noun = self._units.get(var.name)
-            is_own_result = noun and var.name in noun and self.naming.is_event(var)
-            if noun and not is_own_result and not is_arranged(self.problem, about):
-                return noun
-        return None
+        variables = {node.name: node for node in walk(about) if type(node) is Var}
+        if len(variables) != 1 or is_arranged(self.problem, about):
+            return None
+        name, var = variables.popitem()
+        noun = self._units.get(name)
+        # A yes/no variable called `toss` names its own result.
+        return None if noun and name in noun and self.naming.is_event(var) else noun
 
     def _urn_of(self, event: Expr) -> str:
         """The draw that it is about, if another variable has the same state."""
@@ -399,7 +401,16 @@ class Wording:
         blanks = self._blanks(tally)
         for way, k in span.wordings():
             if self.say.has(key := self._variant(f"{function}-{way}", tally)):
-                return self.say(key, **{**blanks, "n": k, "k": k, "times": self._times(k)})
+                return self.say(
+                    key,
+                    **{
+                        **blanks,
+                        "n": k,
+                        "k": k,
+                        "times": self._times(k),
+                        "every": self.say("words.both" if k == 2 else "words.all"),
+                    },
+                )
         relation = "is" if way == "exactly" else way
         return self.say(f"words.quantity-{relation}", quantity=self._noun(tally), value=k)
 
@@ -500,8 +511,8 @@ class Wording:
             values = say("words.values-in", name=word, trials=trials) if stretch else values
             if self._unit(arg) and not arg.field:
                 values = trials
-            elif arg.field in self._units and not stretch:
-                values = say("words.trials-unit", n=n, units=self._units[arg.field].many)
+            elif noun := self._units.get(arg.field):
+                values = say("words.values-of-trials", values=noun.many, trials=trials)
             return blanks | {"name": word, "values": values}
         if "outcome" in blanks:
             return blanks | {"name": blanks["outcome"], "values": blanks["trials"]}
