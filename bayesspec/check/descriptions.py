@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bayesspec.core.errors import Faults, SpecError, error
-from bayesspec.document.symbols import GREEK, LETTER
 from bayesspec.language import Message
+from bayesspec.language.letters import GREEK, LETTER
 from bayesspec.query.binder import Binder
 from bayesspec.query.scope import Typed
 from bayesspec.spec.schema import Spec

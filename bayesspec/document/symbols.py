@@ -1,6 +1,5 @@
 """Pieces of notation that need no model: names, lists and calls."""
 
-import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -8,9 +7,8 @@ from typing import Any
 
 from bayesspec.document import maths as m
 from bayesspec.document.maths import Maths, Sign, Words, row
+from bayesspec.language.letters import LETTER
 
-LETTER = re.compile(r"([A-Za-zα-ωΑ-Ω])_?([0-9]*)")
-GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ"}
 _MOST_LISTED = 6
 
 

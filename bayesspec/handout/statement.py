@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from bayesspec.core.errors import SpecError
-from bayesspec.document.symbols import GREEK
+from bayesspec.language.letters import GREEK
 from bayesspec.numbers.values import is_number, label
 from bayesspec.query.tree import Const, walk
 from bayesspec.solve.chance.tables.rows import REST

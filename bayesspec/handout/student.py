@@ -7,11 +7,11 @@ from bayesspec.core.errors import error
 from bayesspec.document.maths import Sign, row
 from bayesspec.document.nodes import Block, Paragraph
 from bayesspec.document.phrases import Filling, Phrases, is_equation
-from bayesspec.document.symbols import LETTER
 from bayesspec.handout.narration import narrator_for
 from bayesspec.handout.narration.narrator import Given, Narrator
 from bayesspec.handout.statement import Statement
 from bayesspec.language import Message
+from bayesspec.language.letters import LETTER
 from bayesspec.query.tree import Expr, Var, children, leaves
 from bayesspec.solve.problem import BuiltProblem
 from bayesspec.spec.parameter_space import inputs, words

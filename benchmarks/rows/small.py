@@ -133,4 +133,4 @@ def variants(bench: Bench) -> Iterator[Comparison]:
         ours.append(mine["seconds"] / len(mine["problems"]))
         theirs.append(peer["seconds"] / len(mine["problems"]))
     work = "each variant that is solved by itself, 3 questions"
-    yield Comparison(work, median(ours), "pyAgrum, in process", median(theirs))
+    yield Comparison(work, median(ours), "pyAgrum, in process", median(theirs), 2)

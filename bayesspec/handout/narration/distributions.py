@@ -7,9 +7,10 @@ from bayesspec.document import numerals
 from bayesspec.document.maths import Bold, Sign
 from bayesspec.document.nodes import Block, Paragraph, Table
 from bayesspec.document.phrases import Filling
-from bayesspec.document.symbols import LETTER, is_progression, name
+from bayesspec.document.symbols import is_progression, name
 from bayesspec.figures import bars
 from bayesspec.handout.narration.narrator import MOST_ROWS, Narrator, cells, figure, share
+from bayesspec.language.letters import LETTER
 from bayesspec.numbers.arithmetic import by_size
 from bayesspec.solve.steps.deriver import DistributionTable
 

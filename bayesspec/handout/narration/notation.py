@@ -13,7 +13,6 @@ from bayesspec.document.nodes import Formula, Inline, Link, Styled, Text
 from bayesspec.document.numerals import numeral
 from bayesspec.document.plain_maths import formula
 from bayesspec.document.symbols import (
-    GREEK,
     abridged,
     call,
     is_progression,
@@ -28,6 +27,7 @@ from bayesspec.handout.narration.letters import Letters, Meaning
 from bayesspec.handout.narration.naming import VAGUE, Name, Naming, as_chain, is_chain
 from bayesspec.handout.narration.small_steps import is_long_sum
 from bayesspec.handout.narration.words import Wording
+from bayesspec.language.letters import GREEK
 from bayesspec.numbers.spelling import value_text
 from bayesspec.numbers.values import (
     INFINITE,

@@ -14,13 +14,14 @@ from bayesspec.document.maths import Letter, Maths, Sign, Words, row
 from bayesspec.document.nodes import Paragraph, TeX, Text
 from bayesspec.document.nouns import Noun, known_nouns
 from bayesspec.document.phrases import Filling, as_text
-from bayesspec.document.symbols import GREEK, label, separated
+from bayesspec.document.symbols import label, separated
 from bayesspec.document.symbols import name as named
 from bayesspec.handout.narration.letters import Meaning
 from bayesspec.handout.narration.naming import VAGUE, Name, Naming, is_chain, remainder_of
 from bayesspec.handout.narration.rows import RowWords, is_arranged
 from bayesspec.handout.narration.tallies import Span, span_of
 from bayesspec.handout.statement import Statement
+from bayesspec.language.letters import GREEK
 from bayesspec.query.tree import (
     Aggregate,
     Const,
