@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -31,6 +31,7 @@ from bayesspec.numbers.values import (
     exact,
     is_number,
 )
+from bayesspec.query.scope import Typed
 from bayesspec.query.tree import Measure
 
 __all__ = ["TypedAnswer", "Unreadable", "read_typed"]
@@ -80,12 +81,22 @@ def read_typed(
         raise Unreadable(Message("typed.unreadable")) from None
 
 
+def known_states(query: Typed, right: Value) -> list[Any]:
+    """The states that a student may name: those of the query, and those in its answer."""
+    own = right.states if isinstance(right, Tie) else right if isinstance(right, dict) else ()
+    return list(dict.fromkeys([*query.states, *(own or [right] * isinstance(right, str))]))
+
+
+def typed_words(key: str) -> list[str]:
+    """The words of every language that a student may type for this, the longest first."""
+    lists = (str(wording(language, "handout", f"typed.{key}")) for language in LANGUAGES)
+    return sorted({word for each in lists for word in each.split("|")}, key=lambda w: (-len(w), w))
+
+
 @cache
 def _words(key: str) -> str:
     """A pattern for the words of every language, since students mix them."""
-    lists = (str(wording(language, "handout", f"typed.{key}")) for language in LANGUAGES)
-    words = sorted({word for each in lists for word in each.split("|")}, key=lambda w: (-len(w), w))
-    return f"(?i:{'|'.join(map(re.escape, words))})"
+    return f"(?i:{'|'.join(map(re.escape, typed_words(key)))})"
 
 
 def _normalized(text: str) -> str:
@@ -138,6 +149,10 @@ class _TypedReader:
         if question.solved.problem.spec.unknowns:
             self.reader = self.formulas = question.solved.reader(question.question, by_student=True)
 
+    @cached_property
+    def states(self) -> list[Any]:
+        return known_states(self.query, self.right)
+
     def choice(self, text: str) -> TypedAnswer:
         """A letter, the option's value, or both if they agree."""
         lettered = _LETTERED.fullmatch(_bare(text))
@@ -153,7 +168,7 @@ class _TypedReader:
 
     def _is_another_state(self, text: str, letter: int) -> bool:
         """Whether a letter is also the name of a state, and that is not the letter's option."""
-        named = [s for s in self._known_states() if _folded(label_text(s)) == _folded(text)]
+        named = [s for s in self.states if _folded(label_text(s)) == _folded(text)]
         return bool(named) and named != [self.options[letter]]
 
     def _as_answer(self, value: Value) -> Answer:
@@ -290,18 +305,13 @@ class _TypedReader:
             raise Unreadable(Message("typed.not-a-state"))
         return numeral
 
-    def _known_states(self) -> list[Any]:
-        right = self.right
-        own = right.states if isinstance(right, Tie) else right if isinstance(right, dict) else ()
-        return list(dict.fromkeys([*self.query.states, *(own or [right] * isinstance(right, str))]))
-
     def _state(self, text: str) -> Answer:
         is_list = len(_split(text, rf"(?<=\)),|;|{_words('joining')}")) > 1
-        if is_list and _folded(text) not in (_folded(label_text(s)) for s in self._known_states()):
+        if is_list and _folded(text) not in (_folded(label_text(s)) for s in self.states):
             raise Unreadable(Message("typed.several"))
-        if "," in text and not any("," in str(state) for state in self._known_states()):
+        if "," in text and not any("," in str(state) for state in self.states):
             raise Unreadable(Message("typed.several"))
-        return self.reader.read(self._named(text, self._known_states()))
+        return self.reader.read(self._named(text, self.states))
 
     def _states(self, text: str) -> Answer:
         """One state, or several that tie."""
@@ -309,14 +319,14 @@ class _TypedReader:
         with suppress(Unreadable):
             return self._state(text)
         if re.fullmatch(r"\d+,\d+", text) and not all(
-            type(state) is int for state in self._known_states() or [self.right]
+            type(state) is int for state in self.states or [self.right]
         ):
             raise Unreadable(Message("typed.comma"))
-        is_joint = any(isinstance(state, JointValue) for state in self._known_states())
+        is_joint = any(isinstance(state, JointValue) for state in self.states)
         comma = r"(?<=\)),|" if is_joint else ",|"
         parts = _split(_unwrapped(text), rf"{comma}[;&]|{_words('joining')}")
         names = [_bare(_split(part, _RELATION)[-1]) for part in parts if part]
-        states = [self._named(name, self._known_states()) for name in names]
+        states = [self._named(name, self.states) for name in names]
         if not states:
             raise Unreadable(Message("typed.not-a-state"))
         return self.reader.read(states if len(states) > 1 else states[0])
@@ -336,7 +346,7 @@ class _TypedReader:
         for part in _split(text, ";" if ";" in text else r"(?<!\d),|,(?!\d)|,(?=\d+ ?[:=])"):
             if not (entry := _ENTRY.fullmatch(part)):
                 raise Unreadable(Message("typed.not-a-distribution"))
-            state = self._named((entry[1] or entry[2]).strip(), self._known_states())
+            state = self._named((entry[1] or entry[2]).strip(), self.states)
             if state in figures:
                 raise Unreadable(Message("typed.not-a-distribution"))
             figures[state] = self._figure(entry[3]).text

@@ -7,10 +7,10 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
+from bayesspec.check.typed import typed_words
 from bayesspec.check.typed_numbers import NOTATIONS
 from bayesspec.document import nodes as d
 from bayesspec.document.phrases import Phrases
-from bayesspec.handout.practice.lookup import typed_words
 from bayesspec.language import Language
 
 _HERE = Path(__file__).parent

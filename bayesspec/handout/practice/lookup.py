@@ -15,14 +15,13 @@ from fractions import Fraction
 from typing import Any
 
 from bayesspec.check.answers import Answer, AnswerReader
-from bayesspec.check.typed import Unreadable, read_typed
+from bayesspec.check.typed import Unreadable, known_states, read_typed, typed_words
 from bayesspec.core import limits
 from bayesspec.document.nodes import Exercise, Paragraph, Section
 from bayesspec.handout.handout import Handout
 from bayesspec.handout.options import LETTERS
 from bayesspec.handout.wrong_answers import quoting
 from bayesspec.handout.wrong_answers.judging import authors_reason, judge
-from bayesspec.language import LANGUAGES, wording
 from bayesspec.numbers.rounding import SIGNIFICANT_DIGITS, significant, to_places
 from bayesspec.numbers.spelling import label_text, value_text
 from bayesspec.numbers.values import EndlessDistribution, Exact, JointValue, Number, Tie, is_number
@@ -183,11 +182,6 @@ class Lookup:
         far = centre / max(1 - margin, _NEAR)
         return [list(map(str, sorted([centre / (1 + margin), far])))]
 
-    def _known_states(self) -> list[Any]:
-        right = self.right
-        own = right.states if isinstance(right, Tie) else right if isinstance(right, dict) else ()
-        return list(dict.fromkeys([*self.query.states, *(own or [right] * isinstance(right, str))]))
-
     def _states(self) -> dict[str, Any]:
         """An answer is a set of states, which has a reply if it is the right one or an option."""
         answers: list[Any] = [self.right, *self.options]
@@ -197,7 +191,7 @@ class Lookup:
         return {**self._names(), "sets": [pair for pair in replies if pair[1] is not None]}
 
     def _names(self) -> dict[str, Any]:
-        states = self._known_states()
+        states = known_states(self.query, self.right)
         known = dict.fromkeys([*states, *filter(is_number, [self.right, *self.options])])
         return {
             "states": [label_text(state) for state in known],
@@ -221,12 +215,6 @@ class Lookup:
                 if reply := self._reply("; ".join(f"{s}: {_text(p)}" for s, p in named.items())):
                     tables.append([{state: cell(p) for state, p in named.items()}, reply])
         return {**self._names(), "tables": tables}
-
-
-def typed_words(key: str) -> list[str]:
-    """The words of every language that a student may type for this, the longest first."""
-    lists = (str(wording(language, "handout", f"typed.{key}")) for language in LANGUAGES)
-    return sorted({word for each in lists for word in each.split("|")}, key=lambda w: (-len(w), w))
 
 
 def _numerals(value: Number, may_be_cut: bool) -> Iterator[tuple[str, str]]:
