@@ -5,26 +5,18 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import ClassVar, cast
 
 from bayesspec.document import numerals
-from bayesspec.document.maths import Digits, Fenced, Letter, Maths, Sign, row
-from bayesspec.document.nodes import Block, Equation, Listing, Paragraph, Table, Text
+from bayesspec.document.maths import Digits, Sign, row
+from bayesspec.document.nodes import Block, Equation, Listing, Paragraph, Text
 from bayesspec.document.phrases import Filling
-from bayesspec.document.symbols import ratio
 from bayesspec.handout.facts.notation import FactsNotation
+from bayesspec.handout.facts.proofs import ProofWriter
 from bayesspec.handout.narration import distributions
-from bayesspec.handout.narration.equations import chain, equation, value_of
-from bayesspec.handout.narration.narrator import (
-    Given,
-    Narrator,
-    cells,
-    figure,
-    in_cell,
-    told_elsewhere,
-)
-from bayesspec.handout.narration.notation import SIGNS
+from bayesspec.handout.narration.equations import equation, value_of
+from bayesspec.handout.narration.narrator import Given, Narrator, figure, told_elsewhere
 from bayesspec.handout.narration.telling import Telling
-from bayesspec.numbers.values import Number, Symbolic, Value, is_number
+from bayesspec.numbers.values import Symbolic, is_number
 from bayesspec.query.evaluation import evaluate
-from bayesspec.query.tree import Expr, Measure, Op, children, leaves, names_in, variables_in, walk
+from bayesspec.query.tree import Expr, Measure, children, leaves, names_in, variables_in, walk
 from bayesspec.solve.facts.model import FactsModel
 from bayesspec.solve.facts.steps import rules
 from bayesspec.solve.facts.steps.details import (
@@ -42,8 +34,7 @@ from bayesspec.solve.steps.deriver import DistributionTable
 from bayesspec.solve.steps.step import TABULATED, Rule, Step, uses_decimals
 from bayesspec.spec.parameter_space import words
 
-_SIDES = {-1: "≥", 0: "=", 1: "≤"}
-_MOST_IN_A_SENTENCE, _MOST_ACROSS = 12, 4
+_MOST_IN_A_SENTENCE = 12
 _BY_RELATIONS, _MOST_REASONS = (rules.SAME_BY_FACTS, rules.EXCLUDED, rules.DISJOINT_UNION), 3
 _PROBABILITY = re.compile(r"P\s*(\\left)?[(（]")
 
@@ -54,7 +45,7 @@ class FactsNarrator(Narrator):
     details: ClassVar = {
         DistributionTable: distributions.blocks,
         Diagram: lambda narrator, diagram: narrator._diagram(diagram),
-        RootFinding: lambda narrator, solving: narrator._solving(solving),
+        RootFinding: lambda narrator, solving: narrator.proofs.solving(solving),
         **dict.fromkeys(
             [Bound, Counterexamples, Examples, Identity, Rearranged, Squeeze], told_elsewhere
         ),
@@ -64,7 +55,9 @@ class FactsNarrator(Narrator):
         super().__init__(problem, telling)
         assert isinstance(problem.model, FactsModel)
         self.model = problem.model
-        self.decimal = any(uses_decimals(fact.expr) for fact in self.model.facts)
+        self.proofs = ProofWriter(
+            self.notation, uses_decimals(*(fact.expr for fact in self.model.facts))
+        )
 
     def stated(self, asked: Sequence[Expr] = ()) -> list[Given]:
         """A fact with no number, such as an independence, is shown whenever any other is."""
@@ -153,13 +146,13 @@ class FactsNarrator(Narrator):
     def conclusion(self, step: Step, final: bool, digits: int) -> list[Block]:
         detail, say = step.detail, self.say
         if isinstance(detail, Counterexamples):
-            return [self._table(detail.examples)]
+            return [self.proofs.table(detail.examples)]
         if isinstance(detail, Bound):
-            return self._bound(step, detail)
+            return self.proofs.bound(step, detail)
         if isinstance(detail, Identity):
-            return self._combination(step, detail, final, digits)
+            return self.proofs.combination(step, detail, final, digits)
         if isinstance(detail, RootFinding) and step.rule == rules.ROOTS:
-            kept = [self._numeral(root) for root, fate in detail.roots if fate == "kept"]
+            kept = [self.proofs.numeral(root) for root, fate in detail.roots if fate == "kept"]
             roots = (row(self.notation(detail.unknown), Sign(k.relation), k.maths) for k in kept)
             return [Paragraph(say("facts.several", roots=say.series(roots, "or")))]
         blocks = super().conclusion(step, final, digits)
@@ -173,7 +166,9 @@ class FactsNarrator(Narrator):
         if isinstance(detail, Squeeze):
             sides = (detail.low, detail.high)
             both = [
-                block for side in sides for block in (*self._restated(side), self._identity(side))
+                block
+                for side in sides
+                for block in (*self.proofs.restated(side), self.proofs.identity(side))
             ]
             return [*both, Paragraph(say("facts.hence")), *blocks]
         if isinstance(detail, Rearranged):
@@ -181,7 +176,7 @@ class FactsNarrator(Narrator):
         if step.rule == rules.ROOT:
             return [Paragraph(say("facts.therefore")), *blocks]
         if isinstance(detail, Examples):
-            return [Paragraph(say("facts.one-solution")), self._table(detail), *blocks]
+            return [Paragraph(say("facts.one-solution")), self.proofs.table(detail), *blocks]
         return blocks
 
     def answer(self, step: Step, digits: int = 0) -> Text:
@@ -192,7 +187,7 @@ class FactsNarrator(Narrator):
             text = say("facts.is-open", subject=self.notation(subject))
             if detail.low is None or detail.high is None:
                 return text
-            low, high = self._cell(detail.low), self._cell(detail.high)
+            low, high = self.proofs.cell(detail.low), self.proofs.cell(detail.high)
             return text + say("facts.between", low=low, high=high)
         if isinstance(detail, Bound) and type(subject) is Measure:
             forms = numerals.result(step.number, step.decimal, digits)
@@ -223,117 +218,6 @@ class FactsNarrator(Narrator):
             Equation(worked.left, worked.chain[1:]),
         ]
 
-    def _numeral(self, value: Number) -> numerals.Numeral:
-        return numerals.numeral(value, self.decimal)
-
-    def _cell(self, value: Value) -> Filling:
-        if isinstance(value, bool):
-            return self.say("facts.true" if value else "facts.false")
-        return in_cell(self._numeral(value))  # type: ignore[arg-type]
-
-    def _table(self, examples: Examples) -> Table:
-        say, count = self.say, len(examples.values)
-        heads = [say("facts.distribution", number=n + 1) for n in range(count)]
-        rows = tuple(
-            cells(self.notation.events(cell), *map(self._cell, ps)) for cell, _, ps in examples.rows
-        )
-        first = say("facts.event" if examples.shown == "events" else "facts.region")
-        header = cells(first, *(heads if count > 1 else [say("general.probability")]))
-        footer = cells(self.notation(examples.subject), *map(self._cell, examples.values))
-        caption = () if examples.shown == "all" else say(f"facts.rows-{examples.shown}")
-        if len(rows) <= _MOST_ACROSS:
-            top, *lines = zip(header, *rows, footer, strict=True)
-            return Table(top, tuple(lines), "l" + "c" * (len(top) - 1), caption=caption)
-        marked = frozenset(n for n, (_, counted, _) in enumerate(examples.rows) if counted)
-        return Table(header, rows, "l" + "c" * count, footer, marked, caption)
-
-    def _restated(self, identity: Identity) -> list[Block]:
-        premises = [
-            row(self.notation(p.left), Sign(SIGNS[p.relation]), self.notation(p.value))
-            for p in identity.restated
-        ]
-        text = self.say("facts.restated", premises=self.say.clauses(premises)) if premises else ()
-        return [Paragraph(text)] if text else []
-
-    def _identity(self, identity: Identity) -> Equation:
-        notation, side = self.notation, _SIDES[identity.direction]
-        values = {premise.left: notation(premise.value) for premise in identity.premises}
-        sums = [premise.left for premise in identity.premises if type(premise.left) is Op]
-        bracketed: dict[Expr, Maths] = {left: Fenced(notation(left), "[", "]") for left in sums}
-        relations = {premise.relation for premise in identity.premises} - {"="}
-        last = side if relations else "="
-        if relations & {"<", ">"}:
-            last = ">" if identity.direction < 0 else "<"
-        if identity.whole in sums:
-            bracketed = {}
-        links = [
-            ("=", notation(identity.whole, bracketed)),
-            (side, notation(identity.formula, bracketed)),
-            (last, notation(identity.formula, values)),
-            *chain([self._numeral(identity.value)]),
-        ]
-        return _without_repeats(notation(identity.subject), links)
-
-    def _combination(self, step: Step, identity: Identity, final: bool, digits: int) -> list[Block]:
-        shown, result = self._identity(identity), equation(step, self.notation, final, digits)
-        if identity.subject == step.subject:
-            whole = Equation(shown.left, (*shown.chain[:-1], *result.chain))
-            return [*self._restated(identity), whole]
-        hence = Equation(result.left, (*self._divided(step.subject, identity), *result.chain))
-        return [*self._restated(identity), shown, Paragraph(self.say("facts.hence")), hence]
-
-    def _divided(self, subject: Expr, identity: Identity) -> list[tuple[str, Maths]]:
-        """The links from a ratio to its value or bound."""
-        links = []
-        if identity.ratio and identity.ratio != subject:
-            links.append(("=", self.notation(identity.ratio)))
-        if identity.divisor:
-            top, bottom = (self._numeral(n).maths for n in (identity.value, identity.divisor))
-            links.append((_SIDES[identity.direction], ratio(top, bottom)))
-        return links
-
-    def _bound(self, step: Step, bound: Bound) -> list[Block]:
-        assert type(step.subject) is Measure
-        say, identity, quantity = self.say, bound.identity, step.subject.args[0]
-        value = self._numeral(step.number)
-        side = "≥" if step.subject.kind == "lower" else "≤"
-        claim = Equation(self.notation(quantity), ((side, in_cell(value)),))
-        blocks: list[Block] = [Paragraph(say("facts.by-program")), claim]
-        if identity:
-            why = "by-facts" if identity.whole == identity.formula else "not-negative"
-            blocks = [*self._restated(identity), Paragraph(say(f"facts.{why}"))]
-            blocks.append(self._identity(identity))
-            if identity.ratio:
-                last = chain([value]) if identity.divisor else claim.chain
-                links = (*self._divided(quantity, identity), *last)
-                blocks += [Paragraph(say("facts.hence")), Equation(claim.left, links)]
-        if bound.attained is None:
-            return blocks
-        if not bound.example:
-            return [*blocks, Paragraph(say("facts.unreached"))]
-        tight = say("facts.reached" if bound.attained else "facts.approached")
-        return [*blocks, Paragraph(tight), self._table(bound.example)]
-
-    def _solving(self, solving: RootFinding) -> list[Block]:
-        say, notation, x = self.say, self.notation, Letter("x")
-        unknown = row(notation(solving.unknown), Sign("="), x)
-        others = [row(notation(p), Sign("="), notation(line)) for p, line in solving.others]
-        opening = (
-            say("facts.let-then", unknown=unknown, others=say.series(others))
-            if others
-            else say("facts.let", unknown=unknown)
-        )
-        blocks: list[Block] = [Paragraph(opening + say("facts.by-independence"))]
-        for left, *rest in solving.equations:
-            blocks.append(_without_repeats(notation(left), [("=", notation(e)) for e in rest]))
-        forms = [self._numeral(root) for root, _ in solving.roots]
-        roots = [row(x, Sign(form.relation), form.maths) for form in forms]
-        zero = row(notation(solving.polynomial), Sign("="), Digits("0"))
-        text = say("facts.has-roots", equation=zero, roots=say.series(roots, "or"))
-        for root, (_, fate) in zip(roots, solving.roots, strict=True):
-            text += () if fate == "kept" else say(f"facts.{fate}", root=root)
-        return [*blocks, Paragraph(text)]
-
     def _diagram(self, diagram: Diagram) -> list[Block]:
         from bayesspec.figures import venn
 
@@ -341,7 +225,7 @@ class FactsNarrator(Narrator):
             return []
         regions = []
         for inside, p, shaded in diagram.regions:
-            form = None if p is None else self._numeral(p)
+            form = None if p is None else self.proofs.numeral(p)
             text = "" if not form else form.text if form.exact else f"≈{form.text}"
             regions.append(venn.Region(inside, text, shaded))
         event = self.notation.legend(diagram.shaded)
@@ -367,11 +251,6 @@ def _numbers(expr: Expr) -> Iterator[object]:
             yield from _numbers(child)
     elif is_number(value := evaluate(expr)):
         yield value
-
-
-def _without_repeats(left: Maths, links: list[tuple[str, Maths]]) -> Equation:
-    before = [left, *(maths for _, maths in links)]
-    return Equation(left, tuple(k for k, b in zip(links, before, strict=False) if k[1] != b))
 
 
 def narrator(problem: BuiltProblem, telling: Telling) -> Narrator:

@@ -142,7 +142,8 @@ def _unlike_ratios(
     aims += [LinearForm(tuple(random.randrange(100) for _ in range(size))) for _ in range(_AIMS)]
     ends: list[Point] = []
     for end in map(among.highest, aims):
-        ends += [] if end in ends else [end]
+        if end not in ends:
+            ends.append(end)
     for start in chain(ends, (mixed(x, y, Fraction(1, 2)) for x, y in combinations(ends, 2))):
         point = among.point(start)
         left, right = (divide(top.at(point), bottom.at(point)) for top, bottom in (a, b))

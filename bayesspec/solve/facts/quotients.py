@@ -98,11 +98,8 @@ class Quotients:
         bottom = self._divisor(regions.form(within)) if measure.given else regions.one
         gaps = regions.undefined(quantity) & within | regions.undefined(measure.given)
         if gaps and not self.polytope.vanishes(regions.form(gaps)):
-            raise (
-                NotLinear
-                if self.polytope.ratio(regions.form(gaps), regions.one) is None
-                else Undefined
-            )
+            is_fixed = self.polytope.ratio(regions.form(gaps), regions.one) is not None
+            raise Undefined if is_fixed else NotLinear
         if measure.kind == "P":
             return self._reduced(regions.form(regions.mask(quantity) & within), bottom)
         top = regions.one.times(0)
