@@ -142,7 +142,8 @@ def brief(
     if not solved:
         return handout.no_answer(index)
     is_long = isinstance(solved.value, dict) and len(solved.value) > MOST_ENTRIES
-    if is_long or (isinstance(solved.value, EndlessDistribution) and not options):
+    is_law = isinstance(solved.value, EndlessDistribution) and solved.query.sort == "distribution"
+    if is_long or (is_law and not options):
         return handout.telling.letters.alone(handout.answer(index))
     in_decimals = as_worked and handout.working(index).result.decimal
 

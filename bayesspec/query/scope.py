@@ -42,6 +42,8 @@ class Scope:
     over_rows = False
     # The classes of an `[evaluation]` and the actions of a `[decision]`, by section.
     options: Mapping[str, Collection[Label]] = {}
+    # How a solution writes the ends of a stretch of copies, where one of them is unknown.
+    written_ends: Mapping[range, Sequence[int]] = {}
     unknown_state: Code = "unknown-name"
     unknown_word = "query.unknown-name"
 

@@ -499,7 +499,8 @@ class Wording:
         arg, n = call.arg, call.copies
         trials = self._of_trials("words.trials", arg, n=n)
         if stretch := next((v.stretch for v in leaves(arg) if type(v) is Var and v.stretch), None):
-            trials = self._of_trials("words.stretch", arg, first=stretch[0], last=stretch[-1])
+            ends = self.naming.scope.written_ends.get(stretch, stretch)
+            trials = self._of_trials("words.stretch", arg, first=ends[0], last=ends[-1])
         if urn := self._urn_of(arg):
             trials = say("words.from-urn", draws=trials, name=named(urn))
         blanks: dict[str, Filling] = {"n": n, "copies": n, "trials": trials}

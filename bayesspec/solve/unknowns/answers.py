@@ -12,7 +12,7 @@ from bayesspec.numbers.closed.atoms import Unsolved
 from bayesspec.numbers.closed.forms import letter, letters_of
 from bayesspec.numbers.closed.functions import substitute
 from bayesspec.numbers.spelling import label_text, value_text
-from bayesspec.numbers.unknowns.cells import Point
+from bayesspec.numbers.unknowns.cells import Point, sign_at
 from bayesspec.numbers.unknowns.factors import factorized, rationalized
 from bayesspec.numbers.unknowns.regions import ValueRegion, over
 from bayesspec.numbers.values import (
@@ -86,7 +86,9 @@ class OpenFormula(EndlessDistribution):
                 forms += [substitute(form, {name: slip}) for slip in slips]
             forms += [] if name in region.whole else [form * x, form * (1 - x), form * x**-1]
         content = factorized(form).content
-        forms[1:1] = [divide(form, content * sign(content)), 1 - form]
+        forms[1:1] = [divide(form, content * sign(content))]
+        is_chance = sign_at(form * (1 - form), region.point) == 1
+        forms[2:2] = [1 - form] * is_chance
         forms += [form * form, form * 2, form + 1]
         found = (OpenFormula(formula_tree(each, region.point), [(region, each)]) for each in forms)
         varying = (each for each in dict.fromkeys(found) if each.difference(self.tree))

@@ -204,6 +204,10 @@ class _OpenScope(Scope):
         if len(ends) == 1 and is_open(ends[0]) and type(found.expr) is Var:
             number = _Size(found.expr.copy, exact_text(ends[0]))
             return found._replace(expr=found.expr._replace(copy=number))
+        if any(map(is_open, ends)) and type(found.expr) is Var and (stretch := found.expr.stretch):
+            written = list(map(_Size, (stretch[0], stretch[-1]), map(exact_text, ends)))
+            self.written_ends = {**self.written_ends, stretch: written}
+            return found._replace(copies=_Size(found.copies, exact_text(ends[1] - ends[0] + 1)))  # type: ignore[operator]
         return found
 
     def own_things(self, var: Var) -> Any:

@@ -228,3 +228,13 @@ group.c = { p = { head = "p", tail = "q" }, repeat = "n" }
 """
     run = command("check", write_spec(spec_of(text)), "--variants", "all")
     assert run.status == 0 and "6 with an `expect`" in run.out
+
+
+def test_a_stretch_with_an_unknown_end_is_named_by_it():
+    assert "draws 1 to n−1" in solution(PROBLEMS["an unknown index"])
+
+
+def test_a_size_may_run_through_a_whole_year():
+    text = 'unknowns = { whole = ["n"], known = ["2 <= n <= 365"] }\n'
+    problem = bayesspec.loads(text + 'group.day = { outcomes = "1..365", repeat = "n" }')
+    assert problem.ask("lower(n)", assume=["P(distinct(day) < n) > 1/2"]) == 23

@@ -132,8 +132,12 @@ class _Urn:
 
     def _occupied(self, exponent: int, w: int, count: int) -> Series:
         """The occupancy distribution: each thing opens a new cell or joins an occupied one."""
-        self.budget.spend(self.n * min(self.n, count) * self.cost**0.6)
         unit, orders, rows = self.occupancy(1), 1, _occupancies(w, count, self.growth)
+        each_row = min(self.n, count) * self.cost**0.6
+        self.budget.foresee(self.n * each_row)
+        self.budget.spend(
+            (max(1, self.n + 1 - len(rows)) if self.is_only_cell else self.n) * each_row
+        )
         for k in range(len(rows) - 1, self.n):
             pairs = enumerate(zip([*rows[k], 0], [0, *rows[k]], strict=True))
             ways = [
