@@ -117,6 +117,7 @@ COIN += "group.x.outcomes = '1..400'"
         (POINT, "E(X)", "not-a-partition"),
         (GAUSSIAN, "P(a | x = inf)", "undefined"),
         (GAUSSIAN, "sum(x * inf)", "unsupported"),
+        (COIN.replace("A.p = 'p'", "A.p = 'arctan(p)'"), "P(A)", "unsupported"),
         (COIN, "P(A) > P(A | 1 = 2)", "undefined"),
         (COIN, "E(abs(x - p * 400))", "too-large"),
         (COIN, "(1 - p^307) / (1 - p)", "p³⁰⁶"),

@@ -302,6 +302,8 @@ SPECIAL_FUNCTIONS: dict[str, Callable[[Real], Real]] = {
 
 def special_value(name: str, number: Number) -> Number:
     """For arithmetic in decimals, where a multiple of π comes rounded."""
+    if is_open(number) and type(number) is not ClosedForm:
+        raise Unsolved
     argument = from_number(number)
     if name in ("sin", "cos", "tan") and isinstance(number, Decimal):
         twelfths = divide(argument * 12, pi)
