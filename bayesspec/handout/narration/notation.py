@@ -26,7 +26,7 @@ from bayesspec.document.symbols import (
 from bayesspec.handout.narration.letters import Letters, Meaning
 from bayesspec.handout.narration.naming import VAGUE, Name, Naming, as_chain, is_chain
 from bayesspec.handout.narration.small_steps import is_long_sum
-from bayesspec.handout.narration.words import Wording
+from bayesspec.handout.narration.words.clauses import Wording
 from bayesspec.language.letters import GREEK
 from bayesspec.numbers.spelling import value_text
 from bayesspec.numbers.values import (

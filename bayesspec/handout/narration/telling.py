@@ -1,6 +1,7 @@
 """What all the narrators of one handout share."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bayesspec.document.nodes import Block, Figure, Paragraph, Section
@@ -44,6 +45,9 @@ class Telling:
         """The blocks, after a sentence on any letters in them that are new to the reader."""
         blocks = list(blocks)
         opening = self.letters.introduce(blocks)
+        if opening and isinstance(box := blocks[0], Section) and box.role == "mistake":
+            # A letter that only a mistake needs is introduced inside its box.
+            return [replace(box, blocks=(Paragraph(opening), *box.blocks)), *blocks[1:]]
         return [Paragraph(opening), *blocks] if opening else blocks
 
     def alone(self, blocks: tuple[Block, ...]) -> tuple[Block, ...]:

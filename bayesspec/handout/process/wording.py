@@ -10,7 +10,7 @@ from bayesspec.document.phrases import Filling, Phrases, as_text
 from bayesspec.document.symbols import label, name
 from bayesspec.handout.narration.letters import QUANTITIES, Letters, Meaning
 from bayesspec.handout.narration.naming import Name, Naming
-from bayesspec.handout.narration.words import Wording
+from bayesspec.handout.narration.words.clauses import Wording
 from bayesspec.language import Language
 from bayesspec.query.tree import (
     STEPS,
