@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bayesspec.check.answers import Answer, AnswerReader
 from bayesspec.check.text_checks import check_givens, check_wording
-from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct
-from bayesspec.language import DEFAULT, Language
+from bayesspec.core.errors import Fault, Faults, KeyPath, SpecError, distinct, error
+from bayesspec.language import DEFAULT, Language, Message
 from bayesspec.numbers.values import EndlessDistribution, Value
 from bayesspec.query.scope import Typed
 from bayesspec.solve.model import BrokenModel
@@ -205,7 +205,14 @@ def check_question(source: Source, problem: BuiltProblem, index: int, name: str)
         wrong = [answer for answer in wrong if _varies(answer, solved.problem)]
     status: Status = "passed" if expected else "unchecked"
     verdict = QuestionVerdict(name, index, question, status, solved, expected, tuple(wrong))
-    return verdict._replace(status="failed") if verdict.missed or verdict.not_wrong else verdict
+    try:
+        has_failed = any([verdict.missed, verdict.not_wrong])
+    except SpecError:
+        faults = error("unsupported", Message("unknowns.incomparable"), key).faults
+        return QuestionVerdict(
+            name, index, question, "error", faults=_in_file_order(source, faults)
+        )
+    return verdict._replace(status="failed") if has_failed else verdict
 
 
 def _varies(answer: Answer, problem: BuiltProblem) -> bool:

@@ -10,11 +10,14 @@ from bayesspec.handout.narration.notation import Notation
 from bayesspec.handout.wrong_answers import quoting
 from bayesspec.numbers.rounding import significant
 from bayesspec.numbers.values import is_number
+from bayesspec.query.tree import Op, walk
 
 
 def quoted(answer: Answer, notation: Notation) -> Maths | str:
     if type(answer.meaning) is WrittenFormula:
-        return notation(answer.meaning.tree)
+        # A choice would be given a letter, which the reader has not met.
+        has_choice = any(type(x) is Op and x.op == "if" for x in walk(answer.meaning.tree))
+        return answer.text if has_choice else notation(answer.meaning.tree)
     return quoting.quoted(answer, notation)
 
 

@@ -70,9 +70,12 @@ def is_spelled(form: object) -> bool:
 
 def tree_of(form: Value) -> Expr:
     """
-    >>> from bayesspec.numbers.closed.functions import exp, sqrt
+    >>> from bayesspec.numbers.arithmetic import divide
+    >>> from bayesspec.numbers.closed.functions import exp, ln, sqrt
     >>> query_text(tree_of(1 - 3 * exp(-2) * sqrt(Fraction(1, 2))))
     '1 - 3 * sqrt(2) * exp(-2) / 2'
+    >>> query_text(tree_of(divide(ln(Fraction(1, 10)), ln(Fraction(4, 5)))))
+    'ln(10) / ln(5/4)'
     """
     if type(form) is not ClosedForm:
         return Const(scalar(form))
@@ -185,6 +188,11 @@ def _product(monomial: Monomial, coefficient: Exact) -> Expr:
     top, bottom = abs(coefficient.numerator), coefficient.denominator
     if not above and not below:
         return Const(coefficient)
+    # A factor's sign goes to the front, where two of them cancel.
+    for factors in (above, below):
+        for place, factor in enumerate(factors):
+            if type(factor) is Op and factor.op == "neg":
+                factors[place], coefficient = factor.args[0], -coefficient
     whole = product_of([Const(top)] * (top != 1) + above)
     if below or bottom != 1:
         whole = op("/", whole, product_of([Const(bottom)] * (bottom != 1) + below))

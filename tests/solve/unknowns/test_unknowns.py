@@ -171,6 +171,7 @@ def test_json_has_the_formula_in_the_language_of_queries(write_spec, command):
             "0.9",
         ),
         (COINS + '? p ;; 1 ;; ["P(count(c) = 1) > 1/2"]', "inconsistent-facts", "no value of `p`"),
+        (COINS + '? P(c[1]) ;; "p + floor(p + 1/1000)"', "unsupported", "cannot be compared"),
         (COINS + "? values(p)", "bad-query", "infinitely many"),
         (COINS + "? maximize(P(c[1]), 2)", "bad-query", "the unknown to choose"),
         ("group.c.p = 0.5\n? values(P(c))", "bad-query", "unknowns"),
