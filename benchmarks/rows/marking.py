@@ -92,6 +92,8 @@ def write_class(bench: Bench, sheet: Path, size: int) -> tuple[Path, list[bool]]
             stray = right * Fraction(bench.random.randint(50, 95), 100)
             value = bench.random.choices([right, mistaken, stray, None], [70, 15, 10, 5])[0]
             spellings = [str(value), f"{float(value or 0):#.6g}", f"P ≈ {float(value or 0):#.4g}"]
+            # A written 1.000 means exactly 1, so it is no way to spell 0.99999.
+            spellings = [each for each in spellings if "1.000" not in each] or [str(value)]
             cells.append("" if value is None else bench.random.choice(spellings))
             are_right.append(value == right)
         rows.append([f"s{number}", form, *cells])
