@@ -58,12 +58,14 @@ class Budget:
     def attempt(self, job: Callable[[], T]) -> T | None:
         """The job's result, or None if it is refused. It may use half of what is left."""
         share = Budget(start := self.left / 2)
+        # This is `shared` written out, since a search makes very many short attempts.
+        token = _enclosing.set((*_enclosing.get(), share))
         try:
-            with share.shared():
-                return job()
+            return job()
         except SpecError:
             return None
         finally:
+            _enclosing.reset(token)
             self.left -= start - share.left
 
 

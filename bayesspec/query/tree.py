@@ -210,9 +210,16 @@ def names_in(*exprs: Expr) -> set[str]:
 
 def leaves(expr: Expr) -> list[Expr]:
     """What the operators apply to, constants aside: each once, from left to right."""
-    if type(expr) is Op:
-        return list(dict.fromkeys(leaf for arg in expr.args for leaf in leaves(arg)))
-    return [] if type(expr) is Const else [expr]
+    if type(expr) is not Op:
+        return [] if type(expr) is Const else [expr]
+    found: dict[Expr, None] = {}
+    pending: list[Expr] = [expr]
+    while pending:
+        if type(node := pending.pop()) is Op:
+            pending += node.args[::-1]
+        elif type(node) is not Const:
+            found[node] = None
+    return list(found)
 
 
 def rewrite(expr: Expr, replace: Callable[[Expr], Expr | None]) -> Expr:
